@@ -1,0 +1,25 @@
+SUBDIRS = . po
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include autoconfig.h -I$(srcdir)/src -Isrc -DLOCALEDIR='"$(localedir)"' \
+	$(DEPS_CFLAGS) $(LIBPQ_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNINGS)
+LDADD = libloadrewind.a $(DEPS_LIBS) $(LIBPQ_LIBS) $(LIBINTL)
+
+# Everything but main() is in one library, which the tests link too.
+noinst_LIBRARIES = libloadrewind.a
+libloadrewind_a_SOURCES =
+bin_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include src/base/room.am
+include src/config/room.am
+include src/db/room.am
+include src/sql/room.am
+include src/core/room.am
+include src/loaders/room.am
+include src/tui/room.am
+include src/cli/room.am
+include tests/tests.am

@@ -1,0 +1,36 @@
+/* Text for people. The caller frees every string returned. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Valid UTF-8 in which control and direction characters are spelled out: \n, \x1b, \u202e. */
+char *text_printable(const char *text);
+
+/* Terminal cells that printable text takes. */
+int text_width(const char *text);
+
+/* 1234567 as "1,234,567", in every locale. */
+char *text_count(gint64 count);
+
+/* "850 ms", "12 s", "3 min 4 s", "2 h 5 min". */
+char *text_duration(gint64 milliseconds);
+
+/* Equal apart from letter case. NULL equals only NULL. */
+bool text_same(const char *left, const char *right);
+
+/* Matches a pattern with * and ?, apart from letter case. */
+bool text_matches(const char *pattern, const char *text);
+
+/* The candidate that text is most likely a misspelling of (not a copy), or NULL. */
+const char *text_nearest(const char *text, const char *const *candidates);
+
+/* Joins an array of strings. */
+char *text_join(const GPtrArray *parts, const char *separator);
+
+/* A new array that owns its strings. */
+GPtrArray *text_list_new(void);
+void text_list_add(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Frees *slot and stores value, which it takes, there. */
+void text_take(char **slot, char *value);

@@ -1,0 +1,64 @@
+/*
+ * A connection to any engine. One thread at a time uses it.
+ *
+ * Errors are ERROR_CONNECTION (not reached, or lost), ERROR_LOCK_TIMEOUT, ERROR_INTERRUPTED,
+ * ERROR_USAGE (SQL that is not UTF-8, which is never sent) and otherwise ERROR_FAILED, with the
+ * server's own words.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "config/address.h"
+#include "db/rows.h"
+
+typedef struct Db Db;
+
+typedef struct {
+    const Address *address;
+    const char *password; /* or NULL */
+    bool read_only;       /* SQLite opens the file read-only */
+    bool create;          /* SQLite may create the file */
+    bool whole_messages;  /* SQL Server: a connection whose messages are never cut short */
+    int lock_timeout_ms;  /* SQLite's busy timeout; the servers are told in SQL */
+    /*
+     * Any thread or signal handler may set this. While it is set, a login or a request that has
+     * to wait is cancelled, and returns once the server has answered. Its owner clears it.
+     */
+    atomic_bool *cancel;
+    bool *wants_password; /* if not NULL, set when a login failed for lack of a password */
+} DbOptions;
+
+/*
+ * Receives, as they arrive, PRINT and RAISERROR text up to severity 10, PostgreSQL's notices, and
+ * on SQLite each value of a result column named "notice". cut: the text may be incomplete.
+ */
+typedef void (*DbNotice)(const char *text, bool cut, void *data);
+
+/* What a driver provides. A driver's own struct starts with a Db. */
+typedef struct {
+    Rows *(*query)(Db *db, const char *sql, GError **error);
+    void (*close)(Db *db);
+} DbDriver;
+
+struct Db {
+    const DbDriver *driver;
+    atomic_bool *cancel; /* NULL while nothing may interrupt */
+    bool lost;           /* the link is gone: every later request fails */
+    DbNotice notice;
+    void *notice_data;
+};
+
+Db *db_open(const DbOptions *options, GError **error) MUST_CHECK;
+void db_close(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
+
+/*
+ * Sends one batch of any number of statements, and returns its last result set (empty when it
+ * has none). It fails if any statement did. The caller frees the rows.
+ */
+Rows *db_query(Db *db, const char *sql, GError **error) MUST_CHECK;
+bool db_execute(Db *db, const char *sql, GError **error) MUST_CHECK;
+
+/* The first cell of a query, as a number. */
+bool db_number(Db *db, const char *sql, gint64 *number, GError **error) MUST_CHECK;

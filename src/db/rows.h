@@ -1,0 +1,24 @@
+/* A result set, all of it text. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    guint columns;
+    guint count;
+    GPtrArray *cells; /* row after row; NULL for SQL's NULL */
+    GStringChunk *text;
+} Rows;
+
+Rows *rows_new(guint columns);
+void rows_free(Rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
+
+/* Copies the next cell. length is -1 for text that ends in NUL. */
+void rows_add(Rows *rows, const char *text, gssize length);
+
+/* NULL for SQL's NULL, and outside the result. */
+const char *rows_text(const Rows *rows, guint row, guint column);
+
+/* 0 where rows_text() is NULL. */
+gint64 rows_number(const Rows *rows, guint row, guint column);
