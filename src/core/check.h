@@ -1,0 +1,38 @@
+/* Named reasons to warn, or to refuse. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    CHECK_WARNING,
+    CHECK_BLOCKER, /* --accept NAME lets it pass */
+    CHECK_FINAL,   /* a blocker that cannot be accepted */
+} CheckLevel;
+
+typedef struct {
+    const char *name;
+    CheckLevel level;
+    bool accepted;
+    char *message; /* in English, for scripts and JSON */
+    char *shown;   /* in the user's language */
+} Check;
+
+/* An array that owns its Checks. */
+GPtrArray *checks_new(void);
+
+/* format is marked with N_() and its arguments are not translated. A repeat is dropped. */
+void checks_add(GPtrArray *checks, CheckLevel level, const char *name, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void checks_copy(GPtrArray *checks, const Check *check);
+
+bool check_blocks(const Check *check);
+const Check *checks_first_blocker(const GPtrArray *checks);
+
+/* "warning" or "blocker". */
+const char *check_level_name(const Check *check);
+
+/* The names that --accept takes, ending in NULL. */
+const char *const *check_acceptable_names(void);
+
+/* Refuses a name that is no blocker's, or that cannot be accepted. */
+bool check_names_valid(const char *const *names, GError **error) MUST_CHECK;

@@ -1,0 +1,44 @@
+/*
+ * How an engine spells SQL. Statements are named templates in the .sql files beside this one: a
+ * dialect's own, else the portable one. The caller frees every string returned.
+ */
+#pragma once
+
+#include "db/db.h"
+#include "sql/column.h"
+
+typedef struct {
+    const char *title;        /* "SQL Server" */
+    const char *const *files; /* template files, searched in order */
+    bool has_schemas;
+    ColumnType (*classify)(const char *declared);
+    char *(*text)(const char *text);
+    /* A value as the engine printed it, spelled so that it reads back the same; else NULL. */
+    char *(*value)(const Column *column, const char *text);
+} Dialect;
+
+extern const Dialect dialect_sqlite;
+extern const Dialect dialect_postgresql;
+extern const Dialect dialect_sqlserver;
+extern const Dialect dialect_babelfish;
+
+/* Finds the dialect of a new connection, and sets its session up for reading. */
+const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError **error) MUST_CHECK;
+
+/* Whether the dialect has a template: that is, whether the engine can or must do this. */
+bool sql_has(const Dialect *dialect, const char *template);
+
+/* Fills a template's {places} from pairs of name and SQL. Their text is never read as a place. */
+char *sql_fill(const Dialect *dialect, const char *template, ...) G_GNUC_NULL_TERMINATED;
+char *sql_fill_list(const Dialect *dialect, const char *template, va_list pairs);
+
+/* The same, as a line of a script. A template that the dialect lacks adds nothing. */
+void sql_append(GString *script, const Dialect *dialect, const char *template,
+                ...) G_GNUC_NULL_TERMINATED;
+
+/* Fills TEMPLATE.declared-type, else TEMPLATE.kind-of-type, else TEMPLATE, with {value}, {type}. */
+char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
+                  const char *value);
+
+/* The parts of a template between lines that hold only GO. */
+GStrv sql_batches(const char *text);

@@ -1,0 +1,41 @@
+/* Users' text as SQL that stays text. The caller frees every string returned. */
+#pragma once
+
+#include "sql/dialect.h"
+
+/* False for a name that no quoting makes safe in a saved script. */
+bool sql_name_is_safe(const char *name);
+
+char *sql_name(const char *name);
+char *sql_table(const Dialect *dialect, const char *schema, const char *name);
+
+/* alias."column" */
+char *sql_column(const char *alias, const Column *column);
+
+/* An array of Column, with commas; unqualified when alias is NULL. */
+char *sql_columns(const char *alias, const GPtrArray *columns);
+
+/* A string literal, or NULL's keyword for NULL. */
+char *sql_text(const Dialect *dialect, const char *text);
+
+/* A literal of the column's own type, or NULL's keyword for NULL. */
+char *sql_value(const Dialect *dialect, const Column *column, const char *text);
+
+/* alias."column" as text that loses nothing, for sql_value() to read back. */
+char *sql_shown(const Dialect *dialect, const char *alias, const Column *column);
+
+/* alias."column" = value, or IS NULL. */
+char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text);
+
+/* Appends text as -- comments, wrapped, with control characters spelled out. */
+void sql_comment(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For dialects: a literal whose unsafe characters are built by a function. */
+typedef struct {
+    const char *prefix;   /* before each opening quote */
+    const char *function; /* builds a character from its number */
+    const char *join;
+} LiteralStyle;
+char *sql_text_in_style(const LiteralStyle *style, const char *text);
+
+bool sql_is_number(const char *text);
