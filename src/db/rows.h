@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 /* Copies the next cell. length is -1 for text that ends in NUL. */
 void rows_add(Rows *rows, const char *text, gssize length);
 
+/* Adds binary data as the next cell, in lower-case hexadecimal. */
+void rows_add_binary(Rows *rows, const guint8 *bytes, gsize length);
+
 /* NULL for SQL's NULL, and outside the result. */
 const char *rows_text(const Rows *rows, guint row, guint column);
 

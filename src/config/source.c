@@ -1,0 +1,128 @@
+#include "config/source.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/i18n.h"
+
+static bool fail_at(const Source *source, guint line, const char *message, GError **error)
+{
+    return error_set(error, ERROR_USAGE, "%s:%u: %s", source->path, line, message);
+}
+
+char *source_origin(const Source *source, const config_setting_t *setting)
+{
+    return g_strdup_printf("%s:%u", source->path, config_setting_source_line(setting));
+}
+
+bool source_fail(const Source *source, const config_setting_t *setting, GError **error,
+                 const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail_at(source, config_setting_source_line(setting), message, error);
+}
+
+/* Not g_file_get_contents(), which would read a file of any size. */
+static char *read_bytes(const char *path, gsize *length, GError **error)
+{
+    g_autofree char *bytes = g_malloc0(SOURCE_MAX_BYTES + 2);
+    FILE *file = fopen(path, "rbe");
+    *length = file == NULL ? 0 : fread(bytes, 1, SOURCE_MAX_BYTES + 1, file);
+    const int cause = file == NULL || ferror(file) ? errno : 0;
+    if (file != NULL)
+        (void)fclose(file);
+    if (cause != 0)
+        error_set(error, ERROR_USAGE, _("Cannot read the config %s: %s."), path, g_strerror(cause));
+    else if (*length > SOURCE_MAX_BYTES)
+        error_set(error, ERROR_USAGE, _("The config %s is larger than the limit of 1 MiB."), path);
+    else
+        return g_steal_pointer(&bytes);
+    return NULL;
+}
+
+/* Windows editors and PowerShell write UTF-16, and mark it as such. */
+static char *read_text(const char *path, GError **error)
+{
+    gsize length = 0;
+    g_autofree char *bytes = read_bytes(path, &length, error);
+    if (bytes == NULL)
+        return NULL;
+    const bool wide = g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff");
+    g_autofree char *text =
+        wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL)
+             : g_steal_pointer(&bytes);
+    if (text == NULL || strlen(text) != length) {
+        error_set(error, ERROR_USAGE, _("The config %s is not text. Save it as UTF-8."), path);
+        return NULL;
+    }
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_strdup(g_str_has_prefix(text, mark) ? text + strlen(mark) : text);
+}
+
+static bool check_lines(const Source *source, GError **error)
+{
+    for (guint i = 0; source->lines[i] != NULL; i++) {
+        const char *line = source->lines[i];
+        if (!g_utf8_validate(line, -1, NULL))
+            return fail_at(source, i + 1, _("This line is not UTF-8. Save the file as UTF-8."),
+                           error);
+        /* An included file would escape the limits, and its lines could not be named. */
+        if (g_str_has_prefix(line + strspn(line, " \t"), "@include"))
+            return fail_at(source, i + 1, _("@include is not supported. Use one file."), error);
+    }
+    return true;
+}
+
+static bool check_depth(const Source *source, const config_setting_t *setting, int depth,
+                        GError **error)
+{
+    if (depth > SOURCE_MAX_DEPTH && config_setting_is_aggregate(setting))
+        return source_fail(source, setting, error, _("Settings may nest at most %d deep."),
+                           SOURCE_MAX_DEPTH);
+    for (guint i = 0; i < (guint)config_setting_length(setting); i++) {
+        if (!check_depth(source, config_setting_get_elem(setting, i), depth + 1, error))
+            return false;
+    }
+    return true;
+}
+
+static bool parse(Source *source, GError **error)
+{
+    /* libconfig ends a comment only at a line feed, even on the last line. */
+    g_autofree char *joined = g_strjoinv("\n", source->lines);
+    g_autofree char *text = g_strconcat(joined, "\n", NULL);
+    if (config_read_string(&source->tree, text))
+        return check_depth(source, config_root_setting(&source->tree), 0, error);
+    const guint line = (guint)config_error_line(&source->tree);
+    fail_at(source, MIN(line, g_strv_length(source->lines)), config_error_text(&source->tree),
+            error);
+    error_append(error, _("A setting looks like name = \"text\"; and each is given once."));
+    return false;
+}
+
+Source *source_read(const char *path, GError **error)
+{
+    g_autofree char *text = read_text(path, error);
+    if (text == NULL)
+        return NULL;
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->path = g_strdup(path);
+    source->lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+    config_init(&source->tree);
+    if (!check_lines(source, error) || !parse(source, error))
+        return NULL;
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source)
+{
+    if (source == NULL)
+        return;
+    config_destroy(&source->tree);
+    g_strfreev(source->lines);
+    g_free(source->path);
+    g_free(source);
+}

@@ -1,0 +1,96 @@
+#include "db/drivers.h"
+
+#include "base/i18n.h"
+
+Db *db_open(const DbOptions *options, GError **error)
+{
+    if (options->wants_password != NULL)
+        *options->wants_password = false;
+    if (options->address->engine == ENGINE_SQLITE)
+        return sqlite_open(options, error);
+    if (options->address->engine == ENGINE_SQLSERVER)
+        return options->whole_messages ? dblib_open(options, error) : ctlib_open(options, error);
+#ifdef HAVE_LIBPQ
+    return postgresql_open(options, error);
+#else
+    error_set(error, ERROR_CONNECTION,
+              _("This loadrewind was built without PostgreSQL. Install libpq and build it again."));
+    return NULL;
+#endif
+}
+
+void db_close(Db *db)
+{
+    if (db != NULL)
+        db->driver->close(db);
+}
+
+static bool may_send(Db *db, const char *sql, GError **error)
+{
+    /* FreeTDS cuts a batch at a bad byte and runs the first part, perhaps without its WHERE. */
+    const char *end = NULL;
+    if (!g_utf8_validate(sql, -1, &end))
+        return error_set(error, ERROR_USAGE,
+                         _("The SQL is not valid UTF-8 at byte %ld, so none of it was sent."),
+                         (long)(end - sql) + 1);
+    if (db->lost)
+        return db_fail_lost(db, "", error);
+    if (db_cancel_requested(db))
+        return db_fail_interrupted(error);
+    return true;
+}
+
+Rows *db_query(Db *db, const char *sql, GError **error)
+{
+    return may_send(db, sql, error) ? db->driver->query(db, sql, error) : NULL;
+}
+
+bool db_execute(Db *db, const char *sql, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, sql, error);
+    return rows != NULL;
+}
+
+bool db_number(Db *db, const char *sql, gint64 *number, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, sql, error);
+    if (rows == NULL)
+        return false;
+    *number = rows_number(rows, 0, 0);
+    return true;
+}
+
+bool db_cancel_requested(const Db *db)
+{
+    return db->cancel != NULL && atomic_load(db->cancel);
+}
+
+void db_notify(const Db *db, const char *text, bool cut)
+{
+    if (db->notice != NULL)
+        db->notice(text, cut, db->notice_data);
+}
+
+bool db_fail_interrupted(GError **error)
+{
+    return error_set(error, ERROR_INTERRUPTED, _("Cancelled."));
+}
+
+bool db_fail_lost(Db *db, const char *detail, GError **error)
+{
+    db->lost = true;
+    if (*detail == '\0')
+        return error_set(error, ERROR_CONNECTION, _("The connection to the server was lost."));
+    return error_set(error, ERROR_CONNECTION, _("The connection to the server was lost: %s"),
+                     detail);
+}
+
+bool db_fail_without_password(const DbOptions *options, GError **error)
+{
+    if (options->wants_password != NULL)
+        *options->wants_password = true;
+    return error_set(error, ERROR_CONNECTION,
+                     _("%s needs a password. Set LOADREWIND_PASSWORD, give the profile a "
+                       "password_command, or run on a terminal to be asked."),
+                     options->address->label);
+}
