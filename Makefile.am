@@ -14,6 +14,14 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
 
+# Long SQL is kept in .sql files. Each becomes a string literal in NAME.inc, for #include.
+SQL_FILES =
+BUILT_SOURCES += $(SQL_FILES:.sql=.inc)
+CLEANFILES += $(SQL_FILES:.sql=.inc)
+EXTRA_DIST += $(SQL_FILES) build-aux/embed.awk
+.sql.inc:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(AWK) -f $(srcdir)/build-aux/embed.awk $< >$@
+
 include src/base/room.am
 include src/config/room.am
 include src/db/room.am

@@ -15,6 +15,8 @@ typedef struct {
     char *(*text)(const char *text);
     /* A value as the engine printed it, spelled so that it reads back the same; else NULL. */
     char *(*value)(const Column *column, const char *text);
+    /* For an engine that cannot be asked in SQL; may be NULL. */
+    bool (*is_read_only)(const char *database);
 } Dialect;
 
 extern const Dialect dialect_sqlite;
@@ -25,10 +27,16 @@ extern const Dialect dialect_babelfish;
 /* Finds the dialect of a new connection, and sets its session up for reading. */
 const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError **error) MUST_CHECK;
 
+bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms,
+ GError **error) MUST_CHECK;
+
 /* Whether the dialect has a template: that is, whether the engine can or must do this. */
 bool sql_has(const Dialect *dialect, const char *template);
 
-/* Fills a template's {places} from pairs of name and SQL. Their text is never read as a place. */
+/*
+ * Fills a template's {places} from pairs of name and SQL, whose text is never read as a place. A
+ * place without a pair is filled with the template of that name.
+ */
 char *sql_fill(const Dialect *dialect, const char *template, ...) G_GNUC_NULL_TERMINATED;
 char *sql_fill_list(const Dialect *dialect, const char *template, va_list pairs);
 
@@ -40,5 +48,11 @@ void sql_append(GString *script, const Dialect *dialect, const char *template,
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value);
 
-/* The parts of a template between lines that hold only GO. */
-GStrv sql_batches(const char *text);
+/* Appends text with every line but the first indented by `indent`. */
+void sql_append_indented(GString *script, const char *text, const char *indent);
+
+/* A named template of a file that is no dialect's. */
+char *sql_template_in(const char *file, const char *template);
+
+/* The portable templates, which end every dialect's list of files. */
+extern const char sql_portable[];

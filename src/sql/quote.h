@@ -12,6 +12,12 @@ char *sql_table(const Dialect *dialect, const char *schema, const char *name);
 /* alias."column" */
 char *sql_column(const char *alias, const Column *column);
 
+/* An array of SQL texts, with commas, wrapped. */
+char *sql_list(const GPtrArray *items);
+
+/* left."column" = right."column" for each Column. */
+char *sql_join(const char *left, const char *right, const GPtrArray *columns);
+
 /* An array of Column, with commas; unqualified when alias is NULL. */
 char *sql_columns(const char *alias, const GPtrArray *columns);
 
@@ -24,6 +30,10 @@ char *sql_value(const Dialect *dialect, const Column *column, const char *text);
 /* alias."column" as text that loses nothing, for sql_value() to read back. */
 char *sql_shown(const Dialect *dialect, const char *alias, const Column *column);
 
+/* alias."column" > value, or any other relation. */
+char *sql_compare(const Dialect *dialect, const char *alias, const Column *column,
+                  const char *relation, const char *text);
+
 /* alias."column" = value, or IS NULL. */
 char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text);
 
@@ -35,7 +45,15 @@ typedef struct {
     const char *prefix;   /* before each opening quote */
     const char *function; /* builds a character from its number */
     const char *join;
+    const char *open; /* starts a literal of several parts */
 } LiteralStyle;
 char *sql_text_in_style(const LiteralStyle *style, const char *text);
 
 bool sql_is_number(const char *text);
+
+/* For dialects: the type whose name is the first word of `declared`. The list ends in NULL. */
+typedef struct {
+    const char *name;
+    ColumnType type;
+} TypeName;
+ColumnType sql_type_named(const TypeName *names, const char *declared);

@@ -1,0 +1,145 @@
+--# Statements that every engine takes, or that most do. A dialect's file overrides them.
+--# The table that a statement is about has the alias t, and an undo copy the alias c.
+--# An empty template means that the engine has no need of the step, or cannot do it.
+
+--# Expressions
+-- name: count
+COUNT(*)
+-- name: shown
+CAST({value} AS text)
+-- name: typed
+CAST({value} AS {type})
+-- name: copied
+{value}
+-- name: copied_identity
+{value}
+-- name: lower
+LOWER({value})
+-- name: cut_short
+substr({value}, 1, {length})
+-- name: actions
+loadrewind.actions
+-- name: log
+loadrewind.log
+-- name: format
+loadrewind.format
+
+--# Reading
+-- name: session
+{settings}
+-- name: count_rows
+SELECT {count} FROM {source} AS t WHERE {where}
+-- name: first_rows
+SELECT {columns} FROM {source} AS t WHERE {where} LIMIT {limit}
+-- name: newest_rows
+SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} DESC LIMIT {limit}
+-- name: page
+SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} LIMIT {limit} OFFSET {offset}
+-- name: groups
+SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
+-- name: totals
+SELECT {count}{columns} FROM {source} AS t WHERE {where}
+-- name: revision
+SELECT ''
+-- name: counter
+
+--# The journal
+-- name: read_actions
+SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, {started}, {finished},
+    a.reason, a.accepted, a.error, a.undoes, CASE WHEN a.purged_at IS NULL THEN 0 ELSE 1 END,
+    a.manifest
+FROM {actions} AS a ORDER BY a.number DESC
+-- name: read_log
+SELECT {logged}, t.step, t.table_name, t.row_count, t.detail
+FROM {log} AS t WHERE t.action_id = {action} ORDER BY t.line
+-- name: read_status
+SELECT a.status FROM {actions} AS a WHERE a.id = {action}
+-- name: has_run
+EXISTS (SELECT 1 FROM {actions} AS a WHERE a.id = {action})
+-- name: is_not_running
+NOT EXISTS (SELECT 1 FROM {actions} AS a
+    WHERE a.id = {action} AND a.status = 'Running')
+-- name: is_other_format
+EXISTS (SELECT 1 FROM {format} AS f WHERE f.version <> {version})
+-- name: is_other_database
+{database_name} <> {database}
+-- name: add_format
+INSERT INTO {format} (version)
+SELECT {version} WHERE NOT EXISTS (SELECT 1 FROM {format});
+-- name: add_action
+INSERT INTO {actions} (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ({action}, {kind}, {tables},
+    {user}, {login}, {reason}, {accepted}, {undoes}, 'Running', {now});
+-- name: add_log
+INSERT INTO {log} VALUES ({action}, {line},
+    {now}, {step}, {name}, {rows}, {detail});
+-- name: succeed
+UPDATE {actions} SET status = 'Succeeded', finished_at = {now},
+    manifest = {manifest}
+WHERE id = {action};
+-- name: fail
+UPDATE {actions} SET status = 'Failed', finished_at = {now}, error = {error}
+WHERE id = {action} AND status = 'Running';
+-- name: mark_purged
+UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
+-- name: hold_action
+-- name: read_outcome
+{read_status}
+
+--# A script
+-- name: directives
+-- name: batch_end
+-- name: before_script
+-- name: begin
+BEGIN;
+-- name: commit
+COMMIT;
+-- name: end
+COMMIT;
+-- name: roll_back
+ROLLBACK;
+-- name: lock
+-- name: copy
+CREATE TABLE {copy} AS
+SELECT {columns}
+FROM {source} AS t
+WHERE {where};
+-- name: drop
+DROP TABLE {copy};
+-- name: delete
+DELETE FROM {table} AS t
+WHERE {where};
+-- name: update
+UPDATE {table} AS t
+SET {assignments}
+WHERE {where};
+-- name: update_from
+UPDATE {table} AS t
+SET {assignments}
+FROM {copy} AS c
+WHERE {where};
+-- name: insert
+INSERT INTO {table} ({columns})
+SELECT {values}
+FROM {copy} AS c;
+-- name: insert_identity
+{insert}
+-- name: end_identity
+-- name: in_copy
+({key}) IN (SELECT {copy_key} FROM {copy} AS c)
+-- name: differs
+(SELECT CASE WHEN {holds}
+    THEN 0 ELSE 1 END
+    FROM {source} AS t{filter}) = 1
+--# Of each group of identical rows, those beyond the number that the copy holds.
+-- name: twins
+(SELECT {columns},
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+FROM {table} AS t
+JOIN (SELECT s.signature, {count} AS n
+    FROM (SELECT {copy_signature} AS signature FROM {copy} AS c) AS s
+    GROUP BY s.signature) AS w ON w.signature = {signature})
+-- name: truncate
+-- name: restart_counter
+-- name: call

@@ -1,0 +1,41 @@
+#include "sql/quote.h"
+
+static const char templates[] =
+#include "sql/postgresql.inc"
+    ;
+
+static ColumnType classify(const char *declared)
+{
+    static const TypeName names[] = {
+        {"text", TYPE_TEXT},        {"character", TYPE_TEXT},  {"citext", TYPE_TEXT},
+        {"smallint", TYPE_INTEGER}, {"integer", TYPE_INTEGER}, {"bigint", TYPE_INTEGER},
+        {"numeric", TYPE_NUMBER},   {"real", TYPE_NUMBER},     {"double", TYPE_NUMBER},
+        {"boolean", TYPE_BOOLEAN},  {"date", TYPE_DATE},       {"timestamp", TYPE_TIME},
+        {"bytea", TYPE_BINARY},     {"uuid", TYPE_UUID},       {NULL, TYPE_OTHER},
+    };
+    if (g_str_has_suffix(declared, "[]"))
+        return TYPE_OTHER;
+    const ColumnType type = sql_type_named(names, declared);
+    return type == TYPE_TIME && strstr(declared, "with time zone") != NULL ? TYPE_ZONED : type;
+}
+
+static char *text_literal(const char *text)
+{
+    static const LiteralStyle style = {.prefix = "", .function = "chr", .join = "||", .open = "("};
+    return sql_text_in_style(&style, text);
+}
+
+/* A quoted literal takes the type of the column beside it. As a number, 0.1 is no real's value. */
+static char *value_literal(const Column *column, const char *text)
+{
+    return column->type == TYPE_NUMBER ? text_literal(text) : NULL;
+}
+
+const Dialect dialect_postgresql = {
+    .title = "PostgreSQL",
+    .files = (const char *const[]){templates, sql_portable, NULL},
+    .has_schemas = true,
+    .classify = classify,
+    .text = text_literal,
+    .value = value_literal,
+};

@@ -1,0 +1,202 @@
+--# PostgreSQL.
+
+-- name: now
+(clock_timestamp() AT TIME ZONE 'UTC')
+-- name: elapsed_ms
+CAST(1000 * EXTRACT(epoch FROM {now} - {since}) AS integer)
+-- name: login
+session_user
+-- name: database_name
+(SELECT d.datname || '/' || d.oid FROM pg_database AS d
+    WHERE d.datname = current_database())
+-- name: shown.BINARY
+'0x' || encode({value}, 'hex')
+-- name: lower
+LOWER(CAST({value} AS text))
+-- name: bytes
+pg_column_size({value})
+-- name: exact
+{value}
+-- name: signature
+CAST(ROW({values}) AS text) COLLATE "C"
+-- name: follows
+{start} = {end} + interval '{microseconds} microseconds'
+-- name: relation
+CAST({object} AS regclass)
+--# The table, its partitions and the tables that inherit from it.
+-- name: family
+(WITH RECURSIVE family(oid) AS (SELECT CAST({relation} AS oid) UNION
+    SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+SELECT f.oid FROM family AS f)
+-- name: user_schema
+n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
+-- name: sequence
+pg_get_serial_sequence({object}, {identity})
+
+-- name: settings
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = {timeout};
+-- name: whoami
+SELECT {database_name}, session_user, CAST(CAST(current_setting('transaction_read_only') AS boolean) AS integer)
+-- name: columns
+SELECT n.nspname, r.relname, a.attname,
+    CASE WHEN y.typtype = 'd' THEN format_type(y.typbasetype, y.typtypmod)
+        ELSE format_type(a.atttypid, a.atttypmod) END,
+    CASE WHEN a.atttypid IN (1042, 1043) THEN greatest(a.atttypmod - 4, 0) ELSE 0 END,
+    CAST(NOT a.attnotnull AS integer), CAST(a.atthasdef AS integer),
+    CASE WHEN a.attidentity <> '' THEN 1 WHEN NOT a.atthasdef THEN 0
+        ELSE (SELECT COUNT(*) FROM pg_attrdef AS d WHERE d.adrelid = r.oid AND d.adnum = a.attnum
+            AND pg_get_expr(d.adbin, 0) LIKE 'nextval(%' AND a.attgenerated = '') END,
+    CAST(a.attgenerated <> '' AS integer)
+FROM pg_class AS r
+JOIN pg_namespace AS n ON n.oid = r.relnamespace
+JOIN pg_attribute AS a ON a.attrelid = r.oid AND a.attnum > 0 AND NOT a.attisdropped
+JOIN pg_type AS y ON y.oid = a.atttypid
+WHERE r.relkind IN ('r', 'p') AND NOT r.relispartition AND {user_schema}
+ORDER BY r.oid, a.attnum
+-- name: estimates
+SELECT n.nspname, r.relname, s.estimate, s.writes
+FROM (SELECT CASE WHEN p.relispartition THEN CAST(pg_partition_root(p.oid) AS oid) ELSE p.oid END AS root,
+        CAST(SUM(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid))) AS bigint) AS estimate,
+        SUM(pg_stat_get_tuples_inserted(p.oid) + pg_stat_get_tuples_updated(p.oid)
+            + pg_stat_get_tuples_deleted(p.oid) + CAST(p.relfilenode AS bigint)) AS writes
+    FROM pg_class AS p WHERE p.relkind = 'r' GROUP BY 1) AS s
+JOIN pg_class AS r ON r.oid = s.root
+JOIN pg_namespace AS n ON n.oid = r.relnamespace
+WHERE {user_schema}
+--# A unique index says nothing of the rows in tables that inherit the old way.
+-- name: indexes
+SELECT i.indexrelid, a.attname,
+    CAST(i.indisunique AND (r.relkind = 'p' OR NOT r.relhassubclass) AS integer),
+    CAST(i.indpred IS NOT NULL AS integer)
+FROM pg_index AS i
+JOIN pg_class AS r ON r.oid = i.indrelid
+CROSS JOIN unnest(i.indkey) WITH ORDINALITY AS k(attnum, position)
+LEFT JOIN pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+WHERE i.indrelid = {relation} AND i.indisvalid AND k.position <= i.indnkeyatts
+ORDER BY i.indisprimary DESC, i.indexrelid, k.position
+-- name: references
+SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
+    CAST(f.confdeltype IN ('c', 'n', 'd') AS integer)
+FROM pg_constraint AS f
+JOIN pg_class AS r ON r.oid = f.conrelid
+JOIN pg_namespace AS n ON n.oid = r.relnamespace
+CROSS JOIN unnest(f.conkey, f.confkey) AS k(child, parent)
+JOIN pg_attribute AS a ON a.attrelid = f.conrelid AND a.attnum = k.child
+JOIN pg_attribute AS p ON p.attrelid = f.confrelid AND p.attnum = k.parent
+WHERE f.contype = 'f' AND f.conparentid = 0 AND f.confrelid IN {family}
+ORDER BY f.oid
+-- name: triggers
+SELECT DISTINCT g.tgname, concat_ws(' ', CASE WHEN g.tgtype & 4 > 0 THEN 'INSERT' END,
+    CASE WHEN g.tgtype & 8 > 0 THEN 'DELETE' END, CASE WHEN g.tgtype & 16 > 0 THEN 'UPDATE' END,
+    CASE WHEN g.tgtype & 32 > 0 THEN 'TRUNCATE' END)
+FROM pg_trigger AS g
+WHERE NOT g.tgisinternal AND g.tgenabled IN ('O', 'A') AND g.tgrelid IN {family}
+UNION ALL
+SELECT w.rulename, CASE w.ev_type WHEN '2' THEN 'UPDATE' WHEN '3' THEN 'INSERT' ELSE 'DELETE' END
+FROM pg_rewrite AS w WHERE w.ev_class = {relation} AND w.ev_enabled IN ('O', 'A')
+-- name: traits
+SELECT 'lacks', p FROM unnest(ARRAY['DELETE', 'INSERT', 'TRUNCATE']) AS p
+WHERE NOT has_table_privilege({relation}, p)
+UNION ALL SELECT 'lacks', 'UPDATE' WHERE NOT has_any_column_privilege({relation}, 'UPDATE')
+UNION ALL SELECT 'lacks', 'LOCK' WHERE NOT has_table_privilege({relation}, 'UPDATE, DELETE, TRUNCATE')
+UNION ALL SELECT 'hides', 'BYPASSRLS' WHERE row_security_active({relation})
+UNION ALL SELECT CASE WHEN pg_has_role(s.relowner, 'USAGE') THEN 'autoincrement' ELSE 'lacks' END, 'OWNER'
+FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass)
+-- name: views
+SELECT DISTINCT n.nspname, v.relname, CAST(v.relkind = 'm' AS integer)
+FROM pg_depend AS d
+JOIN pg_rewrite AS w ON w.oid = d.objid AND d.classid = CAST('pg_rewrite' AS regclass)
+JOIN pg_class AS v ON v.oid = w.ev_class AND v.oid <> d.refobjid
+JOIN pg_namespace AS n ON n.oid = v.relnamespace
+JOIN pg_class AS r ON r.oid = d.refobjid
+JOIN pg_namespace AS s ON s.oid = r.relnamespace
+WHERE s.nspname = {schema} AND r.relname = {name}
+ORDER BY 1, 2
+-- name: journal_lacks
+SELECT 'CREATE ON DATABASE' WHERE to_regnamespace('loadrewind') IS NULL
+    AND NOT has_database_privilege(current_database(), 'CREATE')
+UNION ALL
+SELECT p || ' ON SCHEMA loadrewind' FROM pg_namespace AS n, unnest(ARRAY['USAGE', 'CREATE']) AS p
+WHERE n.nspname = 'loadrewind' AND NOT has_schema_privilege(n.oid, p)
+UNION ALL
+SELECT p || ' ON loadrewind.' || r.relname
+FROM pg_class AS r, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE']) AS p
+WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('actions', 'log')
+    AND NOT has_table_privilege(r.oid, p)
+-- name: can_read_journal
+SELECT CAST(has_schema_privilege(r.relnamespace, 'USAGE') AND has_table_privilege(r.oid, 'SELECT') AS integer)
+FROM pg_class AS r WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname = 'actions'
+-- name: counter
+SELECT pg_sequence_last_value(CAST({sequence} AS regclass))
+-- name: create_index
+CREATE INDEX CONCURRENTLY {index} ON {table} ({column});
+
+-- name: create_journal
+IF to_regnamespace('loadrewind') IS NULL THEN CREATE SCHEMA loadrewind; END IF;
+CREATE TABLE IF NOT EXISTS {format} (version integer NOT NULL);
+CREATE TABLE IF NOT EXISTS {actions} (
+    number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id text NOT NULL UNIQUE, kind text NOT NULL, table_names text NOT NULL,
+    app_user text NOT NULL, db_login text, reason text, accepted text,
+    undoes text, status text NOT NULL, error text, started_at timestamp NOT NULL,
+    finished_at timestamp, purged_at timestamp, manifest text);
+CREATE TABLE IF NOT EXISTS {log} (
+    action_id text NOT NULL, line integer NOT NULL, logged_at timestamp NOT NULL,
+    step text NOT NULL, table_name text, row_count bigint, detail text,
+    PRIMARY KEY (action_id, line));
+--# The session that runs an action holds this lock until it ends.
+-- name: action_lock
+hashtext('loadrewind'), hashtext({action})
+-- name: hold_action
+PERFORM pg_advisory_lock({action_lock});
+-- name: is_abandoned
+SELECT CAST(pg_try_advisory_xact_lock_shared({action_lock}) AS integer)
+-- name: await_action
+SELECT pg_advisory_xact_lock_shared({action_lock})
+
+-- name: directives
+\set ON_ERROR_STOP on
+-- name: refuse
+IF {when}
+THEN RAISE EXCEPTION 'loadrewind: {why}'; END IF;
+-- name: expect
+GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+IF loadrewind_rows <> {rows} THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+-- name: report
+RAISE NOTICE 'Step {line} done';
+-- name: record
+DO {tag}
+BEGIN
+    {body}
+END {tag};
+-- name: work
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO {tag}
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    {body}
+END {tag};
+-- name: lock
+LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
+-- name: insert_identity
+INSERT INTO {table} ({columns})
+OVERRIDING SYSTEM VALUE
+SELECT {values}
+FROM {copy} AS c;
+-- name: truncate
+TRUNCATE {table};
+--# setval() would survive a rollback; ALTER SEQUENCE does not.
+-- name: restart_counter
+EXECUTE format('ALTER SEQUENCE %s RESTART', {sequence});
+-- name: raise_counter
+EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS regclass),
+    greatest({counter}, pg_sequence_last_value(s.seqrelid)) + s.seqincrement)
+    FROM pg_sequence AS s WHERE s.seqrelid = CAST({sequence} AS regclass));

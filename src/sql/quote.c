@@ -1,0 +1,180 @@
+#include "sql/quote.h"
+
+#include "base/text.h"
+
+enum { COMMENT_WIDTH = 74 };
+
+/* sqlcmd replaces $(name) wherever it stands, even in a literal or a comment. */
+static bool starts_variable(const char *at)
+{
+    return at[0] == '$' && at[1] == '(';
+}
+
+static bool is_unsafe(const char *at)
+{
+    return g_ascii_iscntrl(*at) || starts_variable(at);
+}
+
+bool sql_name_is_safe(const char *name)
+{
+    for (const char *at = name; *at != '\0'; at++) {
+        if (is_unsafe(at))
+            return false;
+    }
+    return g_utf8_validate(name, -1, NULL);
+}
+
+char *sql_name(const char *name)
+{
+    GString *quoted = g_string_new(name);
+    g_string_replace(quoted, "\"", "\"\"", 0);
+    g_string_append_c(g_string_prepend_c(quoted, '"'), '"');
+    return g_string_free(quoted, FALSE);
+}
+
+char *sql_table(const Dialect *dialect, const char *schema, const char *name)
+{
+    if (*schema == '\0')
+        return sql_name(name);
+    if (!dialect->has_schemas) {
+        g_autofree char *whole = g_strconcat(schema, ".", name, NULL);
+        return sql_name(whole);
+    }
+    g_autofree char *quoted_schema = sql_name(schema);
+    g_autofree char *quoted_name = sql_name(name);
+    return g_strconcat(quoted_schema, ".", quoted_name, NULL);
+}
+
+char *sql_column(const char *alias, const Column *column)
+{
+    g_autofree char *name = sql_name(column->name);
+    return alias != NULL ? g_strconcat(alias, ".", name, NULL) : g_steal_pointer(&name);
+}
+
+char *sql_list(const GPtrArray *items)
+{
+    GString *list = g_string_new(NULL);
+    size_t line = 0;
+    for (guint i = 0; i < items->len; i++) {
+        const size_t length = strlen(items->pdata[i]);
+        const bool wraps = i > 0 && line + length > COMMENT_WIDTH - 10;
+        if (i > 0)
+            g_string_append(list, wraps ? ",\n    " : ", ");
+        line = (wraps ? 0 : line) + length + 2;
+        g_string_append(list, items->pdata[i]);
+    }
+    return g_string_free(list, FALSE);
+}
+
+char *sql_columns(const char *alias, const GPtrArray *columns)
+{
+    g_autoptr(GPtrArray) names = text_list_new();
+    for (guint i = 0; i < columns->len; i++)
+        g_ptr_array_add(names, sql_column(alias, columns->pdata[i]));
+    return sql_list(names);
+}
+
+char *sql_text_in_style(const LiteralStyle *style, const char *text)
+{
+    GString *literal = g_string_new(style->prefix);
+    g_string_append_c(literal, '\'');
+    bool joined = false;
+    for (const char *at = text; *at != '\0'; at++) {
+        if (is_unsafe(at)) {
+            g_string_append_printf(literal, "' %s %s(%d) %s %s'", style->join, style->function, *at,
+                                   style->join, style->prefix);
+            joined = true;
+        } else {
+            g_string_append_len(literal, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);
+        }
+    }
+    g_string_append_c(literal, '\'');
+    if (joined)
+        g_string_append_c(g_string_prepend(literal, style->open), ')');
+    return g_string_free(literal, FALSE);
+}
+
+char *sql_text(const Dialect *dialect, const char *text)
+{
+    return text != NULL ? dialect->text(text) : g_strdup("NULL");
+}
+
+bool sql_is_number(const char *text)
+{
+    const char *digits = "0123456789";
+    const char *at = text + (*text == '-');
+    const size_t whole = strspn(at, digits);
+    const size_t fraction = at[whole] == '.' ? strspn(at + whole + 1, digits) : 0;
+    return whole > 0 && at[whole + (fraction > 0 ? fraction + 1 : 0)] == '\0';
+}
+
+char *sql_value(const Dialect *dialect, const Column *column, const char *text)
+{
+    if (text == NULL)
+        return g_strdup("NULL");
+    char *own = dialect->value(column, text);
+    if (own != NULL)
+        return own;
+    const bool numeric = column->type == TYPE_INTEGER || column->type == TYPE_NUMBER;
+    return numeric && sql_is_number(text) ? g_strdup(text) : dialect->text(text);
+}
+
+char *sql_shown(const Dialect *dialect, const char *alias, const Column *column)
+{
+    g_autofree char *name = sql_column(alias, column);
+    return sql_by_type(dialect, "shown", column, name);
+}
+
+char *sql_compare(const Dialect *dialect, const char *alias, const Column *column,
+                  const char *relation, const char * text)
+{
+    g_autofree char *name = sql_column(alias, column);
+    g_autofree char *value = sql_value(dialect, column, text);
+    return g_strdup_printf("%s %s %s", name, relation, value);
+}
+
+char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text)
+{
+    return sql_compare(dialect, alias, column, text != NULL ? "=" : "IS", text);
+}
+
+char *sql_join(const char *left, const char *right, const GPtrArray *columns)
+{
+    g_autoptr(GPtrArray) terms = text_list_new();
+    for (guint i = 0; i < columns->len; i++) {
+        g_autofree char *name = sql_column(NULL, columns->pdata[i]);
+        text_list_add(terms, "%s.%s = %s.%s", left, name, right, name);
+    }
+    return text_join(terms, " AND ");
+}
+
+void sql_comment(GString *script, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(text);
+    g_autoptr(GString) safe = g_string_new(printable);
+    g_string_replace(safe, "$(", "$\\(", 0);
+    g_auto(GStrv) words = g_strsplit(safe->str, " ", -1);
+    int width = 0;
+    g_string_append(script, "--");
+    for (GStrv word = words; *word != NULL; word++) {
+        if (width > 0 && width + text_width(*word) > COMMENT_WIDTH) {
+            g_string_append(script, "\n--  ");
+            width = 2;
+        }
+        g_string_append_printf(script, " %s", *word);
+        width += text_width(*word) + 1;
+    }
+    g_string_append_c(script, '\n');
+}
+
+ColumnType sql_type_named(const TypeName *names, const char *declared)
+{
+    g_autofree char *word = g_strndup(declared, strcspn(declared, " ("));
+    while (names->name != NULL && !text_same(names->name, word))
+        names++;
+    return names->type;
+}

@@ -1,0 +1,277 @@
+--# T-SQL, for SQL Server 2016 and later. babelfish.sql overrides what differs there.
+
+-- name: is_babelfish
+SELECT CASE WHEN CAST(SERVERPROPERTY('Babelfish') AS nvarchar(10)) IN ('1', 'true') THEN 1 ELSE 0 END
+-- name: count
+COUNT_BIG(*)
+-- name: now
+SYSUTCDATETIME()
+-- name: elapsed_ms
+DATEDIFF(millisecond, {since}, SYSUTCDATETIME())
+-- name: login
+SUSER_SNAME()
+-- name: database_name
+CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME())
+--# Bound to text by the client, a time loses its seconds, so the server converts it.
+-- name: shown
+CAST({value} AS nvarchar(max))
+-- name: shown.DATE
+CONVERT(varchar(10), {value}, 121)
+-- name: shown.TIME
+CONVERT(varchar(40), {value}, 121)
+-- name: shown.ZONED
+CONVERT(varchar(40), {value}, 121)
+-- name: shown.BINARY
+CONVERT(varchar(max), CAST({value} AS varbinary(max)), 1)
+-- name: shown.float
+CONVERT(varchar(40), {value}, 3)
+-- name: shown.real
+CONVERT(varchar(40), {value}, 3)
+-- name: shown.money
+CONVERT(varchar(40), {value}, 2)
+-- name: shown.smallmoney
+CONVERT(varchar(40), {value}, 2)
+-- name: lower
+LOWER(CAST({value} AS nvarchar(1024)))
+-- name: cut_short
+LEFT({value}, {length})
+--# SELECT INTO would hand the IDENTITY property on to the copy.
+-- name: copied_identity
+CAST({value} AS {type})
+-- name: bytes
+CAST(DATALENGTH({value}) AS bigint)
+--# = ignores letter case and trailing blanks; bytes do not.
+-- name: digest
+ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', {bytes_of}), 2), '-')
+-- name: bytes_of
+CAST({value} AS varbinary(max))
+-- name: exact
+{digest}
+-- name: exact.text
+{exact.ntext}
+-- name: exact.ntext
+ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST({value} AS nvarchar(max))), 2), '-')
+-- name: signature
+HASHBYTES('SHA2_256', CONCAT('', {values}))
+-- name: follows
+DATEDIFF_BIG(microsecond, {end}, {start}) = {microseconds}
+-- name: id
+OBJECT_ID({object})
+
+-- name: settings
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET LOCK_TIMEOUT {timeout};
+--# Browsing takes no row locks, so it holds up no loader. A script checks again under its own.
+-- name: session
+{settings}
+SET TEXTSIZE 2147483647;
+SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
+-- name: first_rows
+SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where}
+-- name: newest_rows
+SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where} ORDER BY {order} DESC
+-- name: page
+SELECT {columns} FROM {source} AS t WHERE {where}
+ORDER BY {order} OFFSET {offset} ROWS FETCH NEXT {limit} ROWS ONLY
+-- name: whoami
+SELECT {database_name}, SUSER_SNAME(),
+    CASE WHEN CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20)) = 'READ_ONLY'
+    THEN 1 ELSE 0 END
+-- name: columns
+SELECT s.name, o.name, c.name,
+    y.name + CASE
+        WHEN y.name IN ('datetime2', 'datetimeoffset', 'time') THEN CONCAT('(', c.scale, ')')
+        WHEN y.name IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
+        WHEN y.name NOT IN ('char', 'varchar', 'nchar', 'nvarchar', 'binary', 'varbinary') THEN ''
+        WHEN c.max_length < 0 THEN '(max)'
+        ELSE CONCAT('(', c.max_length / CASE WHEN y.name LIKE 'n%' THEN 2 ELSE 1 END, ')') END,
+    CASE WHEN c.max_length < 0 THEN 0 WHEN y.name IN ('nchar', 'nvarchar') THEN c.max_length / 2
+        WHEN y.name IN ('char', 'varchar') THEN c.max_length ELSE 0 END,
+    c.is_nullable, CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END, c.is_identity,
+    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp' THEN 1 ELSE 0 END
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS c ON c.object_id = o.object_id
+JOIN sys.types AS y
+    ON y.user_type_id = CASE WHEN c.system_type_id = 240 THEN c.user_type_id ELSE c.system_type_id END
+WHERE o.is_ms_shipped = 0
+ORDER BY o.object_id, c.column_id
+-- name: estimates
+SELECT s.name, o.name, SUM(p.rows), SUM(p.rows)
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
+GROUP BY s.name, o.name
+-- name: indexes
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = {id} AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+-- name: references
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = {id} AND f.is_disabled = 0
+ORDER BY f.object_id
+-- name: triggers
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = {id} AND g.is_disabled = 0
+-- name: rights
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME({object}, 'OBJECT', p.permission) = 0
+-- name: traits
+{rights}
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {id} AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = {id} AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'temporal', '' FROM sys.tables AS o WHERE o.object_id = {id} AND o.temporal_type > 0
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = {id} AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {id}
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.sql_dependencies AS d
+        JOIN sys.indexes AS i ON i.object_id = d.object_id
+        JOIN sys.views AS v ON v.object_id = d.object_id WHERE d.referenced_major_id = o.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
+-- name: views
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.sql_expression_dependencies AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+WHERE d.referenced_id = {id}
+-- name: journal_lacks
+SELECT 'CREATE TABLE' WHERE HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'CREATE TABLE') = 0
+UNION ALL SELECT 'CREATE SCHEMA' WHERE SCHEMA_ID('loadrewind') IS NULL
+    AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'CREATE SCHEMA') = 0
+UNION ALL SELECT p.permission + ' ON SCHEMA::loadrewind'
+FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
+WHERE SCHEMA_ID('loadrewind') IS NOT NULL
+    AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
+-- name: can_read_journal
+SELECT HAS_PERMS_BY_NAME('loadrewind.actions', 'OBJECT', 'SELECT')
+-- name: counter
+SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = {id}
+-- name: create_index
+CREATE INDEX {index} ON {table} ({column});
+
+-- name: create_journal
+IF SCHEMA_ID('loadrewind') IS NULL EXEC ('CREATE SCHEMA loadrewind');
+IF OBJECT_ID('{format}') IS NULL
+    CREATE TABLE {format} (version int NOT NULL);
+IF OBJECT_ID('{actions}') IS NULL
+    CREATE TABLE {actions} (
+        number bigint IDENTITY PRIMARY KEY, id varchar(36) NOT NULL UNIQUE,
+        kind varchar(20) NOT NULL, table_names nvarchar(max) NOT NULL,
+        app_user nvarchar(max) NOT NULL, db_login nvarchar(256) NULL,
+        reason nvarchar(max) NULL, accepted varchar(400) NULL,
+        undoes varchar(36) NULL, status varchar(20) NOT NULL,
+        error nvarchar(max) NULL, started_at datetime2(3) NOT NULL,
+        finished_at datetime2(3) NULL, purged_at datetime2(3) NULL,
+        manifest nvarchar(max) NULL);
+IF OBJECT_ID('{log}') IS NULL
+    CREATE TABLE {log} (
+        action_id varchar(36) NOT NULL, line int NOT NULL,
+        logged_at datetime2(3) NOT NULL, step nvarchar(200) NOT NULL,
+        table_name nvarchar(400) NULL, row_count bigint NULL,
+        detail nvarchar(max) NULL, PRIMARY KEY (action_id, line));
+--# The session that runs an action holds this lock until it ends.
+-- name: hold_action
+EXEC sp_getapplock {action}, 'Exclusive', 'Session', 0;
+-- name: is_abandoned
+SELECT APPLOCK_TEST('public', {action}, 'Exclusive', 'Session')
+-- name: await_action
+DECLARE @locked int;
+EXEC @locked = sp_getapplock {action}, 'Exclusive', 'Session', {timeout};
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+-- name: read_outcome
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+{read_status}
+
+-- name: batch_end
+GO
+-- name: refuse
+IF {when}
+    THROW 50005, N'loadrewind: {why}', 1;
+-- name: expect
+IF ROWCOUNT_BIG() <> {rows} THROW 50005, N'loadrewind: stale plan', 1;
+-- name: report
+RAISERROR('Step {line} done', 0, 1) WITH NOWAIT;
+-- name: begin
+BEGIN TRANSACTION;
+-- name: record
+BEGIN TRANSACTION;
+{body}
+COMMIT TRANSACTION;
+-- name: work
+DECLARE @locked int;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+{body}
+--# Some clients carry on after a failed batch, so this one looks for the mark of success.
+-- name: commit
+IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM {actions} AS a
+    WHERE a.id = {action} AND a.status = 'Succeeded')
+    COMMIT TRANSACTION;
+ELSE
+BEGIN
+    {roll_back}
+    THROW 50001, N'loadrewind: this run changed nothing', 1;
+END;
+-- name: roll_back
+IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
+-- name: lock
+EXEC @locked = sp_getapplock {resource}, 'Exclusive', 'Transaction', {timeout};
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+{lock_table}
+-- name: lock_table
+SELECT TOP (1) @locked = 1 FROM {table} WITH (TABLOCKX, HOLDLOCK);
+-- name: copy
+SELECT {columns}
+INTO {copy}
+FROM {source} AS t
+WHERE {where};
+-- name: delete
+DELETE t FROM {table} AS t
+WHERE {where};
+-- name: update
+UPDATE t SET {assignments}
+FROM {table} AS t
+WHERE {where};
+-- name: update_from
+UPDATE t SET {assignments}
+FROM {table} AS t, {copy} AS c
+WHERE {where};
+-- name: insert_identity
+SET IDENTITY_INSERT {table} ON;
+{insert}
+-- name: end_identity
+SET IDENTITY_INSERT {table} OFF;
+-- name: in_copy
+EXISTS (SELECT 1 FROM {copy} AS c WHERE {same_key})
+-- name: truncate
+TRUNCATE TABLE {table};
+-- name: raise_counter
+IF IDENT_CURRENT({object}) < {counter}
+    DBCC CHECKIDENT ({object}, RESEED, {counter}) WITH NO_INFOMSGS;
+-- name: call
+EXEC {procedure} {arguments};
