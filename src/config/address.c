@@ -55,10 +55,13 @@ static Parts split(const char *after_scheme)
 
 static bool holds_password(const char *text)
 {
-    /* user:secret@ (the secret may hold / or ?, but a port and a query are no secret), or a key. */
-    return g_regex_match_simple("://[^:/?\\[]*:(?!\\d+(/[^?@]*)?\\?\\w+=).*@|"
-                                "(^|[?&; ])(ssl)?(password|pwd) *=",
-                                text, G_REGEX_CASELESS | G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+    static const char pattern[] =
+        /* user:secret@, where the secret may hold anything but must not be a port and options */
+        "://[^:/?\\[]*:(?!\\d+(/[^?@]*)?\\?\\w+=).*@|"
+        /* an option, or a setting in a connection string */
+        "(^|[?&; ])(ssl)?(password|pwd) *=";
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW,
+                                G_REGEX_MATCH_DEFAULT);
 }
 
 /* Leaves *field NULL for a missing or empty part. */

@@ -1,0 +1,8 @@
+/* Tests that need no server. CK_RUN_SUITE=NAME runs one suite. */
+#include "unit/suites.h"
+
+int main(void)
+{
+    return runner_run(address_suite(), config_suite(), password_suite(), rooms_suite(),
+                      rows_suite(), rule_suite(), sqlite_suite(), text_suite(), NULL);
+}

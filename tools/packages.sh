@@ -1,0 +1,24 @@
+# Sourced by ./dev: the Debian packages that it needs.
+
+packages_build=(gcc libc6-dev make autoconf automake autopoint gettext pkg-config ca-certificates
+    libglib2.0-dev libsqlite3-dev libconfig-dev libjansson-dev libncurses-dev freetds-dev libpq-dev)
+packages_test=(check libgnutls28-dev postgresql sqlite3 freetds-bin tmux)
+packages_lint=(clang-format clang-tidy)
+
+packages_install() {
+    # Elsewhere, configure names what is missing.
+    command -v dpkg-query >/dev/null || return 0
+    local missing=() as_root=() package
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    quietly "${as_root[@]}" apt-get update
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install --yes --no-install-recommends "${missing[@]}"
+    # What configure found before may have changed.
+    rm -f build/*/Makefile
+}
