@@ -1,0 +1,192 @@
+#include "tui/applying.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/navigation.h"
+#include "tui/planning.h"
+#include "tui/schedule.h"
+#include "tui/words.h"
+
+typedef struct {
+    Job job;
+    Draft *draft;
+} Apply;
+
+static bool run_apply(Job *job, Warehouse *warehouse, GError **error)
+{
+    return apply_plan(warehouse, ((Apply *)job)->draft->plan, job_report, job, error);
+}
+
+static void enter_state(Draft *draft, DraftState state, const char *announcement)
+{
+    if (draft->state != state)
+        draft_log_text(draft, state == DRAFT_COMMITTING ? STYLE_DIM : STYLE_WARNING, announcement);
+    draft->state = state;
+}
+
+static void show_progress(Job *job, Console *console G_GNUC_UNUSED, const Progress *progress)
+{
+    Draft *draft = ((Apply *)job)->draft;
+    switch (progress->kind) {
+    case PROGRESS_STEP_DONE:
+        draft_log_step(draft, progress->step, progress->rows);
+        break;
+    case PROGRESS_OUTPUT:
+        draft_log_text(draft, STYLE_PLAIN, progress->text);
+        break;
+    case PROGRESS_COMMITTING:
+        enter_state(draft, DRAFT_COMMITTING, _("Committing..."));
+        break;
+    case PROGRESS_ROLLING_BACK:
+        enter_state(draft, DRAFT_ROLLING_BACK, _("Rolling back..."));
+        break;
+    case PROGRESS_RECONNECTING:
+        enter_state(draft, DRAFT_RECONNECTING, _("Reconnecting to learn the outcome..."));
+        break;
+    }
+}
+
+static void expire_targets(Console *console, const Plan *plan)
+{
+    for (guint i = 0; i < plan->targets->len; i++) {
+        const Target *target = plan->targets->pdata[i];
+        Entry *entry = browser_find(&console->browser, target->table);
+        if (entry != NULL)
+            entry_expire(entry);
+    }
+    console->browser.paused = false;
+    console->catalog_outdated = true;
+}
+
+static void announce_success(Console *console, Draft *draft, gint64 started)
+{
+    g_autofree char *took =
+        text_duration((g_get_monotonic_time() - started) / G_TIME_SPAN_MILLISECOND);
+    g_autofree char *text =
+        g_strdup_printf(_("Done in %s. The action's id is %s."), took, draft->plan->id);
+    draft->state = DRAFT_APPLIED;
+    draft_log_text(draft, STYLE_GOOD, text);
+    console_say(console, STYLE_GOOD, "%s",
+                draft->plan->undoable ? _("Applied. Press u to take it back.") : _("Applied."));
+    browser_unmark_all(&console->browser);
+    console->interrupted = false;
+}
+
+static void announce_failure(Console *console, Draft *draft, const GError *error)
+{
+    draft->state = DRAFT_FAILED;
+    draft_log_text(draft, STYLE_BAD, error->message);
+    console_say(console, STYLE_BAD, "%s",
+                error_code(error) == ERROR_OUTCOME_UNKNOWN
+                    ? _("The outcome is unknown. Look the action up in the history (H).")
+                    : _("Not applied: the Log says why. Press r to build the plan again."));
+    if (console->quitting)
+        console->outcome = g_error_copy(error);
+}
+
+static void finish_apply(Job *job, Console *console)
+{
+    Draft *draft = ((Apply *)job)->draft;
+    if (job->error == NULL)
+        announce_success(console, draft, job->started);
+    else
+        announce_failure(console, draft, job->error);
+    expire_targets(console, draft->plan);
+}
+
+static void clear_apply(Job *job)
+{
+    draft_unref(((Apply *)job)->draft);
+}
+
+static void start_apply(Console *console)
+{
+    static const JobType type = {run_apply, finish_apply, show_progress, clear_apply};
+    Apply *apply = job_new(&type, sizeof *apply, URGENCY_ASKED, g_strdup(_("Applying the plan")));
+    apply->draft = draft_ref(console->draft);
+    apply->draft->state = DRAFT_APPLYING;
+    page_reset(&console->pages[PANE_LOG]);
+    console->pages[PANE_LOG].follows = true;
+    console_focus(console, PANE_LOG);
+    schedule_ask(console, &apply->job);
+}
+
+static void confirmation_entered(Console *console, const char *typed)
+{
+    const Plan *plan = console->draft->plan;
+    g_autofree char *expected = plan_confirmation(plan, console->profile);
+    if (!plan_is_confirmed(plan, console->profile, typed))
+        console_say(console, STYLE_BAD, _("That is not \"%s\". Nothing was changed."), expected);
+    else if (applying_why_not(console) != NULL)
+        console_say(console, STYLE_BAD, "%s", applying_why_not(console));
+    else
+        start_apply(console);
+}
+
+static void describe_target(GPtrArray *lines, const Target *target)
+{
+    g_autofree char *label = text_printable(target->table->label);
+    const guint removed = target->removes->len;
+    GString *line = g_string_new(label);
+    g_string_append(line, ": ");
+    if (removed > 0) {
+        g_string_append_printf(line, ngettext("remove %u load", "remove %u loads", removed),
+                               removed);
+        g_string_append(line, target->keeps != NULL ? ", " : "");
+    }
+    if (target->keeps != NULL)
+        g_string_append_printf(line, _("the last load will be %s"), words_load(target->keeps));
+    if (removed == 0 && target->keeps == NULL)
+        g_string_assign(line, label);
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
+}
+
+/* The totals come first, since a long list of tables is cut. */
+static char *describe(const Plan *plan)
+{
+    g_autoptr(GPtrArray) lines = text_list_new();
+    g_ptr_array_add(lines, words_effect(plan));
+    for (guint i = 0; i < plan->checks->len; i++) {
+        const Check *check = plan->checks->pdata[i];
+        if (check->accepted)
+            text_list_add(lines, _("Accepted blocker: %s"), check->name);
+    }
+    for (guint i = 0; i < plan->targets->len; i++)
+        describe_target(lines, plan->targets->pdata[i]);
+    return text_join(lines, "\n");
+}
+
+void applying_confirm(Console *console, int unused G_GNUC_UNUSED)
+{
+    const Plan *plan = console->draft->plan;
+    const char *kind = action_kind_name(plan->request->kind);
+    g_autofree char *title = console->profile->production
+                                 ? g_strdup_printf(_("Apply in PRODUCTION: %s"), kind)
+                                 : g_strdup_printf(_("Apply: %s"), kind);
+    g_autofree char *explanation = describe(plan);
+    g_autofree char *expected = plan_confirmation(plan, console->profile);
+    g_autofree char *label = g_strdup_printf(_("Type \"%s\" to apply it:"), expected);
+    prompt_open(console, &(PromptSpec){.title = title,
+                                       .explanation = explanation,
+                                       .label = label,
+                                       .grave = true,
+                                       .accept = confirmation_entered});
+}
+
+const char *applying_why_not(const Console *console)
+{
+    const Draft *draft = console->draft;
+    if (planning_why_busy(console) != NULL)
+        return planning_why_busy(console);
+    if (draft == NULL)
+        return navigation_why_no_plan(console);
+    if (draft->state == DRAFT_APPLIED)
+        return _("This plan has been applied.");
+    if (draft->state == DRAFT_FAILED)
+        return _("A plan is tried only once. Press r to build it again.");
+    if (console->read_only)
+        return _("The connection is read-only. Press w to save the script.");
+    if (plan_is_blocked(draft->plan))
+        return _("A check blocks this plan. Press 3 to see it.");
+    return draft->plan->idle ? _("There is nothing to do.") : NULL;
+}

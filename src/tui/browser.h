@@ -1,0 +1,65 @@
+/* The tables as the console lists them, and what has been read of each. */
+#pragma once
+
+#include "core/history.h"
+#include "tui/grid.h"
+#include "tui/worker.h"
+
+typedef enum { ORDER_NAME, ORDER_LAST_LOAD, ORDER_STATUS, ORDER_ROWS, ORDER_COUNT } Order;
+
+typedef struct {
+    const Table *table; /* in the browser's catalog */
+    bool marked;
+
+    /* From the catalog at first, and from the table itself once `exact`. */
+    bool exact;
+    gint64 rows;     /* or -1 */
+    char *last_load; /* or NULL */
+    Status status;
+    const char *blocker; /* the check that stands in the way of any rollback, or NULL */
+
+    History *history; /* NULL until it is read, and again when the entry is far out of view */
+    char *revision;   /* the table's, when it was last read; NULL: to be read again */
+    GError *error;    /* why that failed */
+    gint64 peak;      /* the rows that fill the chart */
+} Entry;
+
+typedef struct {
+    Catalog *catalog;
+    GHashTable *entries; /* a table's quoted name -> Entry */
+    GPtrArray *shown;    /* of Entry: filtered and sorted */
+    char *filter;        /* or NULL */
+    Order order;
+    int marks;
+    bool paused; /* the user has cancelled the counting */
+    Grid tables;
+    Grid loads; /* of the selected entry */
+} Browser;
+
+void browser_init(Browser *browser, Catalog *catalog);
+void browser_clear(Browser *browser);
+
+/* Keeps marks, the selection, and what was read of tables that have not changed. */
+void browser_adopt(Browser *browser, Catalog *catalog);
+
+/* Filters and sorts anew. */
+void browser_arrange(Browser *browser);
+void browser_move(Browser *browser, Move move);
+
+/* NULL when there is none. */
+Entry *browser_find(const Browser *browser, const Table *table);
+Entry *browser_entry(const Browser *browser);
+const Load *browser_load(const Browser *browser);
+
+void browser_mark(Browser *browser, Entry *entry, bool marked);
+void browser_unmark_all(Browser *browser);
+
+/* The marked tables, else the selected one, as const Table. The caller unrefs the array. */
+GPtrArray *browser_chosen(const Browser *browser);
+
+/* Takes the history. The selected load stays selected. */
+void browser_store(Browser *browser, Entry *entry, History *history);
+
+/* What was read stays on the screen until it has been read again. */
+void entry_expire(Entry *entry);
+void browser_expire_all(Browser *browser);

@@ -1,0 +1,100 @@
+#include "tui/console.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+void console_init(Console *console, Warehouse *warehouse, const Request *defaults)
+{
+    const WarehouseOptions *options = &warehouse->options;
+    *console = (Console){
+        .profile = options->profile,
+        .branch = options->branch,
+        .login = g_strdup(warehouse->login),
+        .read_only = options->read_only || options->profile->read_only,
+        .defaults = request_copy(defaults),
+        .refresh_at = g_get_monotonic_time() + REFRESH_INTERVAL,
+        .tab = PANE_SCRIPT,
+    };
+    browser_init(&console->browser, warehouse->catalog);
+    console->worker = worker_new(warehouse);
+}
+
+void console_clear(Console *console)
+{
+    worker_free(console->worker);
+    g_clear_pointer(&console->draft, draft_unref);
+    g_clear_pointer(&console->prompt, prompt_free);
+    g_clear_error(&console->outcome);
+    answer_clear(&console->steps);
+    answer_clear(&console->actions);
+    answer_clear(&console->record);
+    answer_clear(&console->jobs);
+    browser_clear(&console->browser);
+    for (int id = 0; id < PANE_COUNT; id++)
+        page_clear(&console->pages[id]);
+    request_free(console->defaults);
+    g_free(console->login);
+    g_free(console->search);
+    g_free(console->save_path);
+    g_free(console->message);
+}
+
+void console_say(Console *console, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_take(&console->message, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    console->message_style = style;
+}
+
+void console_complain(Console *console, const Job *job)
+{
+    if (error_code(job->error) == ERROR_INTERRUPTED)
+        console_say(console, STYLE_WARNING, _("Cancelled."));
+    else
+        console_say(console, STYLE_BAD, "%s", job->error->message);
+}
+
+void console_focus(Console *console, PaneId id)
+{
+    if (id != console->focus)
+        g_clear_pointer(&console->search, g_free);
+    if (pane_is_tab(id))
+        console->tab = id;
+    console->focus = id;
+}
+
+void console_set_draft(Console *console, Draft *draft)
+{
+    g_clear_pointer(&console->draft, draft_unref);
+    console->draft = draft;
+    for (int id = PANE_SCRIPT; id <= PANE_LOG; id++)
+        page_reset(&console->pages[id]);
+    if (draft == NULL) {
+        console->maximised = false;
+        if (pane_is_tab(console->focus))
+            console_focus(console, console->under_plan);
+        return;
+    }
+    if (!pane_is_tab(console->focus)) {
+        console->under_plan = console->focus == PANE_TABLES ? PANE_TABLES : PANE_LOADS;
+        console->maximised = false;
+    }
+    console_focus(console, plan_is_blocked(draft->plan) ? PANE_CHECKS : PANE_SCRIPT);
+}
+
+void console_expire_answers(Console *console)
+{
+    console->steps.stale = true;
+    console->actions.stale = true;
+    console->record.stale = true;
+    console->jobs.stale = true;
+}
+
+const Action *console_action(const Console *console)
+{
+    const GPtrArray *actions = console->actions.items;
+    const guint index = (guint)console->action_grid.cursor;
+    return actions != NULL && index < actions->len ? actions->pdata[index] : NULL;
+}

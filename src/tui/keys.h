@@ -1,0 +1,36 @@
+/* The one table of keys. The key bar and the help are made from it. */
+#pragma once
+
+#include "tui/console.h"
+
+typedef struct {
+    Press presses[3];
+    const char *name;
+    void (*act)(Console *console, int argument);
+    int argument;
+
+    /* Why it cannot be used now, or NULL. NULL for a key that always can. */
+    const char *(*why_off)(const Console *console);
+
+    /* Where a key has several bindings, the first that applies wins. NULL: always. */
+    bool (*applies)(const Console *console);
+
+    const char *help;  /* untranslated; NULL when another binding's covers it */
+    const char *label; /* untranslated, for the key bar */
+    unsigned offered;  /* a bit for each PaneId in which the key bar offers it */
+    bool pinned;       /* it stays in a key bar that is short of room */
+} Binding;
+
+typedef struct {
+    const char *title;       /* untranslated */
+    const Binding *bindings; /* they end with one that has no `act` */
+} KeyGroup;
+
+/* They end with one that has no title. */
+const KeyGroup *keys_groups(void);
+
+/* Acts, or says why not. */
+void keys_press(Console *console, Press press);
+
+/* Of const Binding: what the key bar should show. The caller unrefs the array. */
+GPtrArray *keys_offered(const Console *console);

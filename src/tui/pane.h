@@ -1,0 +1,54 @@
+/* A pane is a small table of functions, in a file of its own. */
+#pragma once
+
+#include "tui/page.h"
+#include "tui/worker.h"
+
+typedef enum {
+    PANE_TABLES,
+    PANE_LOADS,
+    PANE_DETAILS,
+    PANE_SCRIPT, /* from here to PANE_LOG: the plan's tabs */
+    PANE_ROWS,
+    PANE_CHECKS,
+    PANE_DEPENDS,
+    PANE_LOG,
+    PANE_ACTIONS, /* from here to PANE_JOBS: the history */
+    PANE_RECORD,
+    PANE_JOBS,
+    PANE_HELP,
+    PANE_COUNT,
+} PaneId;
+
+/* A pane either draws itself or fills a page. What it has no use for is NULL. */
+typedef struct {
+    char *(*title)(const Console *console);
+
+    void (*draw)(Console *console, Rect area, bool focused);
+    void (*move)(Console *console, Move move);
+    bool (*find)(Console *console, const char *text, int step); /* as page_find() */
+
+    void (*fill)(const Console *console, Page *page);
+    bool keeps_page; /* `fill` adds to what it wrote before; else it starts afresh each time */
+
+    void (*open)(Console *console);
+    Job *(*wants)(Console *console); /* the next job that it needs, or NULL */
+} Pane;
+
+extern const Pane pane_tables, pane_loads, pane_details, pane_script, pane_rows, pane_checks,
+    pane_depends, pane_log, pane_actions, pane_record, pane_jobs, pane_help;
+
+const Pane *pane_get(PaneId id);
+bool pane_is_tab(PaneId id);
+bool pane_is_history(PaneId id);
+
+void pane_draw(Console *console, PaneId id, Rect area);
+void pane_move(Console *console, PaneId id, Move move);
+bool pane_find(Console *console, PaneId id, const char *text, int step);
+
+/* In place of a list that has nothing to show. */
+void pane_draw_note(Rect area, Style style, const char *text);
+
+/* For `find`: moves the cursor to the next item that matches. */
+bool pane_find_item(Grid *grid, const GPtrArray *items, const char *text, int step,
+                    bool (*matches)(const void *item, const char *text));

@@ -1,0 +1,146 @@
+/* More about the selected table or load; once opened, the load's logged steps. */
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/console.h"
+#include "tui/words.h"
+
+static const Load *load_in_question(const Console *console)
+{
+    return console->focus == PANE_TABLES ? NULL : browser_load(&console->browser);
+}
+
+static char *title(const Console *console)
+{
+    const Entry *entry = browser_entry(&console->browser);
+    const Load *load = load_in_question(console);
+    if (load != NULL)
+        return g_strdup_printf(_("Load %s"), load->id);
+    return g_strdup(entry != NULL ? entry->table->label : _("Details"));
+}
+
+static void write_error(Page *page, const Run *run)
+{
+    if (run != NULL && run->error != NULL && *run->error != '\0')
+        page_paragraph(page, STYLE_BAD, run->error);
+}
+
+static void write_table(Page *page, const Entry *entry)
+{
+    const Layout *layout = entry->table->layout;
+    const GPtrArray *checks = entry->history != NULL ? entry->history->checks : layout->checks;
+    if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED)
+        page_paragraph(page, STYLE_BAD, entry->error->message);
+    write_error(page, entry->table->latest);
+    if (entry->exact && entry->blocker == NULL)
+        page_paragraph(page, STYLE_GOOD, _("Can be rolled back exactly."));
+    for (guint i = 0; checks != NULL && i < checks->len; i++)
+        words_write_check(page, checks->pdata[i]);
+
+    g_autofree char *settings = layout_describe(layout);
+    g_autofree char *text =
+        g_strdup_printf(_("Layout %s: %s"), layout_name(layout), g_strdelimit(settings, "\n", ' '));
+    page_paragraph(page, STYLE_DIM, text);
+}
+
+static void add_fact(GPtrArray *facts, const char *label, const char *value)
+{
+    if (value != NULL)
+        text_list_add(facts, "%s %s", label, value);
+}
+
+static void add_count(GPtrArray *facts, const char *label, gint64 count)
+{
+    g_autofree char *number = count >= 0 ? text_count(count) : NULL;
+    add_fact(facts, label, number);
+}
+
+static void write_facts(Page *page, const char *heading, GPtrArray *facts)
+{
+    g_autofree char *text = text_join(facts, ", ");
+    if (facts->len > 0) {
+        page_line(page, STYLE_STRONG, heading);
+        page_put(page, STYLE_PLAIN, " ");
+        page_flow(page, STYLE_PLAIN, text);
+    }
+    g_ptr_array_set_size(facts, 0);
+}
+
+static void write_run(Page *page, const Run *run)
+{
+    g_autoptr(GPtrArray) facts = text_list_new();
+    g_autofree char *started = moment_format(run->started);
+    const gint64 milliseconds = run_duration_ms(run);
+    g_autofree char *duration = milliseconds >= 0 ? text_duration(milliseconds) : NULL;
+    text_list_add(facts, "%s", _(status_name(run->status)));
+    add_fact(facts, _("type"), run->type);
+    add_fact(facts, _("started"), started);
+    add_fact(facts, _("took"), duration);
+    write_facts(page, _("Run:"), facts);
+    add_count(facts, _("copied"), run->copied);
+    add_count(facts, _("new"), run->added);
+    add_count(facts, _("changed"), run->changed);
+    add_count(facts, _("closed"), run->closed);
+    write_facts(page, _("Logged rows:"), facts);
+}
+
+static void write_load(Page *page, const Load *load)
+{
+    if (load->undone) {
+        g_autofree char *removal = words_removal(load);
+        g_autofree char *text = g_strdup_printf(_("This load was %s."), removal);
+        page_paragraph(page, STYLE_WARNING, text);
+    } else if (load->unusual) {
+        page_paragraph(page, STYLE_WARNING, _("! Its counts are far off this table's usual."));
+    }
+    write_error(page, load->run);
+    if (load->run != NULL)
+        write_run(page, load->run);
+    g_autoptr(GPtrArray) facts = text_list_new();
+    add_count(facts, _("new"), load->inserted);
+    add_count(facts, _("closed"), load->closed);
+    add_fact(facts, _("run"), load->run_id);
+    add_fact(facts, _("cycle"), load->cycle);
+    write_facts(page, _("In the table:"), facts);
+}
+
+static const char *logged_run(const Load *load)
+{
+    return load != NULL && load->run != NULL ? load->run->id : NULL;
+}
+
+static void fill(const Console *console, Page *page)
+{
+    const Entry *entry = browser_entry(&console->browser);
+    const Load *load = load_in_question(console);
+    const bool opened = console->focus == PANE_DETAILS;
+    if (!opened)
+        page->top = 0;
+    if (load == NULL) {
+        if (entry != NULL)
+            write_table(page, entry);
+        return;
+    }
+    write_load(page, load);
+    if (!opened)
+        return;
+    const char *no_steps = _("No steps are logged for this load.");
+    page_line(page, STYLE_PLAIN, "");
+    if (logged_run(load) == NULL)
+        page_paragraph(page, STYLE_DIM, no_steps);
+    else if (answer_is_about(&console->steps, entry->table, logged_run(load)))
+        words_write_events(page, &console->steps, no_steps);
+    page_line(page, STYLE_PLAIN, "");
+    page_line(page, STYLE_STRONG, entry->table->label);
+    write_table(page, entry);
+}
+
+static Job *wants(Console *console)
+{
+    const char *run = logged_run(load_in_question(console));
+    if (console->focus != PANE_DETAILS || run == NULL)
+        return NULL;
+    return reading_answer(&console->steps, history_steps, browser_entry(&console->browser)->table,
+                          run, _("Reading the load's steps"));
+}
+
+const Pane pane_details = {.title = title, .fill = fill, .wants = wants};

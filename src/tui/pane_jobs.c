@@ -1,0 +1,31 @@
+/* The history: the job monitor. */
+#include "base/i18n.h"
+#include "tui/console.h"
+#include "tui/words.h"
+
+static char *title(const Console *console)
+{
+    const GPtrArray *jobs = console->jobs.items;
+    return jobs != NULL && jobs->len > 0 ? g_strdup_printf("%s %u", _("Jobs"), jobs->len)
+                                         : g_strdup(_("Jobs"));
+}
+
+static void fill(const Console *console, Page *page)
+{
+    if (answer_is_about(&console->jobs, NULL, NULL))
+        words_write_events(page, &console->jobs,
+                           _("No load is running or planned, and no maintenance has failed."));
+}
+
+static GPtrArray *read_jobs(Warehouse *warehouse, const Table *table G_GNUC_UNUSED,
+                            const char *id G_GNUC_UNUSED, GError **error)
+{
+    return history_jobs(warehouse, error);
+}
+
+static Job *wants(Console *console)
+{
+    return reading_answer(&console->jobs, read_jobs, NULL, NULL, _("Reading the jobs"));
+}
+
+const Pane pane_jobs = {.title = title, .fill = fill, .wants = wants};

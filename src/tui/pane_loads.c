@@ -1,0 +1,195 @@
+/* The loads of the selected table. */
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/chart.h"
+#include "tui/console.h"
+#include "tui/words.h"
+
+enum {
+    COLUMN_TIME,
+    COLUMN_STATUS,
+    COLUMN_NEW,
+    COLUMN_CLOSED,
+    COLUMN_TYPE,
+    COLUMN_DURATION,
+    COLUMN_RUN,
+    COLUMN_CYCLE,
+    COLUMN_NOTE,
+};
+enum { ROOMY_WIDTH = 60, LEAST_HEIGHT_FOR_CHART = 11, TO_THE_MINUTE = 16, TO_THE_SECOND = 19 };
+
+typedef struct {
+    const History *history;
+    const Draft *draft;
+    bool roomy;
+} Listing;
+
+static char *title(const Console *console)
+{
+    const Entry *entry = browser_entry(&console->browser);
+    return entry != NULL ? g_strdup_printf(_("Loads: %s"), entry->table->label)
+                         : g_strdup(_("Loads"));
+}
+
+static bool shares_minute(const GPtrArray *loads, int index, int other)
+{
+    return other >= 0 && other < (int)loads->len &&
+           strncmp(words_load(loads->pdata[index]), words_load(loads->pdata[other]),
+                   TO_THE_MINUTE) == 0;
+}
+
+/* Seconds are left out only where the loads can be told apart without them. */
+static char *time_cell(const Listing *listing, int index)
+{
+    const GPtrArray *loads = listing->history->loads;
+    const Load *load = loads->pdata[index];
+    if (load->time == NULL)
+        return g_strdup(load->id);
+    const bool precise = listing->roomy || shares_minute(loads, index, index - 1) ||
+                         shares_minute(loads, index, index + 1);
+    return g_strndup(load->time, precise ? TO_THE_SECOND : TO_THE_MINUTE);
+}
+
+static void fill_mark(const Listing *listing, const Load *load, GridRow *row)
+{
+    static const struct {
+        const char *sign;
+        Style style;
+    } marks[] = {
+        [FATE_NONE] = {NULL, STYLE_PLAIN},
+        [FATE_KEPT] = {"=", STYLE_GOOD},
+        [FATE_REMOVED] = {"-", STYLE_BAD},
+        [FATE_RETURNS] = {"+", STYLE_GOOD},
+    };
+    const Fate fate = draft_fate(listing->draft, listing->history->table, load);
+    row->crossed_out = load->undone;
+    row->mark = fate == FATE_NONE && load->undone ? "x" : marks[fate].sign;
+    row->mark_style = marks[fate].style;
+    row->styles[COLUMN_TIME] = marks[fate].style;
+}
+
+static void fill_run(const Load *load, GridRow *row)
+{
+    row->cells[COLUMN_RUN] = g_strdup(load->run_id);
+    row->cells[COLUMN_CYCLE] = g_strdup(load->cycle);
+    if (load->run == NULL)
+        return;
+    const gint64 duration = run_duration_ms(load->run);
+    row->cells[COLUMN_TYPE] = g_strdup(load->run->type);
+    row->cells[COLUMN_DURATION] = duration >= 0 ? text_duration(duration) : NULL;
+    row->cells[COLUMN_NOTE] = load->undone ? NULL : g_strdup(load->run->error);
+    row->styles[COLUMN_NOTE] = STYLE_BAD;
+}
+
+static void fill_row(const void *data, int index, GridRow *row)
+{
+    const Listing *listing = data;
+    const Load *load = listing->history->loads->pdata[index];
+    const bool unusual = load->unusual && !load->undone;
+    fill_mark(listing, load, row);
+    row->cells[COLUMN_TIME] = time_cell(listing, index);
+    row->cells[COLUMN_STATUS] = g_strconcat(
+        load->undone ? _("removed") : words_status(load->status), unusual ? " !" : "", NULL);
+    row->styles[COLUMN_STATUS] =
+        unusual && load->status != STATUS_FAILED ? STYLE_WARNING : words_status_style(load->status);
+    row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count(load->inserted) : NULL;
+    if (listing->history->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
+        row->cells[COLUMN_CLOSED] = text_count(load->closed);
+    row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
+    fill_run(load, row);
+    if (load->undone && (load->removed_by != NULL || load->removed_at != NULL))
+        row->cells[COLUMN_NOTE] =
+            g_strdup_printf("%s %.16s", load->removed_by != NULL ? load->removed_by : "?",
+                            load->removed_at != NULL ? load->removed_at : "");
+}
+
+static void draw_list(Console *console, const History *history, Rect area, bool focused)
+{
+    const Listing listing = {history, console->draft, area.width >= ROOMY_WIDTH};
+    const GridColumn columns[] = {
+        [COLUMN_TIME] = {history->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
+        [COLUMN_STATUS] = {_("Status"), .squeeze = 10},
+        [COLUMN_NEW] = {_("New"), .right = true},
+        [COLUMN_CLOSED] = {_("Closed"), .spare = 1, .right = true},
+        [COLUMN_TYPE] = {_("Type"), .spare = listing.roomy ? 4 : G_MAXINT},
+        [COLUMN_DURATION] = {_("Took"), .spare = 5, .right = true},
+        [COLUMN_RUN] = {_("Run"), .spare = 2, .squeeze = 12, .is_name = true},
+        [COLUMN_CYCLE] = {_("Cycle"), .spare = 3, .squeeze = 8, .is_name = true},
+        [COLUMN_NOTE] = {_("Note"), .spare = 6, .squeeze = 12},
+    };
+    const GridSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
+    grid_draw(&console->browser.loads, area, &source, focused);
+}
+
+static void draw_without_loads(const Entry *entry, Rect area)
+{
+    if (entry->error != NULL && error_code(entry->error) == ERROR_INTERRUPTED)
+        pane_draw_note(area, STYLE_DIM, _("Not read. Press r to try again."));
+    else if (entry->error != NULL)
+        pane_draw_note(area, STYLE_BAD, entry->error->message);
+    else
+        pane_draw_note(area, STYLE_DIM,
+                       entry->history != NULL ? _("This table has no loads.") : _("Reading..."));
+}
+
+static void draw(Console *console, Rect area, bool focused)
+{
+    const Browser *browser = &console->browser;
+    const Entry *entry = browser_entry(browser);
+    if (entry == NULL)
+        return;
+    if (browser->loads.count == 0) {
+        draw_without_loads(entry, area);
+        return;
+    }
+    if (area.height >= LEAST_HEIGHT_FOR_CHART && browser->loads.count > 1) {
+        const int height = CLAMP(area.height / 3, 4, 7);
+        area.height -= height;
+        const int gap = height > 4;
+        const Rect chart = {area.y + area.height + gap, area.x + 2, height - gap, area.width - 3};
+        chart_draw(chart, entry->history, entry->peak, browser->loads.cursor, console->draft);
+    }
+    draw_list(console, entry->history, area, focused);
+}
+
+static void move(Console *console, Move direction)
+{
+    if (direction == MOVE_LEFT)
+        console_focus(console, PANE_TABLES);
+    else
+        grid_move(&console->browser.loads, direction);
+}
+
+static bool load_matches(const void *item, const char *text)
+{
+    const Load *load = item;
+    const char *const fields[] = {load->id, load->time, load->run_id, words_status(load->status),
+                                  load->unusual ? "!" : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        if (fields[i] != NULL && strcasestr(fields[i], text) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool find(Console *console, const char *text, int step)
+{
+    Browser *browser = &console->browser;
+    return browser->loads.count > 0 &&
+           pane_find_item(&browser->loads, browser_entry(browser)->history->loads, text, step,
+                          load_matches);
+}
+
+static void open_details(Console *console)
+{
+    page_reset(&console->pages[PANE_DETAILS]);
+    console_focus(console, PANE_DETAILS);
+}
+
+static Job *wants(Console *console)
+{
+    return reading_selected_table(&console->browser);
+}
+
+const Pane pane_loads = {
+    .title = title, .draw = draw, .move = move, .find = find, .open = open_details, .wants = wants};

@@ -1,0 +1,87 @@
+/* The plan's steps: those to come, and then each with its count as it is done. */
+#include "base/i18n.h"
+#include "tui/console.h"
+#include "tui/words.h"
+
+static char *title(const Console *console G_GNUC_UNUSED)
+{
+    return g_strdup(_("Log"));
+}
+
+static char *step_text(const Step *step)
+{
+    return g_strjoin("  ", _(step->title), step->table, NULL);
+}
+
+static int counts_column(const Page *page, const GPtrArray *steps)
+{
+    enum { SIGN_AND_GAP = 4, WIDEST_COUNT = 16 };
+    int widest = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        g_autofree char *text = step_text(steps->pdata[i]);
+        const int width = draw_width(text);
+        widest = MAX(widest, width);
+    }
+    return MIN(widest + SIGN_AND_GAP, page->width - WIDEST_COUNT);
+}
+
+/* Goes on after a sign. */
+static void write_step(Page *page, const Step *step, gint64 rows, int column)
+{
+    page_printf(page, STYLE_PLAIN, " %s", _(step->title));
+    if (step->table != NULL)
+        page_printf(page, STYLE_DIM, "  %s", step->table);
+    if (rows >= 0) {
+        g_autofree char *count = words_rows(rows);
+        page_pad(page, column - 1);
+        page_printf(page, STYLE_STRONG, " %s", count);
+    }
+}
+
+static void write_steps_to_come(Page *page, const GPtrArray *steps, int column)
+{
+    page_paragraph(page, STYLE_DIM, _("Nothing has been applied. The plan has these steps:"));
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        page_line(page, STYLE_DIM, draw_glyph("·", "."));
+        write_step(page, step, step->rows, column);
+    }
+}
+
+static void write_log(Page *page, const Draft *draft, int column)
+{
+    if (draft->lines_dropped > 0) {
+        page_line(page, STYLE_DIM, "");
+        page_printf(page, STYLE_DIM,
+                    ngettext("%u earlier line is not shown.", "%u earlier lines are not shown.",
+                             draft->lines_dropped),
+                    draft->lines_dropped);
+    }
+    for (const GList *link = draft->log.head; link != NULL; link = link->next) {
+        const LogLine *line = link->data;
+        if (line->step != NULL) {
+            page_line(page, STYLE_GOOD, draw_glyph("✓", "+"));
+            write_step(page, line->step, line->rows, column);
+        } else {
+            page_paragraph(page, line->style, line->text);
+        }
+    }
+}
+
+static void fill(const Console *console, Page *page)
+{
+    const Draft *draft = console->draft;
+    const GPtrArray *steps = draft->plan->steps;
+    const int column = counts_column(page, steps);
+    if (draft->state == DRAFT_READY) {
+        write_steps_to_come(page, steps, column);
+        return;
+    }
+    write_log(page, draft, column);
+    if (draft->state == DRAFT_APPLYING && draft->next_step < steps->len) {
+        page_line(page, STYLE_WARNING, ">");
+        write_step(page, steps->pdata[draft->next_step], -1, column);
+    }
+}
+
+const Pane pane_log = {.title = title, .fill = fill};

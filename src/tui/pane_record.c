@@ -1,0 +1,59 @@
+/* The history: what the journal holds of the selected action. */
+#include "base/i18n.h"
+#include "tui/console.h"
+#include "tui/words.h"
+
+static char *title(const Console *console)
+{
+    const Action *action = console_action(console);
+    return action != NULL ? g_strdup_printf(_("Log of %s"), action->id) : g_strdup(_("Log"));
+}
+
+static void write_field(Page *page, const char *label, Style style, const char *value)
+{
+    if (value == NULL || *value == '\0')
+        return;
+    page_line(page, STYLE_STRONG, label);
+    page_put(page, STYLE_PLAIN, " ");
+    page_flow(page, style, value);
+}
+
+static const char *undo_state(const Action *action)
+{
+    if (action->undoable)
+        return _("Its undo copy is kept.");
+    return action->purged ? _("Its undo copy was purged.") : "";
+}
+
+static void fill(const Console *console, Page *page)
+{
+    const Action *action = console_action(console);
+    if (action == NULL)
+        return;
+    g_autofree char *who = g_strdup_printf(_("By %s, with login %s. %s"), action->user,
+                                           action->login, undo_state(action));
+    page_paragraph(page, STYLE_PLAIN, who);
+    write_field(page, _("Error:"), STYLE_BAD, action->error);
+    write_field(page, _("Reason:"), STYLE_PLAIN, action->reason);
+    write_field(page, _("Accepted:"), STYLE_WARNING, action->accepted);
+    write_field(page, _("Undoes:"), STYLE_PLAIN, action->undoes);
+    if (answer_is_about(&console->record, NULL, action->id))
+        words_write_events(page, &console->record, _("It logged no steps."));
+}
+
+static GPtrArray *read_log(Warehouse *warehouse, const Table *table G_GNUC_UNUSED, const char *id,
+                           GError **error)
+{
+    return journal_log(warehouse, id, error);
+}
+
+static Job *wants(Console *console)
+{
+    const Action *action = console_action(console);
+    if (action == NULL)
+        return NULL;
+    return reading_answer(&console->record, read_log, NULL, action->id,
+                          _("Reading the action's log"));
+}
+
+const Pane pane_record = {.title = title, .fill = fill, .wants = wants};

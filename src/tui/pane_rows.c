@@ -1,0 +1,171 @@
+/* What the plan does to the current rows, read a page ahead of the view. */
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/console.h"
+
+enum { ROWS_PER_READ = 100, NAME_START = 4 };
+
+typedef struct {
+    Job job;
+    Draft *draft;
+    const Target *target;
+    DiffCursor cursor;
+    DiffPage *page;
+} Fetch;
+
+static char *title(const Console *console G_GNUC_UNUSED)
+{
+    return g_strdup(_("Rows"));
+}
+
+static int now_start(const Page *page)
+{
+    return MIN(page->width / 4 + NAME_START, 32);
+}
+
+static int after_start(const Page *page)
+{
+    return (now_start(page) + page->width) / 2 + 1;
+}
+
+static void write_value(Page *page, int start, int end, Style style, const char *value)
+{
+    g_autofree char *shown = draw_shorten(value != NULL ? value : "NULL", end - start);
+    page_pad(page, start);
+    page_put(page, value != NULL ? style : STYLE_DIM, shown);
+}
+
+static void write_column(Page *page, const Column *column, const DiffRow *row, guint index)
+{
+    const bool changes = row->kind == DIFF_CHANGES && diff_column_changes(row, index);
+    page_line(page, STYLE_WARNING, changes ? "  *" : "");
+    write_value(page, NAME_START, now_start(page) - 1, changes ? STYLE_STRONG : STYLE_DIM,
+                column->name);
+    if (row->now != NULL)
+        write_value(page, now_start(page), after_start(page) - 2, changes ? STYLE_BAD : STYLE_PLAIN,
+                    row->now->pdata[index]);
+    if (row->after != NULL)
+        write_value(page, after_start(page), page->width, changes ? STYLE_GOOD : STYLE_PLAIN,
+                    row->after->pdata[index]);
+}
+
+/* A whole row on its heading's line, for a quick look. */
+static void write_in_brief(Page *page, const GPtrArray *values)
+{
+    for (guint i = 0; i < values->len; i++)
+        page_printf(page, STYLE_DIM, "%s%s", i > 0 ? ", " : "  ",
+                    values->pdata[i] != NULL ? (const char *)values->pdata[i] : "NULL");
+}
+
+static void write_row(Page *page, const Draft *draft, const Preview *preview, const DiffRow *row)
+{
+    static const Style styles[] = {
+        [DIFF_VANISHES] = STYLE_BAD, [DIFF_RETURNS] = STYLE_GOOD, [DIFF_CHANGES] = STYLE_WARNING};
+    page_line(page, styles[row->kind], _(diff_kind_name(row->kind)));
+    if (draft->plan->targets->len > 1)
+        page_printf(page, STYLE_ACCENT, " %s", preview->target->table->label);
+    if (row->key != NULL)
+        page_printf(page, STYLE_STRONG, " %s", row->key);
+    if (row->kind != DIFF_CHANGES && !draft->all_columns) {
+        write_in_brief(page, row->now != NULL ? row->now : row->after);
+        return;
+    }
+    const GPtrArray *columns = preview->page->columns;
+    for (guint i = 0; i < columns->len; i++) {
+        if (draft->all_columns || diff_column_changes(row, i))
+            write_column(page, columns->pdata[i], row, i);
+    }
+}
+
+static void write_heading(Page *page)
+{
+    page->heading = true;
+    page_line(page, STYLE_STRONG, "");
+    write_value(page, NAME_START, now_start(page) - 1, STYLE_STRONG, _("Column"));
+    write_value(page, now_start(page), after_start(page) - 2, STYLE_STRONG, _("Now"));
+    write_value(page, after_start(page), page->width, STYLE_STRONG, _("After the plan"));
+}
+
+static bool has_more(const Draft *draft)
+{
+    return draft->state == DRAFT_READY && draft->preview_error == NULL &&
+           draft->preview_target < draft->plan->targets->len;
+}
+
+static void write_ending(Page *page, const Draft *draft)
+{
+    if (draft->preview_error != NULL)
+        page_paragraph(page, STYLE_BAD, draft->preview_error->message);
+    else if (draft->preview_target < draft->plan->targets->len)
+        page_paragraph(page, STYLE_DIM, _("Rows can be read only before the plan is applied."));
+    else if (page_length(page) == 1)
+        page_paragraph(page, STYLE_DIM, _("No current row changes."));
+}
+
+static void fill(const Console *console, Page *page)
+{
+    const Draft *draft = console->draft;
+    if (page_length(page) == 0)
+        write_heading(page);
+    for (; page->filled < draft->previews->len; page->filled++) {
+        const Preview *preview = &g_array_index(draft->previews, Preview, page->filled);
+        for (guint i = 0; i < preview->page->rows->len; i++)
+            write_row(page, draft, preview, preview->page->rows->pdata[i]);
+    }
+    if (page->filled == draft->previews->len && !has_more(draft)) {
+        write_ending(page, draft);
+        page->filled++;
+    }
+}
+
+static void toggle_columns(Console *console)
+{
+    console->draft->all_columns = !console->draft->all_columns;
+    page_reset(&console->pages[PANE_ROWS]);
+}
+
+static bool run_fetch(Job *job, Warehouse *warehouse, GError **error)
+{
+    Fetch *fetch = (Fetch *)job;
+    fetch->page = diff_read(warehouse, fetch->target, &fetch->cursor, ROWS_PER_READ, error);
+    return fetch->page != NULL;
+}
+
+static void finish_fetch(Job *job, Console *console G_GNUC_UNUSED)
+{
+    Fetch *fetch = (Fetch *)job;
+    Draft *draft = fetch->draft;
+    if (job->error != NULL) {
+        draft->preview_error = g_steal_pointer(&job->error);
+        error_append(&draft->preview_error, _("Press r to build the plan again."));
+        return;
+    }
+    const Preview preview = {fetch->target, g_steal_pointer(&fetch->page)};
+    g_array_append_val(draft->previews, preview);
+    draft->preview_target += fetch->cursor.done;
+    draft->preview_cursor = fetch->cursor.done ? (DiffCursor){0} : fetch->cursor;
+}
+
+static void clear_fetch(Job *job)
+{
+    Fetch *fetch = (Fetch *)job;
+    g_clear_pointer(&fetch->page, diff_page_free);
+    draft_unref(fetch->draft);
+}
+
+static Job *wants(Console *console)
+{
+    static const JobType type = {.run = run_fetch, .finish = finish_fetch, .clear = clear_fetch};
+    const Page *page = &console->pages[PANE_ROWS];
+    Draft *draft = console->draft;
+    if (!has_more(draft) || page_length(page) > page->top + 2 * page->height)
+        return NULL;
+    Fetch *fetch = job_new(&type, sizeof *fetch, URGENCY_SHOWN, g_strdup(_("Reading the rows")));
+    fetch->draft = draft_ref(draft);
+    fetch->target = draft->plan->targets->pdata[draft->preview_target];
+    fetch->cursor = draft->preview_cursor;
+    return &fetch->job;
+}
+
+const Pane pane_rows = {
+    .title = title, .fill = fill, .keeps_page = true, .open = toggle_columns, .wants = wants};

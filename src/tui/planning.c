@@ -1,0 +1,282 @@
+#include "tui/planning.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/navigation.h"
+#include "tui/schedule.h"
+
+enum { MOST_DAYS = 36500 };
+
+typedef struct {
+    Job job;
+    Request *request;
+    Draft *draft;
+} Build;
+
+static bool run_build(Job *job, Warehouse *warehouse, GError **error)
+{
+    Build *build = (Build *)job;
+    if (!warehouse_refresh(warehouse, error))
+        return false;
+    Plan *plan = plan_build(warehouse, build->request, error);
+    if (plan != NULL)
+        build->draft = draft_new(plan);
+    return plan != NULL;
+}
+
+/* The list of loads must show what the plan saw, even where no log announced a new load. */
+static void expire_outdated(Browser *browser, const Target *target)
+{
+    Entry *entry = browser_find(browser, target->table);
+    const History *seen = target->history;
+    if (entry != NULL && entry->history != NULL && seen != NULL &&
+        (entry->history->rows != seen->rows || entry->history->loads->len != seen->loads->len))
+        entry_expire(entry);
+}
+
+static void finish_build(Job *job, Console *console)
+{
+    Build *build = (Build *)job;
+    if (job->error != NULL) {
+        console_complain(console, job);
+        return;
+    }
+    const GPtrArray *targets = build->draft->plan->targets;
+    for (guint i = 0; i < targets->len; i++)
+        expire_outdated(&console->browser, targets->pdata[i]);
+    /* A question that was opened meanwhile is about the plan, or the pane, of before. */
+    g_clear_pointer(&console->prompt, prompt_free);
+    g_clear_pointer(&console->message, g_free);
+    console_set_draft(console, g_steal_pointer(&build->draft));
+}
+
+static void clear_build(Job *job)
+{
+    Build *build = (Build *)job;
+    g_clear_pointer(&build->draft, draft_unref);
+    request_free(build->request);
+}
+
+/* Takes the request. The open plan stays in view meanwhile. */
+static void build_again(Console *console, Request *request)
+{
+    static const JobType type = {.run = run_build, .finish = finish_build, .clear = clear_build};
+    Build *build = job_new(&type, sizeof *build, URGENCY_ASKED, g_strdup(_("Building the plan")));
+    build->request = request;
+    schedule_ask(console, &build->job);
+}
+
+/* Closes the open plan first: should the new one fail, `a` must not apply the old. */
+static void build_plan(Console *console, Request *request)
+{
+    console_set_draft(console, NULL);
+    build_again(console, request);
+}
+
+static Request *plain_request(const Console *console, ActionKind kind)
+{
+    Request *request = request_copy(console->defaults);
+    request->kind = kind;
+    return request;
+}
+
+static Request *request_for_tables(const Console *console, ActionKind kind)
+{
+    Request *request = plain_request(console, kind);
+    g_autoptr(GPtrArray) tables = browser_chosen(&console->browser);
+    for (guint i = 0; i < tables->len; i++)
+        request_add_table(request, ((const Table *)tables->pdata[i])->sql);
+    return request;
+}
+
+static Request *request_for_load(const Console *console, const Load *load, LoadUse use)
+{
+    Request *request = NULL;
+    if (use == BY_RUN) {
+        request = plain_request(console, ACTION_ROLLBACK);
+        request->run = g_strdup(load->run_id);
+    } else if (use == BY_KEEPING || use == BY_REMOVING) {
+        request = request_for_tables(console, ACTION_ROLLBACK);
+        *(use == BY_KEEPING ? &request->to : &request->before) = g_strdup(load->id);
+    } else {
+        request = request_for_tables(console, use == BY_REPEATING ? ACTION_REPEAT : ACTION_BACKOUT);
+        request->load = g_strdup(load->status == STATUS_PENDING ? "pending" : load->id);
+        request->keep_set = use == BY_BACKOUT_KEEPING_SET;
+    }
+    return request;
+}
+
+void planning_by_load(Console *console, int use)
+{
+    build_plan(console, request_for_load(console, browser_load(&console->browser), (LoadUse)use));
+}
+
+void planning_by_table(Console *console, int action_kind)
+{
+    build_plan(console, request_for_tables(console, (ActionKind)action_kind));
+}
+
+void planning_undo(Console *console, int unused G_GNUC_UNUSED)
+{
+    Request *request = plain_request(console, ACTION_UNDO);
+    if (pane_is_history(console->focus))
+        request->action = g_strdup(console_action(console)->id);
+    build_plan(console, request);
+}
+
+static void time_entered(Console *console, const char *text)
+{
+    g_autofree char *time = g_strstrip(g_strdup(text));
+    if (*time == '\0' || browser_entry(&console->browser) == NULL)
+        return;
+    Request *request = request_for_tables(console, ACTION_ROLLBACK);
+    request->to = g_steal_pointer(&time);
+    build_plan(console, request);
+}
+
+void planning_ask_time(Console *console, int unused G_GNUC_UNUSED)
+{
+    prompt_open(console,
+                &(PromptSpec){
+                    .title = _("Roll back to a time"),
+                    .explanation = _("Loads up to that time are kept. It is on the table's "
+                                     "own clock, unless you add an offset such as +01:00."),
+                    .label = _("A time such as 2026-12-23 18:00, or a load's id:"),
+                    .accept = time_entered,
+                });
+}
+
+static void days_entered(Console *console, const char *text)
+{
+    g_autofree char *number = g_strstrip(g_strdup(text));
+    guint64 days = 0;
+    if (!g_ascii_string_to_unsigned(number, 10, 0, MOST_DAYS, &days, NULL)) {
+        console_say(console, STYLE_BAD, _("\"%s\" is not a number of days."), text);
+        return;
+    }
+    Request *request = plain_request(console, ACTION_PURGE);
+    request->older_than = (int)days;
+    build_plan(console, request);
+}
+
+void planning_ask_purge(Console *console, int unused G_GNUC_UNUSED)
+{
+    prompt_open(console, &(PromptSpec){
+                             .title = _("Purge undo copies"),
+                             .explanation = _("Their actions stay in the history, but can no "
+                                              "longer be undone."),
+                             .label = _("Older than how many days?"),
+                             .initial = "30",
+                             .accept = days_entered,
+                         });
+}
+
+static Request *open_request(const Console *console)
+{
+    Request *request = request_copy(console->draft->plan->request);
+    text_take(&request->reason, g_strdup(console->defaults->reason));
+    return request;
+}
+
+void planning_rebuild(Console *console, int unused G_GNUC_UNUSED)
+{
+    build_again(console, open_request(console));
+}
+
+static void reason_entered(Console *console, const char *text)
+{
+    text_take(&console->defaults->reason, *text != '\0' ? g_strdup(text) : NULL);
+    if (draft_is_open(console->draft))
+        planning_rebuild(console, 0);
+    else if (*text != '\0')
+        console_say(console, STYLE_GOOD, _("The next plans will carry this reason."));
+}
+
+void planning_ask_reason(Console *console, int unused G_GNUC_UNUSED)
+{
+    prompt_open(console, &(PromptSpec){
+                             .title = _("Reason"),
+                             .label = _("Why is this done? It is recorded with the action."),
+                             .initial = console->defaults->reason,
+                             .accept = reason_entered,
+                         });
+}
+
+void planning_accept(Console *console, int unused G_GNUC_UNUSED)
+{
+    /* Nothing is accepted unread. */
+    if (console->focus != PANE_CHECKS) {
+        console_focus(console, PANE_CHECKS);
+        return;
+    }
+    Request *request = open_request(console);
+    request_add_accept(request, checks_first_blocker(console->draft->plan->checks)->name);
+    build_again(console, request);
+}
+
+const char *planning_why_busy(const Console *console)
+{
+    if (console->lost)
+        return _("That needs the connection.");
+    return navigation_why_no_refresh(console);
+}
+
+const char *planning_why_no_table(const Console *console)
+{
+    if (console->focus == PANE_HELP || pane_is_history(console->focus))
+        return _("That key needs the tables in view. Press q to go back.");
+    if (browser_entry(&console->browser) == NULL)
+        return _("No table is listed.");
+    return planning_why_busy(console);
+}
+
+const char *planning_why_no_load(const Console *console)
+{
+    const char *reason = planning_why_no_table(console);
+    if (reason != NULL)
+        return reason;
+    if (console->focus == PANE_TABLES)
+        return _("Select a load first: Enter opens the table's loads.");
+    if (browser_load(&console->browser) != NULL)
+        return NULL;
+    return browser_entry(&console->browser)->history == NULL
+               ? _("The table's loads have not been read yet.")
+               : _("This table has no loads.");
+}
+
+const char *planning_why_no_run(const Console *console)
+{
+    const char *reason = planning_why_no_load(console);
+    if (reason == NULL && browser_load(&console->browser)->run_id == NULL)
+        return _(
+            "This load carries no run id. A batch table's rule names the column with \"run\".");
+    return reason;
+}
+
+const char *planning_why_no_undo(const Console *console)
+{
+    if (!pane_is_history(console->focus))
+        return planning_why_busy(console);
+    const Action *action = console_action(console);
+    if (action == NULL)
+        return _("There is no action to undo.");
+    if (action->purged)
+        return _("This action cannot be undone: its undo copy was purged.");
+    if (g_str_equal(action->status, "undone"))
+        return _("This action has been undone already.");
+    if (!action->undoable)
+        return _("This action cannot be undone: it did not succeed, or kept no undo copy.");
+    return planning_why_busy(console);
+}
+
+const char *planning_why_no_accept(const Console *console)
+{
+    if (console->draft == NULL)
+        return navigation_why_no_plan(console);
+    const Check *blocker = checks_first_blocker(console->draft->plan->checks);
+    if (blocker == NULL)
+        return _("Nothing blocks this plan.");
+    if (blocker->level == CHECK_FINAL)
+        return _("This blocker cannot be accepted.");
+    return planning_why_busy(console);
+}

@@ -1,0 +1,196 @@
+#include "tui/reading.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/chart.h"
+#include "tui/console.h"
+
+/* A slow catalog is read less often, so that an idle console is no burden to its server. */
+enum { REST_PER_REFRESH = 50 };
+
+typedef struct {
+    Job job;
+    const Table *table;
+    History *history;
+    gint64 peak;
+} Scan;
+
+typedef struct {
+    Job job;
+    Answer *answer;
+    Question question;
+    const Table *table;
+    char *id;
+    char *subject;
+    GPtrArray *items;
+} Inquiry;
+
+static bool run_scan(Job *job, Warehouse *warehouse, GError **error)
+{
+    Scan *scan = (Scan *)job;
+    scan->history = history_read(warehouse, scan->table, error);
+    if (scan->history != NULL)
+        scan->peak = chart_peak(scan->history->loads);
+    return scan->history != NULL;
+}
+
+static void finish_scan(Job *job, Console *console)
+{
+    Scan *scan = (Scan *)job;
+    Browser *browser = &console->browser;
+    Entry *entry = browser_find(browser, scan->table);
+    if (entry == NULL || job->lost)
+        return;
+    if (job->cancelled && job->error != NULL) {
+        browser->paused = true;
+        console_say(console, STYLE_WARNING, _("Cancelled. Press r to read the tables again."));
+    }
+    g_clear_error(&entry->error);
+    entry->error = g_steal_pointer(&job->error);
+    text_take(&entry->revision, table_revision(browser->catalog, entry->table));
+    if (scan->history != NULL) {
+        entry->peak = scan->peak;
+        browser_store(browser, entry, g_steal_pointer(&scan->history));
+    }
+}
+
+static void clear_scan(Job *job)
+{
+    g_clear_pointer(&((Scan *)job)->history, history_free);
+}
+
+static Job *scan_new(const Entry *entry, Urgency urgency)
+{
+    static const JobType type = {.run = run_scan, .finish = finish_scan, .clear = clear_scan};
+    Scan *scan = job_new(&type, sizeof *scan, urgency,
+                         g_strdup_printf(_("Reading the loads of %s"), entry->table->label));
+    scan->table = entry->table;
+    return &scan->job;
+}
+
+Job *reading_selected_table(const Browser *browser)
+{
+    const Entry *entry = browser_entry(browser);
+    if (entry == NULL)
+        return NULL;
+    const bool is_read = entry->history != NULL || entry->error != NULL;
+    return is_read && entry->revision != NULL ? NULL : scan_new(entry, URGENCY_SHOWN);
+}
+
+Job *reading_visible_table(const Browser *browser)
+{
+    const Grid *grid = &browser->tables;
+    for (int i = grid->top; !browser->paused && i < MIN(grid->top + grid->height, grid->count);
+         i++) {
+        const Entry *entry = browser->shown->pdata[i];
+        if (entry->revision == NULL)
+            return scan_new(entry, URGENCY_IDLE);
+    }
+    return NULL;
+}
+
+void answer_clear(Answer *answer)
+{
+    g_clear_pointer(&answer->subject, g_free);
+    g_clear_pointer(&answer->items, g_ptr_array_unref);
+    g_clear_error(&answer->error);
+    answer->stale = false;
+}
+
+static char *subject_of(const Table *table, const char *id)
+{
+    return g_strconcat(table != NULL ? table->sql : "", " ", id, NULL);
+}
+
+bool answer_is_about(const Answer *answer, const Table *table, const char *id)
+{
+    g_autofree char *subject = subject_of(table, id);
+    return g_strcmp0(subject, answer->subject) == 0;
+}
+
+static bool run_inquiry(Job *job, Warehouse *warehouse, GError **error)
+{
+    Inquiry *inquiry = (Inquiry *)job;
+    inquiry->items = inquiry->question(warehouse, inquiry->table, inquiry->id, error);
+    return inquiry->items != NULL;
+}
+
+static void finish_inquiry(Job *job, Console *console G_GNUC_UNUSED)
+{
+    Inquiry *inquiry = (Inquiry *)job;
+    if (job->lost)
+        return;
+    answer_clear(inquiry->answer);
+    *inquiry->answer = (Answer){.subject = g_steal_pointer(&inquiry->subject),
+                                .items = g_steal_pointer(&inquiry->items),
+                                .error = g_steal_pointer(&job->error)};
+}
+
+static void clear_inquiry(Job *job)
+{
+    Inquiry *inquiry = (Inquiry *)job;
+    g_clear_pointer(&inquiry->items, g_ptr_array_unref);
+    g_free(inquiry->subject);
+    g_free(inquiry->id);
+}
+
+Job *reading_answer(Answer *answer, Question question, const Table *table, const char *id,
+                    const char *doing)
+{
+    static const JobType type = {
+        .run = run_inquiry, .finish = finish_inquiry, .clear = clear_inquiry};
+    if (answer_is_about(answer, table, id) && !answer->stale)
+        return NULL;
+    Inquiry *inquiry = job_new(&type, sizeof *inquiry, URGENCY_SHOWN, g_strdup(doing));
+    inquiry->answer = answer;
+    inquiry->question = question;
+    inquiry->table = table;
+    inquiry->id = g_strdup(id);
+    inquiry->subject = subject_of(table, id);
+    return &inquiry->job;
+}
+
+static bool run_refresh(Job *job G_GNUC_UNUSED, Warehouse *warehouse, GError **error)
+{
+    if (warehouse_is_lost(warehouse) && !warehouse_reconnect(warehouse, error))
+        return false;
+    return warehouse_refresh(warehouse, error);
+}
+
+static void finish_refresh(Job *job, Console *console)
+{
+    const gint64 now = g_get_monotonic_time();
+    const gint64 rest = job->error == NULL ? (now - job->started) * REST_PER_REFRESH : 0;
+    console->refresh_at = now + CLAMP(rest, REFRESH_INTERVAL, G_TIME_SPAN_MINUTE);
+    console->catalog_outdated = false;
+    if (job->error != NULL) {
+        console_complain(console, job);
+        return;
+    }
+    console_expire_answers(console);
+    if (job->urgency != URGENCY_ASKED)
+        return;
+    browser_expire_all(&console->browser);
+    console_say(console, STYLE_GOOD, "%s", console->lost ? _("Connected again.") : _("Refreshed."));
+}
+
+static Job *refresh_new(Urgency urgency, bool lost)
+{
+    static const JobType type = {.run = run_refresh, .finish = finish_refresh};
+    return job_new(&type, sizeof(Job), urgency,
+                   g_strdup(lost ? _("Reconnecting") : _("Reading the catalog")));
+}
+
+Job *reading_periodic_refresh(const Console *console)
+{
+    if (console->catalog_outdated)
+        return refresh_new(URGENCY_SHOWN, false);
+    if (draft_is_open(console->draft) || g_get_monotonic_time() < console->refresh_at)
+        return NULL;
+    return refresh_new(URGENCY_IDLE, false);
+}
+
+Job *reading_refresh(const Console *console)
+{
+    return refresh_new(URGENCY_ASKED, console->lost);
+}

@@ -1,0 +1,83 @@
+#include "tui/tui.h"
+
+#include "base/i18n.h"
+#include "tui/keys.h"
+#include "tui/schedule.h"
+#include "tui/screen.h"
+
+enum { BUSY_TICK_MS = 100 };
+
+/* An idle console wakes once a second, just as the clock turns. */
+static int time_to_next_tick(const Console *console)
+{
+    if (console->running != NULL)
+        return BUSY_TICK_MS;
+    return 1001 - (int)(g_get_real_time() / G_TIME_SPAN_MILLISECOND % 1000);
+}
+
+static void take_key(Console *console, Press press)
+{
+    if (press == PRESS_OTHER ||
+        (!screen_is_usable() && press != 'q' && press != PRESS_ESCAPE && press != PRESS_CTRL_C))
+        return;
+    g_clear_pointer(&console->message, g_free);
+    if (console->prompt != NULL)
+        prompt_press(console, press);
+    else
+        keys_press(console, press);
+}
+
+/* Returns whether there was one. Each key acts on what the one before it left on the screen. */
+static bool take_input(Console *console)
+{
+    const Press press = console->quitting ? PRESS_NONE : terminal_key();
+    if (press != PRESS_NONE)
+        take_key(console, press);
+    if (console->quitting)
+        terminal_drop_keys();
+    if (terminal_wants_stop() && !console->quitting)
+        console->quitting = console->interrupted = true;
+    if (console->quitting)
+        schedule_cancel(console);
+    return press != PRESS_NONE;
+}
+
+/* It ends only once the worker has answered, so that an apply's outcome is always known. */
+static void run_until_quit(Console *console)
+{
+    bool typing = false;
+    while (!console->quitting || console->running != NULL) {
+        if (!terminal_is_gone())
+            screen_draw(console);
+        schedule_next(console);
+        terminal_wait(typing ? 0 : time_to_next_tick(console));
+        schedule_collect(console);
+        typing = take_input(console);
+    }
+}
+
+static bool report_outcome(Console *console, GError **error)
+{
+    if (console->outcome != NULL) {
+        g_propagate_error(error, g_steal_pointer(&console->outcome));
+        return false;
+    }
+    if (console->interrupted)
+        return error_set(error, ERROR_INTERRUPTED, _("Interrupted."));
+    return true;
+}
+
+bool tui_run(Warehouse *warehouse, const Request *defaults, GError **error)
+{
+    if (!terminal_open(error)) {
+        warehouse_close(warehouse);
+        return false;
+    }
+    Console console;
+    console_init(&console, warehouse, defaults);
+    run_until_quit(&console);
+    const bool ended_well = report_outcome(&console, error);
+    console_clear(&console);
+    terminal_close();
+    return ended_well;
+}

@@ -1,0 +1,29 @@
+/* How several panes say the same things. The caller frees what is not const. */
+#pragma once
+
+#include "core/plan.h"
+#include "tui/page.h"
+#include "tui/reading.h"
+
+const char *words_status(Status status);
+Style words_status_style(Status status);
+
+/* For a status that a log or the journal spells out. */
+Style words_outcome_style(const char *status);
+
+/* "1 row", "1,204 rows". */
+char *words_rows(gint64 count);
+
+/* Its time, else its id. */
+const char *words_load(const Load *load);
+
+/* "removed by dba, 2026-12-25 09:00:00", as far as that is known. */
+char *words_removal(const Load *load);
+
+/* A plan's counts, and whether it can be undone, in one line. */
+char *words_effect(const Plan *plan);
+
+void words_write_check(Page *page, const Check *check);
+
+/* An answer that holds Events, or why it does not. */
+void words_write_events(Page *page, const Answer *answer, const char *if_none);
