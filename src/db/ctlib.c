@@ -74,7 +74,7 @@ static CS_INT bound_size(const CS_DATAFMT *format)
     case CS_VARCHAR_TYPE:
     case CS_LONGCHAR_TYPE:
     case CS_UNICHAR_TYPE:
-        /* Only its size, which no text column has, tells a sql_variant, whose bytes are raw. */
+        /* A sql_variant would stream raw bytes. Only its size tells it; such text fits too. */
         return format->maxlength > 8000 && format->maxlength <= 8016 ? VARIANT_VALUE_BYTES : 0;
     case CS_TEXT_TYPE:
     case CS_UNITEXT_TYPE:

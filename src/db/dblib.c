@@ -1,4 +1,7 @@
-/* A second SQL Server driver, on FreeTDS db-lib, which unlike ct-lib passes long messages whole. */
+/*
+ * A second SQL Server driver, on FreeTDS db-lib, which unlike ct-lib passes long messages whole.
+ * It cannot convert a sql_variant: CAST those.
+ */
 #include <sybfront.h>
 
 #include <sybdb.h>

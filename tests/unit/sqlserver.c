@@ -33,9 +33,12 @@ START_TEST(values_come_back_as_plain_text)
                 "SELECT N'é顧😀 ', N'', CAST(NULL AS nvarchar(9)), CAST(N'' AS nvarchar(max)), "
                 "CAST(NULL AS nvarchar(max)), CAST('é' AS varchar(2))",
                 "é顧😀 ||NULL||NULL|é");
-    expect_rows(db,
-                "SELECT CAST(12 AS sql_variant), CAST(CAST(N'é' AS nvarchar(1)) AS sql_variant)",
-                "12|é");
+    const char *variants =
+        "SELECT CAST(12 AS sql_variant), CAST(CAST(N'é' AS nvarchar(1)) AS sql_variant)";
+    if (_i == 0)
+        expect_rows(db, variants, "12|é");
+    else
+        expect_failure(db, variants, ERROR_FAILED, "conversion");
     expect_rows(db, "SELECT 0; SELECT 1 WHERE 1 = 0", "");
 }
 END_TEST
@@ -101,8 +104,9 @@ START_TEST(a_wait_for_a_lock_times_out_or_is_cancelled)
     run_on_table(holder, "BEGIN TRANSACTION; UPDATE $table SET a = 2", 0, NULL);
     run_on_table(db, "SET LOCK_TIMEOUT 50; DELETE $table", ERROR_LOCK_TIMEOUT, "time");
 
+    /* Babelfish sends a notice, and reads a cancel, only when the batch has ended. */
     expect_cancel_on_notice(db);
-    run_on_table(db, "SET LOCK_TIMEOUT 600000; RAISERROR('begun', 0, 1) WITH NOWAIT; DELETE $table",
+    run_on_table(db, "SET LOCK_TIMEOUT 1500; RAISERROR('begun', 0, 1) WITH NOWAIT; DELETE $table",
                  ERROR_INTERRUPTED, "Cancelled");
     cancel = false;
     expect_rows(db, "SELECT 2", "2");
