@@ -80,13 +80,13 @@ static void count_loads(Browser *browser)
 {
     const Entry *entry = browser_entry(browser);
     const bool read = entry != NULL && entry->history != NULL;
-    grid_set_count(&browser->loads, read ? (int)entry->history->loads->len : 0);
+    list_set_count(&browser->loads, read ? (int)entry->history->loads->len : 0);
 }
 
 static void follow_selection(Browser *browser, const Entry *before)
 {
     if (browser_entry(browser) != before)
-        browser->loads = (Grid){0};
+        browser->loads = (List){0};
     count_loads(browser);
 }
 
@@ -106,7 +106,7 @@ static void arrange_around(Browser *browser, const Entry *selected)
         g_ptr_array_sort_with_data(browser->shown, compare_entries, browser);
     guint index = 0;
     browser->tables.cursor = g_ptr_array_find(browser->shown, selected, &index) ? (int)index : 0;
-    grid_set_count(&browser->tables, (int)browser->shown->len);
+    list_set_count(&browser->tables, (int)browser->shown->len);
     follow_selection(browser, selected);
 }
 
@@ -169,7 +169,7 @@ void browser_clear(Browser *browser)
 void browser_move(Browser *browser, Move move)
 {
     const Entry *before = browser_entry(browser);
-    grid_move(&browser->tables, move);
+    list_move(&browser->tables, move);
     follow_selection(browser, before);
 }
 
@@ -233,7 +233,8 @@ static int index_of_load(const History *history, const char *id)
 
 void browser_store(Browser *browser, Entry *entry, History *history)
 {
-    const Load *selected = entry == browser_entry(browser) ? browser_load(browser) : NULL;
+    const bool in_view = entry->history != NULL && entry == browser_entry(browser);
+    const Load *selected = in_view ? browser_load(browser) : NULL;
     if (selected != NULL)
         browser->loads.cursor = index_of_load(history, selected->id);
     g_clear_pointer(&entry->history, history_free);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/history.h"
-#include "tui/grid.h"
+#include "tui/list.h"
 #include "tui/worker.h"
 
 typedef enum { ORDER_NAME, ORDER_LAST_LOAD, ORDER_STATUS, ORDER_ROWS, ORDER_COUNT } Order;
@@ -32,8 +32,8 @@ typedef struct {
     Order order;
     int marks;
     bool paused; /* the user has cancelled the counting */
-    Grid tables;
-    Grid loads; /* of the selected entry */
+    List tables;
+    List loads; /* of the selected entry */
 } Browser;
 
 void browser_init(Browser *browser, Catalog *catalog);

@@ -95,6 +95,6 @@ void console_expire_answers(Console *console)
 const Action *console_action(const Console *console)
 {
     const GPtrArray *actions = console->actions.items;
-    const guint index = (guint)console->action_grid.cursor;
+    const guint index = (guint)console->action_list.cursor;
     return actions != NULL && index < actions->len ? actions->pdata[index] : NULL;
 }

@@ -29,7 +29,7 @@ struct Console {
     Browser browser;
     Draft *draft; /* or NULL */
     Answer steps, actions, record, jobs;
-    Grid action_grid;
+    List action_list;
 
     PaneId focus;
     PaneId tab;        /* of the plan */

@@ -4,7 +4,7 @@
 #include "tui/console.h"
 
 typedef struct {
-    Press presses[3];
+    Press presses[2];
     const char *name;
     void (*act)(Console *console, int argument);
     int argument;

@@ -68,7 +68,7 @@ void navigation_history(Console *console, int unused G_GNUC_UNUSED)
     const PaneId from = console->focus == PANE_HELP ? console->under_help : console->focus;
     if (!pane_is_history(from))
         console->under_history = from;
-    console->action_grid = (Grid){0};
+    console->action_list = (List){0};
     answer_clear(&console->actions);
     console_expire_answers(console);
     console_focus(console, PANE_ACTIONS);

@@ -72,14 +72,14 @@ void pane_draw_note(Rect area, Style style, const char *text)
     }
 }
 
-bool pane_find_item(Grid *grid, const GPtrArray *items, const char *text, int step,
+bool pane_find_item(List *list, const GPtrArray *items, const char *text, int step,
                     bool (*matches)(const void *item, const char *text))
 {
     const int count = (int)items->len;
     for (int tried = 0; tried < count; tried++) {
-        const int index = (grid->cursor + step + (step < 0 ? -tried : tried) + count) % count;
+        const int index = (list->cursor + step + (step < 0 ? -tried : tried) + count) % count;
         if (matches(items->pdata[index], text)) {
-            grid->cursor = index;
+            list->cursor = index;
             return true;
         }
     }

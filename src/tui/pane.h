@@ -50,5 +50,5 @@ bool pane_find(Console *console, PaneId id, const char *text, int step);
 void pane_draw_note(Rect area, Style style, const char *text);
 
 /* For `find`: moves the cursor to the next item that matches. */
-bool pane_find_item(Grid *grid, const GPtrArray *items, const char *text, int step,
+bool pane_find_item(List *list, const GPtrArray *items, const char *text, int step,
                     bool (*matches)(const void *item, const char *text));

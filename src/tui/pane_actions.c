@@ -10,7 +10,7 @@ static char *title(const Console *console G_GNUC_UNUSED)
     return g_strdup(_("History: actions"));
 }
 
-static void fill_row(const void *data, int index, GridRow *row)
+static void fill_row(const void *data, int index, ListRow *row)
 {
     const GPtrArray *actions = data;
     const Action *action = actions->pdata[index];
@@ -26,7 +26,7 @@ static void fill_row(const void *data, int index, GridRow *row)
 static void draw(Console *console, Rect area, bool focused)
 {
     const Answer *answer = &console->actions;
-    grid_set_count(&console->action_grid, answer->items != NULL ? (int)answer->items->len : 0);
+    list_set_count(&console->action_list, answer->items != NULL ? (int)answer->items->len : 0);
     if (answer->error != NULL) {
         pane_draw_note(area, STYLE_BAD, answer->error->message);
     } else if (answer->items == NULL) {
@@ -34,7 +34,7 @@ static void draw(Console *console, Rect area, bool focused)
     } else if (answer->items->len == 0) {
         pane_draw_note(area, STYLE_DIM, _("No action has been applied to this warehouse."));
     } else {
-        const GridColumn columns[] = {
+        const ListColumn columns[] = {
             [COLUMN_STARTED] = {.heading = _("Started (UTC)")},
             [COLUMN_KIND] = {.heading = _("Action")},
             [COLUMN_TABLES] = {_("Tables"), .squeeze = 20},
@@ -42,14 +42,14 @@ static void draw(Console *console, Rect area, bool focused)
             [COLUMN_USER] = {_("User"), .spare = 1, .squeeze = 12},
             [COLUMN_REASON] = {_("Reason"), .spare = 2, .squeeze = 12},
         };
-        const GridSource source = {columns, G_N_ELEMENTS(columns), fill_row, answer->items};
-        grid_draw(&console->action_grid, area, &source, focused);
+        const ListSource source = {columns, G_N_ELEMENTS(columns), fill_row, answer->items};
+        list_draw(&console->action_list, area, &source, focused);
     }
 }
 
 static void move(Console *console, Move direction)
 {
-    grid_move(&console->action_grid, direction);
+    list_move(&console->action_list, direction);
     page_reset(&console->pages[PANE_RECORD]);
 }
 
@@ -70,7 +70,7 @@ static bool find(Console *console, const char *text, int step)
 {
     const GPtrArray *actions = console->actions.items;
     return actions != NULL &&
-           pane_find_item(&console->action_grid, actions, text, step, action_matches);
+           pane_find_item(&console->action_list, actions, text, step, action_matches);
 }
 
 static void open_record(Console *console)

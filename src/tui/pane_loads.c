@@ -50,7 +50,7 @@ static char *time_cell(const Listing *listing, int index)
     return g_strndup(load->time, precise ? TO_THE_SECOND : TO_THE_MINUTE);
 }
 
-static void fill_mark(const Listing *listing, const Load *load, GridRow *row)
+static void fill_mark(const Listing *listing, const Load *load, ListRow *row)
 {
     static const struct {
         const char *sign;
@@ -68,7 +68,7 @@ static void fill_mark(const Listing *listing, const Load *load, GridRow *row)
     row->styles[COLUMN_TIME] = marks[fate].style;
 }
 
-static void fill_run(const Load *load, GridRow *row)
+static void fill_run(const Load *load, ListRow *row)
 {
     row->cells[COLUMN_RUN] = g_strdup(load->run_id);
     row->cells[COLUMN_CYCLE] = g_strdup(load->cycle);
@@ -81,7 +81,7 @@ static void fill_run(const Load *load, GridRow *row)
     row->styles[COLUMN_NOTE] = STYLE_BAD;
 }
 
-static void fill_row(const void *data, int index, GridRow *row)
+static void fill_row(const void *data, int index, ListRow *row)
 {
     const Listing *listing = data;
     const Load *load = listing->history->loads->pdata[index];
@@ -106,7 +106,7 @@ static void fill_row(const void *data, int index, GridRow *row)
 static void draw_list(Console *console, const History *history, Rect area, bool focused)
 {
     const Listing listing = {history, console->draft, area.width >= ROOMY_WIDTH};
-    const GridColumn columns[] = {
+    const ListColumn columns[] = {
         [COLUMN_TIME] = {history->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
         [COLUMN_STATUS] = {_("Status"), .squeeze = 10},
         [COLUMN_NEW] = {_("New"), .right = true},
@@ -117,8 +117,8 @@ static void draw_list(Console *console, const History *history, Rect area, bool 
         [COLUMN_CYCLE] = {_("Cycle"), .spare = 3, .squeeze = 8, .is_name = true},
         [COLUMN_NOTE] = {_("Note"), .spare = 6, .squeeze = 12},
     };
-    const GridSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
-    grid_draw(&console->browser.loads, area, &source, focused);
+    const ListSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
+    list_draw(&console->browser.loads, area, &source, focused);
 }
 
 static void draw_without_loads(const Entry *entry, Rect area)
@@ -157,7 +157,7 @@ static void move(Console *console, Move direction)
     if (direction == MOVE_LEFT)
         console_focus(console, PANE_TABLES);
     else
-        grid_move(&console->browser.loads, direction);
+        list_move(&console->browser.loads, direction);
 }
 
 static bool load_matches(const void *item, const char *text)

@@ -52,7 +52,7 @@ static char *rows_cell(const Entry *entry)
     return g_strconcat(entry->exact ? "" : "~", count, NULL);
 }
 
-static void fill_status(const Listing *listing, const Entry *entry, GridRow *row)
+static void fill_status(const Listing *listing, const Entry *entry, ListRow *row)
 {
     const bool quiet = entry->status == STATUS_SUCCEEDED || entry->status == STATUS_UNKNOWN;
     const char *word = words_status(entry->status);
@@ -72,7 +72,7 @@ static void fill_status(const Listing *listing, const Entry *entry, GridRow *row
     row->cells[ORDER_STATUS] = g_strdup(word);
 }
 
-static void fill_row(const void *data, int index, GridRow *row)
+static void fill_row(const void *data, int index, ListRow *row)
 {
     const Listing *listing = data;
     const Entry *entry = listing->browser->shown->pdata[index];
@@ -107,7 +107,7 @@ static void draw(Console *console, Rect area, bool focused)
     }
     g_autofree char *today = moment_format(moment_now());
     const Listing listing = {browser, area.width >= ROOMY_WIDTH, today};
-    GridColumn columns[] = {
+    ListColumn columns[] = {
         [ORDER_NAME] = {_("Table"), .squeeze = NAME_WIDTH, .is_name = true},
         [ORDER_LAST_LOAD] = {listing.roomy ? _("Last load") : _("Last"), .spare = 2, .squeeze = 16},
         [ORDER_STATUS] = {_("Status"), .squeeze = 7},
@@ -118,8 +118,8 @@ static void draw(Console *console, Rect area, bool focused)
         columns[browser->order].sorted = true;
         columns[browser->order].spare = 0;
     }
-    const GridSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
-    grid_draw(&browser->tables, area, &source, focused);
+    const ListSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
+    list_draw(&browser->tables, area, &source, focused);
 }
 
 static void open_loads(Console *console)

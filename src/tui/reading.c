@@ -79,8 +79,8 @@ Job *reading_selected_table(const Browser *browser)
 
 Job *reading_visible_table(const Browser *browser)
 {
-    const Grid *grid = &browser->tables;
-    for (int i = grid->top; !browser->paused && i < MIN(grid->top + grid->height, grid->count);
+    const List *list = &browser->tables;
+    for (int i = list->top; !browser->paused && i < MIN(list->top + list->height, list->count);
          i++) {
         const Entry *entry = browser->shown->pdata[i];
         if (entry->revision == NULL)

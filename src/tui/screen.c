@@ -93,12 +93,12 @@ static void draw_scrollbar(Rect frame, int top, int shown, int count)
 
 static void draw_position(const Console *console, PaneId id, Rect frame)
 {
-    const Grid *const grids[PANE_COUNT] = {[PANE_TABLES] = &console->browser.tables,
+    const List *const lists[PANE_COUNT] = {[PANE_TABLES] = &console->browser.tables,
                                            [PANE_LOADS] = &console->browser.loads,
-                                           [PANE_ACTIONS] = &console->action_grid};
+                                           [PANE_ACTIONS] = &console->action_list};
     const Page *page = &console->pages[id];
-    if (grids[id] != NULL)
-        draw_scrollbar(frame, grids[id]->top, grids[id]->height, grids[id]->count);
+    if (lists[id] != NULL)
+        draw_scrollbar(frame, lists[id]->top, lists[id]->height, lists[id]->count);
     else
         draw_scrollbar(frame, page->top, page->height, page_length(page));
 }

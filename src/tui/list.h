@@ -3,7 +3,7 @@
 
 #include "tui/draw.h"
 
-enum { GRID_MAX_COLUMNS = 10 };
+enum { LIST_MAX_COLUMNS = 10 };
 
 typedef enum {
     MOVE_UP,
@@ -22,8 +22,8 @@ typedef struct {
     int top;
     int height;                   /* rows in view when it was last drawn */
     int width;                    /* of the pane then */
-    int widest[GRID_MAX_COLUMNS]; /* so far, so that columns stay put while scrolling */
-} Grid;
+    int widest[LIST_MAX_COLUMNS]; /* so far, so that columns stay put while scrolling */
+} List;
 
 typedef struct {
     const char *heading;
@@ -32,26 +32,26 @@ typedef struct {
     bool right;
     bool is_name; /* cut in the middle, since names tend to start alike */
     bool sorted;
-} GridColumn;
+} ListColumn;
 
 typedef struct {
-    char *cells[GRID_MAX_COLUMNS]; /* the grid frees them; a column of NULLs is left out */
-    Style styles[GRID_MAX_COLUMNS];
+    char *cells[LIST_MAX_COLUMNS]; /* the list frees them; a column of NULLs is left out */
+    Style styles[LIST_MAX_COLUMNS];
     const char *mark; /* one cell, or NULL */
     Style mark_style;
     bool crossed_out;
-} GridRow;
+} ListRow;
 
 typedef struct {
-    const GridColumn *columns;
+    const ListColumn *columns;
     int column_count;
-    void (*fill)(const void *data, int index, GridRow *row);
+    void (*fill)(const void *data, int index, ListRow *row);
     const void *data;
-} GridSource;
+} ListSource;
 
 /* How far a move goes in a view of this height. */
 int move_distance(Move move, int height);
 
-void grid_set_count(Grid *grid, int count);
-void grid_move(Grid *grid, Move move);
-void grid_draw(Grid *grid, Rect area, const GridSource *source, bool focused);
+void list_set_count(List *list, int count);
+void list_move(List *list, Move move);
+void list_draw(List *list, Rect area, const ListSource *source, bool focused);

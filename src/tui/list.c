@@ -1,9 +1,9 @@
-#include "tui/grid.h"
+#include "tui/list.h"
 
 enum { MARGIN = 2, WIDEST_GAP = 2 };
 
 typedef struct {
-    int widths[GRID_MAX_COLUMNS]; /* 0 for a column that is left out */
+    int widths[LIST_MAX_COLUMNS]; /* 0 for a column that is left out */
     int gap;
 } Fit;
 
@@ -21,37 +21,37 @@ int move_distance(Move move, int height)
     return distances[move];
 }
 
-void grid_set_count(Grid *grid, int count)
+void list_set_count(List *list, int count)
 {
-    grid->count = count;
-    grid->cursor = MAX(MIN(grid->cursor, count - 1), 0);
+    list->count = count;
+    list->cursor = MAX(MIN(list->cursor, count - 1), 0);
 }
 
-void grid_move(Grid *grid, Move move)
+void list_move(List *list, Move move)
 {
-    grid->cursor += move_distance(move, grid->height);
-    grid_set_count(grid, grid->count);
+    list->cursor += move_distance(move, list->height);
+    list_set_count(list, list->count);
 }
 
-static void follow_cursor(Grid *grid, Rect area)
+static void follow_cursor(List *list, Rect area)
 {
-    if (grid->width != area.width)
-        memset(grid->widest, 0, sizeof grid->widest);
-    grid->width = area.width;
-    grid->height = MAX(area.height - 1, 1);
-    grid->top = CLAMP(grid->top, grid->cursor - grid->height + 1, grid->cursor);
-    grid->top = MAX(MIN(grid->top, grid->count - grid->height), 0);
+    if (list->width != area.width)
+        memset(list->widest, 0, sizeof list->widest);
+    list->width = area.width;
+    list->height = MAX(area.height - 1, 1);
+    list->top = CLAMP(list->top, list->cursor - list->height + 1, list->cursor);
+    list->top = MAX(MIN(list->top, list->count - list->height), 0);
 }
 
 static int fit_excess(const Fit *fit, int room)
 {
     int used = MARGIN - fit->gap;
-    for (int i = 0; i < GRID_MAX_COLUMNS; i++)
+    for (int i = 0; i < LIST_MAX_COLUMNS; i++)
         used += fit->widths[i] > 0 ? fit->widths[i] + fit->gap : 0;
     return used - room;
 }
 
-static bool drop_spare_column(Fit *fit, const GridSource *source)
+static bool drop_spare_column(Fit *fit, const ListSource *source)
 {
     int chosen = -1;
     for (int i = 0; i < source->column_count; i++) {
@@ -72,30 +72,30 @@ static void widen(Fit *fit, int column, int wanted, int room)
 }
 
 /* Values come before headings: a long translation must not push a count off the screen. */
-static Fit fit_columns(const Grid *grid, const GridSource *source)
+static Fit fit_columns(const List *list, const ListSource *source)
 {
     enum { SHORTEST_HEADING = 4 };
     Fit fit = {.gap = 1};
-    int headings[GRID_MAX_COLUMNS] = {0};
+    int headings[LIST_MAX_COLUMNS] = {0};
     for (int i = 0; i < source->column_count; i++) {
-        const GridColumn *column = &source->columns[i];
-        const int least = MIN(grid->widest[i], column->squeeze > 0 ? column->squeeze : G_MAXINT);
+        const ListColumn *column = &source->columns[i];
+        const int least = MIN(list->widest[i], column->squeeze > 0 ? column->squeeze : G_MAXINT);
         headings[i] = draw_width(column->heading) + column->sorted;
         fit.widths[i] = least > 0 ? MAX(least, MIN(headings[i], SHORTEST_HEADING)) : 0;
     }
-    while (fit_excess(&fit, grid->width) > 0 && drop_spare_column(&fit, source))
+    while (fit_excess(&fit, list->width) > 0 && drop_spare_column(&fit, source))
         continue;
     for (int i = 0; i < source->column_count; i++)
-        widen(&fit, i, headings[i], grid->width);
+        widen(&fit, i, headings[i], list->width);
     for (int i = 0; i < source->column_count; i++)
-        widen(&fit, i, grid->widest[i], grid->width);
+        widen(&fit, i, list->widest[i], list->width);
     fit.gap = WIDEST_GAP;
-    if (fit_excess(&fit, grid->width) > 0)
+    if (fit_excess(&fit, list->width) > 0)
         fit.gap = 1;
     return fit;
 }
 
-static void draw_cell(Pen pen, const GridColumn *column, Style style, const char *text)
+static void draw_cell(Pen pen, const ListColumn *column, Style style, const char *text)
 {
     const int width = pen.end - pen.x;
     g_autofree char *shortened = column->is_name ? draw_shorten(text, width) : NULL;
@@ -111,7 +111,7 @@ static void cross_out(Pen pen)
         pen_put(&pen, STYLE_DIM, draw_glyph("─", "-"));
 }
 
-static void draw_cells(Pen pen, const GridSource *source, const Fit *fit, const GridRow *row)
+static void draw_cells(Pen pen, const ListSource *source, const Fit *fit, const ListRow *row)
 {
     pen.x += MARGIN;
     if (row->crossed_out)
@@ -127,17 +127,17 @@ static void draw_cells(Pen pen, const GridSource *source, const Fit *fit, const 
     }
 }
 
-static void clear_row(GridRow *row)
+static void clear_row(ListRow *row)
 {
-    for (int i = 0; i < GRID_MAX_COLUMNS; i++)
+    for (int i = 0; i < LIST_MAX_COLUMNS; i++)
         g_free(row->cells[i]);
 }
 
-static void draw_headings(Rect area, const GridSource *source, const Fit *fit)
+static void draw_headings(Rect area, const ListSource *source, const Fit *fit)
 {
-    GridRow row = {0};
+    ListRow row = {0};
     for (int i = 0; i < source->column_count; i++) {
-        const GridColumn *column = &source->columns[i];
+        const ListColumn *column = &source->columns[i];
         row.cells[i] =
             g_strconcat(column->heading, column->sorted ? draw_glyph("▾", "v") : "", NULL);
         row.styles[i] = STYLE_STRONG;
@@ -146,34 +146,34 @@ static void draw_headings(Rect area, const GridSource *source, const Fit *fit)
     clear_row(&row);
 }
 
-static void draw_margin(Pen pen, const GridRow *row, bool selected)
+static void draw_margin(Pen pen, const ListRow *row, bool selected)
 {
     pen_put(&pen, STYLE_FOCUS, selected ? ">" : " ");
     if (row->mark != NULL)
         pen_put(&pen, row->mark_style, row->mark);
 }
 
-static void measure_row(Grid *grid, const GridRow *row)
+static void measure_row(List *list, const ListRow *row)
 {
-    for (int i = 0; i < GRID_MAX_COLUMNS; i++) {
+    for (int i = 0; i < LIST_MAX_COLUMNS; i++) {
         const int width = row->cells[i] != NULL ? draw_width(row->cells[i]) : 0;
-        grid->widest[i] = MAX(grid->widest[i], width);
+        list->widest[i] = MAX(list->widest[i], width);
     }
 }
 
-void grid_draw(Grid *grid, Rect area, const GridSource *source, bool focused)
+void list_draw(List *list, Rect area, const ListSource *source, bool focused)
 {
-    follow_cursor(grid, area);
-    const int shown = MIN(grid->height, grid->count - grid->top);
-    g_autofree GridRow *rows = g_new0(GridRow, (gsize)grid->height);
+    follow_cursor(list, area);
+    const int shown = MIN(list->height, list->count - list->top);
+    g_autofree ListRow *rows = g_new0(ListRow, (gsize)list->height);
     for (int i = 0; i < shown; i++) {
-        source->fill(source->data, grid->top + i, &rows[i]);
-        measure_row(grid, &rows[i]);
+        source->fill(source->data, list->top + i, &rows[i]);
+        measure_row(list, &rows[i]);
     }
-    const Fit fit = fit_columns(grid, source);
+    const Fit fit = fit_columns(list, source);
     draw_headings(area, source, &fit);
     for (int i = 0; i < shown; i++) {
-        const bool selected = grid->top + i == grid->cursor;
+        const bool selected = list->top + i == list->cursor;
         draw_margin(pen_at(area, i + 1), &rows[i], selected);
         draw_cells(pen_at(area, i + 1), source, &fit, &rows[i]);
         if (selected && focused)
