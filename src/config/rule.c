@@ -166,8 +166,8 @@ static const config_setting_t *find_any(const config_setting_t *group, const cha
 
 static bool check_one_shape(const Source *source, const config_setting_t *group, GError **error)
 {
-    static const char *const of_versions[] = {"valid_from",    "valid_to",   "open",      "current",
-                                              "current_value", "end_offset", "loaded_at", NULL};
+    static const char *const of_versions[] = {"valid_from",    "valid_to",   "open", "current",
+                                              "current_value", "end_offset", NULL};
     static const char *const of_batches[] = {"load", "pending", "promote_to", "run", "cycle", NULL};
     const config_setting_t *versioned = find_any(group, of_versions);
     const config_setting_t *batch = find_any(group, of_batches);

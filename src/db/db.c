@@ -19,6 +19,19 @@ Db *db_open(const DbOptions *options, GError **error)
 #endif
 }
 
+static void close_lost(Db *db)
+{
+    g_free(db);
+}
+
+Db *db_new_lost(void)
+{
+    static const DbDriver driver = {.close = close_lost};
+    Db *db = g_new0(Db, 1);
+    *db = (Db){.driver = &driver, .lost = true};
+    return db;
+}
+
 void db_close(Db *db)
 {
     if (db != NULL)

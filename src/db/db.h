@@ -50,6 +50,8 @@ struct Db {
 };
 
 Db *db_open(const DbOptions *options, GError **error) MUST_CHECK;
+/* Stands in for a connection that could not be made again. */
+Db *db_new_lost(void);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 

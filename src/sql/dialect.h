@@ -11,6 +11,8 @@ typedef struct {
     const char *title;        /* "SQL Server" */
     const char *const *files; /* template files, searched in order */
     bool has_schemas;
+    bool has_lob_types;  /* text without a length may be of a type that cannot be sorted */
+    bool has_time_types; /* else times are text, and sort as text */
     ColumnType (*classify)(const char *declared);
     char *(*text)(const char *text);
     /* A value as the engine printed it, spelled so that it reads back the same; else NULL. */
@@ -28,7 +30,7 @@ extern const Dialect dialect_babelfish;
 const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError **error) MUST_CHECK;
 
 bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms,
- GError **error) MUST_CHECK;
+                         GError **error) MUST_CHECK;
 
 /* Whether the dialect has a template: that is, whether the engine can or must do this. */
 bool sql_has(const Dialect *dialect, const char *template);

@@ -9,9 +9,9 @@ COUNT(*)
 CAST({value} AS text)
 -- name: typed
 CAST({value} AS {type})
--- name: copied
-{value}
 -- name: copied_identity
+{value}
+-- name: as_time
 {value}
 -- name: lower
 LOWER({value})
@@ -31,14 +31,30 @@ loadrewind.format
 SELECT {count} FROM {source} AS t WHERE {where}
 -- name: first_rows
 SELECT {columns} FROM {source} AS t WHERE {where} LIMIT {limit}
--- name: newest_rows
-SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} DESC LIMIT {limit}
 -- name: page
 SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} LIMIT {limit} OFFSET {offset}
 -- name: groups
 SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
 -- name: totals
 SELECT {count}{columns} FROM {source} AS t WHERE {where}
+-- name: window
+PARTITION BY {key} ORDER BY {start}, {tie}
+-- name: tie
+CASE WHEN {open} THEN 1 ELSE 0 END, {end}
+-- name: neighbours
+(SELECT {start} AS starts, {end} AS ends, CASE WHEN {open} THEN 1 ELSE 0 END AS is_open,
+    LEAD({start}) OVER ({window}) AS next_start, LEAD({loaded}) OVER ({window}) AS next_loaded,
+    LEAD(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window}) AS next_is_open,
+    SUM(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window} ROWS UNBOUNDED PRECEDING) AS open_so_far
+FROM {table} AS t)
+-- name: count_repeated
+SELECT {count} FROM (SELECT 1 AS one FROM ({rows}) AS t
+    WHERE {first} IS NOT NULL GROUP BY {key} HAVING {count} > 1) AS r
+-- name: count_missing
+SELECT {count} FROM {copy} AS c WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE {same})
+-- name: count_missing_alike
+SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
+    EXCEPT SELECT {signature} FROM {table} AS t) AS m
 -- name: revision
 SELECT ''
 -- name: counter
@@ -54,6 +70,9 @@ SELECT {logged}, t.step, t.table_name, t.row_count, t.detail
 FROM {log} AS t WHERE t.action_id = {action} ORDER BY t.line
 -- name: read_status
 SELECT a.status FROM {actions} AS a WHERE a.id = {action}
+-- name: action_elapsed
+(SELECT {elapsed_ms}
+    FROM {actions} AS a WHERE a.id = {action})
 -- name: has_run
 EXISTS (SELECT 1 FROM {actions} AS a WHERE a.id = {action})
 -- name: is_not_running
@@ -91,11 +110,7 @@ UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- name: directives
 -- name: batch_end
 -- name: before_script
--- name: begin
-BEGIN;
 -- name: commit
-COMMIT;
--- name: end
 COMMIT;
 -- name: roll_back
 ROLLBACK;
@@ -128,6 +143,13 @@ FROM {copy} AS c;
 -- name: end_identity
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
+-- name: loses_parents
+{column} IN (SELECT p.id
+    FROM (SELECT {id} AS id,
+            CASE WHEN {where}
+            THEN 1 ELSE 0 END AS goes
+        FROM {table} AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1)
 -- name: differs
 (SELECT CASE WHEN {holds}
     THEN 0 ELSE 1 END

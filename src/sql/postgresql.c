@@ -35,6 +35,7 @@ const Dialect dialect_postgresql = {
     .title = "PostgreSQL",
     .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
+    .has_time_types = true,
     .classify = classify,
     .text = text_literal,
     .value = value_literal,

@@ -20,7 +20,13 @@ pg_column_size({value})
 -- name: signature
 CAST(ROW({values}) AS text) COLLATE "C"
 -- name: follows
-{start} = {end} + interval '{microseconds} microseconds'
+{start} = {end} + {nanoseconds} / 1000 * interval '1 microsecond'
+-- name: as_time.INTEGER
+to_date(CAST({value} AS text), 'YYYYMMDD')
+-- name: as_time.TEXT
+CAST({value} AS timestamp)
+-- name: signature_joint
+,
 -- name: relation
 CAST({object} AS regclass)
 --# The table, its partitions and the tables that inherit from it.
@@ -108,6 +114,8 @@ UNION ALL SELECT 'lacks', 'LOCK' WHERE NOT has_table_privilege({relation}, 'UPDA
 UNION ALL SELECT 'hides', 'BYPASSRLS' WHERE row_security_active({relation})
 UNION ALL SELECT CASE WHEN pg_has_role(s.relowner, 'USAGE') THEN 'autoincrement' ELSE 'lacks' END, 'OWNER'
 FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass)
+-- name: right.LOCK
+UPDATE or DELETE (for LOCK TABLE)
 -- name: views
 SELECT DISTINCT n.nspname, v.relname, CAST(v.relkind = 'm' AS integer)
 FROM pg_depend AS d
@@ -129,9 +137,9 @@ SELECT p || ' ON loadrewind.' || r.relname
 FROM pg_class AS r, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE']) AS p
 WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('actions', 'log')
     AND NOT has_table_privilege(r.oid, p)
--- name: can_read_journal
-SELECT CAST(has_schema_privilege(r.relnamespace, 'USAGE') AND has_table_privilege(r.oid, 'SELECT') AS integer)
-FROM pg_class AS r WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname = 'actions'
+-- name: column_count
+(SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+    AND a.attrelid = {relation})
 -- name: counter
 SELECT pg_sequence_last_value(CAST({sequence} AS regclass))
 -- name: create_index

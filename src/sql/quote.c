@@ -125,8 +125,16 @@ char *sql_shown(const Dialect *dialect, const char *alias, const Column *column)
     return sql_by_type(dialect, "shown", column, name);
 }
 
+char *sql_shown_of(const Dialect *dialect, const char *function, const char *alias,
+                   const Column *column)
+{
+    g_autofree char *name = sql_column(alias, column);
+    g_autofree char *call = g_strdup_printf("%s(%s)", function, name);
+    return sql_by_type(dialect, "shown", column, call);
+}
+
 char *sql_compare(const Dialect *dialect, const char *alias, const Column *column,
-                  const char *relation, const char * text)
+                  const char *relation, const char *text)
 {
     g_autofree char *name = sql_column(alias, column);
     g_autofree char *value = sql_value(dialect, column, text);
@@ -136,6 +144,20 @@ char *sql_compare(const Dialect *dialect, const char *alias, const Column *colum
 char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text)
 {
     return sql_compare(dialect, alias, column, text != NULL ? "=" : "IS", text);
+}
+
+char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
+                       const char *const *names)
+{
+    g_autofree char *name = sql_column(alias, column);
+    g_autofree char *lower = sql_fill(dialect, "lower", "value", name, NULL);
+    g_autoptr(GPtrArray) values = text_list_new();
+    for (; *names != NULL; names++) {
+        g_autofree char *literal = sql_text(dialect, *names);
+        text_list_add(values, "LOWER(%s)", literal);
+    }
+    g_autofree char *list = sql_list(values);
+    return g_strdup_printf("%s IN (%s)", lower, list);
 }
 
 char *sql_join(const char *left, const char *right, const GPtrArray *columns)

@@ -30,12 +30,20 @@ char *sql_value(const Dialect *dialect, const Column *column, const char *text);
 /* alias."column" as text that loses nothing, for sql_value() to read back. */
 char *sql_shown(const Dialect *dialect, const char *alias, const Column *column);
 
+/* The same for MAX(alias."column"), or another aggregate. */
+char *sql_shown_of(const Dialect *dialect, const char *function, const char *alias,
+                   const Column *column);
+
 /* alias."column" > value, or any other relation. */
 char *sql_compare(const Dialect *dialect, const char *alias, const Column *column,
                   const char *relation, const char *text);
 
 /* alias."column" = value, or IS NULL. */
 char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text);
+
+/* alias."column" is one of these names, apart from letter case. The list ends in NULL. */
+char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
+                       const char *const *names);
 
 /* Appends text as -- comments, wrapped, with control characters spelled out. */
 void sql_comment(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);

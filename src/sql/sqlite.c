@@ -13,9 +13,10 @@ static ColumnType classify(const char *declared)
         const char *part;
         ColumnType type;
     } parts[] = {
-        {"INT", TYPE_INTEGER}, {"CHAR", TYPE_TEXT},    {"CLOB", TYPE_TEXT},  {"TEXT", TYPE_TEXT},
-        {"BLOB", TYPE_BINARY}, {"TIME", TYPE_TIME},    {"DATE", TYPE_DATE},  {"BOOL", TYPE_BOOLEAN},
-        {"BIT", TYPE_BOOLEAN}, {"BINARY", TYPE_BINARY}, {"UUID", TYPE_UUID}, {"UNIQUEID", TYPE_UUID},
+        {"INT", TYPE_INTEGER},   {"CHAR", TYPE_TEXT},    {"CLOB", TYPE_TEXT},
+        {"TEXT", TYPE_TEXT},     {"BLOB", TYPE_BINARY},  {"TIME", TYPE_TIME},
+        {"DATE", TYPE_DATE},     {"BOOL", TYPE_BOOLEAN}, {"BIT", TYPE_BOOLEAN},
+        {"BINARY", TYPE_BINARY}, {"UUID", TYPE_UUID},    {"UNIQUEID", TYPE_UUID},
         {"ANY", TYPE_OTHER},
     };
     g_autofree char *upper = g_ascii_strup(declared, -1);

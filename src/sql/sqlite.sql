@@ -29,9 +29,13 @@ quote({value})
 -- name: exact.BINARY
 quote({value})
 -- name: signature
-json_array({values})
+{values}
+-- name: signature_joint
+ || ',' ||
 -- name: follows
-abs((julianday({start}) - julianday({end})) * 86400000 - {milliseconds}) < 0.4
+abs((julianday({start}) - julianday({end})) * 86400000 - {nanoseconds} / 1e6) < 1.1
+-- name: as_time.INTEGER
+printf('%04d-%02d-%02d', {value} / 10000, {value} / 100 % 100, {value} % 100)
 -- name: actions
 "loadrewind.actions"
 -- name: log
@@ -91,6 +95,8 @@ WHERE v.text GLOB '*[^a-z0-9_.]'
     || replace(replace(replace(lower({label}), '[', '[[]'), '*', '[*]'), '?', '[?]')
     || '[^a-z0-9_]*'
 -- name: journal_lacks
+-- name: column_count
+(SELECT COUNT(*) FROM pragma_table_xinfo({label}))
 -- name: counter
 SELECT s.seq FROM sqlite_sequence AS s WHERE s.name = {label}
 -- name: create_index
@@ -131,10 +137,8 @@ WHERE {when};
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> {rows};
 -- name: report
 SELECT 'Step {line} done' AS notice;
--- name: begin
-BEGIN IMMEDIATE;
 -- name: record
-{begin}
+BEGIN IMMEDIATE;
 {body}
 COMMIT;
 -- name: work

@@ -52,9 +52,14 @@ CAST({value} AS varbinary(max))
 -- name: exact.ntext
 ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST({value} AS nvarchar(max))), 2), '-')
 -- name: signature
-HASHBYTES('SHA2_256', CONCAT('', {values}))
+HASHBYTES('SHA2_256', {values})
 -- name: follows
-DATEDIFF_BIG(microsecond, {end}, {start}) = {microseconds}
+CASE WHEN ABS(DATEDIFF(day, {end}, {start})) <= 31
+    THEN ABS(DATEDIFF_BIG(nanosecond, {end}, {start}) - {nanoseconds}) END <= {nanoseconds} / 2
+-- name: as_time.INTEGER
+CONVERT(date, CAST({value} AS varchar(8)), 112)
+-- name: signature_joint
+ +
 -- name: id
 OBJECT_ID({object})
 
@@ -71,8 +76,6 @@ SET TEXTSIZE 2147483647;
 SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
 -- name: first_rows
 SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where}
--- name: newest_rows
-SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where} ORDER BY {order} DESC
 -- name: page
 SELECT {columns} FROM {source} AS t WHERE {where}
 ORDER BY {order} OFFSET {offset} ROWS FETCH NEXT {limit} ROWS ONLY
@@ -100,7 +103,7 @@ JOIN sys.types AS y
 WHERE o.is_ms_shipped = 0
 ORDER BY o.object_id, c.column_id
 -- name: estimates
-SELECT s.name, o.name, SUM(p.rows), SUM(p.rows)
+SELECT s.name, o.name, SUM(p.rows), SUM(p.rows), MAX(o.temporal_type)
 FROM sys.tables AS o
 JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
@@ -133,6 +136,10 @@ SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
 WHERE HAS_PERMS_BY_NAME({object}, 'OBJECT', p.permission) = 0
+-- name: right.TRUNCATE
+ALTER (for TRUNCATE)
+-- name: right.IDENTITY
+ALTER (for IDENTITY_INSERT)
 -- name: traits
 {rights}
 UNION ALL SELECT 'hides', 'VIEW DEFINITION'
@@ -143,7 +150,6 @@ WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {id} AND
 UNION ALL SELECT 'filtered', ''
 FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
 WHERE p.target_object_id = {id} AND p.predicate_type = 0 AND y.is_enabled = 1
-UNION ALL SELECT 'temporal', '' FROM sys.tables AS o WHERE o.object_id = {id} AND o.temporal_type > 0
 UNION ALL SELECT 'lockless', ''
 FROM sys.tables AS o WHERE o.object_id = {id} AND o.is_memory_optimized = 1
 UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {id}
@@ -167,8 +173,8 @@ UNION ALL SELECT p.permission + ' ON SCHEMA::loadrewind'
 FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
 WHERE SCHEMA_ID('loadrewind') IS NOT NULL
     AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
--- name: can_read_journal
-SELECT HAS_PERMS_BY_NAME('loadrewind.actions', 'OBJECT', 'SELECT')
+-- name: column_count
+(SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = {id})
 -- name: counter
 SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = {id}
 -- name: create_index
@@ -216,8 +222,6 @@ IF {when}
 IF ROWCOUNT_BIG() <> {rows} THROW 50005, N'loadrewind: stale plan', 1;
 -- name: report
 RAISERROR('Step {line} done', 0, 1) WITH NOWAIT;
--- name: begin
-BEGIN TRANSACTION;
 -- name: record
 BEGIN TRANSACTION;
 {body}
@@ -240,7 +244,7 @@ END;
 -- name: roll_back
 IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
 -- name: lock
-EXEC @locked = sp_getapplock {resource}, 'Exclusive', 'Transaction', {timeout};
+EXEC @locked = sp_getapplock {label}, 'Exclusive', 'Transaction', {timeout};
 IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
 {lock_table}
 -- name: lock_table
