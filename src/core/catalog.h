@@ -15,7 +15,9 @@ typedef struct Table {
     const char *label; /* "ODS.Customer" */
     const char *sql;   /* quoted */
     GPtrArray *columns;
-    gint64 estimate;  /* rows, by the engine's statistics; -1 when it has none */
+    gint64 estimate;    /* rows, by the engine's statistics; -1 when it has none */
+    const char *writes; /* changes when the engine has seen the table written to */
+    bool temporal;
     Layout *layout;   /* NULL when nothing recognises the table */
     Run *latest;      /* its newest logged run, or NULL */
     bool internal;    /* the journal's, or a loader's own bookkeeping */
@@ -39,6 +41,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_unref)
 /* Adds a table without columns: one that a loader knows of and the database does not hold. */
 Table *catalog_add(Catalog *catalog, const char *schema, const char *name);
 
+/* Where there are no schemas, takes "ODS." off the front of *name. The caller frees the schema. */
+char *catalog_split(const Dialect *dialect, const char *schema, const char **name);
+
+/* The tables that a name may mean; in any schema for NULL. The caller unrefs the array. */
+GPtrArray *catalog_candidates(const Catalog *catalog, const char *schema, const char *name);
+
 /* The exact spelling if there is one, else any letter case. NULL when there is none. */
 Table *catalog_table(const Catalog *catalog, const char *schema, const char *name);
 
@@ -53,3 +61,7 @@ const Column *table_identity(const Table *table);
 
 /* Differs from the same table's in an earlier catalog when its loads may have changed. */
 char *table_revision(const Catalog *catalog, const Table *table);
+
+/* Fills a template with the table's names, and one more place unless that is NULL. */
+char *table_fill(const Dialect *dialect, const Table *table, const char *template,
+                 const char *place, const char *value);

@@ -12,14 +12,16 @@ typedef struct {
     const Run *run; /* or NULL */
     char *run_id;   /* a batch table's run and cycle columns, or NULL */
     char *cycle;
-    bool stamped; /* it has rows in the table now */
-    bool unusual; /* its counts are far off the table's usual */
+    bool several_runs; /* its rows differ in run or cycle */
+    bool stamped;      /* it has rows in the table now */
+    bool unusual;      /* its counts are far off the table's usual */
 
     bool undone;      /* removed: shown crossed out */
     char *removed_by; /* these three may be NULL */
     char *removed_at;
     char *removed_in; /* the action, when it is in our journal */
 
+    Moment order; /* its place among the loads: its time, or its batch number */
     Moment first; /* the least and greatest of its stamps */
     Moment at;
     GPtrArray *starts; /* its stamps as stored */
@@ -52,14 +54,21 @@ typedef struct {
     Status status;    /* of the table: its newest load's or run's, or STATUS_QUEUED */
     const Load *last; /* the newest load that is not undone, or NULL */
 
-    bool timed;    /* stamps are times, not batch numbers */
-    bool by_day;   /* stamps hold no time of day */
-    bool unsorted; /* the engine's order of the stamps is not the loads' order */
+    bool timed; /* stamps are times, not batch numbers */
+    bool zoned;
+    bool by_day;     /* stamps hold no time of day */
+    bool unsorted;   /* the engine's order of the stamps is not the loads' order */
+    bool unordered;  /* nothing shows which load came first */
+    bool unreadable; /* some stamp is no time */
+    bool many_current;
+    bool was_reset;
+    bool marker_made; /* no open row showed it */
     bool has_ghosts;
     bool has_undated;
     char *far_start; /* far-future bounds, spelled for their columns */
     char *far_end;
-    char *closed_flag;
+    bool has_closed;
+    char *closed_flag; /* what most closed rows have */
     GPtrArray *markers;
     GArray *inversions;
 } History;
@@ -81,3 +90,19 @@ void load_free(Load *load);
 
 /* Whether --last counts it, and a rollback can keep or remove it. */
 bool load_is_live(const Load *load);
+
+/* The newest live load, the load with this id, and the pending one. Each may be NULL. */
+const Load *history_newest(const History *history);
+const Load *history_find(const History *history, const char *id);
+const Load *history_pending(const History *history);
+
+void history_mark_unusual(const History *history);
+
+void history_sort_runs(History *history);
+
+/* The logged run that wrote a stamp (`value` as stored), or NULL. */
+const Run *history_run_at(const History *history, Moment at, const char *value);
+
+/* A moment, and the far future, spelled for a column like `model` (or NULL), a value of it. */
+char *history_spell(const Column *column, const char *model, Moment at);
+char *history_far_bound(const Column *column, const char *model);

@@ -23,10 +23,17 @@ typedef struct {
     bool undoable; /* it succeeded, kept copies, and they are not purged */
     bool purged;
     char *manifest;
+    struct Manifest *parsed;
 } Action;
 
 /* Of Action, newest first. Fails on a journal of a newer format. The caller unrefs the array. */
 GPtrArray *journal_actions(Warehouse *warehouse, GError **error) MUST_CHECK;
+
+/* The same, without asking whether a running action is still alive. */
+GPtrArray *journal_read(Warehouse *warehouse, const Catalog *catalog, GError **error) MUST_CHECK;
+
+/* It succeeded, and has not been undone. */
+bool action_stands(const Action *action);
 
 /* By id, or by a start of one that is unique. */
 const Action *journal_find(const GPtrArray *actions, const char *id, GError **error) MUST_CHECK;

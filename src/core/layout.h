@@ -32,6 +32,9 @@ struct Layout {
     Shape shape;
     const Loader *loader; /* NULL when only a rule describes the table */
     const Rule *rule;
+    char *load_type;   /* the loader's word for how it fills the table, or NULL */
+    bool namesake;     /* the loader means another table by this one's bare name */
+    bool guessed;      /* from the names of its columns alone */
     GPtrArray *checks; /* what blocks or warns whatever the target */
 
     const Column *valid_from;
@@ -51,6 +54,7 @@ struct Layout {
     const Column *run;
     const Column *cycle;
     const char *pending;
+    bool epoch; /* batch values are seconds since 1970 */
 
     GPtrArray *delta; /* of Column; empty without a watermark */
     Bookkeeping watermark;
@@ -62,6 +66,8 @@ struct Layout {
 
 Layout *layout_new(Shape shape, const Loader *loader);
 void layout_free(Layout *layout);
+
+void bookkeeping_clear(Bookkeeping *bookkeeping);
 
 /* Appends a Child, whose own children start empty. */
 Child *layout_add_child(GPtrArray *children, const Table *table, const Column *column,
@@ -78,3 +84,10 @@ const char *layout_shape_name(const Layout *layout);
 
 /* The settings in force, as they would stand in a rule. The caller frees it. */
 char *layout_describe(const Layout *layout);
+
+/* Text, and an end_offset, as they stand in a rule. The caller frees them. */
+char *layout_quote(const char *text);
+char *layout_offset_text(gint64 offset);
+
+/* A rule's value, in which the word NULL stands for NULL. */
+const char *layout_value(const char *setting);

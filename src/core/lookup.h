@@ -18,3 +18,6 @@ void lookup_split(const char *typed, char **schema, char **name);
 
 /* Fills the catalog's `listed`, and marks the tables that only the branch's fallback has. */
 void lookup_list(Catalog *catalog, const Profile *profile, const Branch *branch);
+
+/* The schema that a branch's schema stands in for; else the schema itself. */
+const char *lookup_home_schema(const Profile *profile, const char *schema);

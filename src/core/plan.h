@@ -28,7 +28,9 @@ typedef struct {
     const Load *base;   /* where the first stage leaves the table; `keeps` unless loads come back */
     char *newest_after; /* the newest load's id once the plan has run, or NULL */
     gint64 rows_after;
-    char *counter; /* the identity counter that the plan restarts or restores, or NULL */
+    gint64 base_rows;
+    bool rewinds;
+    int stage;     /* of the changes being added */
     char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
     char *arriving;
 } Target;
@@ -62,13 +64,17 @@ struct Plan {
     GPtrArray *guards;  /* of Guard */
     GPtrArray *tasks;   /* of Task */
     GHashTable *facts;
+    bool misses_rows;  /* this login may not see or lock every row, so its script is no good to
+                          another */
     GPtrArray *before; /* batches that are committed before the work */
-    GPtrArray *work;   /* batches of the transaction */
+    char *work;        /* the transaction, all but its commit */
     char *commit;
     GStrv command; /* a program to run between the record and the work */
     GStrv environment;
     /* Set when the warehouse's own procedure does the work, and there is no journal. */
-    bool (*verify)(Warehouse *warehouse, const Plan *plan, const Rows *result, GError **error);
+    /* It gets what the call returned, or how it failed. */
+    bool (*verify)(Warehouse *warehouse, const Plan *plan, const Rows *result,
+                   const GError *failure, GError **error);
     gint64 audit_rows; /* for `verify`: what the audit table held beforehand */
 };
 

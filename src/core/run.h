@@ -18,9 +18,13 @@ typedef enum {
 /* The untranslated word, as in JSON: "succeeded". gettext() knows it. */
 const char *status_name(Status status);
 
+/* From a log's own word, such as SUCCEEDED. */
+Status status_parse(const char *text);
+
 /* One logged run. Text that the log lacks is NULL, and such a count is -1. */
 typedef struct {
     char *id;
+    char *group; /* the job that it is part of, which may load several tables */
     Status status;
     char *type;
     char *error;

@@ -32,6 +32,8 @@ bool stamp_parse(const char *text, Stamp *stamp);
 /* `at`, spelled like `model` but with `digits` of fraction, cut and never rounded. */
 char *stamp_format(const Stamp *model, Moment at, int digits);
 
+bool stamp_is_midnight(const Stamp *stamp);
+
 /* The first moment after everything that the stamp could be short for. */
 Moment stamp_end(const Stamp *stamp);
 

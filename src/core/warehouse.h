@@ -24,6 +24,9 @@ typedef struct {
     Catalog *catalog;
     char *database; /* what a script checks before it runs */
     char *login;
+    bool database_read_only;
+    GPtrArray *actions;    /* the journal, as of the catalog */
+    GError *journal_error; /* why it could not be read, or NULL */
 } Warehouse;
 
 /* Connects, and reads the catalog. */
@@ -50,3 +53,12 @@ Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template,
 /* Counts the rows of source, as alias t, that meet `where`. */
 bool warehouse_count(Warehouse *warehouse, const char *source, const char *where, gint64 *count,
                      GError **error) MUST_CHECK;
+bool warehouse_any(Warehouse *warehouse, const char *source, const char *where, bool *any,
+                   GError **error) MUST_CHECK;
+
+/* Runs a template that is filled by table_fill(). */
+Rows *warehouse_ask_about(Warehouse *warehouse, const Table *table, const char *template,
+                          GError **error) MUST_CHECK;
+
+/* True when the server merely refused a query. A cancel, a lock or a lost link is passed on. */
+bool warehouse_tolerates(const GError *failure, GError **error) MUST_CHECK;

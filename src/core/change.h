@@ -1,0 +1,99 @@
+/*
+ * What a plan is made of. A Change deletes rows or sets columns to constants, and keeps a copy of
+ * the rows as they were. Undo replays a change backwards from that copy, so it needs no new one.
+ */
+#pragma once
+
+#include "core/plan.h"
+
+typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
+
+typedef struct {
+    const Column *column;
+    char *value;
+} Assignment;
+
+typedef struct {
+    const Table *table;
+    const Table *owner; /* the plan's table that it is made for */
+    ChangeRole role;
+    int stage;   /* 0 works on the table as it is now; later ones on what earlier ones leave */
+    gint64 rows; /* -1 when only running it will tell */
+    GArray *assignments; /* of Assignment; empty for a delete */
+    GPtrArray *columns;  /* those in the copy */
+    GPtrArray *key;      /* empty for a table without one */
+    char *copy;          /* the copy's name in the journal's schema */
+    bool needs_copy;     /* a later change reads it, so it is made even under --no-undo */
+
+    char *where;      /* on alias t, true of the table before the plan's first change */
+    char *late_where; /* replaces it in the script when earlier changes would falsify it */
+    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
+    bool by_key;      /* find the rows again through the copy, and not by a second scan */
+    bool truncate;
+    bool restarts; /* the identity counter starts again */
+    char *counter; /* its value before that */
+
+    bool replay; /* the rows come from an earlier action's copy */
+    bool backwards;
+} Change;
+
+/* A condition under which the script stops before it changes anything. */
+typedef struct {
+    char *comment;
+    char *when;
+    const char *why; /* REFUSAL_STALE or REFUSAL_RUNNING */
+} Guard;
+
+#define REFUSAL_STALE "stale plan"
+#define REFUSAL_RUNNING "load running"
+#define REFUSAL_HAS_RUN "already run"
+#define REFUSAL_DATABASE "other database"
+#define REFUSAL_BLOCKED "blocked"
+
+/* A step that is no change of rows. */
+typedef struct {
+    const char *title;
+    char *name;
+    char *sql;
+} Task;
+
+Change *change_new(const Table *table, const Table *owner, ChangeRole role);
+void change_free(Change *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
+
+/* An array that owns its Changes. */
+GPtrArray *changes_new(void);
+
+void change_set(Change *change, const Column *column, const char *value);
+bool change_is_update(const Change *change);
+
+/* The SQL verbs that it runs, for rights and triggers: "DELETE", "DELETE INSERT". */
+const char *change_verbs(const Change *change);
+
+/* A replay that must take identical rows out and put some back, as no key tells them apart. */
+bool change_is_keyless(const Change *change);
+
+/* Its copy, quoted. The caller frees it. */
+char *change_copy_table(const Change *change, const Dialect *dialect);
+
+/* Untranslated; gettext() knows it. */
+const char *change_title(const Change *change);
+const char *change_role_name(ChangeRole role);
+ChangeRole change_role_named(const char *name);
+
+/*
+ * Adds a change of the rows that meet `where`, and gives it a key and a name for its copy. In
+ * stage 0 it also counts them. The plan owns the result.
+ */
+Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
+                        ChangeRole role, const char *where, GError **error) MUST_CHECK;
+
+void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when);
+void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql);
+
+/* Arrays that own their Guards, and their Tasks. */
+GPtrArray *guards_new(void);
+GPtrArray *tasks_new(void);
+
+/* "undo_" and the start of the action's id: what the names of its copies start with. */
+char *change_copy_prefix(const char *action_id);

@@ -1,0 +1,35 @@
+/*
+ * A boundary between loads, as SQL conditions. Every literal in them is a value that the column
+ * holds, so no stamp is rounded, shifted or respelled. The caller frees every string returned.
+ */
+#pragma once
+
+#include "core/history.h"
+
+typedef struct {
+    const History *history;
+    const Load *kept;         /* or NULL */
+    const GPtrArray *removed; /* of const Load, newest first */
+    bool everything;          /* every row goes, whatever its stamp */
+    bool listed;              /* name each stamp, as a range would take in others */
+    bool unseen;              /* for rows that come back from a copy, which no scan has seen */
+} Cut;
+
+char *cut_removes(const Cut *cut, const char *alias);
+char *cut_keeps(const Cut *cut, const char *alias);
+
+/* On alias t. Successors are sought in removed_rows, or in the table itself for NULL. */
+char *cut_reopens(const Cut *cut, const char *removed_rows);
+
+char *cut_is_open(const History *history, const char *alias);
+char *cut_is_closed(const History *history, const char *alias);
+char *cut_is_no_ghost(const History *history, const char *alias);
+
+/* Ends hold source time, so a version's successor shows which load closed it. */
+bool cut_follows_keys(const Layout *layout);
+
+/* The row `later` is the next version after `earlier`. */
+char *cut_succeeds(const History *history, const char *earlier, const char *later);
+
+/* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
+char *cut_adjoins(const History *history, const char *end, const char *start);

@@ -1,0 +1,14 @@
+/* What shows that some rows are still the ones that a plan was made for. */
+#pragma once
+
+#include "core/history.h"
+
+/*
+ * Counts the history table's rows that meet `where`, and returns a condition on their aggregates
+ * (count, newest start, newest closed end, highest identity) for the caller to free. Fails with
+ * ERROR_STALE when they are newer than the history.
+ */
+char *fingerprint_read(Warehouse *warehouse, const History *history, const char *where,
+                       gint64 *rows, GError **error) MUST_CHECK;
+
+bool fingerprint_fail_stale(const History *history, GError **error);

@@ -1,0 +1,118 @@
+/* The loads of an append-only table are the values of its load column. */
+#include "base/i18n.h"
+#include "base/text.h"
+#include "core/check.h"
+#include "core/scan.h"
+
+static bool is_pending(const Layout *layout, const char *value)
+{
+    Moment marker;
+    Moment number;
+    if (layout->pending == NULL)
+        return false;
+    if (value == NULL)
+        return layout_value(layout->pending) == NULL;
+    if (layout->load->type != TYPE_TEXT && moment_parse_number(layout->pending, &marker) &&
+        moment_parse_number(value, &number))
+        return moment_compare(marker, number) == 0;
+    return g_str_equal(layout->pending, value);
+}
+
+static bool parse_all(const Scan *scan, bool (*parse)(const char *, Moment *))
+{
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        if (!parse(tally->text, &tally->at))
+            return false;
+    }
+    return true;
+}
+
+/* "B0009" and "B0010" differ only in digits, so they sort as they were numbered. */
+static bool same_pattern(const char *one, const char *other)
+{
+    for (; *one != '\0' && *other != '\0'; one++, other++) {
+        if (*one != *other && !(g_ascii_isdigit(*one) && g_ascii_isdigit(*other)))
+            return false;
+    }
+    return *one == *other;
+}
+
+/* Values that are neither numbers nor times go by loaded_at, else by their spelling. */
+static void order_names(History *history, const Scan *scan)
+{
+    const Tally *first = &g_array_index(scan->tallies, Tally, 0);
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        tally->at = tally->earliest;
+        if (!tally->timed && !same_pattern(first->text, tally->text))
+            history->unordered = true;
+    }
+    if (history->unordered)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The values of %s in %s do not show which load came first. Set loaded_at in "
+                      "the table's rule, or remove one load with backout."),
+                   history->table->layout->load->name, history->table->label);
+}
+
+static void order_tallies(History *history, Scan *scan)
+{
+    const Layout *layout = history->table->layout;
+    const bool numbers = parse_all(scan, moment_parse_number);
+    const bool times = !numbers && parse_all(scan, moment_parse);
+    if (!numbers && !times)
+        order_names(history, scan);
+    history->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
+    history->timed = times || layout->epoch || layout->loaded_at != NULL;
+    history->by_day = times;
+    history->zoned = layout->epoch || (times && layout->load->type == TYPE_ZONED) ||
+                     (layout->loaded_at != NULL && layout->loaded_at->type == TYPE_ZONED);
+    for (guint i = 0; (times || layout->epoch) && i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        Stamp stamp;
+        history->by_day &= stamp_parse(tally->text, &stamp) && stamp.grain == GRAIN_DAY;
+        tally->timed = true;
+        tally->earliest = tally->latest = tally->at;
+    }
+    g_array_sort(scan->tallies, scan_compare);
+    if (times && !history->unsorted)
+        scan_check_spelling(history, scan, layout->load, false);
+}
+
+static void add_tally(Scan *scan, const Rows *rows, guint row)
+{
+    Tally *tally = scan_add(scan, rows_text(rows, row, 1), (Moment){0});
+    tally->inserted = rows_number(rows, row, 0);
+    tally->run = g_strdup(rows_text(rows, row, 2));
+    tally->cycle = g_strdup(rows_text(rows, row, 3));
+    tally->timed = moment_parse(rows_text(rows, row, 4), &tally->earliest) &&
+                   moment_parse(rows_text(rows, row, 5), &tally->latest);
+}
+
+bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    const Column *groups[] = {layout->load, layout->run, layout->cycle};
+    g_autofree char *range =
+        layout->loaded_at != NULL ? scan_range(warehouse->dialect, layout->loaded_at) : NULL;
+    g_autoptr(Rows) rows =
+        scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups), range, "1 = 1", error);
+    if (rows == NULL)
+        return false;
+    for (guint row = 0; row < rows->count; row++) {
+        history->rows += rows_number(rows, row, 0);
+        if (is_pending(layout, rows_text(rows, row, 1)))
+            scan->pending += rows_number(rows, row, 0);
+        else if (rows_text(rows, row, 1) == NULL)
+            history->has_undated = true;
+        else
+            add_tally(scan, rows, row);
+    }
+    if (history->has_undated)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("Some rows of %s have no %s, so no load can be named for them. Accept this "
+                      "to leave them, or set pending = \"NULL\" if they await promotion."),
+                   history->table->label, layout->load->name);
+    order_tallies(history, scan);
+    return true;
+}

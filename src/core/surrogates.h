@@ -1,0 +1,9 @@
+/* Removes the surrogate keys that the removed loads added. */
+#pragma once
+
+#include "core/change.h"
+#include "core/cut.h"
+
+/* Adds the change, or the blocker loader-state where it cannot be certain. */
+bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                       GError **error) MUST_CHECK;
