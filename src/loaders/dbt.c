@@ -1,0 +1,67 @@
+/* dbt snapshots. */
+#include "loaders/each.h"
+
+static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    (void)warehouse;
+    (void)error;
+    for (guint i = 0; i < catalog->tables->len; i++) {
+        Table *table = catalog->tables->pdata[i];
+        if (table_claim_versioned(table, &loader_dbt, "dbt_valid_from", "dbt_valid_to") != NULL)
+            table->internal = strstr(table->name, "__dbt_tmp") != NULL;
+    }
+    return true;
+}
+
+static bool may_be_source_time(const Dialect *dialect, const Column *column)
+{
+    const bool is_time =
+        column->type == TYPE_TIME || column->type == TYPE_ZONED || column->type == TYPE_DATE;
+    return g_ascii_strncasecmp(column->name, "dbt_", strlen("dbt_")) != 0 &&
+           (is_time || (!dialect->has_time_types &&
+                        (column->type == TYPE_TEXT || column->type == TYPE_OTHER)));
+}
+
+/* A tombstone starts when the run noticed the deletion, whatever the strategy. */
+static char *is_no_tombstone(const Dialect *dialect, const Table *table)
+{
+    const Column *deleted = table_column(table, "dbt_is_deleted");
+    if (deleted == NULL)
+        return g_strdup("1 = 1");
+    g_autofree char *tombstone = sql_names_one_of(dialect, "t", deleted, NAMES("true", "1"));
+    return g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", tombstone);
+}
+
+/* With the timestamp strategy, or updated_at, dbt copies a source column into dbt_valid_from. */
+static bool inspect(Warehouse *warehouse, History *history, GError **error)
+{
+    const Table *table = history->table;
+    const Layout *layout = table->layout;
+    if (layout->shape != SHAPE_VERSIONED || layout->loaded_at != NULL || history->rows == 0)
+        return true;
+    g_autofree char *real = is_no_tombstone(warehouse->dialect, table);
+    g_autofree char *start = sql_column("t", layout->valid_from);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        if (!may_be_source_time(warehouse->dialect, column))
+            continue;
+        g_autofree char *name = sql_column("t", column);
+        g_autofree char *where = g_strdup_printf(
+            "%s AND (%s <> %s OR %s IS NULL AND %s IS NOT NULL)", real, name, start, name, start);
+        bool differs = false;
+        if (!warehouse_any(warehouse, table->sql, where, &differs, error))
+            return false;
+        if (!differs) {
+            checks_add(history->checks, CHECK_BLOCKER, "source-time",
+                       N_("In %s, %s is a copy of %s: it holds the source's time, so a late row "
+                          "looks older than its load. Add a column with the run's time to the "
+                          "snapshot (current_timestamp as loaded_at), and set loaded_at and key in "
+                          "the table's rule."),
+                       table->label, layout->valid_from->name, column->name);
+            break;
+        }
+    }
+    return true;
+}
+
+const Loader loader_dbt = {.name = "dbt", .survey = survey, .inspect = inspect};

@@ -1,0 +1,41 @@
+/* The parts of the Yres loader. */
+#pragma once
+
+#include "loaders/each.h"
+
+#define YRES_SCHEMA "LoadManagement"
+
+/* The bookkeeping tables. Each may be NULL. */
+typedef struct {
+    const Table *used_tables;
+    const Table *surrogate_keys;
+    const Table *load_log;
+    const Table *deleted_loads;
+    const Table *pipelines;
+    const Table *steps;
+    const Table *process_log;
+} YresBooks;
+
+YresBooks yres_books(const Catalog *catalog);
+
+/* On alias t: `column` of a bookkeeping table names this history table. NULL without the column. */
+char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
+                       const Table *table);
+
+/* yres_log.c */
+bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error);
+bool yres_read_runs(Warehouse *warehouse, History *history, GError **error);
+bool yres_read_steps(Warehouse *warehouse, const char *run_id, GPtrArray *events, GError **error);
+bool yres_read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error);
+
+/* yres_checks.c */
+bool yres_inspect(Warehouse *warehouse, History *history, GError **error);
+bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error);
+
+/* yres_audit.c */
+bool yres_check_audit(Warehouse *warehouse, Plan *plan, GError **error);
+void yres_audit(const Plan *plan, AuditEvent event, const char *reason, GString *sql);
+
+/* yres_procedures.c and yres_install.c */
+bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error);
+bool yres_install(Warehouse *warehouse, Plan *plan, GError **error);
