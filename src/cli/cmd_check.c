@@ -1,0 +1,198 @@
+#include "base/i18n.h"
+#include "base/text.h"
+#include "cli/context.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "core/health.h"
+#include "core/lookup.h"
+
+typedef struct {
+    Context *context;
+    json_t *items; /* NULL for text */
+    bool named;    /* the user named the tables, and wants the details */
+    guint blocked;
+    guint unreadable;
+} Survey;
+
+static bool is_exact(const Health *health)
+{
+    return health->history->table->layout->shape != SHAPE_NONE &&
+           checks_first_blocker(health->history->checks) == NULL;
+}
+
+static void report_health(json_t *item, const Health *health)
+{
+    g_autofree char *settings = layout_describe(health->history->table->layout);
+    report_flag(item, "exact", is_exact(health));
+    report_text(item, "settings", settings);
+    report_checks(item, health->history->checks);
+    json_t *array = report_array(item, "damage");
+    for (guint i = 0; i < health->damage->len; i++) {
+        const Damage *damage = health->damage->pdata[i];
+        json_t *entry = report_item(array);
+        report_text(entry, "kind", damage->kind);
+        report_text(entry, "load", damage->load);
+        report_count(entry, "rows", damage->rows);
+    }
+    json_t *indexes = report_array(item, "indexes");
+    for (guint i = 0; i < health->indexes->len; i++)
+        json_array_append_new(indexes, report_string(health->indexes->pdata[i]));
+}
+
+static void print_damage(const Damage *damage)
+{
+    g_autofree char *count = text_count(damage->rows);
+    g_autofree char *rows =
+        g_strdup_printf(ngettext("%s row", "%s rows", (gulong)damage->rows), count);
+    if (damage->load != NULL)
+        output_line(_("  damage [%s]: %s, from the load %s"), gettext(damage->kind), rows,
+                    damage->load);
+    else
+        output_line(_("  damage [%s]: %s"), gettext(damage->kind), rows);
+}
+
+static void print_health(const Health *health, bool in_full)
+{
+    const Table *table = health->history->table;
+    const char *otherwise = table->layout->shape == SHAPE_NONE ? _("nothing to roll back")
+                                                               : _("cannot be rolled back exactly");
+    output_line("%s (%s, %s): %s", table->label, layout_name(table->layout),
+                layout_shape_name(table->layout),
+                is_exact(health) ? _("can be rolled back exactly") : otherwise);
+    output_checks(health->history->checks, output_line, "  ");
+    for (guint i = 0; i < health->damage->len; i++)
+        print_damage(health->damage->pdata[i]);
+    if (!in_full || table->layout->shape == SHAPE_NONE)
+        return;
+    g_autofree char *settings = layout_describe(table->layout);
+    output_line("  %s", _("Read as:"));
+    output_block(settings, 4);
+    if (health->indexes->len > 0)
+        output_line("  %s", _("A rollback would be faster with:"));
+    for (guint i = 0; i < health->indexes->len; i++)
+        output_block(health->indexes->pdata[i], 4);
+}
+
+static json_t *add_item(const Survey *survey, const Table *table)
+{
+    json_t *item = report_item(survey->items);
+    report_table(item, table);
+    report_flag(item, "exact", false);
+    report_array(item, "checks");
+    report_array(item, "damage");
+    return item;
+}
+
+static void suggest_rule(const Survey *survey, const Table *table)
+{
+    g_autofree char *rule = health_suggest_rule(table);
+    if (survey->items != NULL) {
+        report_text(add_item(survey, table), "rule", rule);
+        return;
+    }
+    output_line(_("%s is not recognised. A rule to start from, for %s:"), table->label,
+                config_path(survey->context->config));
+    output_block(rule, 4);
+}
+
+static bool survey_table(Survey *survey, const Table *table, GError **error)
+{
+    if (table->layout == NULL) {
+        suggest_rule(survey, table);
+        return true;
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Health) health = health_read(survey->context->warehouse, table, &problem);
+    if (health == NULL && context_must_stop(problem)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    if (health == NULL) {
+        survey->unreadable++;
+        if (survey->items != NULL)
+            report_text(add_item(survey, table), "error", problem->message);
+        else
+            output_line(_("%s cannot be read: %s"), table->label, problem->message);
+        return true;
+    }
+    survey->blocked += checks_first_blocker(health->history->checks) != NULL;
+    if (survey->items != NULL)
+        report_health(add_item(survey, table), health);
+    else
+        print_health(health, survey->named);
+    return true;
+}
+
+static void name_unrecognised(const Context *context)
+{
+    const GPtrArray *tables = context->warehouse->catalog->tables;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < tables->len; i++) {
+        const Table *table = tables->pdata[i];
+        if (table->layout == NULL && !table->internal)
+            g_strv_builder_add(builder, table->label);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    if (context->report != NULL) {
+        report_words(context->report, "unrecognised", names);
+    } else if (names[0] != NULL) {
+        output_gap();
+        output_line(_("Not recognised (check TABLE suggests a rule):"));
+        for (guint i = 0; names[i] != NULL; i++)
+            output_line("  %s", names[i]);
+    }
+}
+
+static bool conclude(const Survey *survey, GError **error)
+{
+    if (!survey->named) {
+        name_unrecognised(survey->context);
+        return true;
+    }
+    if (survey->blocked > 0)
+        return error_set(
+            error, ERROR_BLOCKED,
+            ngettext("%u table has a blocker.", "%u tables have a blocker.", survey->blocked),
+            survey->blocked);
+    return survey->unreadable == 0 ||
+           error_set(error, ERROR_FAILED,
+                     ngettext("%u table cannot be read.", "%u tables cannot be read.",
+                              survey->unreadable),
+                     survey->unreadable);
+}
+
+static bool run(Context *context, GError **error)
+{
+    if (!context_connect(context, error))
+        return false;
+    const char *const *names = (const char *const *)context->arguments->operands;
+    Survey survey = {.context = context, .named = names[0] != NULL};
+    g_autoptr(GPtrArray) tables = survey.named
+                                      ? lookup_tables(context->warehouse, names, error)
+                                      : g_ptr_array_ref(context->warehouse->catalog->listed);
+    if (tables == NULL)
+        return false;
+    if (context->report != NULL)
+        survey.items = report_array(context->report, "tables");
+    for (guint i = 0; i < tables->len; i++) {
+        if (i > 0 && survey.named && survey.items == NULL)
+            output_gap();
+        if (!survey_table(&survey, tables->pdata[i], error))
+            return false;
+    }
+    return conclude(&survey, error);
+}
+
+const Command cmd_check = {
+    .name = "check",
+    .synopsis = "[TABLE...]",
+    .summary = N_("say whether tables can be rolled back exactly"),
+    .details =
+        N_("Reports how each table was recognised, what would block a rollback, and damage that it "
+           "already holds. For a table that you name it adds the settings in force and useful "
+           "indexes, or a rule to start from, and exits with 4 if there is a blocker."),
+    .example = "ODS.Customer",
+    .max_operands = OPERANDS_ANY,
+    .options = OPTIONS_READ,
+    .run = run,
+};

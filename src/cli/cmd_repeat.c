@@ -1,0 +1,21 @@
+#include "base/i18n.h"
+#include "cli/perform.h"
+
+static bool run(Context *context, GError **error)
+{
+    return perform_kind(context, ACTION_REPEAT, error);
+}
+
+const Command cmd_repeat = {
+    .name = "repeat",
+    .synopsis = "TABLE [--load ID]",
+    .summary = N_("refill an emptied load with the reload command"),
+    .details = N_("Runs the reload command of the table's rule for a load that backout --keep-set "
+                  "emptied, shows its output and records the outcome. It prints the plan, and runs "
+                  "it only with --execute."),
+    .example = "fact.Payments --execute",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = OPTIONS_CHANGE | OPTION(LOAD),
+    .run = run,
+};

@@ -1,0 +1,124 @@
+#include "cli/context.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/signals.h"
+#include "config/password.h"
+#include "loaders/loaders.h"
+
+enum { DEFAULT_LOCK_TIMEOUT_MS = 10000 };
+
+static bool explain_first_run(const Config *config, GError **error)
+{
+    return error_set(error, ERROR_USAGE,
+                     _("Say which warehouse to open.\n"
+                       "\n"
+                       "  loadrewind demo                          try a sample warehouse\n"
+                       "  loadrewind -d sqlserver://user@host/db   SQL Server\n"
+                       "  loadrewind -d postgresql://user@host/db  PostgreSQL\n"
+                       "  loadrewind -d warehouse.db               SQLite\n"
+                       "\n"
+                       "To keep a connection, write a profile in %s: see man loadrewind.conf."),
+                     config_path(config));
+}
+
+static void list_profiles(const GPtrArray *profiles)
+{
+    int width = 0;
+    for (guint i = 0; i < profiles->len; i++)
+        width = MAX(width, text_width(((const Profile *)profiles->pdata[i])->name));
+    for (guint i = 0; i < profiles->len; i++) {
+        const Profile *profile = profiles->pdata[i];
+        output_note("%3u  %-*s  %s  %s", i + 1, width, profile->name, profile->address->label,
+                    profile->production ? _("PRODUCTION") : "");
+    }
+}
+
+static const Profile *ask_for_profile(Config *config, GError **error)
+{
+    const GPtrArray *profiles = config_profiles(config);
+    list_profiles(profiles);
+    g_autofree char *answer = output_ask(_("Which profile? Type its number or name:"));
+    if (!signals_check(error))
+        return NULL;
+    guint64 number = 0;
+    if (answer != NULL && g_ascii_string_to_unsigned(answer, 10, 1, profiles->len, &number, NULL))
+        return profiles->pdata[number - 1];
+    return config_choose(config, answer != NULL && *answer != '\0' ? answer : NULL, NULL, error);
+}
+
+bool context_choose(Context *context, GError **error)
+{
+    if (context->profile != NULL)
+        return true;
+    context->config = config_load(arguments_text(context->arguments, OPTION_CONFIG), error);
+    if (context->config == NULL)
+        return false;
+    const char *name = arguments_text(context->arguments, OPTION_PROFILE);
+    const char *url = arguments_text(context->arguments, OPTION_DATABASE);
+    const bool undecided = name == NULL && url == NULL && !config_has_default(context->config);
+    if (undecided && config_profiles(context->config)->len == 0)
+        return explain_first_run(context->config, error);
+    context->profile = undecided && context->report == NULL && output_can_ask()
+                           ? ask_for_profile(context->config, error)
+                           : config_choose(context->config, name, url, error);
+    return context->profile != NULL;
+}
+
+/* Asks only once a login has failed without one: the engine may have a source of its own. */
+static Warehouse *open_with_password(Context *context, WarehouseOptions *options, GError **error)
+{
+    const bool is_file = context->profile->address->engine == ENGINE_SQLITE;
+    if (!is_file && !password_find(context->profile, &context->password, error))
+        return NULL;
+    options->password = context->password;
+    Warehouse *warehouse = warehouse_open(options, error);
+    if (warehouse != NULL || !context->wants_password || context->password != NULL)
+        return warehouse;
+
+    context->password = password_prompt(context->profile);
+    if (context->password == NULL && !atomic_load(options->cancel))
+        return NULL;
+    g_clear_error(error);
+    options->password = context->password;
+    return signals_check(error) ? warehouse_open(options, error) : NULL;
+}
+
+bool context_connect(Context *context, GError **error)
+{
+    const Arguments *arguments = context->arguments;
+    WarehouseOptions options = {
+        .loaders = loaders_all,
+        .read_only = arguments_has(arguments, OPTION_READ_ONLY),
+        .lock_timeout_ms = DEFAULT_LOCK_TIMEOUT_MS,
+        .cancel = signals_cancel_flag(),
+        .wants_password = &context->wants_password,
+    };
+    if (!arguments_milliseconds(arguments, OPTION_LOCK_TIMEOUT, &options.lock_timeout_ms, error) ||
+        !context_choose(context, error))
+        return false;
+    options.profile = context->profile;
+    const char *branch = arguments_text(arguments, OPTION_BRANCH);
+    if (branch != NULL) {
+        options.branch = profile_branch(context->profile, branch, error);
+        if (options.branch == NULL)
+            return false;
+    }
+    context->warehouse = open_with_password(context, &options, error);
+    return context->warehouse != NULL;
+}
+
+void context_clear(Context *context)
+{
+    g_clear_pointer(&context->warehouse, warehouse_close);
+    g_clear_pointer(&context->password, password_free);
+    g_clear_pointer(&context->config, config_free);
+    g_clear_pointer(&context->report, json_decref);
+    context->profile = NULL;
+}
+
+bool context_must_stop(const GError *error)
+{
+    return error_code(error) == ERROR_CONNECTION || error_code(error) == ERROR_INTERRUPTED;
+}

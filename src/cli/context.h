@@ -1,0 +1,30 @@
+/* What a command works with: its arguments, its JSON object and, once it asks, a warehouse. */
+#pragma once
+
+#include <jansson.h>
+
+#include "cli/arguments.h"
+#include "core/warehouse.h"
+
+struct Context {
+    const Arguments *arguments;
+    json_t *report; /* NULL without --json; main() prints it */
+    bool changed;   /* an action was committed */
+
+    Config *config;
+    const Profile *profile;
+    char *password;
+    bool wants_password;
+    Warehouse *warehouse;
+};
+
+/* Reads the config and settles on a profile, unless that is done. It may ask which. */
+bool context_choose(Context *context, GError **error) MUST_CHECK;
+
+/* The same, and then opens `warehouse`. It may ask for a password. */
+bool context_connect(Context *context, GError **error) MUST_CHECK;
+
+void context_clear(Context *context);
+
+/* Whether an error in reading one table means that the others cannot be read either. */
+bool context_must_stop(const GError *error);

@@ -1,0 +1,105 @@
+#include <fcntl.h>
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "cli/complete.h"
+#include "cli/context.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+
+/* A closed stream's number would go to the next file or socket opened, and our text with it. */
+static void reserve_standard_streams(void)
+{
+    int descriptor = open("/dev/null", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO)
+        descriptor = open("/dev/null", O_RDONLY);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static void set_locale(bool json)
+{
+    (void)setlocale(LC_CTYPE, "");
+    if (!json)
+        (void)setlocale(LC_MESSAGES, "");
+    const char *folder = g_getenv("LOADREWIND_LOCALEDIR");
+    bindtextdomain(PACKAGE_NAME, folder != NULL && *folder != '\0' ? folder : LOCALEDIR);
+    bind_textdomain_codeset(PACKAGE_NAME, "UTF-8");
+    textdomain(PACKAGE_NAME);
+}
+
+static void show_about(const Context *context, const char *key, const char *text)
+{
+    if (context->report != NULL)
+        report_text(context->report, key, text);
+    else
+        output_block(text, 0);
+}
+
+static bool run(Context *context, GError **error)
+{
+    const Arguments *arguments = context->arguments;
+    if (arguments_has(arguments, OPTION_HELP)) {
+        g_autofree char *help = help_text(arguments->command);
+        show_about(context, "help", help);
+        return true;
+    }
+    if (arguments_has(arguments, OPTION_VERSION)) {
+        show_about(context, "version", context->report != NULL ? PACKAGE_VERSION : PACKAGE_STRING);
+        return true;
+    }
+    return arguments->command->run(context, error);
+}
+
+static void print_report(json_t *report, const GError *error)
+{
+    if (error != NULL) {
+        report_text(report, "error", error->message);
+        report_count(report, "exit_code", error_code(error));
+    }
+    json_dumpf(report, stdout, JSON_INDENT(2));
+    putchar('\n');
+}
+
+static int finish(const Context *context, const GError *error)
+{
+    if (context->report != NULL)
+        print_report(context->report, error);
+    g_autoptr(GError) lost = NULL;
+    const bool written = output_flush(&lost);
+    if (error != NULL && (context->report == NULL || !written))
+        output_error(error);
+    if (error != NULL || written)
+        return error != NULL ? (int)error_code(error) : EXIT_SUCCESS;
+
+    /* Status 1 would promise that nothing changed. */
+    if (context->changed)
+        error_append(&lost, _("The action itself succeeded: see loadrewind history."));
+    output_error(lost);
+    return context->changed ? ERROR_OUTCOME_UNKNOWN : ERROR_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_streams();
+    if (argc > 1 && g_str_equal(argv[1], "--complete")) {
+        set_locale(false);
+        complete_print(argv + 2);
+        return EXIT_SUCCESS;
+    }
+    const bool json = arguments_want_json(argv);
+    set_locale(json);
+    signals_install();
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Arguments) arguments = arguments_parse(argv, &error);
+    Context context = {.arguments = arguments, .report = json ? json_object() : NULL};
+    const bool done = arguments != NULL && run(&context, &error);
+    const int status = finish(&context, done ? NULL : error);
+    context_clear(&context);
+    return status;
+}

@@ -1,0 +1,71 @@
+/* Every option, described once: the parser, --help and the completions read this table. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    OPTION_TO,
+    OPTION_BEFORE,
+    OPTION_LAST,
+    OPTION_SINCE,
+    OPTION_RUN,
+    OPTION_TO_RUN,
+    OPTION_LOAD,
+    OPTION_KEEP_SET,
+    OPTION_OLDER_THAN,
+    OPTION_LIMIT,
+    OPTION_RELOAD,
+
+    OPTION_EXECUTE,
+    OPTION_YES,
+    OPTION_ACCEPT,
+    OPTION_NO_UNDO,
+    OPTION_METHOD,
+    OPTION_REASON,
+    OPTION_USER,
+
+    OPTION_DATABASE,
+    OPTION_PROFILE,
+    OPTION_CONFIG,
+    OPTION_BRANCH,
+    OPTION_READ_ONLY,
+    OPTION_LOCK_TIMEOUT,
+
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT,
+} OptionId;
+
+typedef guint32 OptionSet;
+
+#define OPTION(name) ((OptionSet)1 << OPTION_##name)
+
+enum {
+    OPTIONS_ALWAYS = OPTION(HELP) | OPTION(VERSION),
+    OPTIONS_CONNECT = OPTION(DATABASE) | OPTION(PROFILE) | OPTION(CONFIG) | OPTION(BRANCH) |
+                      OPTION(READ_ONLY) | OPTION(LOCK_TIMEOUT),
+    OPTIONS_READ = OPTIONS_CONNECT | OPTION(JSON),
+    OPTIONS_CHANGE = OPTIONS_READ | OPTION(EXECUTE) | OPTION(YES) | OPTION(ACCEPT) |
+                     OPTION(REASON) | OPTION(USER),
+    OPTIONS_TARGET =
+        OPTION(TO) | OPTION(BEFORE) | OPTION(LAST) | OPTION(SINCE) | OPTION(RUN) | OPTION(TO_RUN),
+    /* What the console's plans start from. */
+    OPTIONS_DEFAULTS =
+        OPTION(ACCEPT) | OPTION(NO_UNDO) | OPTION(METHOD) | OPTION(REASON) | OPTION(USER),
+};
+
+typedef struct {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* its placeholder; NULL for a flag */
+    const char *help;  /* gettext() knows it */
+} Option;
+
+extern const Option option_table[OPTION_COUNT];
+
+bool option_in(OptionSet set, OptionId id);
+
+/* By "--name" or "-n". OPTION_COUNT when there is none. */
+OptionId option_find(const char *word);

@@ -1,0 +1,94 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "core/check.h"
+
+enum { ANSWER_MAX_BYTES = 4096 };
+
+G_GNUC_PRINTF(2, 0) static void print_line(FILE *stream, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *printable = text_printable(text);
+    (void)fprintf(stream, "%s\n", printable);
+}
+
+void output_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stdout, format, arguments);
+    va_end(arguments);
+}
+
+void output_gap(void)
+{
+    putchar('\n');
+}
+
+void output_note(const char *format, ...)
+{
+    /* Where both streams go to one place, they stay in order. */
+    (void)fflush(stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void output_block(const char *text, int indent)
+{
+    g_autofree char *trimmed = g_strchomp(g_strdup(text));
+    g_auto(GStrv) lines = g_strsplit(trimmed, "\n", -1);
+    for (guint i = 0; lines[i] != NULL; i++)
+        output_line("%*s%s", indent, "", lines[i]);
+}
+
+void output_error(const GError *error)
+{
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
+    for (guint i = 0; lines[i] != NULL; i++)
+        output_note("%s%s", i == 0 ? PACKAGE_NAME ": " : "", lines[i]);
+}
+
+void output_checks(const GPtrArray *checks, void (*print)(const char *format, ...),
+                   const char *indent)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = checks->pdata[i];
+        const char *passed = check->accepted ? _("accepted") : _("warning");
+        print("%s%s [%s]: %s", indent, check_blocks(check) ? _("blocker") : passed, check->name,
+              check->shown);
+    }
+}
+
+bool output_flush(GError **error)
+{
+    if (fflush(stdout) != 0)
+        return error_set(error, ERROR_FAILED, _("Cannot write the output: %s."), g_strerror(errno));
+    return !ferror(stdout) || error_set(error, ERROR_FAILED, _("Cannot write the output."));
+}
+
+bool output_can_ask(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+}
+
+char *output_ask(const char *question)
+{
+    g_autofree char *printable = text_printable(question);
+    (void)fflush(stdout);
+    /* What was typed before the question appeared is no answer to it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    (void)fprintf(stderr, "%s ", printable);
+    char line[ANSWER_MAX_BYTES];
+    if (fgets(line, sizeof line, stdin) != NULL)
+        return g_strdup(g_strstrip(line));
+    (void)fputc('\n', stderr);
+    return NULL;
+}

@@ -1,0 +1,173 @@
+#include "cli/perform.h"
+
+#include <stdio.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "cli/intent.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+#include "core/apply.h"
+
+void perform_describe(const Context *context, const Plan *plan)
+{
+    if (context->report != NULL)
+        return;
+    for (guint i = 0; i < plan->notes->len; i++)
+        output_note("%s", (const char *)plan->notes->pdata[i]);
+    output_checks(plan->checks, output_note, "");
+}
+
+bool perform_check(const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool acceptable = true;
+    for (guint i = 0; i < plan->checks->len; i++) {
+        const Check *check = plan->checks->pdata[i];
+        if (!check_blocks(check))
+            continue;
+        acceptable = acceptable && check->level == CHECK_BLOCKER;
+        if (!g_ptr_array_find_with_equal_func(names, check->name, g_str_equal, NULL))
+            g_ptr_array_add(names, (char *)check->name);
+    }
+    if (names->len == 0)
+        return true;
+    g_autofree char *list = text_join(names, ",");
+    error_set(error, ERROR_BLOCKED, _("Blocked by %s. Nothing was changed."), list);
+    if (acceptable)
+        error_append(error, _("To go ahead all the same, add --accept %s."), list);
+    return false;
+}
+
+static void show_step(const Step *step, gint64 rows)
+{
+    g_autoptr(GString) line = g_string_new(gettext(step->title));
+    if (step->table != NULL)
+        g_string_append_printf(line, " (%s)", step->table);
+    if (rows >= 0) {
+        g_autofree char *count = text_count(rows);
+        g_string_append(line, ": ");
+        g_string_append_printf(line, ngettext("%s row", "%s rows", (gulong)rows), count);
+    }
+    output_note("  %s", line->str);
+}
+
+static void show_progress(const Progress *progress, void *data)
+{
+    const Plan *plan = data;
+    switch (progress->kind) {
+    case PROGRESS_STEP_DONE:
+        show_step(plan->steps->pdata[progress->step], progress->rows);
+        break;
+    case PROGRESS_OUTPUT:
+        output_note("  | %s", progress->text);
+        break;
+    case PROGRESS_COMMITTING:
+        output_note("  %s", _("Committing..."));
+        break;
+    case PROGRESS_ROLLING_BACK:
+        output_note("  %s", _("Rolling back the transaction..."));
+        break;
+    case PROGRESS_RECONNECTING:
+        output_note("  %s", _("The connection was lost. Reconnecting to learn the outcome..."));
+        break;
+    }
+}
+
+bool perform_apply(Context *context, const Plan *plan, GError **error)
+{
+    const gint64 start = g_get_monotonic_time();
+    if (!apply_plan(context->warehouse, plan, show_progress, (void *)plan, error))
+        return false;
+    context->changed = true;
+    if (context->report != NULL) {
+        report_flag(context->report, "executed", true);
+        report_text(context->report, "action", plan->id);
+        return true;
+    }
+    g_autofree char *took =
+        text_duration((g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND);
+    output_line(_("Done in %s: action %s."), took, plan->id);
+    if (plan->undoable)
+        output_line(_("To take it back: loadrewind undo %.8s"), plan->id);
+    return true;
+}
+
+/* The script escapes what it quotes, and must reach a file byte for byte. */
+static bool print_script(const Context *context, const Plan *plan, GError **error)
+{
+    if (context->report == NULL && plan->script != NULL)
+        (void)fputs(plan->script, stdout);
+    return output_flush(error);
+}
+
+static bool dry_run(Context *context, const Plan *plan, GError **error)
+{
+    if (!print_script(context, plan, error))
+        return false;
+    perform_describe(context, plan);
+    g_autoptr(GError) problem = NULL;
+    if (!apply_note_dry_run(context->warehouse, plan, &problem))
+        output_note(_("warning: the dry run was not recorded: %s"), problem->message);
+    if (!signals_check(error) || !perform_check(plan, error))
+        return false;
+    if (context->report == NULL)
+        output_note(_("This was a dry run. Add --execute to run the script."));
+    return true;
+}
+
+static bool confirm(const Context *context, const Plan *plan, GError **error)
+{
+    const Profile *profile = context->profile;
+    g_autofree char *wanted = plan_confirmation(plan, profile);
+    g_autofree char *question = g_strdup_printf(
+        profile->production ? _("This changes %s, in PRODUCTION. Type %s to go ahead:")
+                            : _("This changes %s. Type %s to go ahead:"),
+        profile->address->label, wanted);
+    g_autofree char *answer = output_ask(question);
+    if (!signals_check(error))
+        return false;
+    return (answer != NULL && plan_is_confirmed(plan, profile, answer)) ||
+           error_set(error, ERROR_FAILED, _("That was not %s. Nothing was changed."), wanted);
+}
+
+static bool execute(Context *context, const Plan *plan, GError **error)
+{
+    const bool asks = !arguments_has(context->arguments, OPTION_YES);
+    const bool blocked = plan_is_blocked(plan);
+    if (asks && !blocked)
+        (void)fputs(plan->script, stderr);
+    if (blocked && !print_script(context, plan, error))
+        return false;
+    perform_describe(context, plan);
+    return perform_check(plan, error) && (!asks || confirm(context, plan, error)) &&
+           signals_check(error) && perform_apply(context, plan, error);
+}
+
+bool perform_request(Context *context, const Request *request, GError **error)
+{
+    const bool executes = arguments_has(context->arguments, OPTION_EXECUTE);
+    if (executes && !arguments_has(context->arguments, OPTION_YES) && !output_can_ask())
+        return error_set(error, ERROR_USAGE,
+                         _("There is no terminal to confirm on: add --yes to --execute."));
+    if (!context_connect(context, error))
+        return false;
+    g_autoptr(Plan) plan = plan_build(context->warehouse, request, error);
+    if (plan == NULL)
+        return false;
+    if (context->report != NULL)
+        report_plan(context->report, plan);
+    if (!plan->idle || plan_is_blocked(plan))
+        return executes ? execute(context, plan, error) : dry_run(context, plan, error);
+    perform_describe(context, plan);
+    if (context->report == NULL)
+        output_note(_("There is nothing to do."));
+    return true;
+}
+
+bool perform_kind(Context *context, ActionKind kind, GError **error)
+{
+    g_autoptr(Request) request = intent_read(context->arguments, kind, error);
+    return request != NULL && perform_request(context, request, error);
+}

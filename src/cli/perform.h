@@ -1,0 +1,20 @@
+/* What every command that changes a warehouse does with its plan: show, confirm, apply. */
+#pragma once
+
+#include "cli/context.h"
+#include "core/plan.h"
+
+/* Connects and plans; then a dry run, or with --execute the real one. */
+bool perform_request(Context *context, const Request *request, GError **error) MUST_CHECK;
+
+/* The same, for the request that the arguments make as they stand. */
+bool perform_kind(Context *context, ActionKind kind, GError **error) MUST_CHECK;
+
+/* The plan's summary and checks, on stderr. */
+void perform_describe(const Context *context, const Plan *plan);
+
+/* ERROR_BLOCKED, with the way on, when a check blocks the plan. */
+bool perform_check(const Plan *plan, GError **error) MUST_CHECK;
+
+/* Applies without asking, and shows progress and the outcome. */
+bool perform_apply(Context *context, const Plan *plan, GError **error) MUST_CHECK;
