@@ -30,4 +30,5 @@ include src/core/room.am
 include src/loaders/room.am
 include src/tui/room.am
 include src/cli/room.am
+include data/data.am
 include tests/tests.am
