@@ -1,0 +1,8 @@
+/* These tests run the real program, as a user or a script would. */
+#include "cli/suites.h"
+
+int main(void)
+{
+    return runner_run(usage_suite(), reading_suite(), changing_suite(), guard_suite(), demo_suite(),
+                      installed_suite(), NULL);
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "support/runner.h"
+
+Suite *changing_suite(void);
+Suite *demo_suite(void);
+Suite *guard_suite(void);
+Suite *installed_suite(void);
+Suite *reading_suite(void);
+Suite *usage_suite(void);
