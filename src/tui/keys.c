@@ -5,6 +5,7 @@
 #include "tui/navigation.h"
 #include "tui/planning.h"
 #include "tui/saving.h"
+#include "tui/searching.h"
 
 enum {
     IN_TABLES = 1U << PANE_TABLES,
@@ -128,26 +129,26 @@ static const Binding looking_keys[] = {
     {{PRESS_TAB}, "Tab", navigation_step_pane, 1,
      .label = N_("next pane"), .offered = IN_HISTORY, .help = N_("next pane")},
     {{PRESS_BACK_TAB}, "Shift-Tab", navigation_step_pane, .argument = -1},
-    {{'/'}, "/", navigation_filter, .applies = in_tables,
+    {{'/'}, "/", searching_filter, .applies = in_tables,
      .label = N_("filter"), .offered = IN_TABLES},
-    {{'/'}, "/", navigation_search, 0,
+    {{'/'}, "/", searching_ask, 0,
      .label = N_("search"), .offered = IN_SCRIPT | IN_HELP | IN_ACTIONS,
      .help = N_("filter the tables (* and ? are wildcards), or search another pane")},
-    {{'n'}, "n N", navigation_search_on, 1, navigation_why_no_search,
+    {{'n'}, "n N", searching_next, 1, searching_why_no_next,
      .label = N_("next"), .offered = IN_ALL, .help = N_("next or previous match")},
-    {{'N'}, "N", navigation_search_on, -1, .why_off = navigation_why_no_search},
-    {{' '}, "Space", navigation_mark, 0, navigation_why_not_in_tables,
+    {{'N'}, "N", searching_next, -1, .why_off = searching_why_no_next},
+    {{' '}, "Space", searching_mark, 0, searching_why_not_in_tables,
      .label = N_("mark"), .offered = IN_TABLES,
      .help = N_("mark a table; a plan covers all marked tables, in one transaction")},
-    {{'*'}, "*", navigation_mark_all, 0, navigation_why_not_in_tables,
+    {{'*'}, "*", searching_mark_all, 0, searching_why_not_in_tables,
      .help = N_("mark all listed tables, or drop all marks")},
     {{'H'}, "H", navigation_history, 0,
      .label = N_("history"), .offered = IN_BROWSER | IN_LOG,
      .help = N_("history of actions, and the job monitor")},
-    {{'>'}, "< >", navigation_sort, 1, navigation_why_not_in_tables,
+    {{'>'}, "< >", searching_sort, 1, searching_why_not_in_tables,
      .label = N_("sort"), .offered = IN_TABLES,
      .help = N_("sort the tables by name, last load, status or rows")},
-    {{'<'}, "<", navigation_sort, -1, .why_off = navigation_why_not_in_tables},
+    {{'<'}, "<", searching_sort, -1, .why_off = searching_why_not_in_tables},
     {{'O'}, "O", navigation_maximise, 0,
      .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
      .help = N_("maximise the pane, or restore it")},

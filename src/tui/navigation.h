@@ -12,13 +12,6 @@ void navigation_maximise(Console *console, int unused);
 void navigation_history(Console *console, int unused);
 void navigation_help(Console *console, int unused);
 
-void navigation_filter(Console *console, int unused);
-void navigation_search(Console *console, int unused);
-void navigation_search_on(Console *console, int step);
-void navigation_sort(Console *console, int step);
-void navigation_mark(Console *console, int unused);
-void navigation_mark_all(Console *console, int unused);
-
 void navigation_refresh(Console *console, int unused);
 void navigation_repaint(Console *console, int unused);
 void navigation_suspend(Console *console, int unused);
@@ -32,8 +25,6 @@ bool navigation_is_at_top(const Console *console);
 
 const char *navigation_why_no_plan(const Console *console);
 const char *navigation_why_no_open(const Console *console);
-const char *navigation_why_no_search(const Console *console);
-const char *navigation_why_not_in_tables(const Console *console);
 const char *navigation_why_no_refresh(const Console *console);
 const char *navigation_why_no_suspend(const Console *console);
 const char *navigation_why_no_back(const Console *console);
