@@ -41,7 +41,7 @@ static void follow_table(Entry *entry, const Catalog *catalog, const Table *tabl
     entry->table = table;
     if (!entry->exact)
         guess_from_catalog(entry);
-    if (entry->revision == NULL)
+    if (entry->revision == NULL || g_get_monotonic_time() < entry->rests_until)
         return;
     g_autofree char *revision = table_revision(catalog, table);
     const bool was_locked = entry->error != NULL && error_code(entry->error) == ERROR_LOCK_TIMEOUT;

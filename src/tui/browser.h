@@ -18,10 +18,11 @@ typedef struct {
     Status status;
     const char *blocker; /* the check that stands in the way of any rollback, or NULL */
 
-    History *history; /* NULL until it is read, and again when the entry is far out of view */
-    char *revision;   /* the table's, when it was last read; NULL: to be read again */
-    GError *error;    /* why that failed */
-    gint64 peak;      /* the rows that fill the chart */
+    History *history;   /* NULL until it is read, and again when the entry is far out of view */
+    char *revision;     /* the table's, when it was last read; NULL: to be read again */
+    GError *error;      /* why that failed */
+    gint64 rests_until; /* on the monotonic clock: no refresh has it read again before */
+    gint64 peak;        /* the rows that fill the chart */
 } Entry;
 
 typedef struct {

@@ -8,6 +8,9 @@
 /* A slow catalog is read less often, so that an idle console is no burden to its server. */
 enum { REST_PER_REFRESH = 50 };
 
+/* A large table that is being loaded changes at every refresh, and must not be scanned at each. */
+enum { REST_PER_SCAN = 20 };
+
 typedef struct {
     Job job;
     const Table *table;
@@ -49,6 +52,8 @@ static void finish_scan(Job *job, Console *console)
     entry->error = g_steal_pointer(&job->error);
     text_take(&entry->revision, table_revision(browser->catalog, entry->table));
     if (scan->history != NULL) {
+        const gint64 now = g_get_monotonic_time();
+        entry->rests_until = now + (now - job->started) * REST_PER_SCAN;
         entry->peak = scan->peak;
         browser_store(browser, entry, g_steal_pointer(&scan->history));
     }
