@@ -10,7 +10,7 @@ void console_init(Console *console, Warehouse *warehouse, const Request *default
         .profile = options->profile,
         .branch = options->branch,
         .login = g_strdup(warehouse->login),
-        .read_only = options->read_only || options->profile->read_only,
+        .read_only = options->read_only || warehouse->database_read_only,
         .defaults = request_copy(defaults),
         .refresh_at = g_get_monotonic_time() + REFRESH_INTERVAL,
         .tab = PANE_SCRIPT,

@@ -16,8 +16,6 @@ typedef struct {
 static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 {
     Build *build = (Build *)job;
-    if (!warehouse_refresh(warehouse, error))
-        return false;
     Plan *plan = plan_build(warehouse, build->request, error);
     if (plan != NULL)
         build->draft = draft_new(plan);
