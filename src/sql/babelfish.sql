@@ -8,6 +8,19 @@ CAST({value} AS varchar(40))
 CAST({value} AS varchar(40))
 -- name: shown.smallmoney
 CAST({value} AS varchar(40))
+-- name: shown.BINARY
+CAST(NULLIF(pg_catalog.concat_ws('', {value}), '') AS varchar(max))
+--# HASHBYTES has no text form there. Each type's own output loses nothing.
+-- name: exact
+pg_catalog.quote_nullable({value})
+-- name: exact.text
+{exact}
+-- name: exact.ntext
+{exact}
+-- name: signature
+pg_catalog.md5({values})
+-- name: signature_joint
+ + ',' +
 
 --# Only INFORMATION_SCHEMA keeps the letter case of names.
 -- name: columns
@@ -22,9 +35,30 @@ SELECT i.TABLE_SCHEMA, i.TABLE_NAME, i.COLUMN_NAME,
         ELSE CONCAT('(', i.CHARACTER_MAXIMUM_LENGTH, ')') END),
     CASE WHEN i.CHARACTER_MAXIMUM_LENGTH BETWEEN 1 AND 8000 THEN i.CHARACTER_MAXIMUM_LENGTH ELSE 0 END,
     CASE WHEN i.IS_NULLABLE = 'YES' THEN 1 ELSE 0 END,
-    CASE WHEN i.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END, 0, 0
+    CASE WHEN i.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END,
+    CASE WHEN CAST(a.attidentity AS varchar(1)) IN ('a', 'd') THEN 1 ELSE 0 END,
+    CASE WHEN CAST(a.attgenerated AS varchar(1)) = 's' OR i.DATA_TYPE = 'timestamp' THEN 1 ELSE 0 END
 FROM INFORMATION_SCHEMA.COLUMNS AS i
+JOIN pg_catalog.pg_attribute AS a ON a.attnum = i.ORDINAL_POSITION
+    AND a.attrelid = OBJECT_ID(CONCAT('"', REPLACE(i.TABLE_SCHEMA, '"', '""'), '"."',
+        REPLACE(i.TABLE_NAME, '"', '""'), '"'), 'U')
 ORDER BY i.TABLE_SCHEMA, i.TABLE_NAME, i.ORDINAL_POSITION
+--# sys.indexes shows no filters there, and sys.sql_expression_dependencies is empty.
+-- name: indexes
+SELECT i.index_id, c.name, i.is_unique,
+    CASE WHEN EXISTS (SELECT 1 FROM pg_catalog.pg_index AS p
+        JOIN pg_catalog.pg_class AS r ON r.oid = p.indexrelid
+        WHERE p.indrelid = {id} AND p.indpred IS NOT NULL
+        AND (r.relname = i.name OR CAST(r.relname AS sysname) LIKE CONCAT(LEFT(i.name, 20), '%')))
+    THEN 1 ELSE 0 END
+{index_columns}
+-- name: views
+SELECT DISTINCT s.name, v.name, 0
+FROM pg_catalog.pg_depend AS d
+JOIN pg_catalog.pg_rewrite AS w ON w.oid = d.objid
+JOIN sys.views AS v ON v.object_id = w.ev_class AND v.object_id <> d.refobjid
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+WHERE d.refobjid = {id}
 -- name: traits
 {rights}
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}

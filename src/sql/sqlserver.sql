@@ -110,6 +110,8 @@ JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
 GROUP BY s.name, o.name
 -- name: indexes
 SELECT i.index_id, c.name, i.is_unique, i.has_filter
+{index_columns}
+-- name: index_columns
 FROM sys.indexes AS i
 JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
 JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
