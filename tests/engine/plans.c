@@ -1,0 +1,171 @@
+/* Opening the product on a fixture, and asserting about its plans. */
+#include "base/text.h"
+#include "core/journal.h"
+#include "core/lookup.h"
+#include "engine/fixture.h"
+
+void fixture_close(Fixture *fixture)
+{
+    g_clear_pointer(&fixture->warehouse, warehouse_close);
+}
+
+void fixture_config(Fixture *fixture, const char *text)
+{
+    fixture_close(fixture);
+    g_clear_pointer(&fixture->config, config_free);
+    g_autofree char *name = g_strconcat(fixture->name, ".conf", NULL);
+    text_take(&fixture->config_path, runner_write(name, text, -1));
+    g_autoptr(GError) error = NULL;
+    fixture->config = config_load(fixture->config_path, &error);
+    ck_assert_msg(fixture->config != NULL, "%s", error->message);
+}
+
+void fixture_rules(Fixture *fixture, const char *rules)
+{
+    g_autofree char *text = g_strdup_printf("tables = (%s);\n", rules);
+    fixture_config(fixture, text);
+}
+
+Warehouse *fixture_warehouse(Fixture *fixture)
+{
+    if (fixture->warehouse != NULL)
+        return fixture->warehouse;
+    if (fixture->config == NULL)
+        fixture_config(fixture, "");
+    g_autoptr(GError) error = NULL;
+    fixture->options.profile = config_choose(fixture->config, NULL, fixture->url, &error);
+    ck_assert_msg(fixture->options.profile != NULL, "%s", error->message);
+    fixture->warehouse = warehouse_open(&fixture->options, &error);
+    ck_assert_msg(fixture->warehouse != NULL, "%.900s", error->message);
+    return fixture->warehouse;
+}
+
+static Warehouse *refreshed(Fixture *fixture)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_msg(fixture->warehouse == NULL || warehouse_refresh(fixture->warehouse, &error),
+                  "%.900s", error->message);
+    return fixture_warehouse(fixture);
+}
+
+const Table *fixture_table(Fixture *fixture, const char *table)
+{
+    g_autoptr(GError) error = NULL;
+    const Table *found = lookup_table(refreshed(fixture), table, &error);
+    ck_assert_msg(found != NULL, "%s", error->message);
+    return found;
+}
+
+History *fixture_history(Fixture *fixture, const char *table)
+{
+    g_autoptr(GError) error = NULL;
+    const Table *found = fixture_table(fixture, table);
+    History *history = history_read(fixture->warehouse, found, &error);
+    ck_assert_msg(history != NULL, "%.900s", error->message);
+    return history;
+}
+
+Plan *fixture_plan(Fixture *fixture, const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    Plan *plan = plan_build(fixture_warehouse(fixture), request, &error);
+    ck_assert_msg(plan != NULL, "no %s plan: %.900s", action_kind_name(request->kind),
+                  error->message);
+    return plan;
+}
+
+void fixture_expect_no_plan(Fixture *fixture, const Request *request, ErrorCode code,
+                            const char *words)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Plan) plan = plan_build(fixture_warehouse(fixture), request, &error);
+    expect_error(error, code, words);
+}
+
+void fixture_apply(Fixture *fixture, const Plan *plan)
+{
+    g_autoptr(GError) error = NULL;
+    expect_unblocked(plan->checks);
+    const bool done = apply_plan(fixture_warehouse(fixture), plan, NULL, NULL, &error);
+    /* A script is too long for Check's message. */
+    if (!done)
+        g_printerr("%s\n", plan->script);
+    ck_assert_msg(done, "%s: %.900s", action_kind_name(plan->request->kind), error->message);
+}
+
+void fixture_expect_no_apply(Fixture *fixture, const Plan *plan, ErrorCode code, const char *words)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_msg(!apply_plan(fixture_warehouse(fixture), plan, NULL, NULL, &error),
+                  "the plan was applied, where \"%s\" was expected", words);
+    expect_error(error, code, words);
+}
+
+void fixture_do(Fixture *fixture, const Request *request)
+{
+    g_autoptr(Plan) plan = fixture_plan(fixture, request);
+    ck_assert_msg(!plan->idle, "the %s has nothing to do", action_kind_name(request->kind));
+    fixture_apply(fixture, plan);
+}
+
+void fixture_expect_blocked(Fixture *fixture, const Request *request, const char *name,
+                            const char *words)
+{
+    g_autoptr(Plan) plan = fixture_plan(fixture, request);
+    expect_blocker(plan->checks, name, words);
+    fixture_expect_no_apply(fixture, plan, ERROR_BLOCKED, "");
+}
+
+void fixture_expect_journal(Fixture *fixture, const char *expected)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) actions = journal_actions(refreshed(fixture), &error);
+    ck_assert_msg(actions != NULL, "%.900s", error->message);
+    g_autoptr(GPtrArray) entries = text_list_new();
+    for (guint i = 0; i < actions->len; i++) {
+        const Action *action = actions->pdata[i];
+        text_list_add(entries, "%s %s", action->kind, action->status);
+    }
+    g_autofree char *actual = text_join(entries, ", ");
+    ck_assert_str_eq(actual, expected);
+}
+
+const Check *checks_find(const GPtrArray *checks, const char *name)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        if (g_str_equal(((const Check *)checks->pdata[i])->name, name))
+            return checks->pdata[i];
+    }
+    return NULL;
+}
+
+static void expect_check(const GPtrArray *checks, bool blocks, const char *name, const char *words)
+{
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = checks->pdata[i];
+        if (check_blocks(check) == blocks && g_str_equal(check->name, name) &&
+            strstr(check->message, words) != NULL)
+            return;
+        g_string_append_printf(others, "\n%s %s: %s", check_level_name(check), check->name,
+                               check->message);
+    }
+    ck_abort_msg("no %s %s \"%s\" among:%.1500s", blocks ? "blocker" : "warning", name, words,
+                 others->str);
+}
+
+void expect_blocker(const GPtrArray *checks, const char *name, const char *words)
+{
+    expect_check(checks, true, name, words);
+}
+
+void expect_warning(const GPtrArray *checks, const char *name, const char *words)
+{
+    expect_check(checks, false, name, words);
+}
+
+void expect_unblocked(const GPtrArray *checks)
+{
+    const Check *blocker = checks_first_blocker(checks);
+    ck_assert_msg(blocker == NULL, "blocked by %s: %.900s", blocker->name, blocker->message);
+}
