@@ -20,9 +20,9 @@ gint64 chart_peak(const GPtrArray *loads)
     return MAX(peak, 1);
 }
 
-static Style style_of(const Load *load, Fate fate)
+static Style style_of(const Load *load, Fate fate, bool off_scale)
 {
-    if (load->undone)
+    if (load->undone || (off_scale && fate != FATE_REMOVED))
         return STYLE_DIM;
     if (load->status == STATUS_FAILED || fate == FATE_REMOVED)
         return STYLE_BAD;
@@ -64,7 +64,8 @@ void chart_draw(Rect area, const History *history, gint64 peak, int selected, co
     for (int i = 0; i < shown; i++) {
         const int index = newest + shown - 1 - i;
         const Load *load = history->loads->pdata[index];
-        const Style style = style_of(load, draft_fate(draft, history->table, load));
+        const Style style =
+            style_of(load, draft_fate(draft, history->table, load), size_of(load) > peak);
         const Rect bar = {area.y + 1, area.x + i * pitch, area.height - 2, 1};
         draw_bar(bar, load, peak, style);
         Pen sign = pen_at(bar, bar.height);

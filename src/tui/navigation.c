@@ -116,7 +116,7 @@ bool navigation_is_at_top(const Console *console)
     return console->focus == PANE_TABLES && console->draft == NULL && !console->maximised;
 }
 
-static bool back_closes_plan(const Console *console)
+bool navigation_back_closes_plan(const Console *console)
 {
     return console->draft != NULL && !console->maximised &&
            (console->focus <= PANE_LOADS || pane_is_tab(console->focus));
@@ -124,7 +124,7 @@ static bool back_closes_plan(const Console *console)
 
 const char *navigation_why_no_back(const Console *console)
 {
-    if (back_closes_plan(console) && draft_is_running(console->draft))
+    if (draft_is_running(console->draft))
         return _("The plan is being applied. Esc cancels it.");
     return NULL;
 }
@@ -135,7 +135,7 @@ void navigation_back(Console *console, int unused G_GNUC_UNUSED)
         navigation_help(console, 0);
     else if (console->maximised)
         console->maximised = false;
-    else if (back_closes_plan(console))
+    else if (navigation_back_closes_plan(console))
         console_set_draft(console, NULL);
     else if (console->focus == PANE_ACTIONS)
         navigation_history(console, 0);

@@ -22,6 +22,7 @@ void navigation_quit(Console *console, int unused);
 
 /* Whether there is nothing left to go back from. */
 bool navigation_is_at_top(const Console *console);
+bool navigation_back_closes_plan(const Console *console);
 
 const char *navigation_why_no_plan(const Console *console);
 const char *navigation_why_no_open(const Console *console);

@@ -39,7 +39,8 @@ static void write_table(Page *page, const Entry *entry)
     g_autofree char *settings = layout_describe(layout);
     g_autofree char *text =
         g_strdup_printf(_("Layout %s: %s"), layout_name(layout), g_strdelimit(settings, "\n", ' '));
-    page_paragraph(page, STYLE_DIM, text);
+    if (*settings != '\0')
+        page_paragraph(page, STYLE_DIM, text);
 }
 
 static void add_fact(GPtrArray *facts, const char *label, const char *value)

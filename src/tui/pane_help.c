@@ -2,7 +2,7 @@
 #include "base/i18n.h"
 #include "tui/keys.h"
 
-enum { TEXT_START = 16 };
+enum { TEXT_START = 18 };
 
 static char *title(const Console *console G_GNUC_UNUSED)
 {

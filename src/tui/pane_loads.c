@@ -16,12 +16,14 @@ enum {
     COLUMN_CYCLE,
     COLUMN_NOTE,
 };
-enum { ROOMY_WIDTH = 60, LEAST_HEIGHT_FOR_CHART = 11, TO_THE_MINUTE = 16, TO_THE_SECOND = 19 };
+enum { ROOMY_WIDTH = 56, WIDTH_FOR_SECONDS = 80, LEAST_HEIGHT_FOR_CHART = 11 };
+enum { TO_THE_MINUTE = 16, TO_THE_SECOND = 19 };
 
 typedef struct {
     const History *history;
     const Draft *draft;
     bool roomy;
+    bool with_seconds;
 } Listing;
 
 static char *title(const Console *console)
@@ -45,7 +47,7 @@ static char *time_cell(const Listing *listing, int index)
     const Load *load = loads->pdata[index];
     if (load->time == NULL)
         return g_strdup(load->id);
-    const bool precise = listing->roomy || shares_minute(loads, index, index - 1) ||
+    const bool precise = listing->with_seconds || shares_minute(loads, index, index - 1) ||
                          shares_minute(loads, index, index + 1);
     return g_strndup(load->time, precise ? TO_THE_SECOND : TO_THE_MINUTE);
 }
@@ -68,11 +70,11 @@ static void fill_mark(const Listing *listing, const Load *load, ListRow *row)
     row->styles[COLUMN_TIME] = marks[fate].style;
 }
 
-static void fill_run(const Load *load, ListRow *row)
+static void fill_run(const Listing *listing, const Load *load, ListRow *row)
 {
     row->cells[COLUMN_RUN] = g_strdup(load->run_id);
     row->cells[COLUMN_CYCLE] = g_strdup(load->cycle);
-    if (load->run == NULL)
+    if (load->run == NULL || !listing->roomy)
         return;
     const gint64 duration = run_duration_ms(load->run);
     row->cells[COLUMN_TYPE] = g_strdup(load->run->type);
@@ -96,7 +98,7 @@ static void fill_row(const void *data, int index, ListRow *row)
     if (listing->history->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
         row->cells[COLUMN_CLOSED] = text_count(load->closed);
     row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
-    fill_run(load, row);
+    fill_run(listing, load, row);
     if (load->undone && (load->removed_by != NULL || load->removed_at != NULL))
         row->cells[COLUMN_NOTE] =
             g_strdup_printf("%s %.16s", load->removed_by != NULL ? load->removed_by : "?",
@@ -105,17 +107,18 @@ static void fill_row(const void *data, int index, ListRow *row)
 
 static void draw_list(Console *console, const History *history, Rect area, bool focused)
 {
-    const Listing listing = {history, console->draft, area.width >= ROOMY_WIDTH};
+    const Listing listing = {history, console->draft, area.width >= ROOMY_WIDTH,
+                             area.width >= WIDTH_FOR_SECONDS};
     const ListColumn columns[] = {
         [COLUMN_TIME] = {history->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
         [COLUMN_STATUS] = {_("Status"), .squeeze = 10},
         [COLUMN_NEW] = {_("New"), .right = true},
         [COLUMN_CLOSED] = {_("Closed"), .spare = 1, .right = true},
-        [COLUMN_TYPE] = {_("Type"), .spare = listing.roomy ? 4 : G_MAXINT},
+        [COLUMN_TYPE] = {_("Type"), .spare = 4},
         [COLUMN_DURATION] = {_("Took"), .spare = 5, .right = true},
         [COLUMN_RUN] = {_("Run"), .spare = 2, .squeeze = 12, .is_name = true},
         [COLUMN_CYCLE] = {_("Cycle"), .spare = 3, .squeeze = 8, .is_name = true},
-        [COLUMN_NOTE] = {_("Note"), .spare = 6, .squeeze = 12},
+        [COLUMN_NOTE] = {_("Note"), .spare = 6, .squeeze = 10},
     };
     const ListSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
     list_draw(&console->browser.loads, area, &source, focused);

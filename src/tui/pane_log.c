@@ -8,34 +8,31 @@ static char *title(const Console *console G_GNUC_UNUSED)
     return g_strdup(_("Log"));
 }
 
-static char *step_text(const Step *step)
+static int counts_end(const GPtrArray *steps)
 {
-    return g_strjoin("  ", _(step->title), step->table, NULL);
-}
-
-static int counts_column(const Page *page, const GPtrArray *steps)
-{
-    enum { SIGN_AND_GAP = 4, WIDEST_COUNT = 16 };
-    int widest = 0;
+    enum { SIGN_AND_GAPS = 4 };
+    int titles = 0;
+    int counts = 0;
     for (guint i = 0; i < steps->len; i++) {
-        g_autofree char *text = step_text(steps->pdata[i]);
-        const int width = draw_width(text);
-        widest = MAX(widest, width);
+        const Step *step = steps->pdata[i];
+        if (step->rows < 0)
+            continue;
+        g_autofree char *count = words_rows(step->rows);
+        titles = MAX(titles, draw_width(_(step->title)));
+        counts = MAX(counts, draw_width(count));
     }
-    return MIN(widest + SIGN_AND_GAP, page->width - WIDEST_COUNT);
+    return titles + counts + SIGN_AND_GAPS;
 }
 
 /* Goes on after a sign. */
 static void write_step(Page *page, const Step *step, gint64 rows, int column)
 {
+    g_autofree char *count = rows >= 0 ? words_rows(rows) : g_strdup("");
     page_printf(page, STYLE_PLAIN, " %s", _(step->title));
+    page_pad(page, column - draw_width(count));
+    page_put(page, STYLE_STRONG, count);
     if (step->table != NULL)
         page_printf(page, STYLE_DIM, "  %s", step->table);
-    if (rows >= 0) {
-        g_autofree char *count = words_rows(rows);
-        page_pad(page, column - 1);
-        page_printf(page, STYLE_STRONG, " %s", count);
-    }
 }
 
 static void write_steps_to_come(Page *page, const GPtrArray *steps, int column)
@@ -72,7 +69,7 @@ static void fill(const Console *console, Page *page)
 {
     const Draft *draft = console->draft;
     const GPtrArray *steps = draft->plan->steps;
-    const int column = counts_column(page, steps);
+    const int column = counts_end(steps);
     if (draft->state == DRAFT_READY) {
         write_steps_to_come(page, steps, column);
         return;

@@ -30,8 +30,10 @@ static void fill(const Console *console, Page *page)
     const Action *action = console_action(console);
     if (action == NULL)
         return;
-    g_autofree char *who = g_strdup_printf(_("By %s, with login %s. %s"), action->user,
-                                           action->login, undo_state(action));
+    g_autofree char *who = action->login != NULL && *action->login != '\0'
+                               ? g_strdup_printf(_("By %s, with login %s. %s"), action->user,
+                                                 action->login, undo_state(action))
+                               : g_strdup_printf(_("By %s. %s"), action->user, undo_state(action));
     page_paragraph(page, STYLE_PLAIN, who);
     write_field(page, _("Error:"), STYLE_BAD, action->error);
     write_field(page, _("Reason:"), STYLE_PLAIN, action->reason);

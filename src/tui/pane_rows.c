@@ -49,30 +49,60 @@ static void write_column(Page *page, const Column *column, const DiffRow *row, g
                     row->after->pdata[index]);
 }
 
-/* A whole row on its heading's line, for a quick look. */
-static void write_in_brief(Page *page, const GPtrArray *values)
+/* These differ between any two versions, and would bury the columns that a DBA looks for. */
+static bool is_bookkeeping(const Layout *layout, const Column *column)
 {
-    for (guint i = 0; i < values->len; i++)
-        page_printf(page, STYLE_DIM, "%s%s", i > 0 ? ", " : "  ",
+    return layout->shape == SHAPE_VERSIONED &&
+           (column->identity || column == layout->valid_from || column == layout->loaded_at ||
+            column == layout->key_hash ||
+            (column->type == TYPE_BINARY && text_matches("*hash", column->name)));
+}
+
+/* A version that the plan reopens is read while it is still closed, so these would mislead. */
+static bool is_shown(const Draft *draft, const Preview *preview, guint index)
+{
+    const Layout *layout = preview->target->table->layout;
+    const Column *column = preview->page->columns->pdata[index];
+    return column != layout->valid_to && column != layout->current &&
+           (draft->all_columns || !is_bookkeeping(layout, column));
+}
+
+/* The values that do not change, on the row's heading. */
+static void write_in_brief(Page *page, const Draft *draft, const Preview *preview,
+                           const DiffRow *row)
+{
+    const GPtrArray *values = row->now != NULL ? row->now : row->after;
+    const char *separator = "  ";
+    for (guint i = 0; i < values->len; i++) {
+        if (!is_shown(draft, preview, i) || diff_column_changes(row, i))
+            continue;
+        page_printf(page, STYLE_PLAIN, "%s%s", separator,
                     values->pdata[i] != NULL ? (const char *)values->pdata[i] : "NULL");
+        separator = ", ";
+    }
+}
+
+/* A hash tells nobody which row this is. */
+static bool has_readable_key(const Layout *layout)
+{
+    return layout->key->len > 0 && ((const Column *)layout->key->pdata[0])->type != TYPE_BINARY;
 }
 
 static void write_row(Page *page, const Draft *draft, const Preview *preview, const DiffRow *row)
 {
     static const Style styles[] = {
         [DIFF_VANISHES] = STYLE_BAD, [DIFF_RETURNS] = STYLE_GOOD, [DIFF_CHANGES] = STYLE_WARNING};
+    const Table *table = preview->target->table;
     page_line(page, styles[row->kind], _(diff_kind_name(row->kind)));
     if (draft->plan->targets->len > 1)
-        page_printf(page, STYLE_ACCENT, " %s", preview->target->table->label);
-    if (row->key != NULL)
+        page_printf(page, STYLE_ACCENT, " %s", table->label);
+    if (row->key != NULL && has_readable_key(table->layout))
         page_printf(page, STYLE_STRONG, " %s", row->key);
-    if (row->kind != DIFF_CHANGES && !draft->all_columns) {
-        write_in_brief(page, row->now != NULL ? row->now : row->after);
-        return;
-    }
+    if (!draft->all_columns)
+        write_in_brief(page, draft, preview, row);
     const GPtrArray *columns = preview->page->columns;
     for (guint i = 0; i < columns->len; i++) {
-        if (draft->all_columns || diff_column_changes(row, i))
+        if (is_shown(draft, preview, i) && (draft->all_columns || diff_column_changes(row, i)))
             write_column(page, columns->pdata[i], row, i);
     }
 }

@@ -4,7 +4,7 @@
 #include "tui/console.h"
 #include "tui/words.h"
 
-enum { COLUMN_VERDICT = ORDER_COUNT, ROOMY_WIDTH = 60, NAME_WIDTH = 15 };
+enum { COLUMN_VERDICT = ORDER_COUNT, ROOMY_WIDTH = 60, NAME_WIDTH = 19 };
 
 typedef struct {
     const Browser *browser;
@@ -35,11 +35,12 @@ static char *last_load_cell(const Listing *listing, const char *time)
     enum { YEAR = 4, DATE = 10, MINUTES = 16 };
     if (time == NULL || strlen(time) < DATE || time[YEAR] != '-')
         return g_strdup(time != NULL ? time : "-");
+    const bool this_year = strncmp(time, listing->today, YEAR) == 0;
     if (listing->roomy)
-        return g_strndup(time, MINUTES);
+        return this_year ? g_strndup(time + YEAR + 1, MINUTES - YEAR - 1) : g_strndup(time, DATE);
     if (strlen(time) >= MINUTES && strncmp(time, listing->today, DATE) == 0)
         return g_strndup(time + DATE + 1, MINUTES - DATE - 1);
-    if (strncmp(time, listing->today, YEAR) == 0)
+    if (this_year)
         return g_strndup(time + YEAR + 1, DATE - YEAR - 1);
     return g_strndup(time, YEAR);
 }

@@ -42,8 +42,6 @@ static void finish_build(Job *job, Console *console)
     const GPtrArray *targets = build->draft->plan->targets;
     for (guint i = 0; i < targets->len; i++)
         expire_outdated(&console->browser, targets->pdata[i]);
-    /* A question that was opened meanwhile is about the plan, or the pane, of before. */
-    g_clear_pointer(&console->prompt, prompt_free);
     g_clear_pointer(&console->message, g_free);
     console_set_draft(console, g_steal_pointer(&build->draft));
 }

@@ -4,6 +4,7 @@
 #include "tui/bars.h"
 
 enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, BAR_ROWS = 3 };
+enum { NARROW_WIDTH = 100, WIDEST_TABLES = 90 };
 
 static bool usable = true;
 
@@ -45,7 +46,10 @@ static void place_browser(const Console *console, Rect body, Rect *frames)
     const int lists =
         reading_below ? MAX(body.height * 2 / 5, 5) : body.height - CLAMP(body.height / 4, 4, 9);
     const Rect top = cut_top(&body, lists);
-    const int left = MIN(top.width * 47 / 100, 80);
+    /* A narrow screen cannot show both lists in full, so the tables get more while they have the
+     * focus. */
+    const bool favoured = top.width < NARROW_WIDTH && console->focus == PANE_TABLES;
+    const int left = MIN(top.width * (favoured ? 58 : 48) / 100, WIDEST_TABLES);
     frames[0] = (Rect){top.y, top.x, top.height, left};
     frames[1] = (Rect){top.y, top.x + left - 1, top.height, top.width - left + 1};
     frames[2] = body;
