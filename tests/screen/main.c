@@ -1,0 +1,7 @@
+#include "screen/suites.h"
+
+int main(void)
+{
+    return runner_run(browsing_suite(), plans_suite(), batches_suite(), terminal_suite(),
+                      faults_suite(), NULL);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "screen/fixture.h"
+#include "screen/tmux.h"
+#include "support/runner.h"
+
+Suite *batches_suite(void);
+Suite *browsing_suite(void);
+Suite *faults_suite(void);
+Suite *plans_suite(void);
+Suite *terminal_suite(void);
