@@ -84,12 +84,18 @@ static void write_run(Page *page, const Run *run)
     write_facts(page, _("Logged rows:"), facts);
 }
 
-static void write_load(Page *page, const Load *load)
+static void write_load(Page *page, const Layout *layout, const Load *load)
 {
     if (load->undone) {
         g_autofree char *removal = words_removal(load);
         g_autofree char *text = g_strdup_printf(_("This load was %s."), removal);
         page_paragraph(page, STYLE_WARNING, text);
+    } else if (load->status == STATUS_PENDING) {
+        page_paragraph(
+            page, STYLE_WARNING,
+            _("Its job is still running, or has died. If it has died, d backs the rows out."));
+    } else if (load->status == STATUS_INCOMPLETE) {
+        page_paragraph(page, STYLE_WARNING, _("It was emptied, to be loaded again: e does that."));
     } else if (load->unusual) {
         page_paragraph(page, STYLE_WARNING, _("! Its counts are far off this table's usual."));
     }
@@ -98,10 +104,11 @@ static void write_load(Page *page, const Load *load)
         write_run(page, load->run);
     g_autoptr(GPtrArray) facts = text_list_new();
     add_count(facts, _("new"), load->inserted);
-    add_count(facts, _("closed"), load->closed);
+    if (layout->shape == SHAPE_VERSIONED)
+        add_count(facts, _("closed"), load->closed);
     add_fact(facts, _("run"), load->run_id);
     add_fact(facts, _("cycle"), load->cycle);
-    write_facts(page, _("In the table:"), facts);
+    write_facts(page, load->undone ? _("It had:") : _("In the table:"), facts);
 }
 
 static const char *logged_run(const Load *load)
@@ -121,7 +128,7 @@ static void fill(const Console *console, Page *page)
             write_table(page, entry);
         return;
     }
-    write_load(page, load);
+    write_load(page, entry->table->layout, load);
     if (!opened)
         return;
     const char *no_steps = _("No steps are logged for this load.");

@@ -92,25 +92,47 @@ void words_write_check(Page *page, const Check *check)
     page_flow(page, STYLE_PLAIN, check->shown);
 }
 
-static char *event_subject(const Event *event)
+/* gettext() answers "" with its catalogue's header. */
+static const char *translated(const char *text)
 {
-    const char *step = event->step != NULL && *event->step != '\0' ? _(event->step) : "";
-    return event->table != NULL ? g_strconcat(event->table, "  ", step, NULL) : g_strdup(step);
+    return text != NULL && *text != '\0' ? _(text) : "";
 }
 
-static void write_event(Page *page, const Event *event, int subject_width)
+static char *event_rows(const Event *event)
 {
-    g_autofree char *subject = event_subject(event);
-    g_autofree char *time = g_strdup_printf("%-19.19s  ", event->time != NULL ? event->time : "");
-    page_line(page, STYLE_DIM, time);
-    page_put(page, STYLE_PLAIN, subject);
-    page_pad(page, draw_width(time) + subject_width);
-    if (event->status != NULL && *event->status != '\0')
-        page_printf(page, words_outcome_style(event->status), "  %s", _(event->status));
-    if (event->rows >= 0) {
-        g_autofree char *rows = words_rows(event->rows);
+    return event->rows >= 0 ? words_rows(event->rows) : g_strdup("");
+}
+
+typedef struct {
+    int step, status, rows;
+} EventWidths;
+
+static void widen_to(int *width, const char *text)
+{
+    enum { GAP = 2, WIDEST_ALIGNED = 32 };
+    const int wanted = *text != '\0' ? draw_width(text) + GAP : 0;
+    if (wanted > *width && wanted <= WIDEST_ALIGNED)
+        *width = wanted;
+}
+
+static void write_event(Page *page, const Event *event, const EventWidths *widths)
+{
+    enum { TIME_WIDTH = 19 };
+    g_autofree char *rows = event_rows(event);
+    page_line(page, STYLE_DIM, "");
+    page_printf(page, STYLE_DIM, "%-*.*s", TIME_WIDTH, TIME_WIDTH,
+                event->time != NULL ? event->time : "");
+    page_printf(page, STYLE_PLAIN, "  %s", translated(event->step));
+    page_pad(page, TIME_WIDTH + widths->step);
+    if (*translated(event->status) != '\0')
+        page_printf(page, words_outcome_style(event->status), "  %s", translated(event->status));
+    page_pad(page,
+             TIME_WIDTH + widths->step + widths->status + widths->rows - draw_width(rows) - 2);
+    if (*rows != '\0')
         page_printf(page, STYLE_STRONG, "  %s", rows);
-    }
+    page_pad(page, TIME_WIDTH + widths->step + widths->status + widths->rows);
+    if (event->table != NULL)
+        page_printf(page, STYLE_ACCENT, "  %s", event->table);
     if (event->detail != NULL && *event->detail != '\0') {
         page_line(page, STYLE_PLAIN, "    ");
         page_flow(page, STYLE_PLAIN, event->detail);
@@ -126,12 +148,14 @@ void words_write_events(Page *page, const Answer *answer, const char *if_none)
     const GPtrArray *events = answer->items;
     if (events->len == 0)
         page_paragraph(page, STYLE_DIM, if_none);
-    int subject_width = 0;
+    EventWidths widths = {0};
     for (guint i = 0; i < events->len; i++) {
-        g_autofree char *subject = event_subject(events->pdata[i]);
-        const int width = draw_width(subject);
-        subject_width = MAX(subject_width, width);
+        const Event *event = events->pdata[i];
+        g_autofree char *rows = event_rows(event);
+        widen_to(&widths.step, translated(event->step));
+        widen_to(&widths.status, translated(event->status));
+        widen_to(&widths.rows, rows);
     }
     for (guint i = 0; i < events->len; i++)
-        write_event(page, events->pdata[i], MIN(subject_width, page->width / 2));
+        write_event(page, events->pdata[i], &widths);
 }

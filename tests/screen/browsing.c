@@ -118,7 +118,7 @@ START_TEST(new_loads_appear_by_themselves)
     fixture_execute("INSERT INTO \"LoadManagement.LoadLog\" (TargetTable, StartedAt, LoadStatus)"
                     "  VALUES ('Customer', datetime('now'), 'RUNNING')");
     tmux_expect("ODS.Customer .* running");
-    tmux_keys_expect("H", "Jobs 1 .*\n.*Customer.*(?i)running");
+    tmux_keys_expect("H", "Jobs 1 .*\n.*(?i)running.*Customer");
     tmux_expect("No action has been applied");
 }
 END_TEST
