@@ -152,7 +152,8 @@ void words_write_events(Page *page, const Answer *answer, const char *if_none)
     for (guint i = 0; i < events->len; i++) {
         const Event *event = events->pdata[i];
         g_autofree char *rows = event_rows(event);
-        widen_to(&widths.step, translated(event->step));
+        if (event->rows >= 0 || event->table != NULL || *translated(event->status) != '\0')
+            widen_to(&widths.step, translated(event->step));
         widen_to(&widths.status, translated(event->status));
         widen_to(&widths.rows, rows);
     }
