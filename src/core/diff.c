@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/marker.h"
 #include "sql/quote.h"
 
 enum { PART_LEAVING, PART_ARRIVING, LONGEST_VALUE = 200 };
@@ -95,6 +96,21 @@ static char *key_text(const GPtrArray *key, GPtrArray *columns, const GPtrArray 
     return parts->len > 0 ? text_join(parts, ", ") : NULL;
 }
 
+/* The row is read while it is still closed, or from a copy in which it is. */
+static void show_as_current(const Target *target, GPtrArray *columns, GPtrArray *values)
+{
+    const Layout *layout = target->table->layout;
+    const Marker *marker = marker_at(target->history, target->keeps);
+    Moment end;
+    guint index = 0;
+    if (values == NULL || marker == NULL || !g_ptr_array_find(columns, layout->valid_to, &index) ||
+        !moment_parse(values->pdata[index], &end) || moment_compare(end, moment_far_future()) >= 0)
+        return;
+    text_take((char **)&values->pdata[index], g_strdup(marker->end));
+    if (g_ptr_array_find(columns, layout->current, &index))
+        text_take((char **)&values->pdata[index], g_strdup(marker->flag));
+}
+
 static void add_rows(DiffPage *page, const Target *target, const Rows *rows, int part)
 {
     const guint count = page->columns->len;
@@ -108,6 +124,8 @@ static void add_rows(DiffPage *page, const Target *target, const Rows *rows, int
             row->kind = DIFF_CHANGES;
             row->after = values_from(rows, i, count + 1, count);
         }
+        show_as_current(target, page->columns, row->now);
+        show_as_current(target, page->columns, row->after);
         g_ptr_array_add(page->rows, row);
     }
 }

@@ -104,3 +104,13 @@ char *fingerprint_read(Warehouse *warehouse, const History *history, const char 
     }
     return g_string_free(g_steal_pointer(&holds), FALSE);
 }
+
+char *fingerprint_differs(Warehouse *warehouse, const History *history, GError **error)
+{
+    gint64 rows = 0;
+    g_autofree char *holds = fingerprint_read(warehouse, history, "1 = 1", &rows, error);
+    if (holds == NULL || (rows != history->rows && !fingerprint_fail_stale(history, error)))
+        return NULL;
+    return sql_fill(warehouse->dialect, "differs", "holds", holds, "source", history->table->sql,
+                    "filter", "", NULL);
+}

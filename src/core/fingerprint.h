@@ -11,4 +11,7 @@
 char *fingerprint_read(Warehouse *warehouse, const History *history, const char *where,
                        gint64 *rows, GError **error) MUST_CHECK;
 
+/* A condition that is true once the whole table differs from now. The caller frees it. */
+char *fingerprint_differs(Warehouse *warehouse, const History *history, GError **error) MUST_CHECK;
+
 bool fingerprint_fail_stale(const History *history, GError **error);

@@ -48,6 +48,7 @@ static Plan *plan_new(Warehouse *warehouse, const Request *request)
     plan->tasks = tasks_new();
     plan->facts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)facts_free);
     plan->before = text_list_new();
+    plan->audit = text_list_new();
     return plan;
 }
 
@@ -55,8 +56,8 @@ void plan_free(Plan *plan)
 {
     if (plan == NULL)
         return;
-    GPtrArray *arrays[] = {plan->targets, plan->checks, plan->steps, plan->notes,
-                           plan->changes, plan->guards, plan->tasks, plan->before};
+    GPtrArray *arrays[] = {plan->targets, plan->checks, plan->steps,  plan->notes, plan->changes,
+                           plan->guards,  plan->tasks,  plan->before, plan->audit};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(plan->facts);

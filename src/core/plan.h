@@ -75,7 +75,7 @@ struct Plan {
     /* It gets what the call returned, or how it failed. */
     bool (*verify)(Warehouse *warehouse, const Plan *plan, const Rows *result,
                    const GError *failure, GError **error);
-    gint64 audit_rows; /* for `verify`: what the audit table held beforehand */
+    GPtrArray *audit; /* for `verify`: the statuses in the audit table beforehand */
 };
 
 /* Reads, and changes nothing. A blocked plan is returned too. */

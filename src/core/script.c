@@ -132,6 +132,7 @@ static void write_batches(const Warehouse *warehouse, Plan *plan)
     if (plan->verify != NULL) {
         GString *call = g_string_new(NULL);
         append_refusals(call, warehouse, plan);
+        steps_append_guards(call, plan);
         text_take(&plan->work, g_string_free(g_string_append(call, plan->work), FALSE));
         return;
     }

@@ -99,6 +99,16 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
     }
 }
 
+void steps_append_guards(GString *sql, const Plan *plan)
+{
+    for (guint i = 0; i < plan->guards->len; i++) {
+        const Guard *guard = plan->guards->pdata[i];
+        sql_comment(sql, "%s", guard->comment);
+        sql_append(sql, plan->catalog->dialect, "refuse", "when", guard->when, "why", guard->why,
+                   NULL);
+    }
+}
+
 static void append_locks(Writer *writer, int lock_timeout_ms)
 {
     g_autoptr(GPtrArray) tables = tables_to_lock(writer->plan);
@@ -109,12 +119,7 @@ static void append_locks(Writer *writer, int lock_timeout_ms)
     for (guint i = 0; i < tables->len; i++)
         append_about(writer, tables->pdata[i], "lock", "timeout", timeout);
     append_table_guards(writer, tables);
-    for (guint i = 0; i < writer->plan->guards->len; i++) {
-        const Guard *guard = writer->plan->guards->pdata[i];
-        sql_comment(writer->sql, "%s", guard->comment);
-        sql_append(writer->sql, writer->dialect, "refuse", "when", guard->when, "why", guard->why,
-                   NULL);
-    }
+    steps_append_guards(writer->sql, writer->plan);
     end_step(writer, "NULL");
 }
 

@@ -98,12 +98,9 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     target->rows_after = record->rows_before;
     if (table->layout->shape == SHAPE_NONE)
         return true;
-    gint64 rows = 0;
-    g_autofree char *holds = fingerprint_read(warehouse, history, "1 = 1", &rows, error);
-    if (holds == NULL)
+    g_autofree char *when = fingerprint_differs(warehouse, history, error);
+    if (when == NULL)
         return false;
-    g_autofree char *when = sql_fill(warehouse->dialect, "differs", "holds", holds, "source",
-                                     table->sql, "filter", "", NULL);
     plan_add_guard(plan, REFUSAL_STALE, "Stop if a load has come or gone since this plan was made.",
                    when);
     return true;

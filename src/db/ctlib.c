@@ -168,6 +168,9 @@ static CS_RETCODE read_result_set(Ctlib *self, CS_COMMAND *command, bool resumed
     if (!resumed || (guint)columns != (*last)->columns) {
         rows_free(*last);
         *last = rows_new((guint)columns);
+        CS_DATAFMT format = {0};
+        for (CS_INT i = 1; i <= columns && ct_describe(command, i, &format) == CS_SUCCEED; i++)
+            g_ptr_array_add((*last)->names, g_strndup(format.name, sizeof format.name));
     }
     const CS_RETCODE status = read_rows(self, command, *last);
     return status == CS_END_DATA ? CS_SUCCEED : status;

@@ -7,6 +7,7 @@ Rows *rows_new(guint columns)
     Rows *rows = g_new0(Rows, 1);
     rows->columns = columns;
     rows->cells = g_ptr_array_new();
+    rows->names = g_ptr_array_new_with_free_func(g_free);
     rows->text = g_string_chunk_new(TEXT_BLOCK_BYTES);
     return rows;
 }
@@ -16,6 +17,7 @@ void rows_free(Rows *rows)
     if (rows == NULL)
         return;
     g_ptr_array_unref(rows->cells);
+    g_ptr_array_unref(rows->names);
     g_string_chunk_free(rows->text);
     g_free(rows);
 }
@@ -50,4 +52,13 @@ gint64 rows_number(const Rows *rows, guint row, guint column)
 {
     const char *text = rows_text(rows, row, column);
     return text == NULL ? 0 : g_ascii_strtoll(text, NULL, 10);
+}
+
+bool rows_find_column(const Rows *rows, const char *name, guint *column)
+{
+    for (*column = 0; *column < rows->names->len; (*column)++) {
+        if (g_ascii_strcasecmp(rows->names->pdata[*column], name) == 0)
+            return true;
+    }
+    return false;
 }

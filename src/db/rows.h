@@ -2,11 +2,14 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     guint columns;
     guint count;
     GPtrArray *cells; /* row after row; NULL for SQL's NULL */
+    GPtrArray *names; /* of the columns; only a procedure's result has need of them, so only
+                         ct-lib's has any */
     GStringChunk *text;
 } Rows;
 
@@ -25,3 +28,6 @@ const char *rows_text(const Rows *rows, guint row, guint column);
 
 /* 0 where rows_text() is NULL. */
 gint64 rows_number(const Rows *rows, guint row, guint column);
+
+/* By name, in any letter case. */
+bool rows_find_column(const Rows *rows, const char *name, guint *column);

@@ -343,4 +343,6 @@ const Loader loader_yres = {
     .read_jobs = yres_read_jobs,
     .check_audit = yres_check_audit,
     .audit = yres_audit,
+    .delegate = yres_delegate,
+    .install = yres_install,
 };

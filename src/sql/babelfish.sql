@@ -68,3 +68,8 @@ UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.obje
 -- name: lock_table
 ALTER TABLE {table} ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE {table} DROP CONSTRAINT loadrewind_lock;
+-- name: lock_statement
+CONCAT(N'ALTER TABLE ', @Object, N' ADD CONSTRAINT loadrewind_lock CHECK (1 = 1); ',
+    N'ALTER TABLE ', @Object, N' DROP CONSTRAINT loadrewind_lock;')
+--# It takes no EXECUTE AS OWNER, so the caller needs rights on the tables too.
+-- name: as_owner

@@ -44,18 +44,13 @@ static const char *find(const Dialect *dialect, const char *template)
     return body;
 }
 
-char *sql_template_in(const char *file, const char *template)
-{
-    return g_strdup(find_in_file(file, template));
-}
-
 bool sql_has(const Dialect *dialect, const char *template)
 {
     const char *body = find(dialect, template);
     return body != NULL && *body != '\0';
 }
 
-void sql_append_indented(GString *script, const char *text, const char *indent)
+static void append_indented(GString *script, const char *text, const char *indent)
 {
     for (const char *at = text; *at != '\0'; at++) {
         g_string_append_c(script, *at);
@@ -87,7 +82,7 @@ static char *expand(const Dialect *dialect, const char *template, GHashTable *pl
         const char *given = g_hash_table_lookup(places, place);
         g_autofree char *nested = given == NULL ? expand(dialect, place, places) : NULL;
         g_autofree char *indent = current_indent(out);
-        sql_append_indented(out, given != NULL ? given : nested, indent);
+        append_indented(out, given != NULL ? given : nested, indent);
         at = end;
     }
     return g_string_free(out, FALSE);

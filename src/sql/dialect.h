@@ -50,11 +50,5 @@ void sql_append(GString *script, const Dialect *dialect, const char *template,
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value);
 
-/* Appends text with every line but the first indented by `indent`. */
-void sql_append_indented(GString *script, const char *text, const char *indent);
-
-/* A named template of a file that is no dialect's. */
-char *sql_template_in(const char *file, const char *template);
-
 /* The portable templates, which end every dialect's list of files. */
 extern const char sql_portable[];

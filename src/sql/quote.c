@@ -170,15 +170,33 @@ char *sql_join(const char *left, const char *right, const GPtrArray *columns)
     return text_join(terms, " AND ");
 }
 
+static GString *comment_text(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    GString *safe = g_string_new(printable);
+    g_string_replace(safe, "$(", "$\\(", 0);
+    return safe;
+}
+
+void sql_comment_lines(GString *script, const char *text)
+{
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\r\n", "\n", 0);
+    g_string_replace(plain, "\t", "    ", 0);
+    g_auto(GStrv) lines = g_strsplit(plain->str, "\n", -1);
+    for (GStrv line = lines; *line != NULL; line++) {
+        g_autoptr(GString) safe = comment_text(*line);
+        g_string_append_printf(script, "-- | %s\n", safe->str);
+    }
+}
+
 void sql_comment(GString *script, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = text_printable(text);
-    g_autoptr(GString) safe = g_string_new(printable);
-    g_string_replace(safe, "$(", "$\\(", 0);
+    g_autoptr(GString) safe = comment_text(text);
     g_auto(GStrv) words = g_strsplit(safe->str, " ", -1);
     int width = 0;
     g_string_append(script, "--");

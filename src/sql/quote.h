@@ -48,6 +48,9 @@ char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *
 /* Appends text as -- comments, wrapped, with control characters spelled out. */
 void sql_comment(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Appends each line of text as a comment, unwrapped, behind a bar. */
+void sql_comment_lines(GString *script, const char *text);
+
 /* For dialects: a literal whose unsafe characters are built by a function. */
 typedef struct {
     const char *prefix;   /* before each opening quote */

@@ -281,3 +281,12 @@ IF IDENT_CURRENT({object}) < {counter}
     DBCC CHECKIDENT ({object}, RESEED, {counter}) WITH NO_INFOMSGS;
 -- name: call
 EXEC {procedure} {arguments};
+
+--# Parts of the procedures that `install` creates. As their owner, they need only EXECUTE.
+-- name: as_owner
+WITH EXECUTE AS OWNER
+-- name: lock_statement
+CONCAT(N'DECLARE @one int; SELECT TOP (1) @one = 1 FROM ', @Object, N' WITH (TABLOCKX, HOLDLOCK);')
+-- name: definition
+(SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
+    WHERE m.object_id = OBJECT_ID('{procedure}'))
