@@ -1,0 +1,12 @@
+#include "yres/sample.h"
+
+int main(void)
+{
+    Suite *suite = suite_create("yres");
+    monitor_add(suite);
+    checks_add_tests(suite);
+    audit_add(suite);
+    install_add(suite);
+    procedures_add(suite);
+    return fixture_run(suite);
+}
