@@ -30,6 +30,8 @@ typedef struct {
     char *holds;      /* aggregates that are true of these rows unless the plan is stale */
     bool by_key;      /* find the rows again through the copy, and not by a second scan */
     bool truncate;
+    bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
+    gint64 kept_rows;
     bool restarts; /* the identity counter starts again */
     char *counter; /* its value before that */
 

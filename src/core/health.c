@@ -121,6 +121,8 @@ static bool suggest_indexes(Warehouse *warehouse, Health *health, GError **error
     suggest_index(warehouse->dialect, health, indexes, layout_stamp_column(layout));
     if (layout->shape == SHAPE_VERSIONED)
         suggest_index(warehouse->dialect, health, indexes, layout->valid_to);
+    for (guint i = 0; i < layout->delta->len; i++)
+        suggest_index(warehouse->dialect, health, indexes, layout->delta->pdata[i]);
     return true;
 }
 

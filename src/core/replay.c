@@ -137,6 +137,12 @@ static void append_insert(GString *sql, const Dialect *dialect, const Change *ch
         sql_append(sql, dialect, "end_identity", "table", change->table->sql, NULL);
 }
 
+void replay_append_insert(GString *sql, const Dialect *dialect, const Change *change,
+                          const char *copy, const char *expected)
+{
+    append_insert(sql, dialect, change, copy, IMAGE_OLD, expected);
+}
+
 static void append_update(GString *sql, const Dialect *dialect, const Change *change,
                           const char *copy)
 {

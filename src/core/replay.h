@@ -17,5 +17,9 @@ void replay_append(GString *sql, const Dialect *dialect, const Change *change, c
 void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change,
                         const char *copy, const char *source, const char *where);
 
+/* Inserts the rows of `copy`, of which there must be `expected`. */
+void replay_append_insert(GString *sql, const Dialect *dialect, const Change *change,
+                          const char *copy, const char *expected);
+
 /* The number of rows that a change must touch, as SQL. The caller frees it. */
 char *replay_expected(const Dialect *dialect, const Change *change);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/fingerprint.h"
 #include "core/marker.h"
+#include "core/rebuild.h"
 #include "core/surrogates.h"
 #include "sql/quote.h"
 
@@ -126,7 +127,8 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
             (cut->listed && target->stage == 0 && !guard_open_rows(warehouse, plan, target, error)))
             return false;
     }
-    return surrogates_rewind(warehouse, plan, target, cut, error);
+    return (target->stage > 0 || rebuild_choose(warehouse, plan, target, deletion, error)) &&
+           surrogates_rewind(warehouse, plan, target, cut, error);
 }
 
 char *rewind_select(const Target *target, const char *source, const char *where)

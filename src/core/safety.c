@@ -195,6 +195,11 @@ static bool check_change(Warehouse *warehouse, Plan *plan, const Change *change,
     if (!plan->request->procedures)
         check_rights(plan, change, facts);
     check_triggers(plan, change, facts);
+    if (facts_have(facts, "inherited", NULL) && !plan->request->no_undo)
+        checks_add(plan->checks, CHECK_BLOCKER, "references",
+                   N_("Other tables inherit from %s. Their rows go too, and an undo would put them "
+                      "all in the parent."),
+                   change->table->label);
     /* Later stages take away only rows that this plan has just put back. */
     const bool on_old_rows = change->stage == 0 || change->replay;
     for (guint i = 0; on_old_rows && i < facts->references->len; i++) {

@@ -26,8 +26,25 @@ Tally *scan_add(Scan *scan, const char *text, Moment at)
     return &g_array_index(scan->tallies, Tally, scan->tallies->len - 1);
 }
 
+/* For an engine that has an aggregate of ours, which is quicker than its GROUP BY. */
+static Rows *tally_groups(Warehouse *warehouse, const Table *table, const GPtrArray *shown,
+                          const Column *ranged, const char *where, GError **error)
+{
+    g_autoptr(GPtrArray) parts = text_list_new();
+    for (guint i = 0; i < shown->len + 3; i++) {
+        g_autofree char *index = g_strdup_printf("%u", i);
+        g_ptr_array_add(parts, sql_fill(warehouse->dialect, "tally_part", "index", index, NULL));
+    }
+    g_autofree char *columns = sql_list(parts);
+    g_autofree char *groups = sql_list(shown);
+    g_autofree char *range =
+        ranged != NULL ? sql_shown(warehouse->dialect, "t", ranged) : g_strdup("NULL");
+    return warehouse_ask(warehouse, error, "tally", "columns", columns, "ranged", range, "groups",
+                         groups, "source", table->sql, "where", where, NULL);
+}
+
 Rows *scan_groups(Warehouse *warehouse, const Table *table, const Column *const *groups,
-                  size_t group_count, const char *extras, const char *where, GError **error)
+                  size_t group_count, const Column *ranged, const char *where, GError **error)
 {
     g_autoptr(GPtrArray) shown = text_list_new();
     g_autoptr(GPtrArray) grouped = g_ptr_array_new();
@@ -37,19 +54,16 @@ Rows *scan_groups(Warehouse *warehouse, const Table *table, const Column *const 
         if (groups[i] != NULL)
             g_ptr_array_add(grouped, (gpointer)groups[i]);
     }
-    if (extras != NULL)
-        g_ptr_array_add(shown, g_strdup(extras));
+    if (sql_has(warehouse->dialect, "tally"))
+        return tally_groups(warehouse, table, shown, ranged, where, error);
+    if (ranged != NULL) {
+        g_ptr_array_add(shown, sql_shown_of(warehouse->dialect, "MIN", "t", ranged));
+        g_ptr_array_add(shown, sql_shown_of(warehouse->dialect, "MAX", "t", ranged));
+    }
     g_autofree char *columns = sql_list(shown);
     g_autofree char *group_list = sql_columns("t", grouped);
     return warehouse_ask(warehouse, error, "groups", "columns", columns, "source", table->sql,
                          "where", where, "groups", group_list, NULL);
-}
-
-char *scan_range(const Dialect *dialect, const Column *column)
-{
-    g_autofree char *least = sql_shown_of(dialect, "MIN", "t", column);
-    g_autofree char *greatest = sql_shown_of(dialect, "MAX", "t", column);
-    return g_strconcat(least, ", ", greatest, NULL);
 }
 
 static bool spelled_alike(const char *earlier, const char *later)

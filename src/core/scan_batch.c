@@ -93,10 +93,9 @@ bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **err
 {
     const Layout *layout = history->table->layout;
     const Column *groups[] = {layout->load, layout->run, layout->cycle};
-    g_autofree char *range =
-        layout->loaded_at != NULL ? scan_range(warehouse->dialect, layout->loaded_at) : NULL;
-    g_autoptr(Rows) rows =
-        scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups), range, "1 = 1", error);
+
+    g_autoptr(Rows) rows = scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups),
+                                       layout->loaded_at, "1 = 1", error);
     if (rows == NULL)
         return false;
     for (guint row = 0; row < rows->count; row++) {

@@ -47,7 +47,8 @@ static bool read_starts(Warehouse *warehouse, History *history, Scan *scan, GErr
     for (guint row = 0; row < rows->count; row++)
         add_start(history, scan, rows_text(rows, row, 1), rows_number(rows, row, 0), far);
     history->by_day &= scan->tallies->len > 0;
-    history->far_start = history_far_bound(column, rows_text(rows, rows->count - 1, 1));
+    history->far_start = history_far_bound(
+        column, scan->tallies->len > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
     if (history->has_undated && layout->loaded_at == NULL)
         checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("Some versions in %s start in 1900 or have no start, so the load that wrote "
@@ -78,11 +79,10 @@ static Rows *read_end_groups(Warehouse *warehouse, const History *history, const
 {
     const Layout *layout = history->table->layout;
     const Column *groups[] = {layout->valid_to, layout->current};
-    g_autofree char *range = scan_range(warehouse->dialect, layout_stamp_column(layout));
     g_autofree char *real = cut_is_no_ghost(history, "t");
     g_autofree char *where = g_strdup_printf("%s AND %s", real, also);
-    return scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups), range, where,
-                       error);
+    return scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups),
+                       layout_stamp_column(layout), where, error);
 }
 
 static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError **error)

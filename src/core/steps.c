@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/journal.h"
+#include "core/rebuild.h"
 #include "core/replay.h"
 #include "sql/quote.h"
 
@@ -176,7 +177,9 @@ static void append_statement(Writer *writer, const Change *change, const char *c
     g_autofree char *where = copy != NULL && change->by_key ? found_by_key(dialect, change, copy)
                                                             : g_strdup(condition_of(change));
     g_autofree char *assignments = assignments_of(dialect, change);
-    if (change->truncate) {
+    if (change->rebuilds) {
+        rebuild_append(writer->sql, dialect, change);
+    } else if (change->truncate) {
         append_about(writer, change->table, "truncate", NULL, NULL);
     } else {
         sql_append(writer->sql, dialect, change_is_update(change) ? "update" : "delete", "table",
@@ -228,7 +231,8 @@ static void append_replay(Writer *writer, const Change *change)
 /* Last, since on some servers a new seed outlasts a rollback. A counter is only ever raised. */
 static void append_cleanup(Writer *writer, const Change *change)
 {
-    if (change->backwards && change->counter != NULL && sql_is_number(change->counter)) {
+    if ((change->backwards || change->rebuilds) && change->counter != NULL &&
+        sql_is_number(change->counter)) {
         begin_step(writer, N_("Restore the identity counter"), change->table->label, -1);
         append_about(writer, change->table, "raise_counter", "counter", change->counter);
         end_step(writer, "NULL");

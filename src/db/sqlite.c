@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "db/drivers.h"
+#include "db/sqlite_tally.h"
 
 enum { INSTRUCTIONS_BETWEEN_CANCEL_CHECKS = 10000, BUSY_PAUSE_MS = 10 };
 
@@ -137,6 +138,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     /* Otherwise a misspelt "column" is a string, and a condition on it can match every row. */
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    sqlite_add_tally(self->handle);
     sqlite3_busy_handler(self->handle, on_busy, self);
     sqlite3_progress_handler(self->handle, INSTRUCTIONS_BETWEEN_CANCEL_CHECKS, on_progress, self);
 

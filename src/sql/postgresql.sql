@@ -111,6 +111,9 @@ SELECT 'lacks', p FROM unnest(ARRAY['DELETE', 'INSERT', 'TRUNCATE']) AS p
 WHERE NOT has_table_privilege({relation}, p)
 UNION ALL SELECT 'lacks', 'UPDATE' WHERE NOT has_any_column_privilege({relation}, 'UPDATE')
 UNION ALL SELECT 'lacks', 'LOCK' WHERE NOT has_table_privilege({relation}, 'UPDATE, DELETE, TRUNCATE')
+UNION ALL SELECT p, '' FROM pg_class AS r, unnest(ARRAY['untruncatable', 'inherited']) AS p
+WHERE r.oid = {relation} AND r.relkind = 'r'
+    AND EXISTS (SELECT 1 FROM pg_inherits AS i WHERE i.inhparent = r.oid)
 UNION ALL SELECT 'hides', 'BYPASSRLS' WHERE row_security_active({relation})
 UNION ALL SELECT CASE WHEN pg_has_role(s.relowner, 'USAGE') THEN 'autoincrement' ELSE 'lacks' END, 'OWNER'
 FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass)

@@ -56,6 +56,11 @@ SELECT '', m.name, c.name, c.type, 0,
 FROM sqlite_schema AS m JOIN pragma_table_xinfo(m.name) AS c
 WHERE m.type = 'table' AND m.rootpage > 0 AND m.name NOT GLOB 'sqlite_*'
 ORDER BY m.rowid, c.cid
+-- name: tally
+SELECT {columns}
+FROM json_each((SELECT tally({ranged}, {groups}) FROM {source} AS t WHERE {where})) AS j
+-- name: tally_part
+j.value ->> {index}
 -- name: estimates
 -- name: revision
 SELECT v.data_version || '/' || total_changes() FROM pragma_data_version AS v

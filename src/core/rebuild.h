@@ -1,0 +1,11 @@
+/* When most rows go and no copy of them is wanted, it is quicker to keep the rest and truncate. */
+#pragma once
+
+#include "core/change.h"
+
+/* Marks the deletion as a rebuild where that has exactly the effect of the DELETE. */
+bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,
+                    GError **error) MUST_CHECK;
+
+/* Its statements. The rows that stay wait in the change's copy, which is dropped again. */
+void rebuild_append(GString *sql, const Dialect *dialect, const Change *deletion);

@@ -1,0 +1,40 @@
+/* The benchmark. Its cases are Check tests, whose assertions compare results and never times. */
+#pragma once
+
+#include "engine/fixture.h"
+
+/* A Yres table in which each load inserts per_load versions, and closes those of 30 loads ago. */
+typedef struct {
+    int loads;
+    int per_load;
+    bool indexed;
+} Size;
+
+#define BENCH_TABLE "ODS.Bench"
+
+void table_create(Fixture *fixture, Size size);
+
+/* Brings back every load after the first `kept`. */
+void table_reload(Fixture *fixture, Size size, int kept);
+
+/* The stamp of a load, counted from 0. The caller frees it. */
+char *table_stamp(int load);
+
+/* Sums over the table, and the watermark. The caller frees it. */
+char *table_checksum(Fixture *fixture);
+
+/* Runs the real program, and gives its seconds and its peak memory. */
+typedef struct {
+    double seconds;
+    double megabytes;
+} Usage;
+Usage bench_program(const Fixture *fixture, const char *const *arguments);
+
+double bench_seconds_since(gint64 start);
+void bench_report(const Fixture *fixture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The row counts from the command line. */
+extern GArray *bench_rows;
+
+void rollback_add(Suite *suite);
+void browsing_add(Suite *suite);

@@ -1,0 +1,46 @@
+/* What the console does before its first screen, and with a very long history. */
+#include "bench/bench.h"
+
+enum { TABLES = 5000, TABLES_A_BATCH = 100, LOADS = 100000 };
+
+START_TEST(five_thousand_tables)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int first = 0; first < TABLES; first += TABLES_A_BATCH) {
+        g_autoptr(GString) sql = g_string_new("BEGIN TRANSACTION;");
+        for (int i = first; i < first + TABLES_A_BATCH; i++)
+            g_string_append_printf(
+                sql,
+                "CREATE TABLE {ODS.T%d} (a int, b int, c int, d int, e int, f int,"
+                " ETL_Date {time}, ETL_EndDate {time}, IsCurrent int, KeyHash bigint);",
+                i);
+        fixture_sqlf(fixture, "%s COMMIT TRANSACTION", sql->str);
+    }
+    if (fixture->engine == ENGINE_POSTGRESQL)
+        fixture_sql(fixture, "ANALYZE pg_class, pg_attribute, pg_type");
+    const gint64 start = g_get_monotonic_time();
+    const Warehouse *warehouse = fixture_warehouse(fixture);
+    bench_report(fixture, "5,000 tables: connected and listed in %.2f s",
+                 bench_seconds_since(start));
+    ck_assert_uint_eq(warehouse->catalog->listed->len, TABLES);
+}
+END_TEST
+
+START_TEST(a_hundred_thousand_loads)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    table_create(fixture, (Size){LOADS, 1, false});
+    const Usage usage =
+        bench_program(fixture, (const char *[]){"rollback", BENCH_TABLE, "--last", "1", NULL});
+    bench_report(fixture, "100,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
+                 usage.megabytes);
+    g_autoptr(History) history = fixture_history(fixture, BENCH_TABLE);
+    ck_assert_uint_eq(history->loads->len, LOADS);
+}
+END_TEST
+
+void browsing_add(Suite *suite)
+{
+    fixture_add(suite, five_thousand_tables, 1, ON_ALL);
+    fixture_add(suite, a_hundred_thousand_loads, 1, ON_ALL);
+}

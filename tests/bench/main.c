@@ -1,0 +1,64 @@
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "bench/bench.h"
+
+GArray *bench_rows;
+static const char *program;
+
+double bench_seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+void bench_report(const Fixture *fixture, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_print("%-10s  %s\n",
+            fixture->babelfish ? "Babelfish" : fixture_pick("SQLite", "PostgreSQL", "SQL Server"),
+            text);
+}
+
+Usage bench_program(const Fixture *fixture, const char *const *arguments)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, program, "--config", "/dev/null", "-d", fixture->url, NULL);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = g_get_environ();
+    if (fixture->password != NULL)
+        environment = g_environ_setenv(environment, "LOADREWIND_PASSWORD", fixture->password, TRUE);
+    const GSpawnFlags flags =
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    const gint64 start = g_get_monotonic_time();
+    GPid child = 0;
+    int status = 0;
+    struct rusage usage;
+    ck_assert(g_spawn_async(NULL, command, environment, flags, NULL, NULL, &child, NULL));
+    ck_assert_int_eq(wait4(child, &status, 0, &usage), child);
+    ck_assert_int_eq(status, 0);
+    return (Usage){bench_seconds_since(start), (double)usage.ru_maxrss / 1024};
+}
+
+/* bench PROGRAM ROWS... */
+int main(int argc, char **argv)
+{
+    bench_rows = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int i = 2; i < argc; i++) {
+        gint64 number = 0;
+        if (!g_ascii_string_to_signed(argv[i], 10, 1000, 100000000, &number, NULL)) {
+            g_printerr("%s is no number of rows from 1000 to 100000000.\n", argv[i]);
+            return 2;
+        }
+        const int rows = (int)number;
+        g_array_append_val(bench_rows, rows);
+    }
+    program = argv[1];
+    Suite *suite = suite_create("bench");
+    rollback_add(suite);
+    browsing_add(suite);
+    return fixture_run(suite);
+}
