@@ -7,9 +7,10 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "cli/signals.h"
 #include "core/check.h"
 
-enum { ANSWER_MAX_BYTES = 4096 };
+enum { ANSWER_MAX_BYTES = 4096, CANCEL_POLL_MS = 100 };
 
 G_GNUC_PRINTF(2, 0) static void print_line(FILE *stream, const char *format, va_list arguments)
 {
@@ -79,6 +80,17 @@ bool output_can_ask(void)
     return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
 }
 
+/* A signal that came just before a blocking read would not end it. */
+static bool await_input(void)
+{
+    GPollFD input = {.fd = STDIN_FILENO, .events = G_IO_IN};
+    while (!atomic_load(signals_cancel_flag())) {
+        if (g_poll(&input, 1, CANCEL_POLL_MS) > 0)
+            return true;
+    }
+    return false;
+}
+
 char *output_ask(const char *question)
 {
     g_autofree char *printable = text_printable(question);
@@ -87,7 +99,7 @@ char *output_ask(const char *question)
     tcflush(STDIN_FILENO, TCIFLUSH);
     (void)fprintf(stderr, "%s ", printable);
     char line[ANSWER_MAX_BYTES];
-    if (fgets(line, sizeof line, stdin) != NULL)
+    if (await_input() && fgets(line, sizeof line, stdin) != NULL)
         return g_strdup(g_strstrip(line));
     (void)fputc('\n', stderr);
     return NULL;

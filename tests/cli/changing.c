@@ -158,7 +158,7 @@ START_TEST(a_signal_cancels_the_wait_for_a_lock)
     /* The first line of the summary says that the plan is made. */
     program_run(130,
                 "mkfifo said; { read -r line; kill -%s $$; cat >&2; } <said & "
-                "exec env --default-signal " ROLLBACK " --execute --yes --lock-timeout 50 2>said",
+                "exec env --default-signal " ROLLBACK " --execute --yes --lock-timeout 3 2>said",
                 signals[_i]);
     expect_rows(loader, "ROLLBACK", "");
     expect_customers("5");

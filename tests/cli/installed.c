@@ -134,7 +134,7 @@ START_TEST(zsh_completes)
                         -1));
     /* Ctrl-A goes to the start of the line, to print it instead of running it. */
     const Outcome *outcome =
-        program_converse(0, "env TERM=vt100 ZDOTDIR=$HOME zsh -d -i", "ready",
+        program_converse(0, "env TERM=xterm ZDOTDIR=$HOME zsh -d -i", "ready",
                          "loadrewind rollb\t--bef\tx --method=pr\t; exit\001printf '<%s>' \n");
     expect_has(outcome->out, "<loadrewind><rollback><--before><x><--method=procedures>");
 }
