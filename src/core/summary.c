@@ -4,6 +4,8 @@
 #include "core/planner.h"
 #include "sql/quote.h"
 
+enum { LONGEST_CONDITION = 400 };
+
 static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, GError **error)
 {
     g_autoptr(GPtrArray) sizes = text_list_new();
@@ -70,6 +72,21 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
         g_ptr_array_add(lines, g_strdup(rows->str + 1));
 }
 
+/* The heart of the script, which lies some way down in it. */
+static void describe_conditions(GString *script, const Plan *plan)
+{
+    for (guint i = 0; plan->targets->len == 1 && plan->verify == NULL && i < plan->changes->len;
+         i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 || change->truncate ||
+            strlen(change->where) > LONGEST_CONDITION || g_str_equal(change->where, "1 = 1"))
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("%s where\n    %s", change_title(change), change->where);
+        sql_comment_lines(script, text);
+    }
+}
+
 static void describe_dependents(GPtrArray *lines, const Target *target)
 {
     g_autoptr(GPtrArray) names = text_list_new();
@@ -122,6 +139,7 @@ void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
                                                   : "Warning";
         sql_comment(script, "%s (%s): %s", level, check->name, check->message);
     }
+    describe_conditions(script, plan);
     const Branch *branch = warehouse->options.branch;
     g_string_append(script, "--\n");
     sql_comment(script, "loadrewind %s on %s%s%s, by %s.", action_kind_name(plan->request->kind),

@@ -10,6 +10,7 @@
 typedef struct {
     const char *title;        /* "SQL Server" */
     const char *const *files; /* template files, searched in order */
+    bool embedded;            /* a request that was cancelled cannot have run on to its commit */
     bool has_schemas;
     bool has_lob_types;  /* text without a length may be of a type that cannot be sorted */
     bool has_time_types; /* else times are text, and sort as text */

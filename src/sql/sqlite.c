@@ -52,6 +52,7 @@ static bool is_read_only(const char *path)
 const Dialect dialect_sqlite = {
     .title = "SQLite",
     .files = (const char *const[]){templates, sql_portable, NULL},
+    .embedded = true,
     .classify = classify,
     .text = text_literal,
     .value = value_literal,

@@ -19,9 +19,8 @@ START_TEST(escape_cancels_an_apply_that_waits_for_a_lock)
     start_an_apply_that_waits((TmuxOptions){0});
     tmux_keys_expect("q", "is being applied");
     tmux_keys_expect("1", "\\[Script\\]");
-    tmux_keys_expect("Escape", "Rolling back +\\d");
+    tmux_keys_expect("Escape", "Not applied");
     fixture_execute("ROLLBACK");
-    tmux_expect("Not applied");
     fixture_expect_customers(3);
     tmux_keys_expect("a", "tried only once");
     tmux_keys_expect("r", "Dry run\\.");
@@ -56,9 +55,8 @@ START_TEST(a_signal_cancels_an_apply_and_waits_for_it)
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     start_an_apply_that_waits((TmuxOptions){0});
     tmux_signal(signals[_i]);
-    tmux_expect("Rolling back +\\d");
-    fixture_execute("ROLLBACK");
     expect_interrupted();
+    fixture_execute("ROLLBACK");
     tmux_expect_restored();
     fixture_expect_customers(3);
 }
