@@ -12,7 +12,7 @@ libloadrewind_a_SOURCES =
 bin_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = .clang-format .clang-tidy dev docs tools
 
 # Long SQL is kept in .sql files. Each becomes a string literal in NAME.inc, for #include.
 SQL_FILES =
