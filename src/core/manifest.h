@@ -47,6 +47,9 @@ const ManifestTarget *manifest_target(const Manifest *manifest, const Table *tab
 /* The Loads that the first stage removed, newest first. The caller unrefs the array. */
 GPtrArray *manifest_loads(const ManifestTarget *target);
 
+/* The target may be NULL. */
+bool manifest_lists_load(const ManifestTarget *target, const char *id);
+
 /* Whether the action changed rows, and every undo copy of it is still there. */
 bool manifest_has_copies(const Manifest *manifest, const Catalog *catalog);
 

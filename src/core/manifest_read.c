@@ -126,6 +126,15 @@ GPtrArray *manifest_loads(const ManifestTarget *target)
     return loads;
 }
 
+bool manifest_lists_load(const ManifestTarget *target, const char *id)
+{
+    for (size_t i = 0; target != NULL && i < json_array_size(target->loads); i++) {
+        if (g_strcmp0(text_at(json_array_get(target->loads, i), "id"), id) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool manifest_has_copies(const Manifest *manifest, const Catalog *catalog)
 {
     const json_t *changes = json_object_get(manifest->root, "changes");

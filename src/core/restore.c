@@ -38,10 +38,30 @@ static void leg_free(gpointer data)
     g_free(leg);
 }
 
+/*
+ * An undo makes no copy of what it removes. The rows are in the copy of the action that it redid,
+ * or, when it took back a rollback to a crossed-out load, of an action before that one.
+ */
+static const Action *find_keeper(const Warehouse *warehouse, const Table *table, const Load *load)
+{
+    const char *wanted = load->removed_in;
+    bool reached = false;
+    for (guint i = 0; wanted != NULL && i < warehouse->actions->len; i++) {
+        const Action *action = warehouse->actions->pdata[i];
+        if (!reached && g_str_equal(action->id, wanted)) {
+            reached = action->undoes == NULL;
+            wanted = reached ? wanted : action->undoes;
+        }
+        if (reached && action->undoes == NULL && action_stands(action) &&
+            manifest_lists_load(manifest_target(action->parsed, table), load->id))
+            return action;
+    }
+    return NULL;
+}
+
 static Leg *leg_new(const Warehouse *warehouse, const Target *target, const Load *load)
 {
-    const Action *action =
-        load->removed_in != NULL ? journal_find(warehouse->actions, load->removed_in, NULL) : NULL;
+    const Action *action = find_keeper(warehouse, target->table, load);
     const ManifestTarget *record =
         action != NULL ? manifest_target(action->parsed, target->table) : NULL;
     g_autofree char *changed = NULL;
