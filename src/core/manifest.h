@@ -27,6 +27,7 @@ typedef struct {
     const char *open;
     const char *flag;
     const char *far_model;
+    const char *old_watermark;
     const json_t *loads;
 } ManifestTarget;
 

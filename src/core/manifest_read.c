@@ -49,6 +49,7 @@ static ManifestTarget read_target(const json_t *object)
         .open = text_in(marker, 0),
         .flag = text_in(marker, 1),
         .far_model = text_at(json_array_get(loads, 0), "last_start"),
+        .old_watermark = text_at(object, "old_watermark"),
         .loads = loads,
     };
 }

@@ -20,6 +20,7 @@ static void target_free(gpointer data)
     g_free(target->newest_after);
     g_free(target->leaving);
     g_free(target->arriving);
+    g_free(target->old_watermark);
     history_free(target->history);
     g_free(target);
 }

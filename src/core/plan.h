@@ -33,6 +33,7 @@ typedef struct {
     int stage;     /* of the changes being added */
     char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
     char *arriving;
+    char *old_watermark; /* what the plan replaces, or NULL */
 } Target;
 
 /* A part of the script that reports its count when it is done. */

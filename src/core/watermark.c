@@ -2,6 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/journal.h"
+#include "core/manifest.h"
 #include "core/planner.h"
 #include "sql/quote.h"
 
@@ -131,6 +133,20 @@ static bool add_change(Warehouse *warehouse, Plan *plan, const Target *target, c
     return true;
 }
 
+/* A cleared watermark no longer shows its format. The action that cleared it noted the old one. */
+static char *respell_as_recalled(const Warehouse *warehouse, const Table *table,
+                                 const char *greatest)
+{
+    const char *recalled = NULL;
+    for (guint i = 0; recalled == NULL && i < warehouse->actions->len; i++) {
+        const Action *action = warehouse->actions->pdata[i];
+        const ManifestTarget *record = manifest_target(action->parsed, table);
+        recalled = record != NULL ? record->old_watermark : NULL;
+    }
+    char *value = watermark_respell(table->layout->delta->pdata[0], greatest, recalled, NULL);
+    return value != NULL ? value : g_strdup(greatest);
+}
+
 static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *target,
                             const char *remaining, const char *old, GError **error)
 {
@@ -143,7 +159,8 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     if (greatest == NULL)
         return add_change(warehouse, plan, target, old, NULL, error);
     const Column *delta = layout->delta->pdata[0];
-    g_autofree char *value = watermark_respell(delta, greatest, old, NULL);
+    g_autofree char *value = old != NULL ? watermark_respell(delta, greatest, old, NULL)
+                                         : respell_as_recalled(warehouse, target->table, greatest);
     /* The whole table is read only when its greatest value could change the spelling. */
     if (value == NULL || (old != NULL && !is_numeric(delta) && strlen(value) != strlen(old))) {
         if (!read_greatest(warehouse, layout, target->table->sql, &now, error))
@@ -157,7 +174,7 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     return refuse(plan, target, doubt);
 }
 
-bool watermark_set(Warehouse *warehouse, Plan *plan, const Target *target, const char *remaining,
+bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
                    GError **error)
 {
     const Layout *layout = target->table->layout;
@@ -174,6 +191,7 @@ bool watermark_set(Warehouse *warehouse, Plan *plan, const Target *target, const
                                                  rows->count == 0 ? "no row" : "several rows");
         return refuse(plan, target, doubt);
     }
+    text_take(&target->old_watermark, g_strdup(rows_text(rows, 0, 0)));
     if (remaining == NULL)
         return add_change(warehouse, plan, target, rows_text(rows, 0, 0), NULL, error);
     return set_to_greatest(warehouse, plan, target, remaining, rows_text(rows, 0, 0), error);

@@ -7,7 +7,7 @@
  * Sets it to the greatest delta value in `remaining`, a SELECT of the rows that stay, in the
  * format that it has now; or adds the blocker loader-state. NULL clears it.
  */
-bool watermark_set(Warehouse *warehouse, Plan *plan, const Target *target, const char *remaining,
+bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
                    GError **error) MUST_CHECK;
 
 bool watermark_is_cleared(Warehouse *warehouse, const Layout *layout, bool *cleared,
