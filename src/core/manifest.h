@@ -51,6 +51,9 @@ GPtrArray *manifest_loads(const ManifestTarget *target);
 /* The target may be NULL. */
 bool manifest_lists_load(const ManifestTarget *target, const char *id);
 
+/* Whether the action kept rows in this role for the table. The manifest may be NULL. */
+bool manifest_has_role(const Manifest *manifest, const Table *owner, ChangeRole role);
+
 /* Whether the action changed rows, and every undo copy of it is still there. */
 bool manifest_has_copies(const Manifest *manifest, const Catalog *catalog);
 

@@ -136,6 +136,20 @@ bool manifest_lists_load(const ManifestTarget *target, const char *id)
     return false;
 }
 
+bool manifest_has_role(const Manifest *manifest, const Table *owner, ChangeRole role)
+{
+    const json_t *changes = manifest != NULL ? json_object_get(manifest->root, "changes") : NULL;
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *change = json_array_get(changes, i);
+        const json_t *name = json_object_get(change, "owner");
+        if (g_strcmp0(text_in(name, 0), owner->schema) == 0 &&
+            g_strcmp0(text_in(name, 1), owner->name) == 0 &&
+            change_role_named(text_at(change, "role")) == role && number_at(change, "rows") > 0)
+            return true;
+    }
+    return false;
+}
+
 bool manifest_has_copies(const Manifest *manifest, const Catalog *catalog)
 {
     const json_t *changes = json_object_get(manifest->root, "changes");

@@ -10,12 +10,14 @@
 #include "core/manifest.h"
 #include "core/planner.h"
 #include "core/rewind.h"
+#include "core/surrogates.h"
 #include "core/watermark.h"
 #include "sql/quote.h"
 
 /* One crossed-out load on the way, and the action that removed it. */
 typedef struct {
     const Load *load;
+    const Action *action;
     const ManifestTarget *record;
     GPtrArray *changes;
     GPtrArray *loads; /* all that the action removed */
@@ -71,7 +73,7 @@ static Leg *leg_new(const Warehouse *warehouse, const Target *target, const Load
     if (changes == NULL)
         return NULL;
     Leg *leg = g_new0(Leg, 1);
-    *leg = (Leg){load, record, changes, manifest_loads(record), g_ptr_array_new()};
+    *leg = (Leg){load, action, record, changes, manifest_loads(record), g_ptr_array_new()};
     for (guint i = 0; i < leg->loads->len; i++) {
         Load *removed = leg->loads->pdata[i];
         if (g_str_equal(removed->id, load->id))
@@ -159,6 +161,44 @@ static void add_part(Outcome *outcome, const Target *target, const Cut *cut, con
     }
 }
 
+/* Whether an action from the leg's own on has brought loads back across a reset. */
+static bool crossed_a_reset(const Warehouse *warehouse, const Table *table, const Leg *leg)
+{
+    for (guint i = 0; i < warehouse->actions->len; i++) {
+        const Action *action = warehouse->actions->pdata[i];
+        const ManifestTarget *record = manifest_target(action->parsed, table);
+        if (record != NULL && action_stands(action) && record->rewinds && record->base_rows == 0 &&
+            record->newest_after != NULL)
+            return true;
+        if (action == leg->action)
+            break;
+    }
+    return false;
+}
+
+/*
+ * A reset leaves the keys, and later loads use them again. Those that go are the keys of every load
+ * since the leg's, whether it is live or was itself removed by a reset.
+ */
+static bool rewind_keys_to_reset(Warehouse *warehouse, Plan *plan, const Target *target,
+                                 const Leg *leg, GError **error)
+{
+    if (crossed_a_reset(warehouse, target->table, leg))
+        return surrogates_doubt(warehouse, plan, target,
+                                "a rollback across a reset may have removed keys that these loads "
+                                "use, which undoing it would put back",
+                                error);
+    const Load *newest = leg->loads->pdata[0];
+    g_autoptr(GPtrArray) since = g_ptr_array_new();
+    for (guint i = 0; i < target->history->loads->len; i++) {
+        Load *load = target->history->loads->pdata[i];
+        if (load->stamped || (load->undone && moment_compare(load->order, newest->order) > 0))
+            g_ptr_array_add(since, load);
+    }
+    const Cut cut = {.history = target->history, .removed = since, .everything = true};
+    return surrogates_rewind(warehouse, plan, target, &cut, error);
+}
+
 static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPtrArray *legs,
                      Outcome *outcome, GError **error)
 {
@@ -168,7 +208,8 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
                      .removed = target->removes,
                      .everything = first->record->base_rows == 0,
                      .listed = target->history->unsorted};
-    if (!rewind_add(warehouse, plan, target, &cut, error))
+    if (!rewind_add(warehouse, plan, target, &cut, error) ||
+        (cut.everything && !rewind_keys_to_reset(warehouse, plan, target, first, error)))
         return false;
     if (target->base_rows != first->record->base_rows)
         checks_add(plan->checks, CHECK_FINAL, "changed-since",

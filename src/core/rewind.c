@@ -122,7 +122,10 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
         target->deleted = deletion->rows;
         target->rows_after = target->base_rows = target->history->rows - deletion->rows;
     }
-    if (target->table->layout->shape == SHAPE_VERSIONED && !cut->everything) {
+    /* Keys outlast a reset, so the rows do not show which of them go. */
+    if (cut->everything)
+        return true;
+    if (target->table->layout->shape == SHAPE_VERSIONED) {
         if (!add_reopening(warehouse, plan, target, cut, deletion, error) ||
             (cut->listed && target->stage == 0 && !guard_open_rows(warehouse, plan, target, error)))
             return false;

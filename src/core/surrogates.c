@@ -2,6 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/journal.h"
+#include "core/manifest.h"
 #include "sql/quote.h"
 
 /*
@@ -130,6 +132,22 @@ static void refuse(Plan *plan, const Target *target, const char *doubt)
                N_("The surrogate keys of %s cannot be rewound for certain: %s. Accept this to "
                   "leave the keys in doubt where they are."),
                target->table->label, doubt);
+}
+
+bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const char *doubt,
+                      GError **error)
+{
+    const Bookkeeping *keys = &target->table->layout->surrogates;
+    bool any = false;
+    if (keys->table != NULL &&
+        !warehouse_any(warehouse, keys->table->sql, keys->where, &any, error))
+        return false;
+    for (guint i = 0; !any && i < warehouse->actions->len; i++)
+        any = manifest_has_role(((const Action *)warehouse->actions->pdata[i])->parsed,
+                                target->table, ROLE_SURROGATES);
+    if (any)
+        refuse(plan, target, doubt);
+    return true;
 }
 
 static char *choose_condition(Warehouse *warehouse, Plan *plan, const Target *target,

@@ -7,3 +7,7 @@
 /* Adds the change, or the blocker loader-state where it cannot be certain. */
 bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
                        GError **error) MUST_CHECK;
+
+/* Adds that blocker if the table has surrogate keys, or an action has removed some. */
+bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const char *doubt,
+                      GError **error) MUST_CHECK;
