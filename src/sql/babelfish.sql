@@ -11,8 +11,9 @@ CAST({value} AS varchar(40))
 -- name: shown.BINARY
 CAST(NULLIF(pg_catalog.concat_ws('', {value}), '') AS varchar(max))
 --# HASHBYTES has no text form there. Each type's own output loses nothing.
+--# quote_nullable() will not do: under T-SQL it gives '1' for whatever is not text.
 -- name: exact
-pg_catalog.quote_nullable({value})
+pg_catalog.format('%L', {value})
 -- name: exact.text
 {exact}
 -- name: exact.ntext
