@@ -237,6 +237,9 @@ char *table_fill(const Dialect *dialect, const Table *table, const char *templat
     g_autofree char *label = sql_text(dialect, table->label);
     g_autofree char *object = sql_text(dialect, table->sql);
     g_autofree char *counted = sql_text(dialect, identity != NULL ? identity->name : NULL);
+    g_autofree char *in_brackets = g_strdup_printf("[%s].[%s]", table->schema, table->name);
+    g_autofree char *bracketed = sql_text(dialect, in_brackets);
     return sql_fill(dialect, template, "table", table->sql, "schema", schema, "name", name, "label",
-                    label, "object", object, "identity", counted, place, value, NULL);
+                    label, "object", object, "bracketed", bracketed, "identity", counted, place,
+                    value, NULL);
 }

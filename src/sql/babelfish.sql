@@ -65,6 +65,11 @@ WHERE d.refobjid = {id}
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
 -- name: journal_lacks
 
+--# DBCC takes no double quotes in a name.
+-- name: raise_counter
+IF IDENT_CURRENT({object}) < {counter}
+    DBCC CHECKIDENT ({bracketed}, RESEED, {counter}) WITH NO_INFOMSGS;
+
 --# Lock hints are ignored. A schema change does keep writers out until the transaction ends.
 -- name: lock_table
 ALTER TABLE {table} ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
