@@ -51,6 +51,9 @@ static void describe(Plan *plan, const Target *target, const Load *load)
 bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
 {
     (void)data;
+    /* Only the journal knows which loads are incomplete. */
+    if (warehouse->journal_error != NULL)
+        return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     const Target *target = plan->targets->pdata[0];
