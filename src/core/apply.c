@@ -170,6 +170,15 @@ static bool send_all(Apply *apply, const GPtrArray *batches, GError **error)
     return true;
 }
 
+/* Where a script has no lock to show that its action is alive, the connection does. */
+static bool claim_action(Apply *apply, GError **error)
+{
+    g_autofree char *action = sql_text(apply->warehouse->dialect, apply->plan->id);
+    g_autoptr(Rows) claimed =
+        warehouse_ask(apply->warehouse, error, "claim_action", "action", action, NULL);
+    return claimed != NULL;
+}
+
 static bool not_cancelled(const Apply *apply, GError **error)
 {
     return apply->cancel == NULL || !atomic_load(apply->cancel) ||
@@ -180,7 +189,7 @@ static bool run_script(Apply *apply, GError **error)
 {
     const Plan *plan = apply->plan;
     g_autoptr(GError) failure = NULL;
-    if (!send_all(apply, plan->before, &failure))
+    if (!claim_action(apply, &failure) || !send_all(apply, plan->before, &failure))
         return fail(apply, failure, false, error);
     if (plan->command != NULL &&
         !reload_run(plan, apply->cancel, apply->report, apply->data, &failure))

@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "db/drivers.h"
+#include "db/sqlite_claims.h"
 #include "db/sqlite_tally.h"
 
 enum { INSTRUCTIONS_BETWEEN_CANCEL_CHECKS = 10000, BUSY_PAUSE_MS = 10 };
@@ -141,6 +142,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     sqlite_add_tally(self->handle);
     sqlite3_busy_handler(self->handle, on_busy, self);
     sqlite3_progress_handler(self->handle, INSTRUCTIONS_BETWEEN_CANCEL_CHECKS, on_progress, self);
+    sqlite_claims_add(self->handle);
 
     /* Opening reads nothing, so it takes a query to learn whether this is a database. */
     return sqlite3_exec(self->handle, "PRAGMA schema_version", NULL, NULL, NULL) == SQLITE_OK;

@@ -103,6 +103,7 @@ WHERE id = {action} AND status = 'Running';
 -- name: mark_purged
 UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- name: hold_action
+-- name: claim_action
 -- name: read_outcome
 {read_status}
 

@@ -118,9 +118,12 @@ CREATE TABLE IF NOT EXISTS {log} (
     action_id TEXT NOT NULL, line INTEGER NOT NULL, logged_at TEXT NOT NULL,
     step TEXT NOT NULL, table_name TEXT, row_count INTEGER, detail TEXT,
     PRIMARY KEY (action_id, line));
---# Nobody is running an action if the write lock is free.
+--# The function is the driver's, so this is no part of a script.
+-- name: claim_action
+SELECT loadrewind_claim({action})
+--# Nobody is running an action if it is not claimed and the write lock is free.
 -- name: is_abandoned
-BEGIN IMMEDIATE; ROLLBACK; SELECT 1
+BEGIN IMMEDIATE; ROLLBACK; SELECT NOT loadrewind_is_claimed({action})
 -- name: await_action
 BEGIN IMMEDIATE; ROLLBACK;
 
