@@ -93,7 +93,8 @@ static char *write_record(const Warehouse *warehouse, const Plan *plan, const ch
     g_autoptr(GString) body = g_string_new(NULL);
     append_refusals(body, warehouse, plan);
     if (!journal_exists(plan->catalog)) {
-        sql_append(body, dialect, "create_journal", NULL);
+        g_autofree char *timeout = g_strdup_printf("%d", warehouse->options.lock_timeout_ms);
+        sql_append(body, dialect, "create_journal", "timeout", timeout, NULL);
         sql_append(body, dialect, "add_format", "version", version, NULL);
     }
     refuse_if(body, dialect, REFUSAL_STALE, "is_other_format", "version", version);

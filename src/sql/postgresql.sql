@@ -148,8 +148,11 @@ SELECT pg_sequence_last_value(CAST({sequence} AS regclass))
 -- name: create_index
 CREATE INDEX CONCURRENTLY {index} ON {table} ({column});
 
+--# Two first actions take turns. to_regnamespace() would answer from a cache, as before the wait.
 -- name: create_journal
-IF to_regnamespace('loadrewind') IS NULL THEN CREATE SCHEMA loadrewind; END IF;
+PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
+IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
+THEN CREATE SCHEMA loadrewind; END IF;
 CREATE TABLE IF NOT EXISTS {format} (version integer NOT NULL);
 CREATE TABLE IF NOT EXISTS {actions} (
     number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -182,7 +182,9 @@ SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.objec
 -- name: create_index
 CREATE INDEX {index} ON {table} ({column});
 
+--# Two first actions take turns.
 -- name: create_journal
+EXEC sp_getapplock N'loadrewind journal', 'Exclusive', 'Transaction', {timeout};
 IF SCHEMA_ID('loadrewind') IS NULL EXEC ('CREATE SCHEMA loadrewind');
 IF OBJECT_ID('{format}') IS NULL
     CREATE TABLE {format} (version int NOT NULL);
