@@ -144,7 +144,7 @@ static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
         if (has_run(history, plan->request->run))
             plan_add_target(plan, table, g_steal_pointer(&history));
     }
-    return true;
+    return plan_check_size(plan->targets->len, error);
 }
 
 static int later_cycle_first(gconstpointer left, gconstpointer right)

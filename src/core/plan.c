@@ -91,6 +91,13 @@ Target *plan_add_target(Plan *plan, const Table *table, History *history)
     return target;
 }
 
+bool plan_check_size(guint tables, GError **error)
+{
+    return tables <= PLAN_MOST_TABLES ||
+           error_set(error, ERROR_USAGE, _("A plan takes at most %d tables, and this has %u."),
+                     PLAN_MOST_TABLES, tables);
+}
+
 bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) tables =
@@ -99,9 +106,8 @@ bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
         return false;
     if (tables->len == 0)
         return error_set(error, ERROR_USAGE, _("Name a table."));
-    if (tables->len > PLAN_MOST_TABLES)
-        return error_set(error, ERROR_USAGE, _("A plan takes at most %d tables, and this has %u."),
-                         PLAN_MOST_TABLES, tables->len);
+    if (!plan_check_size(tables->len, error))
+        return false;
     for (guint i = 0; i < tables->len; i++) {
         History *history = history_read(warehouse, tables->pdata[i], error);
         if (history == NULL)

@@ -15,6 +15,9 @@ Plan *plan_build_with(Warehouse *warehouse, const Request *request, PlanBuilder 
 /* Takes the history, which may be NULL. */
 Target *plan_add_target(Plan *plan, const Table *table, History *history);
 
+/* Fails when a plan would have more than PLAN_MOST_TABLES. */
+bool plan_check_size(guint tables, GError **error) MUST_CHECK;
+
 /* Adds a target for each of the request's tables. */
 bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
 
