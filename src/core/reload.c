@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "core/boundary.h"
 #include "core/planner.h"
+#include "sql/quote.h"
 
 enum { POLL_MS = 100, LONGEST_LINE = 4096 };
 
@@ -48,6 +49,15 @@ static void describe(Plan *plan, const Target *target, const Load *load)
     plan_add_note(plan, "loadrewind runs that command. The script below only records it.");
 }
 
+static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
+{
+    g_autofree char *of_load =
+        sql_equals(plan->catalog->dialect, "t", layout_stamp_column(table->layout), load->id);
+    g_autofree char *when =
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", table->sql, of_load);
+    plan_add_guard(plan, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
+}
+
 bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
 {
     (void)data;
@@ -72,6 +82,7 @@ bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError *
                            "first, with backout --keep-set."),
                          load->id);
     describe(plan, target, load);
+    guard_emptiness(plan, target->table, load);
     return true;
 }
 

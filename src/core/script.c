@@ -99,6 +99,9 @@ static char *write_record(const Warehouse *warehouse, const Plan *plan, const ch
     }
     refuse_if(body, dialect, REFUSAL_STALE, "is_other_format", "version", version);
     refuse_if(body, dialect, REFUSAL_HAS_RUN, "has_run", "action", action);
+    /* A command runs before the work does, and cannot be taken back. */
+    if (plan->command != NULL)
+        steps_append_guards(body, plan);
     sql_append(body, dialect, "hold_action", "action", action, NULL);
     append_action(body, plan, action);
     append_audit(body, plan, AUDIT_STARTED, NULL);
