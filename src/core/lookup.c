@@ -72,6 +72,17 @@ static Table *on_branch(const Catalog *catalog, const Branch *branch, const char
     return catalog_table(catalog, home, name);
 }
 
+const Table *lookup_beside(const Catalog *catalog, const Profile *profile, const Table *table,
+                           const Table *other)
+{
+    for (guint i = 0; other != NULL && i < profile->branches->len; i++) {
+        const Branch *branch = profile->branches->pdata[i];
+        if (mapped(branch, table->schema, true) != NULL)
+            return on_branch(catalog, branch, other->schema, other->name);
+    }
+    return other;
+}
+
 static bool is_visible(const Catalog *catalog, const Profile *profile, const Branch *branch,
                        const Table *table)
 {

@@ -21,3 +21,7 @@ void lookup_list(Catalog *catalog, const Profile *profile, const Branch *branch)
 
 /* The schema that a branch's schema stands in for; else the schema itself. */
 const char *lookup_home_schema(const Profile *profile, const char *schema);
+
+/* What stands in for `other` (or NULL) on the branch that `table` is on; else `other` itself. */
+const Table *lookup_beside(const Catalog *catalog, const Profile *profile, const Table *table,
+                           const Table *other);

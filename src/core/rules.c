@@ -8,6 +8,7 @@
 
 typedef struct {
     const Catalog *catalog;
+    const Profile *profile;
     const Rule *rule;
     const Table *table;
     Layout *layout;
@@ -48,7 +49,7 @@ static const Table *find_table(Binding *binding, const char *label)
                    N_("The rule at %s names the table %s, which does not exist."),
                    binding->rule->origin, label);
     }
-    return table;
+    return lookup_beside(binding->catalog, binding->profile, binding->table, table);
 }
 
 /* A loader may file a table under its bare name or its full one, in any letter case. */
@@ -142,7 +143,8 @@ static bool agrees(const Rule *rule, const Layout *layout)
     return true;
 }
 
-static void apply_rule(const Catalog *catalog, Table *table, const Rule *rule)
+static void apply_rule(const Catalog *catalog, const Profile *profile, Table *table,
+                       const Rule *rule)
 {
     const bool describes = rule->valid_from != NULL || rule->load != NULL;
     if (!describes && table->layout == NULL)
@@ -153,7 +155,11 @@ static void apply_rule(const Catalog *catalog, Table *table, const Rule *rule)
     } else if (describes && table->layout->guessed) {
         table->layout->loader = NULL;
     }
-    Binding binding = {.catalog = catalog, .rule = rule, .table = table, .layout = table->layout};
+    Binding binding = {.catalog = catalog,
+                       .profile = profile,
+                       .rule = rule,
+                       .table = table,
+                       .layout = table->layout};
     set_all(&binding);
     if (binding.broken)
         table->layout->shape = SHAPE_NONE;
@@ -180,7 +186,7 @@ void rules_apply(Catalog *catalog, const Profile *profile)
             g_strconcat(lookup_home_schema(profile, table->schema), ".", table->name, NULL);
         for (guint j = 0; !table->internal && j < profile->rules->len; j++) {
             if (matches(profile->rules->pdata[j], table, home_label)) {
-                apply_rule(catalog, table, profile->rules->pdata[j]);
+                apply_rule(catalog, profile, table, profile->rules->pdata[j]);
                 break;
             }
         }

@@ -185,6 +185,29 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
     return true;
 }
 
+/* Branches can share a bookkeeping table in which each row bears its own table's name. */
+static bool is_filed_by_name(const Change *change)
+{
+    const Layout *layout = change->owner->layout;
+    const Rule *rule = layout != NULL ? layout->rule : NULL;
+    if (rule == NULL || change->role <= ROLE_CHILDREN)
+        return change->role > ROLE_CHILDREN;
+    if (change->role == ROLE_WATERMARK)
+        return rule->watermark.table == NULL ||
+               (rule->watermark.name != NULL && rule->watermark.entry == NULL);
+    return rule->surrogates.table == NULL ||
+           (rule->surrogates.name != NULL && rule->surrogates.entry == NULL);
+}
+
+static void check_branch(Plan *plan, const Change *change)
+{
+    if (change->table->on_fallback && !change->owner->on_fallback && !is_filed_by_name(change))
+        checks_add(
+            plan->checks, CHECK_BLOCKER, "fallback-branch",
+            N_("%s is not on the chosen branch: this plan would change the fallback's table."),
+            change->table->label);
+}
+
 static bool check_change(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
 {
     const Facts *facts = facts_get(warehouse, plan, change->table, error);
@@ -194,6 +217,7 @@ static bool check_change(Warehouse *warehouse, Plan *plan, const Change *change,
         return true;
     if (!plan->request->procedures)
         check_rights(plan, change, facts);
+    check_branch(plan, change);
     check_triggers(plan, change, facts);
     if (facts_have(facts, "inherited", NULL) && !plan->request->no_undo)
         checks_add(plan->checks, CHECK_BLOCKER, "references",
