@@ -1,0 +1,9 @@
+/* Each adds its tests to the suite. */
+#pragma once
+
+#include "faults/stall.h"
+
+void deaths_add(Suite *suite);
+void disk_add(Suite *suite);
+void link_add(Suite *suite);
+void rivals_add(Suite *suite);

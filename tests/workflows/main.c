@@ -1,0 +1,14 @@
+/* The recovery workflows beside rollback and reset, each with its undo. */
+#include "workflows/suites.h"
+
+int main(void)
+{
+    Suite *suite = suite_create("workflows");
+    backout_add(suite);
+    branches_add(suite);
+    guard_add(suite);
+    rebuilds_add(suite);
+    repeat_add(suite);
+    runs_add(suite);
+    return fixture_run(suite);
+}
