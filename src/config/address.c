@@ -221,7 +221,7 @@ static bool read_address(Address *address, const char *text, GError **error)
         return error_set(error, ERROR_USAGE,
                          _("The URL holds a password, which other users could see. Leave it out, "
                            "and set LOADREWIND_PASSWORD or a password_command, or be asked."));
-    const char *scheme = g_uri_peek_scheme(text);
+    g_autofree char *scheme = g_uri_parse_scheme(text);
     const char *slashes = strstr(text, "://");
     if (text_same(scheme, "sqlite")) {
         const char *rest = text + strlen("sqlite:");
