@@ -120,6 +120,16 @@ static void record_failure(Apply *apply, const char *reason)
         roll_back(apply);
 }
 
+static bool puts_rows_back(const Plan *plan)
+{
+    for (guint i = 0; i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->replay || change->rebuilds)
+            return true;
+    }
+    return false;
+}
+
 static bool fail(Apply *apply, const GError *failure, bool recorded, GError **error)
 {
     const char *reason = explain(apply, failure, error);
@@ -132,6 +142,10 @@ static bool fail(Apply *apply, const GError *failure, bool recorded, GError **er
     const bool may_be_recorded = recorded || !never_began;
     if (roll_back(apply) && may_be_recorded && !is_refusal(failure, REFUSAL_HAS_RUN))
         record_failure(apply, reason);
+    /* IDENTITY_INSERT outlasts a rollback, and would stop the next undo on another table. */
+    if (recorded && sql_has(apply->warehouse->dialect, "end_identity") &&
+        puts_rows_back(apply->plan))
+        reconnect(apply);
     return false;
 }
 

@@ -25,10 +25,11 @@ typedef struct {
     char *copy;          /* the copy's name in the journal's schema */
     bool needs_copy;     /* a later change reads it, so it is made even under --no-undo */
 
-    char *where;      /* on alias t, true of the table before the plan's first change */
-    char *late_where; /* replaces it in the script when earlier changes would falsify it */
-    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
-    bool by_key;      /* find the rows again through the copy, and not by a second scan */
+    char *where;          /* on alias t, true of the table before the plan's first change */
+    char *late_where;     /* replaces it in the script when earlier changes would falsify it */
+    char *holds;          /* aggregates that are true of these rows unless the plan is stale */
+    bool by_key;          /* find the rows again through the copy, and not by a second scan */
+    bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
     bool truncate;
     bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
     gint64 kept_rows;

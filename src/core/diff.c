@@ -173,7 +173,7 @@ DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *curs
         return NULL;
     }
     g_autoptr(DiffPage) page = g_new0(DiffPage, 1);
-    page->columns = table_stored_columns(target->table);
+    page->columns = layout_columns(target->table);
     page->rows = g_ptr_array_new_with_free_func(row_free);
     while (!cursor->done && page->rows->len < limit) {
         const guint wanted = limit - page->rows->len;

@@ -153,6 +153,27 @@ GPtrArray *journal_actions(Warehouse *warehouse, GError **error)
     return g_steal_pointer(&actions);
 }
 
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const Table *table,
+                           const char *load_id)
+{
+    for (guint i = 0; load_id != NULL && i < actions->len && actions->pdata[i] != since; i++) {
+        const Action *action = actions->pdata[i];
+        const ManifestTarget *record = manifest_target(action->parsed, table);
+        if (record == NULL || !action_stands(action))
+            continue;
+        const bool brought_loads_back =
+            record->rewinds && g_strcmp0(record->base, record->newest_after) != 0;
+        if (brought_loads_back)
+            return false;
+        g_autoptr(GPtrArray) loads = manifest_loads(record);
+        for (guint j = 0; j < loads->len; j++) {
+            if (g_str_equal(((const Load *)loads->pdata[j])->id, load_id))
+                return true;
+        }
+    }
+    return false;
+}
+
 const Action *journal_find(const GPtrArray *actions, const char *id, GError **error)
 {
     const Action *found = NULL;

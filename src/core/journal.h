@@ -35,6 +35,10 @@ GPtrArray *journal_read(Warehouse *warehouse, const Catalog *catalog, GError **e
 /* It succeeded, and has not been undone. */
 bool action_stands(const Action *action);
 
+/* Whether a later action removed this load, so that one with its id now is another load. */
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const Table *table,
+                           const char *load_id);
+
 /* By id, or by a start of one that is unique. */
 const Action *journal_find(const GPtrArray *actions, const char *id, GError **error) MUST_CHECK;
 

@@ -149,3 +149,18 @@ const char *layout_value(const char *setting)
 {
     return text_same(setting, "NULL") ? NULL : setting;
 }
+
+GPtrArray *layout_columns(const Table *table)
+{
+    const Layout *layout = table->layout;
+    GPtrArray *columns = table_stored_columns(table);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        if (column->generated &&
+            (column == layout->valid_from || column == layout->loaded_at ||
+             column == layout->load || g_ptr_array_find(layout->key, column, NULL) ||
+             g_ptr_array_find(layout->delta, column, NULL)))
+            g_ptr_array_add(columns, (gpointer)column);
+    }
+    return columns;
+}

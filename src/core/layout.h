@@ -91,3 +91,6 @@ char *layout_offset_text(gint64 offset);
 
 /* A rule's value, in which the word NULL stands for NULL. */
 const char *layout_value(const char *setting);
+
+/* The stored columns, and the generated ones that the layout names. The caller unrefs the array. */
+GPtrArray *layout_columns(const Table *table);

@@ -77,6 +77,18 @@ static bool read_from_keys(Warehouse *warehouse, const History *history, gint64 
     return rows != NULL;
 }
 
+/* With an offset, the newest end would lie before the newest start. */
+static bool ends_last(const Scan *scan)
+{
+    const Tally *newest = &g_array_index(scan->tallies, Tally, scan->tallies->len - 1);
+    for (guint i = scan->tallies->len; i-- > 0;) {
+        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        if (tally->is_end)
+            return moment_compare(tally->at, newest->at) == 0;
+    }
+    return false;
+}
+
 static void refuse(History *history, gint64 shown, bool certain)
 {
     g_autofree char *text = layout_offset_text(shown);
@@ -112,8 +124,8 @@ bool offset_check(Warehouse *warehouse, History *history, const Scan *scan, GErr
     if (by_keys && !read_from_keys(warehouse, history, &shown, &told, error))
         return false;
     /* Without the keys' word, a stated offset stands unless it explains nothing. */
-    const bool doubted =
-        layout->offset_known ? best > 0 && stated == 0 && !by_keys : best > 0 && best >= stated;
+    const bool doubted = layout->offset_known ? best > 0 && stated == 0 && !by_keys
+                                              : best > 0 && (best >= stated || !ends_last(scan));
     if (told ? shown != layout->end_offset : doubted)
         refuse(history, shown, told || best > stated);
     return true;

@@ -18,6 +18,7 @@ static void target_free(gpointer data)
     g_ptr_array_unref(target->returns);
     g_ptr_array_unref(target->dependents);
     g_free(target->newest_after);
+    g_free(target->watermark);
     g_free(target->leaving);
     g_free(target->arriving);
     g_free(target->old_watermark);

@@ -30,6 +30,8 @@ typedef struct {
     gint64 rows_after;
     gint64 base_rows;
     bool rewinds;
+    bool knows_watermark; /* `guard` has seen it, so it need not be worked out from the rows */
+    char *watermark;
     int stage;     /* of the changes being added */
     char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
     char *arriving;

@@ -105,9 +105,13 @@ char *replay_expected(const Dialect *dialect, const Change *change)
 void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change,
                         const char *copy, const char *source, const char *where)
 {
+    /* Checks and later plans read the layout's columns from a copy, generated or not. */
+    g_autoptr(GPtrArray) copied = change->role == ROLE_ROWS && !change->replay
+                                      ? layout_columns(change->table)
+                                      : g_ptr_array_ref(change->columns);
     g_autoptr(GPtrArray) values = text_list_new();
-    for (guint i = 0; i < change->columns->len; i++) {
-        const Column *column = change->columns->pdata[i];
+    for (guint i = 0; i < copied->len; i++) {
+        const Column *column = copied->pdata[i];
         g_autofree char *value = sql_column("t", column);
         g_autofree char *name = sql_column(NULL, column);
         g_autofree char *plain = sql_by_type(dialect, "copied_identity", column, value);
@@ -196,6 +200,7 @@ void replay_append(GString *sql, const Dialect *dialect, const Change *change, c
         else
             sql_append(sql, dialect, "delete", "table", change->table->sql, "where", change->where,
                        NULL);
-        sql_append(sql, dialect, "expect", "rows", expected, NULL);
+        if (!change->cascades_within)
+            sql_append(sql, dialect, "expect", "rows", expected, NULL);
     }
 }

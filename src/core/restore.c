@@ -211,7 +211,9 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
     if (!rewind_add(warehouse, plan, target, &cut, error) ||
         (cut.everything && !rewind_keys_to_reset(warehouse, plan, target, first, error)))
         return false;
-    if (target->base_rows != first->record->base_rows)
+    const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
+    if (target->base_rows != first->record->base_rows ||
+        journal_removed_since(warehouse->actions, action, target->table, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "
                       "cannot come back exactly."),

@@ -136,7 +136,7 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
 
 char *rewind_select(const Target *target, const char *source, const char *where)
 {
-    g_autoptr(GPtrArray) stored = table_stored_columns(target->table);
+    g_autoptr(GPtrArray) stored = layout_columns(target->table);
     g_autofree char *columns = sql_columns("t", stored);
     return g_strdup_printf("SELECT %s FROM %s AS t WHERE %s", columns, source, where);
 }

@@ -7,6 +7,8 @@
 #include "core/watermark.h"
 #include "sql/quote.h"
 
+enum { LONGEST_HALF_MS = 10 * 60 * 1000, HALVES_APART = 10 };
+
 static void check_inversions(Plan *plan, const Target *target)
 {
     const History *history = target->history;
@@ -23,6 +25,45 @@ static void check_inversions(Plan *plan, const Target *target)
                    target->table->label, start, end);
         return;
     }
+}
+
+static bool is_half_a_load(const Load *load, bool closes)
+{
+    return load->run == NULL && (closes ? load->inserted == 0 : load->closed == 0);
+}
+
+/* True where no load both closes and inserts, and every other load is far from these two. */
+static bool stand_together(const History *history, const Load *kept, const Load *next, gint64 gap)
+{
+    for (guint i = 0; i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        if (load_is_live(load) && load != kept && load != next &&
+            ((load->inserted > 0 && load->closed > 0) ||
+             ABS(moment_milliseconds_between(load->at, kept->at)) < gap * HALVES_APART))
+            return false;
+    }
+    return true;
+}
+
+/* A loader that asks the clock in each statement leaves one stamp on its ends, one on its starts.
+ */
+static void check_halves(Plan *plan, const Target *target)
+{
+    const Layout *layout = target->table->layout;
+    const Load *kept = target->keeps;
+    if (kept == NULL || target->removes->len == 0 || layout->shape != SHAPE_VERSIONED ||
+        (layout->loader != NULL && !layout->guessed))
+        return;
+    const Load *next = target->removes->pdata[target->removes->len - 1];
+    const gint64 gap = moment_milliseconds_between(kept->at, next->first);
+    const bool closes_first = is_half_a_load(kept, true) && is_half_a_load(next, false);
+    const bool inserts_first = is_half_a_load(kept, false) && is_half_a_load(next, true);
+    if ((closes_first || inserts_first) && gap >= 0 && gap < LONGEST_HALF_MS &&
+        stand_together(target->history, kept, next, gap))
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("In %s, the loads %s and %s look like one load that stamps its ends and its "
+                      "starts apart. Keep both, or neither."),
+                   target->table->label, kept->id, next->id);
 }
 
 static bool check_two_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
@@ -63,6 +104,7 @@ bool rollback_check_result(Warehouse *warehouse, Plan *plan, const Target *targe
                "watermark. Let the reload run, or undo the resnapshot."),
             target->table->label);
     check_inversions(plan, target);
+    check_halves(plan, target);
     return check_two_current_rows(warehouse, plan, target, current, error);
 }
 
@@ -124,7 +166,7 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
     g_autofree char *is_current = rewind_current_after(&cut);
     g_autofree char *current = rewind_select(target, target->table->sql, is_current);
     return rewind_add(warehouse, plan, target, &cut, error) &&
-           watermark_set(warehouse, plan, target, remaining, error) &&
+           (target->knows_watermark || watermark_set(warehouse, plan, target, remaining, error)) &&
            rollback_check_result(warehouse, plan, target, current, error);
 }
 

@@ -72,21 +72,37 @@ static char *right_to_grant(const Dialect *dialect, const char *need)
     return sql_has(dialect, template) ? sql_fill(dialect, template, NULL) : g_strdup(need);
 }
 
+static void refuse_right(Plan *plan, const Table *table, const char *need)
+{
+    g_autofree char *grant = right_to_grant(plan->catalog->dialect, need);
+    checks_add(plan->checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."),
+               table->label, grant);
+}
+
 static void check_rights(Plan *plan, const Change *change, const Facts *facts)
 {
-    const char *label = change->table->label;
     const bool writes_identity =
         strstr(change_verbs(change), "INSERT") != NULL && table_identity(change->table) != NULL;
     for (guint row = 0; row < facts->traits->count; row++) {
-        const char *trait = rows_text(facts->traits, row, 0);
         const char *right = rows_text(facts->traits, row, 1);
-        const bool needed = strstr(change_verbs(change), right) != NULL ||
-                            (writes_identity && g_str_equal(right, "IDENTITY")) ||
-                            (change->role <= ROLE_CHILDREN && g_str_equal(right, "LOCK"));
-        g_autofree char *grant = right_to_grant(plan->catalog->dialect, right);
-        if (g_str_equal(trait, "hides") || (g_str_equal(trait, "lacks") && needed))
-            checks_add(plan->checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."),
-                       label, grant);
+        const bool needed =
+            strstr(change_verbs(change), right) != NULL ||
+            (writes_identity && g_str_equal(right, "IDENTITY")) ||
+            (change->backwards && change->counter != NULL && g_str_equal(right, "OWNER")) ||
+            (change->role <= ROLE_CHILDREN && g_str_equal(right, "LOCK"));
+        if (g_str_equal(rows_text(facts->traits, row, 0), "lacks") && needed)
+            refuse_right(plan, change->table, right);
+    }
+}
+
+/* Also where the plan found no rows to change: they may be the hidden ones. */
+static void check_sight(Plan *plan, const Table *table, const Facts *facts)
+{
+    if (plan->request->procedures)
+        return;
+    for (guint row = 0; row < facts->traits->count; row++) {
+        if (g_str_equal(rows_text(facts->traits, row, 0), "hides"))
+            refuse_right(plan, table, rows_text(facts->traits, row, 1));
     }
     plan->misses_rows |= facts_have(facts, "hides", NULL) || facts_have(facts, "filtered", NULL) ||
                          facts_have(facts, "lockless", NULL);
@@ -94,11 +110,22 @@ static void check_rights(Plan *plan, const Change *change, const Facts *facts)
         checks_add(plan->checks, CHECK_FINAL, "permission",
                    N_("A row-level security policy filters %s, so rows could be missed without "
                       "notice. Turn the policy off first."),
-                   label);
+                   table->label);
     if (facts_have(facts, "lockless", NULL))
         checks_add(plan->checks, CHECK_FINAL, "permission",
                    N_("%s is memory-optimized and cannot be locked. Use --method procedures."),
-                   label);
+                   table->label);
+}
+
+static bool check_sight_of_keys(Warehouse *warehouse, Plan *plan, const Target *target,
+                                GError **error)
+{
+    const Table *keys = target->rewinds ? target->table->layout->surrogates.table : NULL;
+    g_autoptr(Rows) traits =
+        keys != NULL ? warehouse_ask_about(warehouse, keys, "traits", error) : NULL;
+    if (traits != NULL)
+        check_sight(plan, keys, &(Facts){.traits = traits});
+    return keys == NULL || traits != NULL;
 }
 
 static void check_triggers(Plan *plan, const Change *change, const Facts *facts)
@@ -208,11 +235,12 @@ static void check_branch(Plan *plan, const Change *change)
             change->table->label);
 }
 
-static bool check_change(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
+static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
 {
     const Facts *facts = facts_get(warehouse, plan, change->table, error);
     if (facts == NULL || !check_names(change->table, error))
         return false;
+    check_sight(plan, change->table, facts);
     if (change->rows == 0 && !change->truncate)
         return true;
     if (!plan->request->procedures)
@@ -224,6 +252,10 @@ static bool check_change(Warehouse *warehouse, Plan *plan, const Change *change,
                    N_("Other tables inherit from %s. Their rows go too, and an undo would put them "
                       "all in the parent."),
                    change->table->label);
+    for (guint i = 0; !change_is_update(change) && i < facts->references->len; i++) {
+        const Reference *reference = facts->references->pdata[i];
+        change->cascades_within |= reference->cascades && reference->from == change->table;
+    }
     /* Later stages take away only rows that this plan has just put back. */
     const bool on_old_rows = change->stage == 0 || change->replay;
     for (guint i = 0; on_old_rows && i < facts->references->len; i++) {
@@ -240,7 +272,8 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
     check_connection(warehouse, plan);
     for (guint i = 0; i < plan->targets->len; i++) {
         const Target *target = plan->targets->pdata[i];
-        if (!check_names(target->table, error))
+        if (!check_names(target->table, error) ||
+            !check_sight_of_keys(warehouse, plan, target, error))
             return false;
         check_target(plan, target);
     }

@@ -28,14 +28,25 @@ static bool parse_all(const Scan *scan, bool (*parse)(const char *, Moment *))
     return true;
 }
 
-/* "B0009" and "B0010" differ only in digits, so they sort as they were numbered. */
+/*
+ * "B0009" and "B0010" differ in one number only, so they sort as they were numbered. Several
+ * numbers may be in any order, as in "31-01-2026", unless the first is a year or longer.
+ */
 static bool same_pattern(const char *one, const char *other)
 {
-    for (; *one != '\0' && *other != '\0'; one++, other++) {
-        if (*one != *other && !(g_ascii_isdigit(*one) && g_ascii_isdigit(*other)))
+    const char *digits = "0123456789";
+    const bool year_first = strspn(one + strcspn(one, digits), digits) >= strlen("yyyy");
+    int numbers_changed = 0;
+    if (strlen(one) != strlen(other))
+        return false;
+    for (size_t at = 0; one[at] != '\0';) {
+        const size_t length = strspn(one + at, digits);
+        if (strspn(other + at, digits) != length || (length == 0 && one[at] != other[at]))
             return false;
+        numbers_changed += strncmp(one + at, other + at, length) != 0;
+        at += MAX(length, 1);
     }
-    return *one == *other;
+    return numbers_changed <= 1 || year_first;
 }
 
 /* Values that are neither numbers nor times go by loaded_at, else by their spelling. */
@@ -45,7 +56,8 @@ static void order_names(History *history, const Scan *scan)
     for (guint i = 0; i < scan->tallies->len; i++) {
         Tally *tally = &g_array_index(scan->tallies, Tally, i);
         tally->at = tally->earliest;
-        if (!tally->timed && !same_pattern(first->text, tally->text))
+        if (!tally->timed && !(same_pattern(first->text, tally->text) &&
+                               (i == 0 || same_pattern(tally[-1].text, tally->text))))
             history->unordered = true;
     }
     if (history->unordered)

@@ -8,6 +8,8 @@
 #include "core/scan.h"
 #include "sql/quote.h"
 
+enum { MILLISECOND = 1000000, DATETIME_TICK = -3 * MILLISECOND };
+
 static void refuse_value(History *history, const Column *column, const char *text)
 {
     if (!history->unreadable)
@@ -200,6 +202,60 @@ static void check_grain(History *history, const Scan *scan)
                    layout_stamp_column(layout)->name);
 }
 
+/* DATETIME counts in steps of 3.33 ms, so 3 ms before .007 is stored as .003. */
+static void snap_to_ticks(Scan *scan)
+{
+    for (guint i = scan->tallies->len; i-- > 1;) {
+        Tally *end = &g_array_index(scan->tallies, Tally, i - 1);
+        const Tally *next = end + 1;
+        if (end->is_end && moment_compare(moment_add(end->at, MILLISECOND), next->at) >= 0)
+            end->at = end->earliest = end->latest = next->at;
+    }
+}
+
+/* No load has run in the future, so such an end came with the row. */
+static void check_future(History *history, const Scan *scan)
+{
+    const Moment tomorrow = moment_add(moment_now(), NANOS_PER_DAY);
+    const Tally *end = NULL;
+    const Tally *start = NULL;
+    for (guint i = scan->tallies->len; i-- > 0;) {
+        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        if (moment_compare(tally->at, tomorrow) <= 0)
+            break;
+        *(tally->is_end ? &end : &start) = tally;
+    }
+    const Layout *layout = history->table->layout;
+    if (end != NULL || start != NULL)
+        checks_add(
+            history->checks, start == NULL ? CHECK_BLOCKER : CHECK_WARNING, "source-time",
+            N_("%s holds %s in %s, which lies in the future and so is no load's time. Accept "
+               "this only if the loader's clock is ahead."),
+            history->table->label, (start != NULL ? start : end)->text,
+            (start != NULL ? layout_stamp_column(layout) : layout->valid_to)->name);
+}
+
+/* A version is tied to its successor by =, which no NULL meets. */
+static bool check_null_keys(Warehouse *warehouse, History *history, GError **error)
+{
+    const GPtrArray *key = history->table->layout->key;
+    for (guint i = 0; i < key->len; i++) {
+        const Column *column = key->pdata[i];
+        g_autofree char *null = sql_equals(warehouse->dialect, "t", column, NULL);
+        g_autofree char *closed = cut_is_closed(history, "t");
+        g_autofree char *where = g_strconcat(null, " AND ", closed, NULL);
+        bool any = false;
+        if (column->nullable && !warehouse_any(warehouse, history->table->sql, where, &any, error))
+            return false;
+        if (any)
+            checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                       N_("Closed versions in %s have NULL in the key column %s, so their "
+                          "successors cannot be found. Set a key without NULLs."),
+                       history->table->label, column->name);
+    }
+    return true;
+}
+
 bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError **error)
 {
     const Layout *layout = history->table->layout;
@@ -209,7 +265,8 @@ bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError *
         return false;
     if (history->unreadable)
         return true;
-    if (cut_follows_keys(layout) && !read_successions(warehouse, history, scan, error))
+    if (cut_follows_keys(layout) && !(read_successions(warehouse, history, scan, error) &&
+                                      check_null_keys(warehouse, history, error)))
         return false;
     if (layout->loaded_at != NULL && layout->key->len == 0 &&
         !check_keyless_source_time(warehouse, history, error))
@@ -227,5 +284,8 @@ bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError *
         tally->timed = true;
     }
     g_array_sort(scan->tallies, scan_compare);
+    if (layout->end_offset == DATETIME_TICK)
+        snap_to_ticks(scan);
+    check_future(history, scan);
     return true;
 }

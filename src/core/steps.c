@@ -184,7 +184,8 @@ static void append_statement(Writer *writer, const Change *change, const char *c
     } else {
         sql_append(writer->sql, dialect, change_is_update(change) ? "update" : "delete", "table",
                    change->table->sql, "assignments", assignments, "where", where, NULL);
-        sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+        if (!change->cascades_within)
+            sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
     }
     if (change->restarts)
         append_about(writer, change->table, "restart_counter", NULL, NULL);

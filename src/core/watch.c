@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/boundary.h"
 #include "core/planner.h"
+#include "core/watermark.h"
 #include "sql/quote.h"
 
 struct Watch {
@@ -85,7 +86,10 @@ static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data, GE
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+        Target *target = plan->targets->pdata[i];
+        if (!watermark_read(warehouse, target->table->layout, &target->knows_watermark,
+                            &target->watermark, error))
+            return false;
         const bool promotes = target->table->layout->pending != NULL;
         plan_copy_checks(plan, target, true);
         g_autofree char *next = promotes ? promote_next_value(plan, target, error) : NULL;
@@ -130,11 +134,16 @@ static bool take_back_target(Warehouse *warehouse, Plan *plan, Target *target, c
 {
     const Load *kept = history_find(target->history, before->newest_after);
     const bool still_there = before->newest_after == NULL || (kept != NULL && load_is_live(kept));
+    target->knows_watermark = before->knows_watermark;
     if (still_there)
         boundary_keep(target, kept);
     if (still_there && target->removes->len > 0 && !rollback_target(warehouse, plan, target, error))
         return false;
-    if (!still_there || target->rows_after != before->history->rows)
+    if (before->knows_watermark &&
+        !watermark_restore(warehouse, plan, target, before->watermark, error))
+        return false;
+    if (!still_there || target->rows_after != before->history->rows ||
+        (kept != NULL && kept->closed != before->keeps->closed))
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The run changed rows of %s that belong to earlier loads, so its stamps do "
                       "not show what to take back."),
@@ -172,7 +181,7 @@ Plan *watch_end(Warehouse *warehouse, const Watch *watch, bool succeeded, GError
         return plan_build(warehouse, request, error);
     /* The load that is running is the one that failed, and the result is what was there before. */
     static const char *const moot[] = {"running-load", "failed-load", "empties-table",
-                                       "broken-result"};
+                                       "broken-result", "snapshot-queued"};
     for (size_t i = 0; i < G_N_ELEMENTS(moot); i++)
         request_add_accept(request, moot[i]);
     request->kind = only_pending ? ACTION_BACKOUT : ACTION_ROLLBACK;

@@ -83,14 +83,24 @@ static Rows *read_watermark(Warehouse *warehouse, const Bookkeeping *mark, GErro
                          mark->table->sql, "where", mark->where, "limit", "2", NULL);
 }
 
-bool watermark_is_cleared(Warehouse *warehouse, const Layout *layout, bool *cleared, GError **error)
+bool watermark_read(Warehouse *warehouse, const Layout *layout, bool *known, char **value,
+                    GError **error)
 {
-    *cleared = false;
-    if (layout->watermark.table == NULL || layout->watermark.column == NULL)
+    *known = false;
+    if (layout->watermark.column == NULL)
         return true;
     g_autoptr(Rows) rows = read_watermark(warehouse, &layout->watermark, error);
-    *cleared = rows != NULL && rows_text(rows, 0, 0) == NULL;
+    *known = rows != NULL && rows->count == 1;
+    *value = *known ? g_strdup(rows_text(rows, 0, 0)) : NULL;
     return rows != NULL;
+}
+
+bool watermark_is_cleared(Warehouse *warehouse, const Layout *layout, bool *cleared, GError **error)
+{
+    g_autofree char *value = NULL;
+    const bool read = watermark_read(warehouse, layout, cleared, &value, error);
+    *cleared = *cleared && value == NULL;
+    return read;
 }
 
 static bool refuse(Plan *plan, const Target *target, const char *doubt)
@@ -195,4 +205,15 @@ bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char 
     if (remaining == NULL)
         return add_change(warehouse, plan, target, rows_text(rows, 0, 0), NULL, error);
     return set_to_greatest(warehouse, plan, target, remaining, rows_text(rows, 0, 0), error);
+}
+
+bool watermark_restore(Warehouse *warehouse, Plan *plan, const Target *target, const char *value,
+                       GError **error)
+{
+    bool known = false;
+    g_autofree char *now = NULL;
+    if (!watermark_read(warehouse, target->table->layout, &known, &now, error))
+        return false;
+    return known ? add_change(warehouse, plan, target, now, value, error)
+                 : refuse(plan, target, "its row is gone");
 }

@@ -10,6 +10,14 @@
 bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
                    GError **error) MUST_CHECK;
 
+/* *known is false where there is no watermark, or no one row for it. The caller frees *value. */
+bool watermark_read(Warehouse *warehouse, const Layout *layout, bool *known, char **value,
+                    GError **error) MUST_CHECK;
+
+/* Sets it to a value that watermark_read() once gave. */
+bool watermark_restore(Warehouse *warehouse, Plan *plan, const Target *target, const char *value,
+                       GError **error) MUST_CHECK;
+
 bool watermark_is_cleared(Warehouse *warehouse, const Layout *layout, bool *cleared,
                           GError **error) MUST_CHECK;
 

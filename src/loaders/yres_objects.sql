@@ -241,6 +241,8 @@ BEGIN
                 AND UPPER(COLUMN_NAME) = UPPER(LTRIM(RTRIM(SUBSTRING(@Delta, @Comma + 1, 1000))));
             IF @First IS NULL OR (@Second IS NULL AND @Comma <= LEN(@Delta))
                 SET @Problem = CONCAT(@Table, N' has no delta column ', @Delta, N'.');
+            ELSE IF @Type IN (N'binary', N'varbinary', N'timestamp', N'float', N'real', N'money', N'smallmoney')
+                SET @Problem = CONCAT(N'A watermark of type ', @Type, N' is not one that this procedure writes.');
 
             -- A time keeps the format that the watermark has, and every digit that is not zero.
             SET @Value = N'CAST(MAX(d.v) AS nvarchar(400))';

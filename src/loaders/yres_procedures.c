@@ -281,13 +281,13 @@ static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError 
 static bool can_read_table(Warehouse *warehouse, const char *typed, bool *can, GError **error)
 {
     const Table *table = lookup_table(warehouse, typed, NULL);
-    g_autoptr(GError) failure = NULL;
-    bool any = false;
     /* Where other tables show, an unknown name is a mistake, and is reported as one. */
-    *can = table != NULL ? table->columns->len == 0 ||
-                               warehouse_any(warehouse, table->sql, "1 = 1", &any, &failure)
-                         : warehouse->catalog->listed->len > 0;
-    return failure == NULL || warehouse_tolerates(failure, error);
+    *can = warehouse->catalog->listed->len > 0;
+    if (table == NULL || table->columns->len == 0)
+        return true;
+    g_autoptr(Rows) right = warehouse_ask_about(warehouse, table, "can_select", error);
+    *can = right != NULL && rows_number(right, 0, 0) != 0;
+    return right != NULL;
 }
 
 static bool check_procedure(Warehouse *warehouse, Plan *plan, GError **error)

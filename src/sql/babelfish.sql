@@ -1,5 +1,8 @@
 --# Where Babelfish differs from SQL Server. One statement that it lacks rejects a whole batch.
 
+-- name: session
+{settings}
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 -- name: shown.float
 CAST({value} AS varchar(40))
 -- name: shown.real

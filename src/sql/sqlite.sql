@@ -24,6 +24,10 @@ length(CAST({value} AS BLOB))
 quote({value}) || iif(instr({value}, char(0)), hex({value}), '')
 -- name: exact.INTEGER
 quote({value})
+--# A REAL column stores 10 as 10.0, and a NUMERIC one 10.0 as 10.
+-- name: exact.NUMBER
+quote(iif(typeof({value}) = 'real' AND {value} = CAST({value} AS INTEGER),
+    CAST({value} AS INTEGER), {value}))
 -- name: exact.TIME
 quote({value})
 -- name: exact.BINARY

@@ -70,10 +70,14 @@ SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
 SET LOCK_TIMEOUT {timeout};
 --# Browsing takes no row locks, so it holds up no loader. A script checks again under its own.
+--# Memory-optimized tables refuse that level.
 -- name: session
 {settings}
 SET TEXTSIZE 2147483647;
-SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
+IF EXISTS (SELECT 1 FROM sys.tables WHERE is_memory_optimized = 1)
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+ELSE
+    SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
 -- name: first_rows
 SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where}
 -- name: page
@@ -140,15 +144,23 @@ FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
 WHERE HAS_PERMS_BY_NAME({object}, 'OBJECT', p.permission) = 0
 -- name: right.TRUNCATE
 ALTER (for TRUNCATE)
+-- name: right.OWNER
+db_ddladmin, or the schema's ownership (for DBCC CHECKIDENT)
+-- name: can_select
+SELECT HAS_PERMS_BY_NAME({object}, 'OBJECT', 'SELECT')
 -- name: right.IDENTITY
 ALTER (for IDENTITY_INSERT)
 -- name: traits
 {rights}
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = {schema} AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
 UNION ALL SELECT 'hides', 'VIEW DEFINITION'
-WHERE HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'VIEW DEFINITION') = 0
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
 UNION ALL SELECT 'hides', 'UNMASK'
 WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {id} AND m.is_masked = 1)
-    AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
 UNION ALL SELECT 'filtered', ''
 FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
 WHERE p.target_object_id = {id} AND p.predicate_type = 0 AND y.is_enabled = 1
@@ -157,20 +169,19 @@ FROM sys.tables AS o WHERE o.object_id = {id} AND o.is_memory_optimized = 1
 UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {id}
     AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
     OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
-    OR EXISTS (SELECT 1 FROM sys.sql_dependencies AS d
-        JOIN sys.indexes AS i ON i.object_id = d.object_id
-        JOIN sys.views AS v ON v.object_id = d.object_id WHERE d.referenced_major_id = o.object_id))
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
 -- name: views
 SELECT DISTINCT s.name, v.name, 0
-FROM sys.sql_expression_dependencies AS d
+FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
 JOIN sys.views AS v ON v.object_id = d.referencing_id
 JOIN sys.schemas AS s ON s.schema_id = v.schema_id
-WHERE d.referenced_id = {id}
 -- name: journal_lacks
-SELECT 'CREATE TABLE' WHERE HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'CREATE TABLE') = 0
+SELECT 'CREATE TABLE' WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE') = 0
 UNION ALL SELECT 'CREATE SCHEMA' WHERE SCHEMA_ID('loadrewind') IS NULL
-    AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'CREATE SCHEMA') = 0
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA') = 0
 UNION ALL SELECT p.permission + ' ON SCHEMA::loadrewind'
 FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
 WHERE SCHEMA_ID('loadrewind') IS NOT NULL
@@ -282,6 +293,7 @@ TRUNCATE TABLE {table};
 IF IDENT_CURRENT({object}) < {counter}
     DBCC CHECKIDENT ({object}, RESEED, {counter}) WITH NO_INFOMSGS;
 -- name: call
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 EXEC {procedure} {arguments};
 
 --# Parts of the procedures that `install` creates. As their owner, they need only EXECUTE.

@@ -75,6 +75,39 @@ START_TEST(the_examples_of_the_manual_run)
 }
 END_TEST
 
+START_TEST(the_runbook_runs)
+{
+    g_autofree char *page = read_manual("docs/runbook.md");
+    g_auto(GStrv) lines = g_strsplit(page, "\n", -1);
+    program_run(0, "loadrewind demo demo.db");
+    int checked = 0;
+    for (GStrv line = lines; *line != NULL; line++) {
+        if (!g_str_has_prefix(*line, "$ lr "))
+            continue;
+        const Outcome *outcome =
+            program_run(0, "loadrewind --config demo.db.conf %s%s", *line + strlen("$ lr "),
+                        g_str_has_suffix(*line, "--execute") ? " --yes" : "");
+        expect_lacks(outcome->err, "nothing to do");
+        if (g_str_has_prefix(*line, "$ lr check"))
+            (checked++ == 0 ? expect_has : expect_lacks)(outcome->out, "two-current-rows");
+    }
+    ck_assert_int_eq(checked, 2);
+}
+END_TEST
+
+START_TEST(the_rules_in_the_docs_load)
+{
+    g_autofree char *page = read_manual("docs/rules.md");
+    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
+    program_warehouse();
+    ck_assert_uint_gt(g_strv_length(parts), 8);
+    for (guint i = 1; i < g_strv_length(parts); i += 2) {
+        ck_assert(g_file_set_contents("rules.conf", parts[i], -1, NULL));
+        program_run(0, "loadrewind --config rules.conf -d w.db tables");
+    }
+}
+END_TEST
+
 static void expect_config(const char *path, guint rules)
 {
     g_autoptr(GError) error = NULL;
@@ -153,6 +186,8 @@ Suite *installed_suite(void)
     runner_add(group, the_manuals_are_clean, 1, unless_installed("mandoc", "mandoc is missing"));
     tcase_add_test(group, the_manual_covers_the_command_line);
     tcase_add_test(group, the_examples_of_the_manual_run);
+    tcase_add_test(group, the_runbook_runs);
+    tcase_add_test(group, the_rules_in_the_docs_load);
     tcase_add_test(group, the_example_configs_load);
     runner_add(group, bash_completes, G_N_ELEMENTS(completions), NULL);
     runner_add(group, zsh_completes, 1, unless_installed("zsh", "zsh is missing"));
