@@ -240,6 +240,6 @@ char *table_fill(const Dialect *dialect, const Table *table, const char *templat
     g_autofree char *in_brackets = g_strdup_printf("[%s].[%s]", table->schema, table->name);
     g_autofree char *bracketed = sql_text(dialect, in_brackets);
     return sql_fill(dialect, template, "table", table->sql, "schema", schema, "name", name, "label",
-                    label, "object", object, "bracketed", bracketed, "identity", counted, place,
-                    value, NULL);
+                    label, "object", object, "bracketed", bracketed + strspn(bracketed, "N"),
+                    "identity", counted, place, value, NULL);
 }

@@ -68,7 +68,7 @@ WHERE d.refobjid = {id}
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
 -- name: journal_lacks
 
---# DBCC takes no double quotes in a name.
+--# DBCC takes no double quotes in a name, and no N before it.
 -- name: raise_counter
 IF IDENT_CURRENT({object}) < {counter}
     DBCC CHECKIDENT ({bracketed}, RESEED, {counter}) WITH NO_INFOMSGS;
