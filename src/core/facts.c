@@ -76,7 +76,7 @@ static void reference_free(gpointer data)
     g_free(reference);
 }
 
-GPtrArray *facts_references(Warehouse *warehouse, const Table *table, GError **error)
+static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GError **error)
 {
     g_autoptr(Rows) rows = warehouse_ask_about(warehouse, table, "references", error);
     if (rows == NULL)
@@ -119,7 +119,7 @@ const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table, GEr
     facts = g_new0(Facts, 1);
     facts->key = read_key(warehouse, table, error);
     if (facts->key != NULL)
-        facts->references = facts_references(warehouse, table, error);
+        facts->references = read_references(warehouse, table, error);
     if (facts->references != NULL)
         facts->triggers = warehouse_ask_about(warehouse, table, "triggers", error);
     if (facts->triggers != NULL)

@@ -33,6 +33,3 @@ typedef struct {
     bool filtered;
 } Index;
 GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
-
-/* The foreign keys that point at a table. The caller unrefs the array. */
-GPtrArray *facts_references(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;

@@ -34,7 +34,6 @@ static bool add(Walk *walk, const char *name, const char *kind, int depth, bool 
     return true;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): each object is visited once, and their number is limited. */
 static bool visit(Walk *walk, const Table *table, int depth, GError **error);
 
 static bool visit_view(Walk *walk, const Rows *views, guint row, int depth, GError **error)
@@ -71,7 +70,6 @@ static bool visit(Walk *walk, const Table *table, int depth, GError **error)
     }
     return true;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 bool lineage_read(Warehouse *warehouse, Plan *plan, GError **error)
 {

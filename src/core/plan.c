@@ -118,7 +118,6 @@ bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
     return true;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each table is visited once. */
 static bool visit(Warehouse *warehouse, Plan *plan, GHashTable *waiting, const Table *table,
                   GPtrArray *ordered, GError **error)
 {

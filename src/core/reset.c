@@ -1,4 +1,4 @@
-/* The plans that clear a watermark: `reset`, which also empties the table, and `resnapshot`. */
+/* The plan for `reset`. */
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/boundary.h"
@@ -69,27 +69,4 @@ bool reset_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **
             return false;
     }
     return targets != NULL;
-}
-
-bool resnapshot_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
-{
-    (void)data;
-    if (!plan_add_named_targets(warehouse, plan, error))
-        return false;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
-        const Bookkeeping *mark = &target->table->layout->watermark;
-        if (mark->table == NULL && mark->doubt == NULL)
-            return error_set(error, ERROR_USAGE,
-                             _("%s has no watermark to clear. If its loader keeps one, name it "
-                               "with `watermark` in the table's rule."),
-                             target->table->label);
-        plan_copy_checks(plan, target, false);
-        plan_add_note(plan, "%s: keep every row. The next load fetches everything.",
-                      target->table->label);
-        if (target->table->layout->shape != SHAPE_NONE &&
-            !watermark_set(warehouse, plan, target, NULL, error))
-            return false;
-    }
-    return true;
 }

@@ -32,7 +32,6 @@ static bool warn_of_orphans(Warehouse *warehouse, Plan *plan, const Table *paren
  * A child goes when every parent row with its id goes: ids repeat when a version returns. The
  * conditions look at the parents, so the deepest table is emptied first.
  */
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tables are nested. */
 static bool add_children(Warehouse *warehouse, Plan *plan, const Target *target,
                          const Table *parent, const GPtrArray *children, const char *parent_goes,
                          GError **error)

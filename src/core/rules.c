@@ -79,7 +79,6 @@ static void set_bookkeeping(Binding *binding, Bookkeeping *bookkeeping, const ch
         ((Table *)bookkeeping->table)->internal = true;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the config, whose nesting is limited. */
 static void set_children(Binding *binding, GPtrArray *children, const Table *parent,
                          const GPtrArray *rules)
 {

@@ -22,7 +22,6 @@ static const char *column_with(const json_t *described, const char *hint, const 
     return otherwise;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): stops at DEEPEST_CHILD. */
 static void add_children(const Catalog *catalog, json_t *tables, const char *parent_name,
                          const Table *parent, GPtrArray *children, int depth)
 {

@@ -6,9 +6,12 @@
 
 START_TEST(a_load_that_asks_the_clock_twice_is_not_cut_in_half)
 {
-    g_autoptr(Fixture) fixture =
-        edges_table(COLUMNS, "VALUES (1, '2026-02-01 02:00:00', '2026-02-02 02:00:00.12'), (1, '2026-02-02 02:00:00.87', NULL)", VALIDITY);
-    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary", "look like one load");
+    g_autoptr(Fixture) fixture = edges_table(COLUMNS,
+                                             "VALUES (1, '2026-02-01 02:00:00', '2026-02-02 "
+                                             "02:00:00.12'), (1, '2026-02-02 02:00:00.87', NULL)",
+                                             VALIDITY);
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary",
+                           "look like one load");
     fixture_do(fixture, ROLLBACK(.last = 2));
     fixture_expect_table(fixture, TABLE, "1|2026-02-01 02:00:00|NULL\n");
 }
@@ -16,9 +19,10 @@ END_TEST
 
 START_TEST(an_end_one_datetime_tick_early_belongs_to_the_next_start)
 {
-    g_autoptr(Fixture) fixture = edges_table(
-        COLUMNS, "VALUES (1, '2026-02-01 02:00:00', '2026-02-02 02:00:00.003'), (1, '2026-02-02 02:00:00.007', NULL)",
-        VALIDITY "end_offset = \"-3 ms\"; key = \"k\";");
+    g_autoptr(Fixture) fixture = edges_table(COLUMNS,
+                                             "VALUES (1, '2026-02-01 02:00:00', '2026-02-02 "
+                                             "02:00:00.003'), (1, '2026-02-02 02:00:00.007', NULL)",
+                                             VALIDITY "end_offset = \"-3 ms\"; key = \"k\";");
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_table(fixture, TABLE, "1|2026-02-01 02:00:00|NULL\n");
 }
@@ -27,9 +31,11 @@ END_TEST
 START_TEST(an_end_next_year_is_no_load)
 {
     g_autofree char *end = moment_format(moment_add(moment_now(), 400 * NANOS_PER_DAY));
-    g_autofree char *values = g_strdup_printf("VALUES (1, '2026-02-01 02:00:00', '%s'), (2, '2026-02-02 02:00:00', NULL)", end);
+    g_autofree char *values = g_strdup_printf(
+        "VALUES (1, '2026-02-01 02:00:00', '%s'), (2, '2026-02-02 02:00:00', NULL)", end);
     g_autoptr(Fixture) fixture = edges_table(COLUMNS, values, VALIDITY);
-    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-02-01 02:00:00")), "source-time", "future");
+    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-02-01 02:00:00")), "source-time",
+                           "future");
 }
 END_TEST
 
@@ -46,11 +52,13 @@ END_TEST
 
 START_TEST(an_offset_of_a_day_is_not_outvoted)
 {
-    g_autoptr(Fixture) fixture = edges_table(
-        "k int, vf {date}, vt {date}",
-        "VALUES (1, '2026-02-01', '2026-02-02'), (2, '2026-02-01', '2026-02-02'), (3, '2026-02-02', NULL),"
-        " (4, '2026-02-02', NULL), (1, '2026-02-03', NULL)", VALIDITY);
-    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-02-02")), "ambiguous-boundary", "-1 day");
+    g_autoptr(Fixture) fixture = edges_table("k int, vf {date}, vt {date}",
+                                             "VALUES (1, '2026-02-01', '2026-02-02'), (2, "
+                                             "'2026-02-01', '2026-02-02'), (3, '2026-02-02', NULL),"
+                                             " (4, '2026-02-02', NULL), (1, '2026-02-03', NULL)",
+                                             VALIDITY);
+    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-02-02")), "ambiguous-boundary",
+                           "-1 day");
 }
 END_TEST
 
@@ -68,7 +76,8 @@ START_TEST(named_loads_go_by_their_spelling_only_where_it_sorts)
     };
     g_autoptr(Fixture) fixture = edges_table("job {text}", cases[_i].values, "load = \"job\";");
     if (cases[_i].left == NULL) {
-        fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary", "which load came first");
+        fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary",
+                               "which load came first");
         return;
     }
     fixture_do(fixture, ROLLBACK(.last = 1));
@@ -78,8 +87,10 @@ END_TEST
 
 START_TEST(load_values_with_quotes_and_control_characters_are_tallied)
 {
-    g_autoptr(Fixture) fixture = edges_table(
-        "job TEXT", "VALUES ('a\"\\' || char(10) || 'é1'), ('a\"\\' || char(10) || 'é2'), ('a\"\\' || char(10) || 'é2')", "load = \"job\";");
+    g_autoptr(Fixture) fixture = edges_table("job TEXT",
+                                             "VALUES ('a\"\\' || char(10) || 'é1'), ('a\"\\' || "
+                                             "char(10) || 'é2'), ('a\"\\' || char(10) || 'é2')",
+                                             "load = \"job\";");
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_rows(fixture, "SELECT job FROM {dim.t}", "a\"\\\né1");
 }

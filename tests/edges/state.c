@@ -7,7 +7,8 @@
 
 static void guard_a_failure(Fixture *fixture, const char *loader, const char *blocker)
 {
-    g_autoptr(Watch) watch = watch_begin(fixture_warehouse(fixture), REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
+    g_autoptr(Watch) watch = watch_begin(fixture_warehouse(fixture),
+                                         REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
     ck_assert_ptr_nonnull(watch);
     fixture_sql(fixture, loader);
     g_autoptr(Plan) plan = watch_end(fixture->warehouse, watch, false, NULL);
@@ -20,7 +21,8 @@ static void guard_a_failure(Fixture *fixture, const char *loader, const char *bl
 
 START_TEST(guard_puts_back_the_watermark_that_it_saw)
 {
-    g_autoptr(Fixture) fixture = edges_table("job int, n int", "VALUES (1, 10), (2, 20)", MARKED "pending = \"0\";");
+    g_autoptr(Fixture) fixture =
+        edges_table("job int, n int", "VALUES (1, 10), (2, 20)", MARKED "pending = \"0\";");
     fixture_sql(fixture, "CREATE TABLE {dim.mark} (mark int); INSERT INTO {dim.mark} VALUES (25)");
     guard_a_failure(fixture, "UPDATE {dim.mark} SET mark = 99", NULL);
     fixture_expect_table(fixture, "dim.mark", "25\n");
@@ -33,15 +35,18 @@ END_TEST
 
 START_TEST(guard_notices_rows_closed_under_an_old_stamp)
 {
-    g_autoptr(Fixture) fixture = edges_table("k int, vf {date}, vt {date}", "VALUES (1, '2026-02-01', NULL), (2, '2026-02-05', NULL)",
-                                             "valid_from = \"vf\"; valid_to = \"vt\";");
-    guard_a_failure(fixture, "UPDATE {dim.t} SET vt = '2026-02-05' WHERE k = 1", "ambiguous-boundary");
+    g_autoptr(Fixture) fixture = edges_table(
+        "k int, vf {date}, vt {date}", "VALUES (1, '2026-02-01', NULL), (2, '2026-02-05', NULL)",
+        "valid_from = \"vf\"; valid_to = \"vt\";");
+    guard_a_failure(fixture, "UPDATE {dim.t} SET vt = '2026-02-05' WHERE k = 1",
+                    "ambiguous-boundary");
 }
 END_TEST
 
 START_TEST(a_load_that_reuses_an_id_is_another_load)
 {
-    g_autoptr(Fixture) fixture = edges_table("job int, n int", "VALUES (1, 1), (2, 2), (3, 3)", BATCH);
+    g_autoptr(Fixture) fixture =
+        edges_table("job int, n int", "VALUES (1, 1), (2, 2), (3, 3)", BATCH);
     g_autoptr(Plan) first = fixture_plan(fixture, ROLLBACK(.last = 1));
     fixture_apply(fixture, first);
     fixture_do(fixture, ROLLBACK(.last = 1));
@@ -53,9 +58,12 @@ END_TEST
 
 START_TEST(a_layout_may_name_generated_columns)
 {
-    g_autofree char *columns = g_strdup_printf(
-        "id int PRIMARY KEY, job %s, n %s", fixture_pick("AS (id / 10)", "int GENERATED ALWAYS AS (id / 10) STORED", "AS (id / 10) PERSISTED"),
-        fixture_pick("AS (id * 2)", "int GENERATED ALWAYS AS (id * 2) STORED", "AS (id * 2) PERSISTED"));
+    g_autofree char *columns =
+        g_strdup_printf("id int PRIMARY KEY, job %s, n %s",
+                        fixture_pick("AS (id / 10)", "int GENERATED ALWAYS AS (id / 10) STORED",
+                                     "AS (id / 10) PERSISTED"),
+                        fixture_pick("AS (id * 2)", "int GENERATED ALWAYS AS (id * 2) STORED",
+                                     "AS (id * 2) PERSISTED"));
     g_autoptr(Fixture) fixture = edges_table(columns, "(id) VALUES (10), (11), (20)", MARKED);
     fixture_sql(fixture, "CREATE TABLE {dim.mark} (mark real); INSERT INTO {dim.mark} VALUES (40)");
     fixture_do(fixture, ROLLBACK(.last = 1));
@@ -68,12 +76,14 @@ END_TEST
 
 START_TEST(a_cascade_among_the_removed_rows_is_no_stale_plan)
 {
-    g_autoptr(Fixture) fixture = edges_table("id int PRIMARY KEY, up int REFERENCES {dim.t} (id) ON DELETE CASCADE, job int",
-                                             "VALUES (1, NULL, 1), (2, 1, 2), (3, 2, 2)", BATCH);
+    g_autoptr(Fixture) fixture =
+        edges_table("id int PRIMARY KEY, up int REFERENCES {dim.t} (id) ON DELETE CASCADE, job int",
+                    "VALUES (1, NULL, 1), (2, 1, 2), (3, 2, 2)", BATCH);
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_table(fixture, TABLE, "1|NULL|1\n");
     fixture_do(fixture, REQUEST(ACTION_UNDO));
-    fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST(TABLE), .last = 1, .no_undo = true));
+    fixture_do(fixture,
+               REQUEST(ACTION_ROLLBACK, .tables = LIST(TABLE), .last = 1, .no_undo = true));
     fixture_expect_table(fixture, TABLE, "1|NULL|1\n");
 }
 END_TEST
@@ -81,11 +91,12 @@ END_TEST
 /* The second round has a foreign key, which bars the TRUNCATE. */
 START_TEST(truncating_has_the_effect_of_the_delete)
 {
-    g_autoptr(Fixture) fixture = edges_table(
-        "id {identity}, vf {time}, vt {time}",
-        "(vf, vt) VALUES ('2026-02-01 00:00:00', '2026-02-02 00:00:00'), ('2026-02-02 00:00:00', NULL),"
-        " ('2026-02-02 00:00:00', NULL), ('2026-02-02 00:00:00', NULL), ('2026-02-02 00:00:00', NULL)",
-        "valid_from = \"vf\"; valid_to = \"vt\";");
+    g_autoptr(Fixture) fixture = edges_table("id {identity}, vf {time}, vt {time}",
+                                             "(vf, vt) VALUES ('2026-02-01 00:00:00', '2026-02-02 "
+                                             "00:00:00'), ('2026-02-02 00:00:00', NULL),"
+                                             " ('2026-02-02 00:00:00', NULL), ('2026-02-02 "
+                                             "00:00:00', NULL), ('2026-02-02 00:00:00', NULL)",
+                                             "valid_from = \"vf\"; valid_to = \"vt\";");
     if (_i == 1)
         fixture_sql(fixture, "CREATE TABLE {dim.user_of} (id bigint REFERENCES {dim.t} (id))");
     g_autofree char *before = fixture_dump(fixture, TABLE);
@@ -97,14 +108,17 @@ START_TEST(truncating_has_the_effect_of_the_delete)
     fixture_expect_table(fixture, TABLE, before);
     fixture_do(fixture, ROLLBACK(.last = 1, .no_undo = true));
     fixture_sql(fixture, "INSERT INTO {dim.t} (vf) VALUES ('2026-02-04 00:00:00')");
-    fixture_expect_table(fixture, TABLE, "1|2026-02-01 00:00:00|NULL\n6|2026-02-04 00:00:00|NULL\n");
+    fixture_expect_table(fixture, TABLE,
+                         "1|2026-02-01 00:00:00|NULL\n6|2026-02-04 00:00:00|NULL\n");
 }
 END_TEST
 
 START_TEST(rows_of_inheriting_tables_would_return_to_the_parent)
 {
     g_autoptr(Fixture) fixture = edges_table("job int", "VALUES (1)", BATCH);
-    fixture_sql(fixture, "CREATE TABLE {dim.heir} () INHERITS ({dim.t}); INSERT INTO {dim.heir} VALUES (1), (2)");
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {dim.heir} () INHERITS ({dim.t}); INSERT INTO {dim.heir} VALUES (1), (2)");
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "references", "inherit");
     fixture_do(fixture, ROLLBACK(.last = 1, .no_undo = true));
     fixture_expect_table(fixture, "dim.heir", "1\n");
@@ -117,7 +131,8 @@ void state_add(Suite *suite)
     fixture_add(suite, guard_notices_rows_closed_under_an_old_stamp, 1, ON_ALL);
     fixture_add(suite, a_load_that_reuses_an_id_is_another_load, 1, ON_ALL);
     fixture_add(suite, a_layout_may_name_generated_columns, 1, ON_ALL);
-    fixture_add(suite, a_cascade_among_the_removed_rows_is_no_stale_plan, 1, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_cascade_among_the_removed_rows_is_no_stale_plan, 1,
+                ON_SQLITE | ON_POSTGRESQL);
     fixture_add(suite, truncating_has_the_effect_of_the_delete, 2, ON_SERVERS);
     fixture_add(suite, rows_of_inheriting_tables_would_return_to_the_parent, 1, ON_POSTGRESQL);
 }

@@ -12,9 +12,11 @@ START_TEST(a_rollback_is_audited)
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1, .user = TEXT("o'dba")));
     fixture_expect_rows(fixture, AUDIT, "");
     fixture_apply(fixture, plan);
-    fixture_expect_rows(fixture, AUDIT " WHERE DateFrom = '" SECOND "' AND DurationMS >= 0", "Customer|o'dba|2|Succeeded");
+    fixture_expect_rows(fixture, AUDIT " WHERE DateFrom = '" SECOND "' AND DurationMS >= 0",
+                        "Customer|o'dba|2|Succeeded");
     ck_assert_int_eq(fixture_number(fixture, STEPS " WHERE p.returnCode = 0"), plan->steps->len);
-    fixture_expect_rows(fixture, "SELECT message3 FROM {Config.ProcessLog} WHERE spStep = 'Reopen versions'", "1");
+    fixture_expect_rows(
+        fixture, "SELECT message3 FROM {Config.ProcessLog} WHERE spStep = 'Reopen versions'", "1");
 }
 END_TEST
 
@@ -43,16 +45,21 @@ START_TEST(a_failure_outlives_its_transaction)
 {
     g_autoptr(Fixture) fixture = sample_new();
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1, .user = TEXT("dba")));
-    fixture_sql(fixture, "UPDATE {LoadManagement.UsedTables} SET LatestRecord = '2026-03-09T00:00:00'");
+    fixture_sql(fixture,
+                "UPDATE {LoadManagement.UsedTables} SET LatestRecord = '2026-03-09T00:00:00'");
     g_autofree char *before = sample_state(fixture);
     fixture_expect_no_apply(fixture, plan, ERROR_STALE, "");
     sample_expect_state(fixture, before);
     fixture_expect_rows(fixture, AUDIT, "Customer|dba|0|Failed: Stale plan");
-    ck_assert_int_eq(fixture_number(fixture, STEPS " WHERE p.returnCode = 8 AND p.errorMessage = 'Stale plan'"), 1);
-    fixture_expect_rows(fixture,
-                        "SELECT p.Target, s.Process, s.Status, s.\"log\" FROM {Monitoring.LS_Trans} AS s"
-                        " JOIN {Monitoring.LS_Pipeline} AS p ON p.PipelineID = s.PipelineID WHERE p.Process = 'Maintenance'",
-                        "Customer|Maintenance|FAILED|Stale plan");
+    ck_assert_int_eq(
+        fixture_number(fixture, STEPS " WHERE p.returnCode = 8 AND p.errorMessage = 'Stale plan'"),
+        1);
+    fixture_expect_rows(
+        fixture,
+        "SELECT p.Target, s.Process, s.Status, s.\"log\" FROM {Monitoring.LS_Trans} AS s"
+        " JOIN {Monitoring.LS_Pipeline} AS p ON p.PipelineID = s.PipelineID WHERE p.Process = "
+        "'Maintenance'",
+        "Customer|Maintenance|FAILED|Stale plan");
     g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
     ck_assert_uint_eq(history->loads->len, 3);
     g_autoptr(GPtrArray) jobs = history_jobs(fixture->warehouse, NULL);
@@ -67,24 +74,33 @@ START_TEST(audit_tables_of_other_shapes_are_filled_as_far_as_they_go)
         const char *columns;
         const char *expected;
     } shapes[] = {
-        {"ProcessID {identity}, TableName {text}, Status {text}, Site {text} NOT NULL, Seen {time} NOT NULL", "Succeeded\nSucceeded"},
-        {"ProcessID int NOT NULL PRIMARY KEY, TableName {text}, Status varchar(7), Shard int NOT NULL", "Succeed\nSucceed"},
+        {"ProcessID {identity}, TableName {text}, Status {text}, Site {text} NOT NULL, Seen {time} "
+         "NOT NULL",
+         "Succeeded\nSucceeded"},
+        {"ProcessID int NOT NULL PRIMARY KEY, TableName {text}, Status varchar(7), Shard int NOT "
+         "NULL",
+         "Succeed\nSucceed"},
         {"TableName {text}, Status {text}, DateFrom {zoned}", "Succeeded\nSucceeded"},
     };
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_sql(fixture, "DROP TABLE {LoadManagement.DeletedLoads}; DROP TABLE {Config.ProcessLog}");
-    fixture_sqlf(fixture, "CREATE TABLE {LoadManagement.DeletedLoads} (%s);"
-                          "CREATE TABLE {Config.ProcessLog} (processID int, logID int NOT NULL PRIMARY KEY, spStep int, message1 varchar(5))",
+    fixture_sql(fixture,
+                "DROP TABLE {LoadManagement.DeletedLoads}; DROP TABLE {Config.ProcessLog}");
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {LoadManagement.DeletedLoads} (%s);"
+                 "CREATE TABLE {Config.ProcessLog} (processID int, logID int NOT NULL PRIMARY KEY, "
+                 "spStep int, message1 varchar(5))",
                  shapes[_i].columns);
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
     expect_warning(plan->checks, "audit-incomplete", "has no column");
     fixture_apply(fixture, plan);
     sample_expect_state(fixture, sample_after_second);
-    ck_assert_int_eq(fixture_number(fixture, "SELECT COUNT(*) FROM {Config.ProcessLog}"), plan->steps->len);
+    ck_assert_int_eq(fixture_number(fixture, "SELECT COUNT(*) FROM {Config.ProcessLog}"),
+                     plan->steps->len);
     fixture_do(fixture, REQUEST(ACTION_UNDO));
     /* SQLite enforces no length. */
     fixture_expect_rows(fixture, "SELECT Status FROM {LoadManagement.DeletedLoads}",
-                        fixture->engine == ENGINE_SQLITE ? "Succeeded\nSucceeded" : shapes[_i].expected);
+                        fixture->engine == ENGINE_SQLITE ? "Succeeded\nSucceeded"
+                                                         : shapes[_i].expected);
 }
 END_TEST
 

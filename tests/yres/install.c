@@ -5,7 +5,8 @@ START_TEST(install_is_for_sql_server)
 {
     g_autoptr(Fixture) fixture = sample_new();
     fixture_expect_no_plan(fixture, REQUEST(ACTION_INSTALL), ERROR_USAGE, "SQL Server");
-    fixture_expect_no_plan(fixture, ROLLBACK(.last = 1, .procedures = true), ERROR_USAGE, "SQL Server");
+    fixture_expect_no_plan(fixture, ROLLBACK(.last = 1, .procedures = true), ERROR_USAGE,
+                           "SQL Server");
 }
 END_TEST
 
@@ -19,10 +20,11 @@ START_TEST(install_creates_what_is_missing_once)
     fixture_apply(fixture, plan);
     g_autoptr(Plan) again = fixture_plan(fixture, REQUEST(ACTION_INSTALL));
     ck_assert(again->idle);
-    fixture_expect_rows(fixture,
-                        "SELECT LOWER(name) FROM sys.all_parameters"
-                        " WHERE object_id = OBJECT_ID('LoadManagement.spRollback') ORDER BY parameter_id",
-                        "@execute\n@his_table\n@datetime\n@appuser");
+    fixture_expect_rows(
+        fixture,
+        "SELECT LOWER(name) FROM sys.all_parameters"
+        " WHERE object_id = OBJECT_ID('LoadManagement.spRollback') ORDER BY parameter_id",
+        "@execute\n@his_table\n@datetime\n@appuser");
     fixture_sql(fixture, "EXEC LoadManagement.spRollback 1, 'Customer', '2026-03-02T02:00:05'");
     sample_expect_state(fixture, sample_after_second);
     expect_failure(fixture->db, "DELETE FROM Config.ProcessLog", ERROR_FAILED, "insert only");
@@ -32,7 +34,8 @@ END_TEST
 START_TEST(install_upgrades_its_own_and_leaves_the_rest)
 {
     g_autoptr(Fixture) fixture = sample_new_installed();
-    fixture_sql(fixture, "DROP PROCEDURE LoadManagement.spReset; DROP PROCEDURE LoadManagement.spRollback");
+    fixture_sql(fixture,
+                "DROP PROCEDURE LoadManagement.spReset; DROP PROCEDURE LoadManagement.spRollback");
     fixture_sql(fixture, "CREATE PROCEDURE LoadManagement.spReset AS SELECT 'theirs'");
     fixture_sql(fixture, "CREATE PROCEDURE LoadManagement.spRollback @Execute bit AS BEGIN\n"
                          "-- Installed by loadrewind, edition 0.\nSELECT 'old' END");
@@ -57,12 +60,16 @@ START_TEST(the_procedures_print_by_default)
     g_autoptr(Fixture) fixture = sample_new_installed();
     g_autofree char *before = sample_state(fixture);
     g_autoptr(GString) printed = expect_notices(fixture->db);
-    fixture_sql(fixture, "EXEC LoadManagement.spRollback @HIS_TABLE = 'customer', @DateTime = '2026-03-02T02:00:05';"
-                         "EXEC LoadManagement.spReset @HIS_TABLE = '[ODS].[Customer]'");
+    fixture_sql(
+        fixture,
+        "EXEC LoadManagement.spRollback @HIS_TABLE = 'customer', @DateTime = '2026-03-02T02:00:05';"
+        "EXEC LoadManagement.spReset @HIS_TABLE = '[ODS].[Customer]'");
     ck_assert_ptr_nonnull(strstr(printed->str, "-- 4. Set the watermark"));
     ck_assert_ptr_nonnull(strstr(printed->str, "TRUNCATE TABLE \"ODS\".\"Customer\""));
     sample_expect_state(fixture, before);
-    fixture_expect_rows(fixture, "SELECT DISTINCT AppUSer, Status FROM {LoadManagement.DeletedLoads}", "Unknown|Deletion script printed");
+    fixture_expect_rows(fixture,
+                        "SELECT DISTINCT AppUSer, Status FROM {LoadManagement.DeletedLoads}",
+                        "Unknown|Deletion script printed");
 }
 END_TEST
 
@@ -70,9 +77,11 @@ START_TEST(the_procedures_refuse_a_null_or_unknown_table)
 {
     static const char *const calls[][2] = {
         {"EXEC LoadManagement.spReset 1", "is NULL"},
-        {"EXEC LoadManagement.spRollback 1, 'Unknown', '2999-12-31T23:59:59'", "no history table Unknown"},
+        {"EXEC LoadManagement.spRollback 1, 'Unknown', '2999-12-31T23:59:59'",
+         "no history table Unknown"},
         {"EXEC LoadManagement.spReset 1, 'UsedTables'", "no history table"},
-        {"EXEC LoadManagement.spReset 1, 'Customer; DROP TABLE ODS.Customer --%s'", "no history table"},
+        {"EXEC LoadManagement.spReset 1, 'Customer; DROP TABLE ODS.Customer --%s'",
+         "no history table"},
         {"EXEC LoadManagement.spRollback 1, 'Customer', NULL", "@DateTime is NULL"},
     };
     g_autoptr(Fixture) fixture = sample_new_installed();
@@ -80,8 +89,13 @@ START_TEST(the_procedures_refuse_a_null_or_unknown_table)
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
         expect_failure(fixture->db, calls[i][0], ERROR_FAILED, calls[i][1]);
     sample_expect_state(fixture, before);
-    fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {LoadManagement.DeletedLoads} WHERE Status LIKE 'Failed: %'", "5");
-    fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {Monitoring.LS_Trans} WHERE Process = 'Maintenance' AND Status = 'FAILED'", "5");
+    fixture_expect_rows(
+        fixture, "SELECT COUNT(*) FROM {LoadManagement.DeletedLoads} WHERE Status LIKE 'Failed: %'",
+        "5");
+    fixture_expect_rows(fixture,
+                        "SELECT COUNT(*) FROM {Monitoring.LS_Trans} WHERE Process = 'Maintenance' "
+                        "AND Status = 'FAILED'",
+                        "5");
 }
 END_TEST
 
@@ -89,24 +103,36 @@ START_TEST(a_failing_last_step_takes_the_others_back)
 {
     g_autoptr(Fixture) fixture = sample_new_installed();
     g_autofree char *before = sample_state(fixture);
-    fixture_sql(fixture, "ALTER TABLE {LoadManagement.UsedTables} ADD CONSTRAINT late CHECK (LatestRecord > '2026-03-02')");
-    expect_failure(fixture->db, "EXEC LoadManagement.spRollback 1, 'Customer', '2026-03-02T02:00:05'", ERROR_FAILED, "late");
+    fixture_sql(fixture, "ALTER TABLE {LoadManagement.UsedTables} ADD CONSTRAINT late CHECK "
+                         "(LatestRecord > '2026-03-02')");
+    expect_failure(fixture->db,
+                   "EXEC LoadManagement.spRollback 1, 'Customer', '2026-03-02T02:00:05'",
+                   ERROR_FAILED, "late");
     sample_expect_state(fixture, before);
-    fixture_expect_rows(fixture, "SELECT LEFT(Status, 7) FROM {LoadManagement.DeletedLoads}", "Failed:");
-    fixture_expect_rows(fixture, "SELECT spStep, returnCode FROM {Config.ProcessLog}", "Set the watermark|8");
+    fixture_expect_rows(fixture, "SELECT LEFT(Status, 7) FROM {LoadManagement.DeletedLoads}",
+                        "Failed:");
+    fixture_expect_rows(fixture, "SELECT spStep, returnCode FROM {Config.ProcessLog}",
+                        "Set the watermark|8");
 }
 END_TEST
 
 START_TEST(the_procedures_quote_names_and_keep_a_datetime_load)
 {
     g_autoptr(Fixture) fixture = sample_new_installed();
-    fixture_sql(fixture, "CREATE TABLE ODS.\"O'Neil x]\" (n int IDENTITY, ETL_Date datetime, ETL_EndDate datetime, IsCurrent bit);"
-                         "INSERT INTO ODS.\"O'Neil x]\" VALUES ('2026-03-01T02:00:00.003', '2026-03-02T02:00:00', NULL),"
+    fixture_sql(fixture, "CREATE TABLE ODS.\"O'Neil x]\" (n int IDENTITY, ETL_Date datetime, "
+                         "ETL_EndDate datetime, IsCurrent bit);"
+                         "INSERT INTO ODS.\"O'Neil x]\" VALUES ('2026-03-01T02:00:00.003', "
+                         "'2026-03-02T02:00:00', NULL),"
                          " ('2026-03-02T02:00:00', '2999-01-01T00:00:00', 1)");
-    fixture_sql(fixture, "EXEC LoadManagement.spRollback 1, 'O''Neil x]', '2026-03-01T02:00:00.003'");
-    fixture_expect_rows(fixture, "SELECT n, IsCurrent, YEAR(ETL_EndDate) FROM ODS.\"O'Neil x]\"", "1|1|2999");
+    fixture_sql(fixture,
+                "EXEC LoadManagement.spRollback 1, 'O''Neil x]', '2026-03-01T02:00:00.003'");
+    fixture_expect_rows(fixture, "SELECT n, IsCurrent, YEAR(ETL_EndDate) FROM ODS.\"O'Neil x]\"",
+                        "1|1|2999");
     fixture_sql(fixture, "EXEC LoadManagement.spReset 1, 'O''Neil x]'");
-    fixture_expect_rows(fixture, "INSERT INTO ODS.\"O'Neil x]\" (IsCurrent) VALUES (1); SELECT n FROM ODS.\"O'Neil x]\"", "1");
+    fixture_expect_rows(
+        fixture,
+        "INSERT INTO ODS.\"O'Neil x]\" (IsCurrent) VALUES (1); SELECT n FROM ODS.\"O'Neil x]\"",
+        "1");
 }
 END_TEST
 

@@ -26,7 +26,8 @@ START_TEST(loads_come_with_what_the_logs_know)
     ck_assert_int_eq(load->run->copied, _i == 2 ? -1 : 10);
     ck_assert_int_eq(load->run->added, _i == 3 ? -1 : 1);
     ck_assert_int_eq(load->run->changed, _i == 3 ? -1 : 1);
-    g_autoptr(GPtrArray) steps = history_steps(fixture->warehouse, history->table, load->run->id, NULL);
+    g_autoptr(GPtrArray) steps =
+        history_steps(fixture->warehouse, history->table, load->run->id, NULL);
     ck_assert_uint_eq(steps->len, _i == 3 ? 0 : 3);
     if (steps->len > 0)
         ck_assert_str_eq(((const Event *)steps->pdata[1])->step, "Delta rows");
@@ -52,7 +53,8 @@ START_TEST(the_stamps_of_one_run_are_one_load)
     g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
     ck_assert_uint_eq(history->loads->len, 3);
     ck_assert_str_eq(nth(history, 0)->time, "2026-03-03 02:04:00");
-    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-03-03 02:02:00")), "ambiguous-boundary", "both sides");
+    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-03-03 02:02:00")),
+                           "ambiguous-boundary", "both sides");
     fixture_do(fixture, ROLLBACK(.last = 1));
     sample_expect_state(fixture, sample_after_second);
 }
@@ -102,13 +104,16 @@ END_TEST
 START_TEST(loads_that_others_removed_are_crossed_out)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_sql(fixture,
-                "DELETE FROM {ODS.Customer} WHERE ETL_Date > '" SECOND "';"
-                "UPDATE {ODS.Customer} SET ETL_EndDate = '2999-01-01 00:00:00', IsCurrent = 1 WHERE Id = 2;"
-                "INSERT INTO {LoadManagement.DeletedLoads} (ProcessID, TableName, DateFrom, AppUSer, Status)"
-                " VALUES ('x1', 'Customer', '" SECOND "', 'factory', 'Succeeded'),"
-                " ('x2', 'Customer', '" FIRST "', 'other', 'Deletion script printed');"
-                "INSERT INTO {Config.ProcessLog} (processID, \"timestamp\") VALUES ('x1', '2026-03-03 09:00:00')");
+    fixture_sql(
+        fixture,
+        "DELETE FROM {ODS.Customer} WHERE ETL_Date > '" SECOND "';"
+        "UPDATE {ODS.Customer} SET ETL_EndDate = '2999-01-01 00:00:00', IsCurrent = 1 WHERE Id = 2;"
+        "INSERT INTO {LoadManagement.DeletedLoads} (ProcessID, TableName, DateFrom, AppUSer, "
+        "Status)"
+        " VALUES ('x1', 'Customer', '" SECOND "', 'factory', 'Succeeded'),"
+        " ('x2', 'Customer', '" FIRST "', 'other', 'Deletion script printed');"
+        "INSERT INTO {Config.ProcessLog} (processID, \"timestamp\") VALUES ('x1', '2026-03-03 "
+        "09:00:00')");
     sample_log(fixture, 4, "DELTA", "SUCCEEDED");
     g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
     ck_assert(!nth(history, 0)->undone);
@@ -123,20 +128,27 @@ END_TEST
 START_TEST(a_lake_only_table_is_listed_with_nothing_to_roll_back)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_sql(fixture, "INSERT INTO {LoadManagement.UsedTables} (Source, SourceSchema, SourceTable, DataPlatform)"
-                         " VALUES ('Web', 'raw', 'Clicks', 'DL')");
+    fixture_sql(
+        fixture,
+        "INSERT INTO {LoadManagement.UsedTables} (Source, SourceSchema, SourceTable, DataPlatform)"
+        " VALUES ('Web', 'raw', 'Clicks', 'DL')");
     ck_assert_int_eq(fixture_table(fixture, "Web_raw_Clicks")->layout->shape, SHAPE_NONE);
     ck_assert_uint_eq(fixture->warehouse->catalog->listed->len, 2);
-    fixture_expect_blocked(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("Web_raw_Clicks"), .last = 1), "not-history", "data lake");
-    fixture_expect_blocked(fixture, REQUEST(ACTION_RESET, .tables = LIST("Web_raw_Clicks")), "not-history", "data lake");
+    fixture_expect_blocked(fixture,
+                           REQUEST(ACTION_ROLLBACK, .tables = LIST("Web_raw_Clicks"), .last = 1),
+                           "not-history", "data lake");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_RESET, .tables = LIST("Web_raw_Clicks")),
+                           "not-history", "data lake");
 }
 END_TEST
 
 START_TEST(a_copy_in_another_schema_has_no_share_in_the_bookkeeping)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_sql(fixture, "CREATE TABLE {saved.Customer} (ETL_Date {time}, ETL_EndDate {time}, IsCurrent int);"
-                         "INSERT INTO {saved.Customer} SELECT ETL_Date, ETL_EndDate, IsCurrent FROM {ODS.Customer}");
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {saved.Customer} (ETL_Date {time}, ETL_EndDate {time}, IsCurrent int);"
+        "INSERT INTO {saved.Customer} SELECT ETL_Date, ETL_EndDate, IsCurrent FROM {ODS.Customer}");
     g_autofree char *before = sample_state(fixture);
     fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("saved.Customer"), .last = 1));
     sample_expect_state(fixture, before);
@@ -148,7 +160,8 @@ END_TEST
 START_TEST(a_load_far_off_the_usual_is_marked)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    g_autoptr(GString) values = g_string_new("(9, '2026-03-04 02:00:05'), (10, '2026-03-06 02:00:05')");
+    g_autoptr(GString) values =
+        g_string_new("(9, '2026-03-04 02:00:05'), (10, '2026-03-06 02:00:05')");
     for (int id = 100; id < 160; id++)
         g_string_append_printf(values, ", (%d, '2026-03-05 02:00:05')", id);
     fixture_sqlf(fixture, "INSERT INTO {ODS.Customer} (Id, ETL_Date) VALUES %s", values->str);
@@ -161,7 +174,8 @@ END_TEST
 START_TEST(a_workflow_is_a_run)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_expect_blocked(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-2")), "ambiguous-boundary", "--before");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-2")),
+                           "ambiguous-boundary", "--before");
     fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-3")));
     sample_expect_state(fixture, sample_after_second);
 }
