@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/i18n.h"
+
 static void append_printable(GString *out, gunichar character)
 {
     const GUnicodeType type = g_unichar_type(character);
@@ -40,14 +42,25 @@ int text_width(const char *text)
     return width;
 }
 
-char *text_count(gint64 count)
+static char *group_digits(gint64 count, const char *separator)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%" G_GINT64_FORMAT, count);
     const gssize first_digit = count < 0 ? 1 : 0;
     for (gssize at = (gssize)out->len - 3; at > first_digit; at -= 3)
-        g_string_insert_c(out, at, ',');
+        g_string_insert(out, at, separator);
     return g_string_free(out, FALSE);
+}
+
+char *text_count(gint64 count)
+{
+    return group_digits(count, ",");
+}
+
+char *text_count_shown(gint64 count)
+{
+    /* TRANSLATORS: the thousands separator, as in 1,234,567. */
+    return group_digits(count, _(","));
 }
 
 char *text_duration(gint64 milliseconds)

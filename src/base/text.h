@@ -13,6 +13,9 @@ int text_width(const char *text);
 /* 1234567 as "1,234,567", in every locale. */
 char *text_count(gint64 count);
 
+/* The same with the separator of the user's language: never for a script or a record. */
+char *text_count_shown(gint64 count);
+
 /* "850 ms", "12 s", "3 min 4 s", "2 h 5 min". */
 char *text_duration(gint64 milliseconds);
 

@@ -41,7 +41,7 @@ static void report_health(json_t *item, const Health *health)
 
 static void print_damage(const Damage *damage)
 {
-    g_autofree char *count = text_count(damage->rows);
+    g_autofree char *count = text_count_shown(damage->rows);
     g_autofree char *rows =
         g_strdup_printf(ngettext("%s row", "%s rows", (gulong)damage->rows), count);
     if (damage->load != NULL)

@@ -43,7 +43,7 @@ void listing_take(Listing *listing, char *text)
 
 void listing_add_count(Listing *listing, gint64 count)
 {
-    listing_take(listing, count >= 0 ? text_count(count) : NULL);
+    listing_take(listing, count >= 0 ? text_count_shown(count) : NULL);
 }
 
 /* 0 when no row has anything there. */

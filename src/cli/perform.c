@@ -46,7 +46,7 @@ static void show_step(const Step *step, gint64 rows)
     if (step->table != NULL)
         g_string_append_printf(line, " (%s)", step->table);
     if (rows >= 0) {
-        g_autofree char *count = text_count(rows);
+        g_autofree char *count = text_count_shown(rows);
         g_string_append(line, ": ");
         g_string_append_printf(line, ngettext("%s row", "%s rows", (gulong)rows), count);
     }

@@ -53,7 +53,7 @@ static const char *sign_of(const Load *load, bool selected)
 
 void chart_draw(Rect area, const History *history, gint64 peak, int selected, const Draft *draft)
 {
-    g_autofree char *top = text_count(peak);
+    g_autofree char *top = text_count_shown(peak);
     Pen caption = pen_at(area, 0);
     pen_printf(&caption, STYLE_DIM, _("Rows per load, up to %s"), top);
 

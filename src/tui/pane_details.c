@@ -51,7 +51,7 @@ static void add_fact(GPtrArray *facts, const char *label, const char *value)
 
 static void add_count(GPtrArray *facts, const char *label, gint64 count)
 {
-    g_autofree char *number = count >= 0 ? text_count(count) : NULL;
+    g_autofree char *number = count >= 0 ? text_count_shown(count) : NULL;
     add_fact(facts, label, number);
 }
 

@@ -94,9 +94,9 @@ static void fill_row(const void *data, int index, ListRow *row)
         load->undone ? _("removed") : words_status(load->status), unusual ? " !" : "", NULL);
     row->styles[COLUMN_STATUS] =
         unusual && load->status != STATUS_FAILED ? STYLE_WARNING : words_status_style(load->status);
-    row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count(load->inserted) : NULL;
+    row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count_shown(load->inserted) : NULL;
     if (listing->history->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
-        row->cells[COLUMN_CLOSED] = text_count(load->closed);
+        row->cells[COLUMN_CLOSED] = text_count_shown(load->closed);
     row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
     fill_run(listing, load, row);
     if (load->undone && (load->removed_by != NULL || load->removed_at != NULL))

@@ -49,7 +49,7 @@ static char *rows_cell(const Entry *entry)
 {
     if (entry->rows < 0)
         return g_strdup("?");
-    g_autofree char *count = text_count(entry->rows);
+    g_autofree char *count = text_count_shown(entry->rows);
     return g_strconcat(entry->exact ? "" : "~", count, NULL);
 }
 

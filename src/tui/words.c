@@ -33,7 +33,7 @@ Style words_outcome_style(const char *status)
 
 char *words_rows(gint64 count)
 {
-    g_autofree char *number = text_count(count);
+    g_autofree char *number = text_count_shown(count);
     return g_strdup_printf(ngettext("%s row", "%s rows", (unsigned long)count), number);
 }
 
@@ -52,7 +52,7 @@ char *words_removal(const Load *load)
 
 static void add_count(GPtrArray *parts, const char *verb, gint64 count)
 {
-    g_autofree char *number = text_count(count);
+    g_autofree char *number = text_count_shown(count);
     if (count > 0)
         text_list_add(parts, "%s %s", verb, number);
 }
