@@ -50,13 +50,6 @@ char *words_removal(const Load *load)
     return g_strjoin(", ", who, load->removed_at, NULL);
 }
 
-static void add_count(GPtrArray *parts, const char *verb, gint64 count)
-{
-    g_autofree char *number = text_count_shown(count);
-    if (count > 0)
-        text_list_add(parts, "%s %s", verb, number);
-}
-
 char *words_effect(const Plan *plan)
 {
     if (plan->idle)
@@ -71,9 +64,15 @@ char *words_effect(const Plan *plan)
         restored += target->restored;
     }
     g_autoptr(GPtrArray) parts = text_list_new();
-    add_count(parts, _("delete"), deleted);
-    add_count(parts, _("reopen"), reopened);
-    add_count(parts, _("restore"), restored);
+    g_autofree char *to_delete = text_count_shown(deleted);
+    g_autofree char *to_reopen = text_count_shown(reopened);
+    g_autofree char *to_restore = text_count_shown(restored);
+    if (deleted > 0)
+        text_list_add(parts, _("delete %s"), to_delete);
+    if (reopened > 0)
+        text_list_add(parts, _("reopen %s"), to_reopen);
+    if (restored > 0)
+        text_list_add(parts, _("restore %s"), to_restore);
     g_autofree char *counts = text_join(parts, ", ");
     const bool is_undo = plan->request->kind == ACTION_UNDO;
     const char *undo = plan->undoable ? _("Can be undone.") : _("Cannot be undone.");
