@@ -15,7 +15,8 @@ typedef struct {
     ProgressFunc report;
     void *data;
     atomic_bool *cancel;
-    guint done; /* steps */
+    guint done;           /* steps */
+    char *reload_failure; /* for the journal */
 } Apply;
 
 static void tell(const Apply *apply, Progress progress)
@@ -101,7 +102,8 @@ static const char *explain(const Apply *apply, const GError *failure, GError **e
         apply->plan->command != NULL
             ? _("Any rows that the command wrote are still there: look with `loadrewind loads`.")
             : _("Nothing was changed."));
-    return interrupted ? "Interrupted" : lost ? "Connection lost" : failure->message;
+    const char *reason = apply->reload_failure != NULL ? apply->reload_failure : failure->message;
+    return interrupted ? "Interrupted" : lost ? "Connection lost" : reason;
 }
 
 /* The audit rows go in a transaction of their own, so that neither record can lose the other. */
@@ -205,8 +207,8 @@ static bool run_script(Apply *apply, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!claim_action(apply, &failure) || !send_all(apply, plan->before, &failure))
         return fail(apply, failure, false, error);
-    if (plan->command != NULL &&
-        !reload_run(plan, apply->cancel, apply->report, apply->data, &failure))
+    if (plan->command != NULL && !reload_run(plan, apply->cancel, apply->report, apply->data,
+                                             &apply->reload_failure, &failure))
         return fail(apply, failure, true, error);
     if (!db_execute(apply->warehouse->db, plan->work, &failure) || !not_cancelled(apply, &failure))
         return fail(apply, failure, true, error);
@@ -246,11 +248,12 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
         return error_set(error, ERROR_BLOCKED, "%s: %s", blocker->name, blocker->shown);
     if (plan->idle)
         return true;
-    Apply apply = {warehouse, plan, report, data, warehouse->options.cancel, 0};
+    Apply apply = {warehouse, plan, report, data, warehouse->options.cancel, 0, NULL};
     warehouse->db->notice = on_notice;
     warehouse->db->notice_data = &apply;
     const bool done =
         plan->verify != NULL ? run_procedure(&apply, error) : run_script(&apply, error);
+    g_free(apply.reload_failure);
     warehouse->db->notice = NULL;
     warehouse->db->notice_data = NULL;
     /* Back to the settings for browsing. If this fails, so will the next request, and say why. */

@@ -61,15 +61,17 @@ static void prepare_child(gpointer data)
 }
 
 bool reload_run(const Plan *plan, atomic_bool *cancel, ProgressFunc report, void *data,
-                GError **error)
+                char **reason, GError **error)
 {
     g_auto(GStrv) environment = child_environment(plan);
     GPid child = 0;
     int output = -1;
     if (!g_spawn_async_with_pipes(NULL, plan->command, environment,
                                   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                                  NULL, &child, NULL, &output, NULL, error))
+                                  NULL, &child, NULL, &output, NULL, error)) {
+        *reason = g_strdup_printf("The reload command %s could not be started", plan->command[0]);
         return false;
+    }
     const bool stopped = relay(output, child, cancel, report, data);
     close(output);
     int status = 0;
@@ -78,6 +80,9 @@ bool reload_run(const Plan *plan, atomic_bool *cancel, ProgressFunc report, void
     g_autoptr(GError) failure = NULL;
     if (g_spawn_check_wait_status(status, &failure))
         return true;
+    *reason = WIFEXITED(status)
+                  ? g_strdup_printf("The reload command failed with status %d", WEXITSTATUS(status))
+                  : g_strdup_printf("The reload command was killed by signal %d", WTERMSIG(status));
     return error_set(error, stopped ? ERROR_INTERRUPTED : ERROR_FAILED,
                      _("The reload command failed: %s"), failure->message);
 }

@@ -3,6 +3,9 @@
 
 #include "core/apply.h"
 
-/* Reports each line that it prints. A cancel sends it SIGTERM, and waits. */
+/*
+ * Reports each line that it prints. A cancel sends it SIGTERM, and waits. A failure also sets
+ * *reason, for the journal: it is the same in every locale. The caller frees it.
+ */
 bool reload_run(const Plan *plan, atomic_bool *cancel, ProgressFunc report, void *data,
-                GError **error) MUST_CHECK;
+                char **reason, GError **error) MUST_CHECK;
