@@ -7,4 +7,5 @@ Suite *demo_suite(void);
 Suite *guard_suite(void);
 Suite *installed_suite(void);
 Suite *reading_suite(void);
+Suite *translations_suite(void);
 Suite *usage_suite(void);

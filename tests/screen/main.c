@@ -3,5 +3,5 @@
 int main(void)
 {
     return runner_run(browsing_suite(), plans_suite(), batches_suite(), terminal_suite(),
-                      faults_suite(), NULL);
+                      faults_suite(), languages_suite(), NULL);
 }
