@@ -51,11 +51,11 @@ static int fit_excess(const Fit *fit, int room)
     return used - room;
 }
 
-static bool drop_spare_column(Fit *fit, const ListSource *source)
+static bool drop_spare_column(Fit *fit, const ListSource *source, int sparer_than)
 {
     int chosen = -1;
     for (int i = 0; i < source->column_count; i++) {
-        const int to_beat = chosen < 0 ? 0 : source->columns[chosen].spare;
+        const int to_beat = chosen < 0 ? sparer_than : source->columns[chosen].spare;
         if (fit->widths[i] > 0 && source->columns[i].spare > to_beat)
             chosen = i;
     }
@@ -71,19 +71,28 @@ static void widen(Fit *fit, int column, int wanted, int room)
         fit->widths[column] = MIN(wanted, fit->widths[column] + unused);
 }
 
-/* Values come before headings: a long translation must not push a count off the screen. */
+/*
+ * Whole headings come before spare columns, but for the last to go: a long translation must not
+ * push a count off the screen.
+ */
 static Fit fit_columns(const List *list, const ListSource *source)
 {
     enum { SHORTEST_HEADING = 4 };
     Fit fit = {.gap = 1};
     int headings[LIST_MAX_COLUMNS] = {0};
+    int narrowest[LIST_MAX_COLUMNS] = {0};
     for (int i = 0; i < source->column_count; i++) {
         const ListColumn *column = &source->columns[i];
         const int least = MIN(list->widest[i], column->squeeze > 0 ? column->squeeze : G_MAXINT);
         headings[i] = draw_width(column->heading) + column->sorted;
-        fit.widths[i] = least > 0 ? MAX(least, MIN(headings[i], SHORTEST_HEADING)) : 0;
+        narrowest[i] = MAX(least, MIN(headings[i], SHORTEST_HEADING));
+        fit.widths[i] = least > 0 ? MAX(least, headings[i]) : 0;
     }
-    while (fit_excess(&fit, list->width) > 0 && drop_spare_column(&fit, source))
+    while (fit_excess(&fit, list->width) > 0 && drop_spare_column(&fit, source, 1))
+        continue;
+    for (int i = 0; i < source->column_count; i++)
+        fit.widths[i] = MIN(fit.widths[i], narrowest[i]);
+    while (fit_excess(&fit, list->width) > 0 && drop_spare_column(&fit, source, 0))
         continue;
     for (int i = 0; i < source->column_count; i++)
         widen(&fit, i, headings[i], list->width);

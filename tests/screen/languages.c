@@ -105,11 +105,23 @@ START_TEST(the_help_fits)
 }
 END_TEST
 
+START_TEST(a_spare_column_goes_before_a_heading_is_cut)
+{
+    const Language *language = &languages[_i];
+    fixture_execute("ALTER TABLE \"fact.Sales\" RENAME TO \"fact.SalesReturn\"");
+    start(language);
+    tmux_keys_expect("Tab", "│> 3 ");
+    expect_whole("Tabel(le)? +Status +(Rijen|Zeilen)");
+}
+END_TEST
+
 Suite *languages_suite(void)
 {
     Suite *suite = suite_create("languages");
     TCase *group = fixture_case(suite, "languages");
     runner_add(group, a_rollback_and_its_history_fit, G_N_ELEMENTS(languages), language_obstacle());
     runner_add(group, the_help_fits, G_N_ELEMENTS(languages), language_obstacle());
+    runner_add(group, a_spare_column_goes_before_a_heading_is_cut, G_N_ELEMENTS(languages),
+               language_obstacle());
     return suite;
 }
