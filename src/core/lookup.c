@@ -92,10 +92,13 @@ static bool is_visible(const Catalog *catalog, const Profile *profile, const Bra
 
 static int compare_labels(gconstpointer left, gconstpointer right)
 {
-    const char *one = (*(const Table *const *)left)->label;
-    const char *other = (*(const Table *const *)right)->label;
-    const int order = g_ascii_strcasecmp(one, other);
-    return order != 0 ? order : strcmp(one, other);
+    const Table *one = *(const Table *const *)left;
+    const Table *other = *(const Table *const *)right;
+    /* Names that a loader knows, and the database does not hold, come last. */
+    int order = (one->columns->len == 0) - (other->columns->len == 0);
+    if (order == 0)
+        order = g_ascii_strcasecmp(one->label, other->label);
+    return order != 0 ? order : strcmp(one->label, other->label);
 }
 
 void lookup_list(Catalog *catalog, const Profile *profile, const Branch *branch)

@@ -45,10 +45,10 @@ bool marker_is_stated(const Layout *layout, const char *end)
 
 static const Marker *most_common(const GPtrArray *markers)
 {
-    const Marker *best = NULL;
-    for (guint i = 0; i < markers->len; i++) {
+    const Marker *best = markers->len > 0 ? markers->pdata[0] : NULL;
+    for (guint i = 1; i < markers->len; i++) {
         const Marker *marker = markers->pdata[i];
-        if (best == NULL || marker->rows > best->rows)
+        if (marker->rows > best->rows)
             best = marker;
     }
     return best;
@@ -67,12 +67,11 @@ static gint64 rows_flagged(const GPtrArray *markers, const char *flag, bool equa
 void markers_note_closed(History *history, const GPtrArray *closed_flags)
 {
     const Layout *layout = history->table->layout;
-    const Marker *closed = most_common(closed_flags);
-    history->has_closed = closed != NULL;
-    history->closed_flag = closed != NULL ? g_strdup(closed->flag) : NULL;
-    const Marker *open = marker_at(history, NULL);
-    if (layout->current == NULL || open == NULL)
+    history->has_closed = closed_flags->len > 0;
+    history->closed_flag = history->has_closed ? g_strdup(most_common(closed_flags)->flag) : NULL;
+    if (layout->current == NULL || history->markers->len == 0)
         return;
+    const Marker *open = marker_at(history, NULL);
     const gint64 rows = rows_flagged(history->markers, open->flag, false) +
                         rows_flagged(closed_flags, open->flag, true);
     g_autofree char *count = text_count(rows);
@@ -140,8 +139,8 @@ static void make_marker(History *history, const char *flag)
 void markers_settle(History *history)
 {
     const Layout *layout = history->table->layout;
-    const Marker *usual = marker_at(history, NULL);
-    g_autofree char *usual_flag = usual != NULL ? g_strdup(usual->flag) : NULL;
+    g_autofree char *usual_flag =
+        history->markers->len > 0 ? g_strdup(marker_at(history, NULL)->flag) : NULL;
     for (guint i = history->markers->len; i-- > 0;) {
         const Marker *marker = history->markers->pdata[i];
         if (layout->open != NULL && !marker_is_stated(layout, marker->end))
@@ -183,9 +182,11 @@ static bool is_better(const History *history, const Load *load, const Marker *on
 
 const Marker *marker_at(const History *history, const Load *load)
 {
-    const Marker *best = NULL;
-    for (guint i = 0; i < history->markers->len; i++) {
-        if (best == NULL || is_better(history, load, history->markers->pdata[i], best))
+    if (history->markers->len == 0)
+        return NULL;
+    const Marker *best = history->markers->pdata[0];
+    for (guint i = 1; i < history->markers->len; i++) {
+        if (is_better(history, load, history->markers->pdata[i], best))
             best = history->markers->pdata[i];
     }
     return best;

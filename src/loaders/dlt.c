@@ -36,7 +36,7 @@ static void add_children(const Catalog *catalog, json_t *tables, const char *par
                            : NULL;
         const Column *column =
             table_column(table, column_with(described, "parent_key", "_dlt_parent_id"));
-        if (column == NULL || id == NULL || depth > DEEPEST_CHILD)
+        if (table == NULL || column == NULL || id == NULL || depth > DEEPEST_CHILD)
             continue;
         table->internal = true;
         add_children(catalog, tables, name, table,

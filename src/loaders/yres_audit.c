@@ -332,8 +332,9 @@ void yres_audit(const Plan *plan, AuditEvent event, const char *reason, GString 
 static bool check_rights(Warehouse *warehouse, Plan *plan, const Table *book, const char *needs,
                          GError **error)
 {
-    g_autoptr(Rows) traits =
-        book != NULL ? warehouse_ask_about(warehouse, book, "traits", error) : rows_new(0);
+    if (book == NULL)
+        return true;
+    g_autoptr(Rows) traits = warehouse_ask_about(warehouse, book, "traits", error);
     for (guint row = 0; traits != NULL && row < traits->count; row++) {
         if (g_str_equal(rows_text(traits, row, 0), "lacks") &&
             strstr(needs, rows_text(traits, row, 1)) != NULL)

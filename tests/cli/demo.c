@@ -45,10 +45,10 @@ START_TEST(its_tables_need_no_config)
 {
     const Outcome *outcome = program_run(0, PLAIN " tables --json");
     ck_assert_uint_eq(json_array_size(outcome_value(outcome, "tables")), 13);
-    expect_json(outcome, "tables.0.shape", "'none'");
-    expect_json(outcome, "tables.1.name", "'ODS.Customer'");
-    expect_json(outcome, "tables.1.layout", "'yres'");
-    expect_json(outcome, "tables.1.status", "'succeeded'");
+    expect_json(outcome, "tables.12.shape", "'none'");
+    expect_json(outcome, "tables.0.name", "'ODS.Customer'");
+    expect_json(outcome, "tables.0.layout", "'yres'");
+    expect_json(outcome, "tables.0.status", "'succeeded'");
     expect_sql("demo.db",
                "SELECT max(FinishedAt) BETWEEN datetime('now', '-2 days') AND datetime('now') "
                "FROM [LoadManagement.LoadLog]",
