@@ -12,10 +12,17 @@ static Rows *query(Fixture *fixture, const char *sql)
     return rows;
 }
 
+static char *quote_table(Fixture *fixture, const char *table)
+{
+    if (strchr(table, '.') == NULL)
+        return g_strdup_printf("\"%s\"", table);
+    g_autofree char *braced = g_strdup_printf("{%s}", table);
+    return fixture_expand(fixture, braced);
+}
+
 static Rows *read_columns(Fixture *fixture, const char *table)
 {
-    g_autofree char *braced = g_strdup_printf("{%s}", table);
-    g_autofree char *quoted = fixture_expand(fixture, braced);
+    g_autofree char *quoted = quote_table(fixture, table);
     g_autoptr(GString) name = g_string_new(fixture->engine == ENGINE_SQLITE ? table : quoted);
     g_string_replace(name, "'", "''", 0);
     g_autoptr(GString) sql = g_string_new(fixture_pick(
@@ -95,9 +102,9 @@ char *fixture_dump(Fixture *fixture, const char *table)
         g_string_append(sql, i > 0 ? ", " : "");
         append_column(sql, rows_text(columns, i, COLUMN_NAME), rows_text(columns, i, COLUMN_TYPE));
     }
-    g_string_append_printf(sql, " FROM {%s} AS t", table);
-    g_autofree char *expanded = fixture_expand(fixture, sql->str);
-    g_autoptr(Rows) rows = query(fixture, expanded);
+    g_autofree char *quoted = quote_table(fixture, table);
+    g_string_append_printf(sql, " FROM %s AS t", quoted);
+    g_autoptr(Rows) rows = query(fixture, sql->str);
     g_autoptr(GPtrArray) lines = text_list_new();
     for (guint row = 0; row < rows->count; row++) {
         GString *line = g_string_new(NULL);
