@@ -70,7 +70,7 @@ START_TEST(a_failed_command_is_recorded_and_the_load_stays_incomplete)
     expect_error(error, ERROR_FAILED, "Any rows that the command wrote are still there");
     ck_assert_str_eq(output, "no such file\n");
     fixture_expect_rows(
-        fixture, "SELECT status FROM {loadrewind.actions} WHERE error LIKE '%code 3%'", "Failed");
+        fixture, "SELECT status FROM {loadrewind.actions} WHERE error LIKE '%status 3%'", "Failed");
     shop_expect_loads(fixture, "fact.sale", "4, 3 incomplete, 2, 1");
     fixture_do(fixture, REQUEST(ACTION_UNDO));
     fixture_expect_rows(fixture, "SELECT amount FROM {fact.sale} WHERE job = 3", "30");
