@@ -104,21 +104,12 @@ END_TEST
 START_TEST(a_temporal_table_is_refused)
 {
     g_autoptr(Fixture) fixture = fixture_new();
-    /* Babelfish has none, so there the same columns only show that they alone do not block. */
-    fixture_sql(
-        fixture,
-        fixture->babelfish
-            ? "CREATE TABLE {dim.customer} (code int PRIMARY KEY, born datetime2, died datetime2)"
-            : "CREATE TABLE {dim.customer} (code int PRIMARY KEY, "
-              "born datetime2 GENERATED ALWAYS AS ROW START, "
-              "died datetime2 GENERATED ALWAYS AS ROW END, "
-              "PERIOD FOR SYSTEM_TIME (born, died)) WITH (SYSTEM_VERSIONING = ON)");
+    fixture_sql(fixture, "CREATE TABLE {dim.customer} (code int PRIMARY KEY, "
+                         "born datetime2 GENERATED ALWAYS AS ROW START, "
+                         "died datetime2 GENERATED ALWAYS AS ROW END, "
+                         "PERIOD FOR SYSTEM_TIME (born, died)) WITH (SYSTEM_VERSIONING = ON)");
     fixture_rules(fixture, CUSTOMER_RULE(""));
-    g_autoptr(Plan) plan = fixture_plan(fixture, RESET_OF(CUSTOMER));
-    if (fixture->babelfish)
-        expect_unblocked(plan->checks);
-    else
-        expect_blocker(plan->checks, "not-history", "temporal");
+    fixture_expect_blocked(fixture, RESET_OF(CUSTOMER), "not-history", "temporal");
 }
 END_TEST
 
@@ -130,5 +121,6 @@ void blockers_add(Suite *suite)
     fixture_add(suite, damage_blocks_only_where_it_would_stay, 1, ON_ALL);
     fixture_add(suite, a_watermark_in_an_unknown_format_is_left_to_the_user, 1, ON_ALL);
     fixture_add(suite, a_surrogate_key_between_two_loads_goes_by_its_hash, 1, ON_ALL);
-    fixture_add(suite, a_temporal_table_is_refused, 1, ON_SQLSERVER);
+    fixture_add_for_microsoft(suite, a_temporal_table_is_refused,
+                              "Babelfish has no temporal tables");
 }

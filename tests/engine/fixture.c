@@ -79,6 +79,22 @@ static Db *open_server(Engine engine, GError **error)
                : NULL;
 }
 
+static bool is_babelfish(Db *db)
+{
+    g_autoptr(Rows) rows = db_query(db, "SELECT 1 WHERE @@VERSION LIKE 'Babelfish%'", NULL);
+    return rows != NULL && rows->count > 0;
+}
+
+void fixture_add_for_microsoft(Suite *suite, const TTest *test, const char *reason)
+{
+    g_autoptr(Db) db =
+        servers_get(ENGINE_SQLSERVER)->url != NULL ? open_server(ENGINE_SQLSERVER, NULL) : NULL;
+    if (db != NULL && is_babelfish(db))
+        runner_skip(1, reason);
+    else
+        fixture_add(suite, test, 1, ON_SQLSERVER);
+}
+
 static void drop_each(Db *server, const char *names, const char *statement)
 {
     g_autofree char *query =
@@ -167,9 +183,7 @@ Fixture *fixture_new(void)
     else
         create_database(fixture);
     fixture->db = fixture_connect(fixture);
-    fixture->babelfish =
-        fixture->engine == ENGINE_SQLSERVER &&
-        fixture_number(fixture, "SELECT COUNT(*) WHERE @@VERSION LIKE 'Babelfish%'") > 0;
+    fixture->babelfish = fixture->engine == ENGINE_SQLSERVER && is_babelfish(fixture->db);
     fixture->options = (WarehouseOptions){
         .password = fixture->password, .loaders = loaders_all, .lock_timeout_ms = LOCK_TIMEOUT_MS};
     return fixture;

@@ -50,6 +50,9 @@ typedef struct {
 /* Adds test for each _i below repeats on each engine, or counts it as skipped there. */
 void fixture_add(Suite *suite, const TTest *test, int repeats, EngineSet engines);
 
+/* Adds a T-SQL test that Babelfish cannot run, where it counts as skipped for this reason. */
+void fixture_add_for_microsoft(Suite *suite, const TTest *test, const char *reason);
+
 /* As runner_run(). Afterwards it drops whatever databases and logins the tests have left. */
 int fixture_run(Suite *suite);
 

@@ -189,8 +189,10 @@ static void create_bookkeeping(const Model *model)
     const Style *style = model->style;
     fixture_sqlf(model->fixture,
                  "CREATE TABLE {%s} (\"ActualTableName\" {text}, \"LoadType\" {text}, "
-                 "\"DeltaColumn\" {text}, \"LatestRecord\" {text});"
-                 "INSERT INTO {%s} VALUES ('%s', '%s', %s, NULL), ('Other', 'DELTA', 'x', '2030');"
+                 "\"DeltaColumn\" {text}, \"LatestRecord\" {text}, \"Source\" {text}, "
+                 "\"SourceSchema\" {text}, \"SourceTable\" {text});"
+                 "INSERT INTO {%s} VALUES ('%s', '%s', %s, NULL, 'erp', 'dbo', 'own'), "
+                 "('Other', 'DELTA', 'x', '2030', 'erp', 'dbo', 'other');"
                  "CREATE TABLE {%s} (\"intKey\" int, \"hashKey\" {binary}, \"TableName\" {text}, "
                  "\"AddedAt\" {time});"
                  "INSERT INTO {%s} VALUES (1, {x:ab01}, 'Other', '2026-01-01 00:00:00')",
@@ -325,8 +327,8 @@ static void expect_bookkeeping(const Model *model)
 
     g_autoptr(GPtrArray) marks = text_list_new();
     g_autofree char *mark = spell_watermark(style, model->state->watermark);
-    text_list_add(marks, "Other|DELTA|x|2030");
-    text_list_add(marks, "%s|%s|%s|%s", bare_name(style), type_names[style->type],
+    text_list_add(marks, "Other|DELTA|x|2030|erp|dbo|other");
+    text_list_add(marks, "%s|%s|%s|%s|erp|dbo|own", bare_name(style), type_names[style->type],
                   deltas[style->deltas], mark != NULL ? mark : "NULL");
     expect_lines(model, marks_table(style), marks);
 }

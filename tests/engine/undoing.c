@@ -48,9 +48,7 @@ END_TEST
 START_TEST(a_rowversion_is_left_to_the_server)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    /* Babelfish has no rowversion, so there another column that cannot be written stands in. */
-    fixture_sqlf(fixture, "ALTER TABLE {dim.customer} ADD stamp %s",
-                 fixture->babelfish ? "AS code + 1" : "rowversion");
+    fixture_sql(fixture, "ALTER TABLE {dim.customer} ADD stamp rowversion");
     fixture_do(fixture, ROLLBACK(.last = 2));
     fixture_do(fixture, UNDO);
     fixture_sql(fixture, "ALTER TABLE {dim.customer} DROP COLUMN stamp");
@@ -161,7 +159,8 @@ END_TEST
 void undoing_add(Suite *suite)
 {
     fixture_add(suite, every_kind_of_column_comes_back, 2, ON_ALL);
-    fixture_add(suite, a_rowversion_is_left_to_the_server, 1, ON_SQLSERVER);
+    fixture_add_for_microsoft(suite, a_rowversion_is_left_to_the_server,
+                              "Babelfish has no rowversion by default");
     fixture_add(suite, duplicates_come_back_in_their_numbers, 1, ON_ALL);
     fixture_add(suite, undo_refuses_what_has_changed_since, 1, ON_ALL);
     fixture_add(suite, undo_goes_newest_first, 1, ON_ALL);
