@@ -6,8 +6,7 @@
 #include "core/fingerprint.h"
 #include "core/journal.h"
 
-/* Below this share of the table, finding rows by key beats scanning for them again. */
-enum { BY_KEY_SHARE = 5 };
+enum { SMALL_SHARE = 5 };
 
 static const char *const role_names[] = {[ROLE_ROWS] = "rows",
                                          [ROLE_CHILDREN] = "children",
@@ -44,6 +43,8 @@ void change_free(Change *change)
     g_free(change->where);
     g_free(change->late_where);
     g_free(change->holds);
+    g_free(change->gathered);
+    g_free(change->gathers);
     g_free(change->counter);
     g_free(change);
 }
@@ -129,6 +130,11 @@ ChangeRole change_role_named(const char *name)
     return ROLE_CHILDREN;
 }
 
+bool change_is_small(gint64 rows, const History *history)
+{
+    return rows * SMALL_SHARE < history->rows;
+}
+
 char *change_copy_prefix(const char *action_id)
 {
     return g_strdup_printf("undo_%.8s%.4s_", action_id, action_id + MIN(strlen(action_id), 9));
@@ -139,18 +145,24 @@ char *change_copy_table(const Change *change, const Dialect *dialect)
     return journal_table(dialect, change->copy);
 }
 
-static bool count_rows(Warehouse *warehouse, const Target *target, Change *change, GError **error)
+static bool count_rows(Warehouse *warehouse, const Target *target, Change *change,
+                       const Totals *known, GError **error)
 {
     if (change->role != ROLE_ROWS)
         return warehouse_count(warehouse, change->table->sql, change->where, &change->rows, error);
-    change->holds =
-        fingerprint_read(warehouse, target->history, change->where, &change->rows, error);
-    change->by_key = change->key->len > 0 && change->rows * BY_KEY_SHARE < target->history->rows;
+    if (known != NULL) {
+        change->rows = known->rows;
+        change->holds = fingerprint_of(target->history, known);
+    } else {
+        change->holds =
+            fingerprint_read(warehouse, target->history, change->where, &change->rows, error);
+    }
+    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->history);
     return change->holds != NULL;
 }
 
-Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
-                        ChangeRole role, const char *where, GError **error)
+static Change *add_uncounted(Warehouse *warehouse, Plan *plan, const Target *target,
+                             const Table *table, ChangeRole role, const char *where, GError **error)
 {
     const Facts *facts = facts_get(warehouse, plan, table, error);
     if (facts == NULL)
@@ -162,7 +174,30 @@ Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, 
     change->where = g_strdup(where);
     change->stage = role == ROLE_WATERMARK ? 0 : target->stage;
     g_ptr_array_extend(change->key, facts->key, NULL, NULL);
-    return change->stage > 0 || count_rows(warehouse, target, change, error) ? change : NULL;
+    return change;
+}
+
+static Change *counted(Warehouse *warehouse, const Target *target, Change *change,
+                       const Totals *known, GError **error)
+{
+    return change == NULL || change->stage > 0 ||
+                   count_rows(warehouse, target, change, known, error)
+               ? change
+               : NULL;
+}
+
+Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
+                        ChangeRole role, const char *where, GError **error)
+{
+    Change *change = add_uncounted(warehouse, plan, target, table, role, where, error);
+    return counted(warehouse, target, change, NULL, error);
+}
+
+Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
+                      const Totals *known, GError **error)
+{
+    Change *change = add_uncounted(warehouse, plan, target, target->table, ROLE_ROWS, where, error);
+    return counted(warehouse, target, change, known, error);
 }
 
 static void guard_free(gpointer data)

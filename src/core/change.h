@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/plan.h"
+#include "core/totals.h"
 
 typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
 
@@ -29,6 +30,8 @@ typedef struct {
     char *late_where;     /* replaces it in the script when earlier changes would falsify it */
     char *holds;          /* aggregates that are true of these rows unless the plan is stale */
     bool by_key;          /* find the rows again through the copy, and not by a second scan */
+    char *gathered;       /* a table that holds its rows and its neighbour's, or NULL */
+    char *gathers;        /* the first of the two makes that table, of the rows that meet this */
     bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
     bool truncate;
     bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
@@ -76,6 +79,9 @@ const char *change_verbs(const Change *change);
 /* A replay that must take identical rows out and put some back, as no key tells them apart. */
 bool change_is_keyless(const Change *change);
 
+/* Whether so few rows are cheaper to copy, and to find again by key, than to scan for twice. */
+bool change_is_small(gint64 rows, const History *history);
+
 /* Its copy, quoted. The caller frees it. */
 char *change_copy_table(const Change *change, const Dialect *dialect);
 
@@ -90,6 +96,10 @@ ChangeRole change_role_named(const char *name);
  */
 Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
                         ChangeRole role, const char *where, GError **error) MUST_CHECK;
+
+/* The same for the target's own rows. Totals that are known already spare it the count. */
+Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
+                      const Totals *known, GError **error) MUST_CHECK;
 
 void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when);
 void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql);

@@ -30,7 +30,7 @@ static char *one_of_removed(const Cut *cut, const char *alias, const Column *col
     return values->len > 0 ? g_strdup_printf("%s IN (%s)", name, list) : g_strdup(NOTHING);
 }
 
-static const char *first_removed(const Cut *cut, bool ends)
+const char *cut_first_removed(const Cut *cut, bool ends)
 {
     for (guint i = cut->removed->len; i-- > 0;) {
         const GPtrArray *stamps = stamps_of(cut->removed->pdata[i], ends);
@@ -57,11 +57,11 @@ static char *later_starts(const Cut *cut, const char *alias)
     const Column *column = layout_stamp_column(history->table->layout);
     if (cut->listed)
         return one_of_removed(cut, alias, column, false);
-    if (!is_range(cut) && first_removed(cut, false) == NULL)
+    if (!is_range(cut) && cut_first_removed(cut, false) == NULL)
         return g_strdup(NOTHING);
-    g_autofree char *later = is_range(cut)
-                                 ? compare(history, alias, column, ">", cut->kept->last_start)
-                                 : compare(history, alias, column, ">=", first_removed(cut, false));
+    g_autofree char *later =
+        is_range(cut) ? compare(history, alias, column, ">", cut->kept->last_start)
+                      : compare(history, alias, column, ">=", cut_first_removed(cut, false));
     if (history->far_start == NULL || !(history->has_ghosts || cut->unseen))
         return g_steal_pointer(&later);
     g_autofree char *near = compare(history, alias, column, "<", history->far_start);
@@ -108,11 +108,16 @@ static const char *near_marker(const Layout *layout)
     return is_far ? NULL : open;
 }
 
+bool cut_opens_far(const Layout *layout)
+{
+    return near_marker(layout) == NULL;
+}
+
 char *cut_is_closed(const History *history, const char *alias)
 {
     const Layout *layout = history->table->layout;
     g_autofree char *near = compare(history, alias, layout->valid_to, "<", history->far_end);
-    if (near_marker(layout) == NULL)
+    if (cut_opens_far(layout))
         return g_steal_pointer(&near);
     const Marker *stored = history->markers->len > 0 ? history->markers->pdata[0] : NULL;
     const char *marker = stored != NULL && stored->end != NULL ? stored->end : layout->open;
@@ -173,8 +178,8 @@ static char *later_ends(const Cut *cut)
     const Column *column = cut->history->table->layout->valid_to;
     if (cut->listed)
         return one_of_removed(cut, "t", column, true);
-    if (first_removed(cut, true) != NULL)
-        return compare(cut->history, "t", column, ">=", first_removed(cut, true));
+    if (cut_first_removed(cut, true) != NULL)
+        return compare(cut->history, "t", column, ">=", cut_first_removed(cut, true));
     if (cut->kept != NULL && cut->kept->last_end != NULL)
         return compare(cut->history, "t", column, ">", cut->kept->last_end);
     return g_strdup("1 = 1");
@@ -201,4 +206,19 @@ char *cut_reopens(const Cut *cut, const char *removed_rows)
     if (cut_follows_keys(cut->history->table->layout))
         text_take(&later, lost_successor(cut, later, removed_rows));
     return g_strdup_printf("%s\n    AND %s\n    AND %s", later, closed, keeps);
+}
+
+char *cut_leaves_open(const Cut *cut)
+{
+    const Layout *layout = cut->history->table->layout;
+    g_autofree char *keeps = cut_keeps(cut, "t");
+    if (cut->listed || cut_follows_keys(layout) || !cut_opens_far(layout)) {
+        g_autofree char *open = cut_is_open(cut->history, "t");
+        g_autofree char *reopens = cut_reopens(cut, NULL);
+        return g_strdup_printf("(%s AND %s OR %s)", keeps, open, reopens);
+    }
+    /* An open marker is a later end too, and an index can find these. */
+    g_autofree char *later = later_ends(cut);
+    g_autofree char *end = sql_column("t", layout->valid_to);
+    return g_strdup_printf("((%s OR %s IS NULL) AND %s)", later, end, keeps);
 }

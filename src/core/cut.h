@@ -21,6 +21,15 @@ char *cut_keeps(const Cut *cut, const char *alias);
 /* On alias t. Successors are sought in removed_rows, or in the table itself for NULL. */
 char *cut_reopens(const Cut *cut, const char *removed_rows);
 
+/* On alias t: the versions that are open once the cut is made. */
+char *cut_leaves_open(const Cut *cut);
+
+/* The least start, or end, of the removed loads, which own it. NULL when they have none. */
+const char *cut_first_removed(const Cut *cut, bool ends);
+
+/* Every open row has no end, or one in the far future. */
+bool cut_opens_far(const Layout *layout);
+
 char *cut_is_open(const History *history, const char *alias);
 char *cut_is_closed(const History *history, const char *alias);
 char *cut_is_no_ghost(const History *history, const char *alias);

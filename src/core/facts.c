@@ -32,6 +32,16 @@ GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **erro
     return indexes;
 }
 
+bool indexes_lead_with(const GPtrArray *indexes, const Column *column)
+{
+    for (guint i = 0; i < indexes->len; i++) {
+        const Index *index = indexes->pdata[i];
+        if (!index->filtered && index->columns->pdata[0] == column)
+            return true;
+    }
+    return false;
+}
+
 /* A unique index over columns that may be NULL is a key only while none is. */
 static bool is_key(Warehouse *warehouse, const Table *table, const Index *index, bool *key,
                    GError **error)
@@ -52,11 +62,9 @@ static bool is_key(Warehouse *warehouse, const Table *table, const Index *index,
     return true;
 }
 
-static GPtrArray *read_key(Warehouse *warehouse, const Table *table, GError **error)
+static GPtrArray *read_key(Warehouse *warehouse, const Table *table, const GPtrArray *indexes,
+                           GError **error)
 {
-    g_autoptr(GPtrArray) indexes = facts_indexes(warehouse, table, error);
-    if (indexes == NULL)
-        return NULL;
     for (guint i = 0; i < indexes->len; i++) {
         const Index *index = indexes->pdata[i];
         bool key = false;
@@ -104,6 +112,7 @@ static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GErr
 
 void facts_free(Facts *facts)
 {
+    g_clear_pointer(&facts->indexes, g_ptr_array_unref);
     g_clear_pointer(&facts->key, g_ptr_array_unref);
     g_clear_pointer(&facts->references, g_ptr_array_unref);
     g_clear_pointer(&facts->triggers, rows_free);
@@ -117,7 +126,9 @@ const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table, GEr
     if (facts != NULL)
         return facts;
     facts = g_new0(Facts, 1);
-    facts->key = read_key(warehouse, table, error);
+    facts->indexes = facts_indexes(warehouse, table, error);
+    if (facts->indexes != NULL)
+        facts->key = read_key(warehouse, table, facts->indexes, error);
     if (facts->key != NULL)
         facts->references = read_references(warehouse, table, error);
     if (facts->references != NULL)

@@ -12,6 +12,7 @@ typedef struct {
 } Reference;
 
 typedef struct {
+    GPtrArray *indexes;    /* of Index */
     GPtrArray *key;        /* of Column: the primary key or its like; empty when there is none */
     GPtrArray *references; /* of Reference */
     Rows *triggers;        /* name, and the verbs that fire it */
@@ -33,3 +34,6 @@ typedef struct {
     bool filtered;
 } Index;
 GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
+/* Whether one of them finds any row by this column. */
+bool indexes_lead_with(const GPtrArray *indexes, const Column *column);

@@ -10,6 +10,7 @@ typedef struct {
     char *expression;
     const char *newest; /* what the history holds, for the stamps */
     bool is_stamp;
+    const char *value;
 } Measure;
 
 static void measure_clear(gpointer data)
@@ -17,21 +18,15 @@ static void measure_clear(gpointer data)
     g_free(((Measure *)data)->expression);
 }
 
-static void add_measure(GArray *measures, const Column *column, const char *when, bool is_stamp,
-                        const char *newest)
+static void add_measure(GArray *measures, Measure measure, const char *when)
 {
-    g_autofree char *name = sql_column("t", column);
-    const Measure measure = {
-        .column = column,
-        .expression = when != NULL ? g_strdup_printf("MAX(CASE WHEN %s THEN %s END)", when, name)
-                                   : g_strdup_printf("MAX(%s)", name),
-        .newest = newest,
-        .is_stamp = is_stamp,
-    };
+    g_autofree char *name = sql_column("t", measure.column);
+    measure.expression = when != NULL ? g_strdup_printf("MAX(CASE WHEN %s THEN %s END)", when, name)
+                                      : g_strdup_printf("MAX(%s)", name);
     g_array_append_val(measures, measure);
 }
 
-static GArray *choose_measures(const History *history)
+static GArray *choose_measures(const History *history, const Totals *totals)
 {
     const Layout *layout = history->table->layout;
     const Load *newest = history_newest(history);
@@ -42,16 +37,42 @@ static GArray *choose_measures(const History *history)
         g_autofree char *real = history->has_ghosts ? cut_is_no_ghost(history, "t") : NULL;
         g_autofree char *closed = versioned ? cut_is_closed(history, "t") : NULL;
         const bool plain = !history->has_undated && !history->has_ghosts;
-        add_measure(measures, layout_stamp_column(layout), real, versioned && plain,
-                    newest->last_start);
+        add_measure(measures,
+                    (Measure){layout_stamp_column(layout), .newest = newest->last_start,
+                              .is_stamp = versioned && plain, .value = totals->start},
+                    real);
         if (versioned)
-            add_measure(measures, layout->valid_to, closed, plain && !cut_follows_keys(layout),
-                        newest->last_end);
+            add_measure(measures,
+                        (Measure){layout->valid_to, .newest = newest->last_end,
+                                  .is_stamp = plain && !cut_follows_keys(layout),
+                                  .value = totals->end},
+                        closed);
     }
     const Column *identity = table_identity(history->table);
     if (identity != NULL && identity->type == TYPE_INTEGER)
-        add_measure(measures, identity, NULL, false, NULL);
+        add_measure(measures, (Measure){identity, .value = totals->identity}, NULL);
     return measures;
+}
+
+static char *condition_of(const Dialect *dialect, const GArray *measures, gint64 rows)
+{
+    g_autofree char *count = sql_fill(dialect, "count", NULL);
+    GString *holds = g_string_new(NULL);
+    g_string_printf(holds, "%s = %" G_GINT64_FORMAT, count, rows);
+    for (guint i = 0; rows > 0 && i < measures->len; i++) {
+        const Measure *measure = &g_array_index(measures, Measure, i);
+        g_autofree char *literal = sql_value(dialect, measure->column, measure->value);
+        g_string_append_printf(holds, "\n    AND %s%s%s %s", measure->expression,
+                               strlen(measure->expression) > 30 ? "\n        " : " ",
+                               measure->value != NULL ? "=" : "IS", literal);
+    }
+    return g_string_free(holds, FALSE);
+}
+
+char *fingerprint_of(const History *history, const Totals *totals)
+{
+    g_autoptr(GArray) measures = choose_measures(history, totals);
+    return condition_of(history->catalog->dialect, measures, totals->rows);
 }
 
 static bool is_newer(const Measure *measure, const char *value)
@@ -74,7 +95,7 @@ char *fingerprint_read(Warehouse *warehouse, const History *history, const char 
                        gint64 *rows, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autoptr(GArray) measures = choose_measures(history);
+    g_autoptr(GArray) measures = choose_measures(history, &(Totals){0});
     g_autoptr(GString) columns = g_string_new(NULL);
     for (guint i = 0; i < measures->len; i++) {
         const Measure *measure = &g_array_index(measures, Measure, i);
@@ -87,22 +108,15 @@ char *fingerprint_read(Warehouse *warehouse, const History *history, const char 
     if (found == NULL)
         return NULL;
     *rows = rows_number(found, 0, 0);
-    g_autofree char *count = sql_fill(dialect, "count", NULL);
-    g_autoptr(GString) holds = g_string_new(NULL);
-    g_string_printf(holds, "%s = %" G_GINT64_FORMAT, count, *rows);
-    for (guint i = 0; *rows > 0 && i < measures->len; i++) {
-        const Measure *measure = &g_array_index(measures, Measure, i);
-        const char *value = rows_text(found, 0, i + 1);
-        if (is_newer(measure, value)) {
+    for (guint i = 0; i < measures->len; i++) {
+        Measure *measure = &g_array_index(measures, Measure, i);
+        measure->value = rows_text(found, 0, i + 1);
+        if (is_newer(measure, measure->value)) {
             fingerprint_fail_stale(history, error);
             return NULL;
         }
-        g_autofree char *literal = sql_value(dialect, measure->column, value);
-        g_string_append_printf(holds, "\n    AND %s%s%s %s", measure->expression,
-                               strlen(measure->expression) > 30 ? "\n        " : " ",
-                               value != NULL ? "=" : "IS", literal);
     }
-    return g_string_free(g_steal_pointer(&holds), FALSE);
+    return condition_of(dialect, measures, *rows);
 }
 
 char *fingerprint_differs(Warehouse *warehouse, const History *history, GError **error)

@@ -1,7 +1,7 @@
 /* What shows that some rows are still the ones that a plan was made for. */
 #pragma once
 
-#include "core/history.h"
+#include "core/totals.h"
 
 /*
  * Counts the history table's rows that meet `where`, and returns a condition on their aggregates
@@ -10,6 +10,9 @@
  */
 char *fingerprint_read(Warehouse *warehouse, const History *history, const char *where,
                        gint64 *rows, GError **error) MUST_CHECK;
+
+/* The same condition, for rows whose totals are known. */
+char *fingerprint_of(const History *history, const Totals *totals);
 
 /* A condition that is true once the whole table differs from now. The caller frees it. */
 char *fingerprint_differs(Warehouse *warehouse, const History *history, GError **error) MUST_CHECK;

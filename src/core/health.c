@@ -100,11 +100,8 @@ static void suggest_index(const Dialect *dialect, Health *health, const GPtrArra
                           const Column *column)
 {
     const Table *table = health->history->table;
-    for (guint i = 0; i < indexes->len; i++) {
-        const Index *index = indexes->pdata[i];
-        if (!index->filtered && index->columns->pdata[0] == column)
-            return;
-    }
+    if (indexes_lead_with(indexes, column))
+        return;
     g_autofree char *plain = g_strdup_printf("ix_%s_%s", table->name, column->name);
     g_autofree char *name = sql_name(plain);
     g_autofree char *quoted = sql_column(NULL, column);

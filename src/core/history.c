@@ -17,6 +17,7 @@ void history_free(History *history)
     g_ptr_array_unref(history->checks);
     g_ptr_array_unref(history->markers);
     g_array_unref(history->inversions);
+    rows_free(history->groups);
     g_free(history->far_start);
     g_free(history->far_end);
     g_free(history->closed_flag);

@@ -71,6 +71,7 @@ typedef struct {
     char *closed_flag; /* what most closed rows have */
     GPtrArray *markers;
     GArray *inversions;
+    Rows *groups; /* what the loads were read from: see groups.h */
 } History;
 
 /* Scans the table. For one without a layout, the error says how to write a rule. */

@@ -42,7 +42,7 @@ void rebuild_append(GString *sql, const Dialect *dialect, const Change *deletion
         g_strdup_printf("CASE WHEN %s\n    THEN 0 ELSE 1 END = 1", deletion->where);
     g_autofree char *kept = g_strdup_printf("%" G_GINT64_FORMAT, deletion->kept_rows);
     sql_comment(sql, "Few rows stay, so they are set aside and the table is truncated.");
-    replay_append_copy(sql, dialect, deletion, copy, deletion->table->sql, stays);
+    replay_append_copy(sql, dialect, deletion, COPY_SPARE, copy, deletion->table->sql, stays);
     sql_append(sql, dialect, "truncate", "table", deletion->table->sql, NULL);
     replay_append_insert(sql, dialect, deletion, copy, kept);
     sql_append(sql, dialect, "drop", "copy", copy, NULL);

@@ -102,7 +102,7 @@ char *replay_expected(const Dialect *dialect, const Change *change)
                              : count_of(dialect, copy);
 }
 
-void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change,
+void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change, CopyKind kind,
                         const char *copy, const char *source, const char *where)
 {
     /* Checks and later plans read the layout's columns from a copy, generated or not. */
@@ -121,8 +121,8 @@ void replay_append_copy(GString *sql, const Dialect *dialect, const Change *chan
             g_ptr_array_add(values, g_steal_pointer(&value));
     }
     g_autofree char *columns = sql_list(values);
-    sql_append(sql, dialect, "copy", "copy", copy, "columns", columns, "source", source, "where",
-               where, NULL);
+    sql_append(sql, dialect, kind == COPY_SPARE ? "spare_copy" : "make_copy", "copy", copy,
+               "columns", columns, "source", source, "where", where, NULL);
 }
 
 static void append_insert(GString *sql, const Dialect *dialect, const Change *change,
@@ -177,7 +177,7 @@ static void append_exchange(GString *sql, const Dialect *dialect, const Change *
     g_autofree char *spare = count_of(dialect, scratch);
     g_autofree char *all = g_strconcat(expected, " + ", spare, NULL);
     sql_comment(sql, "There is no key, so identical rows that are to stay are set aside.");
-    replay_append_copy(sql, dialect, change, scratch, twins, "t.loadrewind_spare > 0");
+    replay_append_copy(sql, dialect, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
     sql_append(sql, dialect, "delete", "table", change->table->sql, "where", change->where, NULL);
     sql_append(sql, dialect, "expect", "rows", all, NULL);
     append_insert(sql, dialect, change, scratch, IMAGE_OLD, spare);

@@ -13,8 +13,11 @@ bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *mi
 /* `scratch` names a table that the statements may make, and drop again. */
 void replay_append(GString *sql, const Dialect *dialect, const Change *change, const char *scratch);
 
+/* A spare copy is dropped in the same transaction, so an engine need not log it. */
+typedef enum { COPY_KEPT, COPY_SPARE } CopyKind;
+
 /* Makes `copy` from the change's columns of source. */
-void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change,
+void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change, CopyKind kind,
                         const char *copy, const char *source, const char *where);
 
 /* Inserts the rows of `copy`, of which there must be `expected`. */

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/fingerprint.h"
+#include "core/gather.h"
 #include "core/marker.h"
 #include "core/rebuild.h"
 #include "core/surrogates.h"
@@ -66,8 +67,9 @@ static bool add_reopening(Warehouse *warehouse, Plan *plan, Target *target, cons
     const Layout *layout = target->table->layout;
     const Marker *marker = marker_at(target->history, cut->kept);
     g_autofree char *where = cut_reopens(cut, NULL);
-    Change *change =
-        plan_add_change(warehouse, plan, target, target->table, ROLE_ROWS, where, error);
+    Totals totals;
+    const bool known = target->stage == 0 && totals_reopened(cut, &totals);
+    Change *change = plan_add_rows(warehouse, plan, target, where, known ? &totals : NULL, error);
     if (change == NULL)
         return false;
     change_set(change, layout->valid_to, marker != NULL ? marker->end : NULL);
@@ -80,7 +82,7 @@ static bool add_reopening(Warehouse *warehouse, Plan *plan, Target *target, cons
     }
     if (target->stage == 0)
         target->reopened = change->rows;
-    return true;
+    return target->stage > 0 || gather_choose(warehouse, plan, target, deletion, change, error);
 }
 
 /* Stamps that are named one by one would not notice a new load that only closed rows. */
@@ -110,8 +112,11 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     if (!rewind_children(warehouse, plan, target, cut, error))
         return false;
     g_autofree char *removes = cut_removes(cut, "t");
+    Totals totals;
+    const bool known =
+        target->stage == 0 && totals_removed(cut, &totals) && totals.rows == rows_of(cut);
     Change *deletion =
-        plan_add_change(warehouse, plan, target, target->table, ROLE_ROWS, removes, error);
+        plan_add_rows(warehouse, plan, target, removes, known ? &totals : NULL, error);
     if (deletion == NULL)
         return false;
     if (target->stage == 0) {
@@ -142,10 +147,6 @@ char *rewind_select(const Target *target, const char *source, const char *where)
 
 char *rewind_current_after(const Cut *cut)
 {
-    g_autofree char *keeps = cut_keeps(cut, "t");
-    if (cut->history->table->layout->shape != SHAPE_VERSIONED)
-        return g_steal_pointer(&keeps);
-    g_autofree char *open = cut_is_open(cut->history, "t");
-    g_autofree char *reopens = cut_reopens(cut, NULL);
-    return g_strdup_printf("(%s AND %s OR %s)", keeps, open, reopens);
+    return cut->history->table->layout->shape == SHAPE_VERSIONED ? cut_leaves_open(cut)
+                                                                 : cut_keeps(cut, "t");
 }

@@ -66,12 +66,32 @@ static void check_halves(Plan *plan, const Target *target)
                    target->table->label, kept->id, next->id);
 }
 
+/* Where the engine has a quicker way to see that no key repeats, which is nearly always so. */
+static bool may_repeat(Warehouse *warehouse, const GPtrArray *key, const char *current, bool *may,
+                       GError **error)
+{
+    g_autofree char *first = sql_column("t", key->pdata[0]);
+    g_autofree char *surplus = sql_by_type(warehouse->dialect, "surplus", key->pdata[0], first);
+    *may = true;
+    if (key->len > 1 || *surplus == '\0')
+        return true;
+    g_autoptr(Rows) rows =
+        warehouse_query(warehouse, error, "SELECT %s FROM (%s) AS t", surplus, current);
+    *may = rows != NULL && rows_number(rows, 0, 0) > 0;
+    return rows != NULL;
+}
+
 static bool check_two_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
                                    const char *current, GError **error)
 {
     const Layout *layout = target->table->layout;
     if (current == NULL || layout->shape != SHAPE_VERSIONED || target->history->many_current ||
         layout->key->len == 0)
+        return true;
+    bool may = false;
+    if (!may_repeat(warehouse, layout->key, current, &may, error))
+        return false;
+    if (!may)
         return true;
     g_autofree char *key = sql_columns("t", layout->key);
     g_autofree char *first = sql_column("t", layout->key->pdata[0]);
@@ -161,12 +181,10 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
     text_take(&target->newest_after, target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
     check_removal(plan, target);
     describe_rows(target, &cut);
-    g_autofree char *keeps = cut_keeps(&cut, "t");
-    g_autofree char *remaining = rewind_select(target, target->table->sql, keeps);
     g_autofree char *is_current = rewind_current_after(&cut);
     g_autofree char *current = rewind_select(target, target->table->sql, is_current);
     return rewind_add(warehouse, plan, target, &cut, error) &&
-           (target->knows_watermark || watermark_set(warehouse, plan, target, remaining, error)) &&
+           (target->knows_watermark || watermark_rewind(warehouse, plan, target, &cut, error)) &&
            rollback_check_result(warehouse, plan, target, current, error);
 }
 

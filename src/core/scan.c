@@ -3,7 +3,6 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/check.h"
-#include "sql/quote.h"
 
 static void tally_clear(gpointer data)
 {
@@ -24,46 +23,6 @@ Tally *scan_add(Scan *scan, const char *text, Moment at)
     const Tally tally = {.text = g_strdup(text), .at = at};
     g_array_append_val(scan->tallies, tally);
     return &g_array_index(scan->tallies, Tally, scan->tallies->len - 1);
-}
-
-/* For an engine that has an aggregate of ours, which is quicker than its GROUP BY. */
-static Rows *tally_groups(Warehouse *warehouse, const Table *table, const GPtrArray *shown,
-                          const Column *ranged, const char *where, GError **error)
-{
-    g_autoptr(GPtrArray) parts = text_list_new();
-    for (guint i = 0; i < shown->len + 3; i++) {
-        g_autofree char *index = g_strdup_printf("%u", i);
-        g_ptr_array_add(parts, sql_fill(warehouse->dialect, "tally_part", "index", index, NULL));
-    }
-    g_autofree char *columns = sql_list(parts);
-    g_autofree char *groups = sql_list(shown);
-    g_autofree char *range =
-        ranged != NULL ? sql_shown(warehouse->dialect, "t", ranged) : g_strdup("NULL");
-    return warehouse_ask(warehouse, error, "tally", "columns", columns, "ranged", range, "groups",
-                         groups, "source", table->sql, "where", where, NULL);
-}
-
-Rows *scan_groups(Warehouse *warehouse, const Table *table, const Column *const *groups,
-                  size_t group_count, const Column *ranged, const char *where, GError **error)
-{
-    g_autoptr(GPtrArray) shown = text_list_new();
-    g_autoptr(GPtrArray) grouped = g_ptr_array_new();
-    for (size_t i = 0; i < group_count; i++) {
-        g_ptr_array_add(shown, groups[i] != NULL ? sql_shown(warehouse->dialect, "t", groups[i])
-                                                 : g_strdup("NULL"));
-        if (groups[i] != NULL)
-            g_ptr_array_add(grouped, (gpointer)groups[i]);
-    }
-    if (sql_has(warehouse->dialect, "tally"))
-        return tally_groups(warehouse, table, shown, ranged, where, error);
-    if (ranged != NULL) {
-        g_ptr_array_add(shown, sql_shown_of(warehouse->dialect, "MIN", "t", ranged));
-        g_ptr_array_add(shown, sql_shown_of(warehouse->dialect, "MAX", "t", ranged));
-    }
-    g_autofree char *columns = sql_list(shown);
-    g_autofree char *group_list = sql_columns("t", grouped);
-    return warehouse_ask(warehouse, error, "groups", "columns", columns, "source", table->sql,
-                         "where", where, "groups", group_list, NULL);
 }
 
 static bool spelled_alike(const char *earlier, const char *later)

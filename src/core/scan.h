@@ -32,12 +32,6 @@ Tally *scan_add(Scan *scan, const char *text, Moment at);
 bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError **error) MUST_CHECK;
 bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error) MUST_CHECK;
 
-/* Selects a count, then each group column, then the least and greatest of `ranged`. Any column may
- * be NULL. */
-Rows *scan_groups(Warehouse *warehouse, const Table *table, const Column *const *groups,
-                  size_t group_count, const Column *ranged, const char *where,
-                  GError **error) MUST_CHECK;
-
 /* Blocks when the starts (or the ends) are spelled in ways that do not sort as times do. */
 void scan_check_spelling(History *history, const Scan *scan, const Column *column, bool ends);
 

@@ -2,6 +2,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/check.h"
+#include "core/groups.h"
 #include "core/scan.h"
 
 static bool is_pending(const Layout *layout, const char *value)
@@ -93,28 +94,31 @@ static void order_tallies(History *history, Scan *scan)
 
 static void add_tally(Scan *scan, const Rows *rows, guint row)
 {
-    Tally *tally = scan_add(scan, rows_text(rows, row, 1), (Moment){0});
-    tally->inserted = rows_number(rows, row, 0);
-    tally->run = g_strdup(rows_text(rows, row, 2));
-    tally->cycle = g_strdup(rows_text(rows, row, 3));
-    tally->timed = moment_parse(rows_text(rows, row, 4), &tally->earliest) &&
-                   moment_parse(rows_text(rows, row, 5), &tally->latest);
+    Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), (Moment){0});
+    tally->inserted = rows_number(rows, row, GROUP_ROWS);
+    tally->run = g_strdup(rows_text(rows, row, GROUP_RUN));
+    tally->cycle = g_strdup(rows_text(rows, row, GROUP_CYCLE));
+    tally->timed = moment_parse(rows_text(rows, row, GROUP_LEAST), &tally->earliest) &&
+                   moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
 }
 
 bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error)
 {
     const Layout *layout = history->table->layout;
-    const Column *groups[] = {layout->load, layout->run, layout->cycle};
-
-    g_autoptr(Rows) rows = scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups),
-                                       layout->loaded_at, "1 = 1", error);
+    Grouping grouping = {{[GROUP_STAMP] = layout->load,
+                          [GROUP_RUN] = layout->run,
+                          [GROUP_CYCLE] = layout->cycle,
+                          [GROUP_LEAST] = layout->loaded_at}};
+    grouping_add_peaks(&grouping, warehouse->dialect, history->table);
+    history->groups = groups_read(warehouse, history->table, &grouping, "1 = 1", error);
+    const Rows *rows = history->groups;
     if (rows == NULL)
         return false;
     for (guint row = 0; row < rows->count; row++) {
-        history->rows += rows_number(rows, row, 0);
-        if (is_pending(layout, rows_text(rows, row, 1)))
-            scan->pending += rows_number(rows, row, 0);
-        else if (rows_text(rows, row, 1) == NULL)
+        history->rows += rows_number(rows, row, GROUP_ROWS);
+        if (is_pending(layout, rows_text(rows, row, GROUP_STAMP)))
+            scan->pending += rows_number(rows, row, GROUP_ROWS);
+        else if (rows_text(rows, row, GROUP_STAMP) == NULL)
             history->has_undated = true;
         else
             add_tally(scan, rows, row);

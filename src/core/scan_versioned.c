@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "core/check.h"
 #include "core/cut.h"
+#include "core/groups.h"
 #include "core/marker.h"
 #include "core/offset.h"
 #include "core/scan.h"
@@ -37,17 +38,18 @@ static void add_start(History *history, Scan *scan, const char *text, gint64 row
     }
 }
 
-static bool read_starts(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+static void add_starts(History *history, Scan *scan)
 {
     const Layout *layout = history->table->layout;
     const Column *column = layout_stamp_column(layout);
-    g_autoptr(Rows) rows = scan_groups(warehouse, history->table, &column, 1, NULL, "1 = 1", error);
-    if (rows == NULL)
-        return false;
+    const Rows *rows = history->groups;
     const Moment far = moment_far_future();
     history->by_day = true;
-    for (guint row = 0; row < rows->count; row++)
-        add_start(history, scan, rows_text(rows, row, 1), rows_number(rows, row, 0), far);
+    for (guint row = 0; row < rows->count; row++) {
+        if (rows_number(rows, row, GROUP_IS_END) == 0)
+            add_start(history, scan, rows_text(rows, row, GROUP_STAMP),
+                      rows_number(rows, row, GROUP_ROWS), far);
+    }
     history->by_day &= scan->tallies->len > 0;
     history->far_start = history_far_bound(
         column, scan->tallies->len > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
@@ -62,16 +64,15 @@ static bool read_starts(Warehouse *warehouse, History *history, Scan *scan, GErr
                    N_("Some rows of %s have no time in %s. Accept this if they are older than the "
                       "load to keep."),
                    history->table->label, column->name);
-    return true;
 }
 
 static void add_end(History *history, Scan *scan, const Rows *rows, guint row, Moment at)
 {
-    Tally *tally = scan_add(scan, rows_text(rows, row, 1), at);
+    Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), at);
     tally->is_end = true;
-    tally->closed = rows_number(rows, row, 0);
+    tally->closed = rows_number(rows, row, GROUP_ROWS);
     Inversion inversion = {.end = moment_add(at, -history->table->layout->end_offset)};
-    if (moment_parse(rows_text(rows, row, 4), &inversion.start) &&
+    if (moment_parse(rows_text(rows, row, GROUP_GREATEST), &inversion.start) &&
         moment_compare(inversion.end, inversion.start) < 0)
         g_array_append_val(history->inversions, inversion);
 }
@@ -80,35 +81,41 @@ static Rows *read_end_groups(Warehouse *warehouse, const History *history, const
                              GError **error)
 {
     const Layout *layout = history->table->layout;
-    const Column *groups[] = {layout->valid_to, layout->current};
+    const Grouping grouping = {{[GROUP_STAMP] = layout->valid_to,
+                                [GROUP_FLAG] = layout->current,
+                                [GROUP_LEAST] = layout_stamp_column(layout)}};
     g_autofree char *real = cut_is_no_ghost(history, "t");
     g_autofree char *where = g_strdup_printf("%s AND %s", real, also);
-    return scan_groups(warehouse, history->table, groups, G_N_ELEMENTS(groups),
-                       layout_stamp_column(layout), where, error);
+    return groups_read(warehouse, history->table, &grouping, where, error);
 }
 
 static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError **error)
 {
     const Layout *layout = history->table->layout;
-    g_autoptr(Rows) rows = read_end_groups(warehouse, history, "1 = 1", error);
-    if (rows == NULL)
+    /* Only the starts have shown which rows are ghosts, whose ends must be left out. */
+    g_autoptr(Rows) real =
+        history->has_ghosts ? read_end_groups(warehouse, history, "1 = 1", error) : NULL;
+    if (history->has_ghosts && real == NULL)
         return false;
+    const Rows *rows = real != NULL ? real : history->groups;
     const Moment far = moment_far_future();
     g_autoptr(GPtrArray) closed_flags = markers_new();
     const char *model = NULL;
     for (guint row = 0; row < rows->count; row++) {
-        const char *end = rows_text(rows, row, 1);
-        const char *flag = rows_text(rows, row, 2);
+        if (real == NULL && rows_number(rows, row, GROUP_IS_END) == 0)
+            continue;
+        const char *end = rows_text(rows, row, GROUP_STAMP);
+        const char *flag = rows_text(rows, row, GROUP_FLAG);
         Moment at = {0};
         Moment since = {0};
         const bool dated = moment_parse(end, &at);
-        moment_parse(rows_text(rows, row, 3), &since);
+        moment_parse(rows_text(rows, row, GROUP_LEAST), &since);
         model = dated ? end : model;
         if (end == NULL || (dated && moment_compare(at, far) >= 0) ||
             marker_is_stated(layout, end)) {
-            markers_add(history->markers, end, flag, rows_number(rows, row, 0), since);
+            markers_add(history->markers, end, flag, rows_number(rows, row, GROUP_ROWS), since);
         } else if (dated) {
-            markers_add(closed_flags, NULL, flag, rows_number(rows, row, 0), since);
+            markers_add(closed_flags, NULL, flag, rows_number(rows, row, GROUP_ROWS), since);
             if (!cut_follows_keys(layout))
                 add_end(history, scan, rows, row, at);
         } else {
@@ -135,20 +142,20 @@ static bool read_successions(Warehouse *warehouse, History *history, Scan *scan,
     g_autofree char *successor =
         g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", history->table->sql, backwards);
     g_autoptr(Rows) ends = read_end_groups(warehouse, history, last, error);
+    const Grouping by_load = {{[GROUP_STAMP] = layout->loaded_at}};
     g_autoptr(Rows) starts =
-        ends != NULL
-            ? scan_groups(warehouse, history->table, &layout->loaded_at, 1, NULL, successor, error)
-            : NULL;
+        ends != NULL ? groups_read(warehouse, history->table, &by_load, successor, error) : NULL;
     if (starts == NULL)
         return false;
     Moment at;
     for (guint row = 0; row < ends->count; row++) {
-        if (moment_parse(rows_text(ends, row, 1), &at))
+        if (moment_parse(rows_text(ends, row, GROUP_STAMP), &at))
             add_end(history, scan, ends, row, at);
     }
     for (guint row = 0; row < starts->count; row++) {
-        if (moment_parse(rows_text(starts, row, 1), &at) && !moment_is_placeholder(at))
-            scan_add(scan, rows_text(starts, row, 1), at)->closed = rows_number(starts, row, 0);
+        if (moment_parse(rows_text(starts, row, GROUP_STAMP), &at) && !moment_is_placeholder(at))
+            scan_add(scan, rows_text(starts, row, GROUP_STAMP), at)->closed =
+                rows_number(starts, row, GROUP_ROWS);
     }
     return true;
 }
@@ -260,8 +267,11 @@ bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError *
 {
     const Layout *layout = history->table->layout;
     history->timed = true;
-    if (!read_starts(warehouse, history, scan, error) ||
-        !read_ends(warehouse, history, scan, error))
+    history->groups = groups_read_starts_and_ends(warehouse, history->table, error);
+    if (history->groups == NULL)
+        return false;
+    add_starts(history, scan);
+    if (!read_ends(warehouse, history, scan, error))
         return false;
     if (history->unreadable)
         return true;

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "core/gather.h"
 #include "core/journal.h"
 #include "core/rebuild.h"
 #include "core/replay.h"
@@ -206,8 +207,7 @@ static void append_new_change(Writer *writer, const Change *change)
     }
     if (copy != NULL) {
         begin_step(writer, N_("Keep a copy"), label, change->rows);
-        replay_append_copy(writer->sql, writer->dialect, change, copy, change->table->sql,
-                           condition_of(change));
+        gather_append_copy(writer->sql, writer->dialect, change, condition_of(change));
         append_comparison(writer, change, copy);
         end_step(writer, expected);
     }

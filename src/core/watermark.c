@@ -5,6 +5,7 @@
 #include "core/journal.h"
 #include "core/manifest.h"
 #include "core/planner.h"
+#include "core/rewind.h"
 #include "sql/quote.h"
 
 static bool is_numeric(const Column *column)
@@ -58,6 +59,20 @@ static bool is_greater(const Column *delta, const char *one, const char *other)
     return strcmp(one, other) > 0;
 }
 
+static bool recall_greatest(const Cut *cut, bool all, char **greatest)
+{
+    const GPtrArray *delta = cut->history->table->layout->delta;
+    const char *best = NULL;
+    for (guint i = 0; i < delta->len; i++) {
+        const char *value = NULL;
+        if (!totals_delta(cut, i, all, &value))
+            return false;
+        best = is_greater(delta->pdata[i], value, best) ? value : best;
+    }
+    *greatest = g_strdup(best);
+    return true;
+}
+
 static bool read_greatest(Warehouse *warehouse, const Layout *layout, const char *source,
                           char **greatest, GError **error)
 {
@@ -65,13 +80,13 @@ static bool read_greatest(Warehouse *warehouse, const Layout *layout, const char
     for (guint i = 0; i < layout->delta->len; i++) {
         g_autofree char *shown =
             sql_shown_of(warehouse->dialect, "MAX", "t", layout->delta->pdata[i]);
-        g_string_append_printf(columns, ", %s", shown);
+        g_string_append_printf(columns, "%s%s", i > 0 ? ", " : "", shown);
     }
-    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "totals", "columns", columns->str,
-                                         "source", source, "where", "1 = 1", NULL);
+    g_autoptr(Rows) rows =
+        warehouse_query(warehouse, error, "SELECT %s FROM %s AS t", columns->str, source);
     for (guint i = 0; rows != NULL && i < layout->delta->len; i++) {
-        if (is_greater(layout->delta->pdata[i], rows_text(rows, 0, i + 1), *greatest))
-            text_take(greatest, g_strdup(rows_text(rows, 0, i + 1)));
+        if (is_greater(layout->delta->pdata[i], rows_text(rows, 0, i), *greatest))
+            text_take(greatest, g_strdup(rows_text(rows, 0, i)));
     }
     return rows != NULL;
 }
@@ -158,13 +173,14 @@ static char *respell_as_recalled(const Warehouse *warehouse, const Table *table,
 }
 
 static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *target,
-                            const char *remaining, const char *old, GError **error)
+                            const char *remaining, const Cut *cut, const char *old, GError **error)
 {
     const Layout *layout = target->table->layout;
     g_autofree char *source = g_strdup_printf("(%s)", remaining);
     g_autofree char *greatest = NULL;
     g_autofree char *now = NULL;
-    if (!read_greatest(warehouse, layout, source, &greatest, error))
+    if (!(cut != NULL && recall_greatest(cut, false, &greatest)) &&
+        !read_greatest(warehouse, layout, source, &greatest, error))
         return false;
     if (greatest == NULL)
         return add_change(warehouse, plan, target, old, NULL, error);
@@ -173,7 +189,8 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
                                          : respell_as_recalled(warehouse, target->table, greatest);
     /* The whole table is read only when its greatest value could change the spelling. */
     if (value == NULL || (old != NULL && !is_numeric(delta) && strlen(value) != strlen(old))) {
-        if (!read_greatest(warehouse, layout, target->table->sql, &now, error))
+        if (!(cut != NULL && recall_greatest(cut, true, &now)) &&
+            !read_greatest(warehouse, layout, target->table->sql, &now, error))
             return false;
         text_take(&value, watermark_respell(delta, greatest, old, now));
     }
@@ -184,8 +201,8 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     return refuse(plan, target, doubt);
 }
 
-bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
-                   GError **error)
+static bool set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
+                const Cut *cut, GError **error)
 {
     const Layout *layout = target->table->layout;
     const Bookkeeping *mark = &layout->watermark;
@@ -204,7 +221,21 @@ bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char 
     text_take(&target->old_watermark, g_strdup(rows_text(rows, 0, 0)));
     if (remaining == NULL)
         return add_change(warehouse, plan, target, rows_text(rows, 0, 0), NULL, error);
-    return set_to_greatest(warehouse, plan, target, remaining, rows_text(rows, 0, 0), error);
+    return set_to_greatest(warehouse, plan, target, remaining, cut, rows_text(rows, 0, 0), error);
+}
+
+bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
+                   GError **error)
+{
+    return set(warehouse, plan, target, remaining, NULL, error);
+}
+
+bool watermark_rewind(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
+                      GError **error)
+{
+    g_autofree char *keeps = cut_keeps(cut, "t");
+    g_autofree char *remaining = rewind_select(target, target->table->sql, keeps);
+    return set(warehouse, plan, target, remaining, cut, error);
 }
 
 bool watermark_restore(Warehouse *warehouse, Plan *plan, const Target *target, const char *value,

@@ -10,6 +10,10 @@
 bool watermark_set(Warehouse *warehouse, Plan *plan, Target *target, const char *remaining,
                    GError **error) MUST_CHECK;
 
+/* The same for the rows that a cut keeps. */
+bool watermark_rewind(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
+                      GError **error) MUST_CHECK;
+
 /* *known is false where there is no watermark, or no one row for it. The caller frees *value. */
 bool watermark_read(Warehouse *warehouse, const Layout *layout, bool *known, char **value,
                     GError **error) MUST_CHECK;

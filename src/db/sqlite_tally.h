@@ -1,7 +1,8 @@
 /*
- * The aggregate tally(ranged, group...): a JSON array of [count, group..., least, greatest], all
- * as text, with one element for each group. SQLite's own GROUP BY sorts every row first, which
- * costs several times the scan when millions of rows share a few hundred stamps.
+ * The aggregate tally(most, width, value...) groups by its first `width` values. It gives a JSON
+ * array of up to `most` groups, each as [count, those values, the least and the greatest of every
+ * other value]. SQLite's own GROUP BY sorts every row first, which costs several times the scan
+ * when millions of rows share a few hundred stamps.
  */
 #pragma once
 

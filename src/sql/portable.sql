@@ -15,6 +15,7 @@ CAST({value} AS {type})
 {value}
 -- name: lower
 LOWER({value})
+-- name: surplus
 -- name: cut_short
 substr({value}, 1, {length})
 -- name: actions
@@ -35,6 +36,17 @@ SELECT {columns} FROM {source} AS t WHERE {where} LIMIT {limit}
 SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} LIMIT {limit} OFFSET {offset}
 -- name: groups
 SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
+-- name: first_groups
+SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups} LIMIT {limit}
+--# The table is grouped once, and its few groups twice.
+-- name: two_sets
+SELECT {two_sets_from} LIMIT {limit}
+-- name: two_sets_from
+SUM(t.size), COALESCE({shown_start}, {shown_end}), {shown_flag}, NULL,
+    {least}, {greatest}{shown_peaks}, GROUPING(t.began)
+FROM (SELECT {count} AS size, {start} AS began, {end} AS ended, {flag} AS flag{peaks}
+    FROM {source} AS t GROUP BY {groups}) AS t
+GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 -- name: totals
 SELECT {count}{columns} FROM {source} AS t WHERE {where}
 -- name: window
@@ -116,11 +128,13 @@ COMMIT;
 -- name: roll_back
 ROLLBACK;
 -- name: lock
--- name: copy
+-- name: make_copy
 CREATE TABLE {copy} AS
 SELECT {columns}
 FROM {source} AS t
 WHERE {where};
+-- name: spare_copy
+{make_copy}
 -- name: drop
 DROP TABLE {copy};
 -- name: delete

@@ -13,6 +13,13 @@ session_user
 '0x' || encode({value}, 'hex')
 -- name: lower
 LOWER(CAST({value} AS text))
+--# For types that sort quickly, this takes half the time of a GROUP BY with HAVING.
+-- name: surplus.INTEGER
+COUNT({value}) - COUNT(DISTINCT {value})
+-- name: surplus.BINARY
+{surplus.INTEGER}
+-- name: surplus.UUID
+{surplus.INTEGER}
 -- name: bytes
 pg_column_size({value})
 -- name: exact
@@ -200,6 +207,11 @@ BEGIN
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
+-- name: spare_copy
+CREATE UNLOGGED TABLE {copy} AS
+SELECT {columns}
+FROM {source} AS t
+WHERE {where};
 -- name: insert_identity
 INSERT INTO {table} ({columns})
 OVERRIDING SYSTEM VALUE

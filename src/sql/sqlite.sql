@@ -49,6 +49,10 @@ printf('%04d-%02d-%02d', {value} / 10000, {value} / 100 % 100, {value} % 100)
 
 -- name: settings
 PRAGMA foreign_keys = ON;
+--# A second thread sorts while the first still scans.
+-- name: session
+{settings}
+PRAGMA threads = 1;
 -- name: whoami
 SELECT {database_name}, NULL, 0
 -- name: columns
@@ -62,7 +66,13 @@ WHERE m.type = 'table' AND m.rootpage > 0 AND m.name NOT GLOB 'sqlite_*'
 ORDER BY m.rowid, c.cid
 -- name: tally
 SELECT {columns}
-FROM json_each((SELECT tally({ranged}, {groups}) FROM {source} AS t WHERE {where})) AS j
+FROM json_each((SELECT {call} FROM {source} AS t WHERE {where})) AS j
+-- name: two_tallies
+WITH loadrewind_tallies AS MATERIALIZED
+    (SELECT {start_call} AS starts, {end_call} AS ends FROM {source} AS t)
+SELECT {start_columns}, 0 FROM loadrewind_tallies AS t, json_each(t.starts) AS j
+UNION ALL
+SELECT {end_columns}, 1 FROM loadrewind_tallies AS t, json_each(t.ends) AS j
 -- name: tally_part
 j.value ->> {index}
 -- name: estimates

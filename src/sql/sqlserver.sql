@@ -80,6 +80,10 @@ ELSE
     SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
 -- name: first_rows
 SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where}
+-- name: first_groups
+SELECT TOP ({limit}) {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
+-- name: two_sets
+SELECT TOP ({limit}) {two_sets_from}
 -- name: page
 SELECT {columns} FROM {source} AS t WHERE {where}
 ORDER BY {order} OFFSET {offset} ROWS FETCH NEXT {limit} ROWS ONLY
@@ -264,7 +268,7 @@ IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
 {lock_table}
 -- name: lock_table
 SELECT TOP (1) @locked = 1 FROM {table} WITH (TABLOCKX, HOLDLOCK);
--- name: copy
+-- name: make_copy
 SELECT {columns}
 INTO {copy}
 FROM {source} AS t

@@ -3,7 +3,7 @@
 
 #include "engine/fixture.h"
 
-/* A Yres table in which each load inserts per_load versions, and closes those of 30 loads ago. */
+/* A Yres table in which each load inserts per_load versions, and closes as many older ones. */
 typedef struct {
     int loads;
     int per_load;
