@@ -33,12 +33,21 @@ void checks_add(GPtrArray *checks, CheckLevel level, const char *name, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autoptr(Phrase) words = phrase_vnew(format, arguments);
     va_end(arguments);
+    checks_copy(checks, &(Check){name, level, false, words->english, words->shown});
+}
+
+void checks_add_caused(GPtrArray *checks, const Phrase *cause, CheckLevel level, const char *name,
+                       const char *format, ...)
+{
+    va_list arguments;
     va_start(arguments, format);
-    g_autofree char *shown = g_strdup_vprintf(_(format), arguments);
+    g_autoptr(Phrase) words = phrase_vnew(format, arguments);
     va_end(arguments);
-    checks_copy(checks, &(Check){.name = name, .level = level, .message = message, .shown = shown});
+    g_autoptr(GString) shown = g_string_new(words->shown);
+    g_string_replace(shown, cause->english, cause->shown, 1);
+    checks_copy(checks, &(Check){name, level, false, words->english, shown->str});
 }
 
 bool check_blocks(const Check *check)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/phrase.h"
 
 typedef enum {
     CHECK_WARNING,
@@ -23,6 +24,10 @@ GPtrArray *checks_new(void);
 /* format is marked with N_() and its arguments are not translated. A repeat is dropped. */
 void checks_add(GPtrArray *checks, CheckLevel level, const char *name, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+/* The same, where one of the arguments is cause->english. */
+void checks_add_caused(GPtrArray *checks, const Phrase *cause, CheckLevel level, const char *name,
+                       const char *format, ...) G_GNUC_PRINTF(5, 6);
 void checks_copy(GPtrArray *checks, const Check *check);
 
 bool check_blocks(const Check *check);

@@ -27,7 +27,7 @@ Layout *layout_new(Shape shape, const Loader *loader)
 void bookkeeping_clear(Bookkeeping *bookkeeping)
 {
     g_free(bookkeeping->where);
-    g_free(bookkeeping->doubt);
+    phrase_free(bookkeeping->doubt);
     g_clear_pointer(&bookkeeping->key, g_ptr_array_unref);
     *bookkeeping = (Bookkeeping){0};
 }

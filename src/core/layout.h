@@ -1,6 +1,7 @@
 /* What a table's columns mean. Columns and tables belong to the catalog; NULL is "none". */
 #pragma once
 
+#include "base/phrase.h"
 #include "config/rule.h"
 #include "core/catalog.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     const Column *column; /* the watermark, or the time that a key was added */
     char *where;          /* on alias t */
     GPtrArray *key;       /* of Column: what singles a watermark's row out */
-    char *doubt;          /* what is missing or unclear, if anything */
+    Phrase *doubt;        /* what is missing or unclear, if anything */
 } Bookkeeping;
 
 typedef struct {

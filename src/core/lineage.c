@@ -11,6 +11,7 @@ typedef struct {
     Warehouse *warehouse;
     GPtrArray *dependents;
     GHashTable *seen;
+    Phrase *gap; /* why the list may be short, or NULL */
 } Walk;
 
 static void dependent_free(gpointer data)
@@ -27,8 +28,12 @@ GPtrArray *dependents_new(void)
 /* False when it is listed already, as in a cycle. */
 static bool add(Walk *walk, const char *name, const char *kind, int depth, bool rebuild)
 {
-    if (walk->dependents->len >= MOST_DEPENDENTS || !g_hash_table_add(walk->seen, g_strdup(name)))
+    if (!g_hash_table_add(walk->seen, g_strdup(name)))
         return false;
+    if (walk->dependents->len >= MOST_DEPENDENTS) {
+        phrase_set(&walk->gap, N_("the list ends at %d"), MOST_DEPENDENTS);
+        return false;
+    }
     const Dependent dependent = {g_strdup(name), kind, depth, rebuild};
     g_ptr_array_add(walk->dependents, g_memdup2(&dependent, sizeof dependent));
     return true;
@@ -57,6 +62,9 @@ static bool visit(Walk *walk, const Table *table, int depth, GError **error)
     g_autoptr(Rows) views = warehouse_ask_about(walk->warehouse, table, "views", &failure);
     if (views == NULL && !warehouse_tolerates(failure, error))
         return false;
+    if (views == NULL)
+        phrase_set(&walk->gap, N_("the views on %s cannot be listed (%s)"), table->label,
+                   failure->message);
     for (guint row = 0; views != NULL && row < views->count; row++) {
         if (!visit_view(walk, views, row, depth, error))
             return false;
@@ -71,21 +79,34 @@ static bool visit(Walk *walk, const Table *table, int depth, GError **error)
     return true;
 }
 
+static bool walk_from(Walk *walk, const Plan *plan, const Target *target, GError **error)
+{
+    const Facts *facts = g_hash_table_lookup(plan->facts, target->table);
+    g_hash_table_add(walk->seen, g_strdup(target->table->label));
+    if (target->history != NULL && !visit(walk, target->table, 1, error))
+        return false;
+    for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
+        const Reference *reference = facts->references->pdata[i];
+        if (reference->from != NULL)
+            add(walk, reference->from->label, N_("foreign key"), 1, false);
+    }
+    return true;
+}
+
 bool lineage_read(Warehouse *warehouse, Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->targets->len; i++) {
         const Target *target = plan->targets->pdata[i];
-        const Facts *facts = g_hash_table_lookup(plan->facts, target->table);
         g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        Walk walk = {warehouse, target->dependents, seen};
-        g_hash_table_add(seen, g_strdup(target->table->label));
-        if (target->history != NULL && !visit(&walk, target->table, 1, error))
+        Walk walk = {warehouse, target->dependents, seen, NULL};
+        const bool walked = walk_from(&walk, plan, target, error);
+        g_autoptr(Phrase) gap = walk.gap;
+        if (!walked)
             return false;
-        for (guint j = 0; facts != NULL && j < facts->references->len; j++) {
-            const Reference *reference = facts->references->pdata[j];
-            if (reference->from != NULL)
-                add(&walk, reference->from->label, N_("foreign key"), 1, false);
-        }
+        if (gap != NULL)
+            checks_add_caused(plan->checks, gap, CHECK_WARNING, "lineage-incomplete",
+                              N_("More may depend on %s than is listed: %s."), target->table->label,
+                              gap->english);
     }
     return true;
 }

@@ -183,11 +183,12 @@ static bool crossed_a_reset(const Warehouse *warehouse, const Table *table, cons
 static bool rewind_keys_to_reset(Warehouse *warehouse, Plan *plan, const Target *target,
                                  const Leg *leg, GError **error)
 {
-    if (crossed_a_reset(warehouse, target->table, leg))
-        return surrogates_doubt(warehouse, plan, target,
-                                "a rollback across a reset may have removed keys that these loads "
-                                "use, which undoing it would put back",
-                                error);
+    if (crossed_a_reset(warehouse, target->table, leg)) {
+        g_autoptr(Phrase) doubt = NULL;
+        phrase_set(&doubt, N_("a rollback across a reset may have removed keys that these loads "
+                              "use, which undoing it would put back"));
+        return surrogates_doubt(warehouse, plan, target, doubt, error);
+    }
     const Load *newest = leg->loads->pdata[0];
     g_autoptr(GPtrArray) since = g_ptr_array_new();
     for (guint i = 0; i < target->history->loads->len; i++) {

@@ -126,15 +126,16 @@ static bool hashes_tell(Warehouse *warehouse, const Target *target, const char *
     return true;
 }
 
-static void refuse(Plan *plan, const Target *target, const char *doubt)
+static void refuse(Plan *plan, const Target *target, const Phrase *doubt)
 {
-    checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
-               N_("The surrogate keys of %s cannot be rewound for certain: %s. Accept this to "
-                  "leave the keys in doubt where they are."),
-               target->table->label, doubt);
+    checks_add_caused(
+        plan->checks, doubt, CHECK_BLOCKER, "loader-state",
+        N_("The surrogate keys of %s cannot be rewound for certain: %s. Accept this to "
+           "leave the keys in doubt where they are."),
+        target->table->label, doubt->english);
 }
 
-bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const char *doubt,
+bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const Phrase *doubt,
                       GError **error)
 {
     const Bookkeeping *keys = &target->table->layout->surrogates;
@@ -169,8 +170,9 @@ static char *choose_condition(Warehouse *warehouse, Plan *plan, const Target *ta
         g_autofree char *used = is_used_by(layout, target->table, keeps);
         return g_strdup_printf("%s\n    AND NOT %s", later, used);
     }
-    g_autofree char *doubt = g_strdup_printf("a key added at %s lies between two loads",
-                                             (const char *)split->between->pdata[0]);
+    g_autoptr(Phrase) doubt = NULL;
+    phrase_set(&doubt, N_("a key added at %s lies between two loads"),
+               (const char *)split->between->pdata[0]);
     refuse(plan, target, doubt);
     return split->removed_from != NULL
                ? sql_compare(warehouse->dialect, "t", time, ">=", split->removed_from)
@@ -185,8 +187,10 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
         return true;
     bool any = false;
     g_autoptr(GError) failure = NULL;
+    g_autoptr(Phrase) doubt = NULL;
     if (!warehouse_any(warehouse, keys->table->sql, keys->where, &any, &failure)) {
-        refuse(plan, target, failure->message);
+        phrase_set(&doubt, N_("%s cannot be read (%s)"), keys->table->label, failure->message);
+        refuse(plan, target, doubt);
         return warehouse_tolerates(failure, error);
     }
     if (!any && (target->stage == 0 || keys->doubt != NULL))
@@ -194,7 +198,8 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
     const bool by_time = target->history->timed && !target->history->by_day && target->rewinds &&
                          ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
     if (keys->doubt != NULL || !by_time) {
-        refuse(plan, target, keys->doubt != NULL ? keys->doubt : "no time separates the loads");
+        phrase_set(&doubt, N_("no time separates the loads"));
+        refuse(plan, target, keys->doubt != NULL ? keys->doubt : doubt);
         return true;
     }
     g_autoptr(Rows) times = read_times(warehouse, plan, target, error);
@@ -203,7 +208,8 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
     g_autoptr(GPtrArray) between = g_ptr_array_new();
     Split split = {.between = between};
     if (!split_times(times, cut, &split)) {
-        refuse(plan, target, "their times are not in ISO format");
+        phrase_set(&doubt, N_("their times are not in ISO format"));
+        refuse(plan, target, doubt);
         return true;
     }
     g_autofree char *condition = choose_condition(warehouse, plan, target, cut, &split, error);

@@ -9,5 +9,5 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
                        GError **error) MUST_CHECK;
 
 /* Adds that blocker if the table has surrogate keys, or an action has removed some. */
-bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const char *doubt,
+bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const Phrase *doubt,
                       GError **error) MUST_CHECK;

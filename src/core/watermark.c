@@ -118,13 +118,13 @@ bool watermark_is_cleared(Warehouse *warehouse, const Layout *layout, bool *clea
     return read;
 }
 
-static bool refuse(Plan *plan, const Target *target, const char *doubt)
+static bool refuse(Plan *plan, const Target *target, const Phrase *doubt)
 {
-    checks_add(
-        plan->checks, CHECK_BLOCKER, "loader-state",
+    checks_add_caused(
+        plan->checks, doubt, CHECK_BLOCKER, "loader-state",
         N_("The watermark of %s cannot be set for certain: %s. Accept this to leave it as it "
            "is, and set it by hand before the next load."),
-        target->table->label, doubt);
+        target->table->label, doubt->english);
     return true;
 }
 
@@ -196,8 +196,8 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     }
     if (value != NULL)
         return add_change(warehouse, plan, target, old, value, error);
-    g_autofree char *doubt =
-        g_strdup_printf("it is \"%s\", and %s cannot be put in that format", old, greatest);
+    g_autoptr(Phrase) doubt = NULL;
+    phrase_set(&doubt, N_("it is \"%s\", and %s cannot be put in that format"), old, greatest);
     return refuse(plan, target, doubt);
 }
 
@@ -214,8 +214,10 @@ static bool set(Warehouse *warehouse, Plan *plan, Target *target, const char *re
     if (rows == NULL)
         return false;
     if (rows->count != 1) {
-        g_autofree char *doubt = g_strdup_printf("%s has %s for it", mark->table->label,
-                                                 rows->count == 0 ? "no row" : "several rows");
+        g_autoptr(Phrase) doubt = NULL;
+        phrase_set(&doubt,
+                   rows->count == 0 ? N_("%s has no row for it") : N_("%s has several rows for it"),
+                   mark->table->label);
         return refuse(plan, target, doubt);
     }
     text_take(&target->old_watermark, g_strdup(rows_text(rows, 0, 0)));
@@ -245,6 +247,9 @@ bool watermark_restore(Warehouse *warehouse, Plan *plan, const Target *target, c
     g_autofree char *now = NULL;
     if (!watermark_read(warehouse, target->table->layout, &known, &now, error))
         return false;
-    return known ? add_change(warehouse, plan, target, now, value, error)
-                 : refuse(plan, target, "its row is gone");
+    if (known)
+        return add_change(warehouse, plan, target, now, value, error);
+    g_autoptr(Phrase) doubt = NULL;
+    phrase_set(&doubt, N_("its row is gone"));
+    return refuse(plan, target, doubt);
 }

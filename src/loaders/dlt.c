@@ -189,7 +189,7 @@ static bool check(Warehouse *warehouse, Plan *plan, Target *target, GError **err
     if (target->removes->len == 0 || plan->request->kind == ACTION_UNDO)
         return true;
     const Table *log = catalog_table(plan->catalog, target->table->schema, "_dlt_pipeline_state");
-    g_autofree char *unreadable = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) states =
         book_read(warehouse, log, NAMES("_dlt_load_id"), "1 = 1", &unreadable, error);
     const Load *load = states != NULL ? removed_load_in(target, states) : NULL;

@@ -25,7 +25,7 @@ Layout *table_claim_versioned(Table *table, const Loader *loader, const char *st
  * *unreadable, unless that is NULL, then says why.
  */
 Rows *book_read(Warehouse *warehouse, const Table *table, const char *const *names,
-                const char *where, char **unreadable, GError **error) MUST_CHECK;
+                const char *where, Phrase **unreadable, GError **error) MUST_CHECK;
 
 /* "The column is one of these, in any letter case"; NULL when the table lacks the column. */
 char *book_filter(const Dialect *dialect, const Table *table, const char *column,

@@ -1,5 +1,6 @@
 #include "loaders/loaders.h"
 
+#include "base/i18n.h"
 #include "loaders/each.h"
 
 const Loader *const loaders_all[] = {&loader_yres, &loader_dlt, &loader_dbt, &loader_kimball, NULL};
@@ -34,7 +35,7 @@ static char *pick(const Dialect *dialect, const Table *table, const char *const 
 }
 
 Rows *book_read(Warehouse *warehouse, const Table *table, const char *const *names,
-                const char *where, char **unreadable, GError **error)
+                const char *where, Phrase **unreadable, GError **error)
 {
     if (table == NULL || where == NULL)
         return rows_new(0);
@@ -45,8 +46,7 @@ Rows *book_read(Warehouse *warehouse, const Table *table, const char *const *nam
     if (rows != NULL || !warehouse_tolerates(failure, error))
         return rows;
     if (unreadable != NULL)
-        text_take(unreadable,
-                  g_strdup_printf("%s cannot be read (%s)", table->label, failure->message));
+        phrase_set(unreadable, N_("%s cannot be read (%s)"), table->label, failure->message);
     return rows_new(0);
 }
 

@@ -97,11 +97,13 @@ static void describe_surrogates(const Catalog *catalog, const Table *keys, const
     surrogates->where = yres_names_table(catalog->dialect, keys, "TableName", table);
     if (surrogates->where == NULL) {
         surrogates->where = g_strdup("1 = 1");
-        surrogates->doubt = g_strdup_printf("%s has no column TableName", keys->label);
+        phrase_set(&surrogates->doubt, N_("%s has no column %s"), keys->label, "TableName");
     } else if (time == NULL) {
-        surrogates->doubt =
-            g_strdup_printf("%s has %s time column; name it under surrogates in a rule",
-                            keys->label, times == 0 ? "no" : "more than one");
+        phrase_set(&surrogates->doubt,
+                   times == 0
+                       ? N_("%s has no time column; name it under surrogates in a rule")
+                       : N_("%s has more than one time column; name it under surrogates in a rule"),
+                   keys->label);
     }
     const Column *hash = table_column(keys, "hashKey");
     if (hash != NULL && layout->key->len > 0 &&
@@ -137,8 +139,8 @@ static void link_books(const Catalog *catalog, const YresBooks *books)
         if (keys != NULL)
             describe_surrogates(catalog, keys, time, times, table);
         if (keys != NULL && owners->len > 1 && !table->layout->namesake)
-            text_take(&table->layout->surrogates.doubt,
-                      g_strdup_printf("several schemas have a table %s", table->name));
+            phrase_set(&table->layout->surrogates.doubt, N_("several schemas have a table %s"),
+                       table->name);
     }
 }
 
@@ -154,11 +156,6 @@ static bool is_off(const char *text)
            g_strv_contains(NAMES("0", "false", "False", "N", "n", "NONE", "None"), text);
 }
 
-static void doubt_watermark(Layout *layout, char *doubt)
-{
-    text_take(&layout->watermark.doubt, doubt);
-}
-
 static void find_delta_columns(const Entry *entry, const Table *table)
 {
     g_auto(GStrv) names = g_strsplit(field(entry, DELTA_COLUMN), ",", -1);
@@ -167,7 +164,7 @@ static void find_delta_columns(const Entry *entry, const Table *table)
         if (column != NULL)
             g_ptr_array_add(table->layout->delta, (gpointer)column);
         else
-            doubt_watermark(table->layout, g_strdup_printf("it has no delta column %s", *name));
+            phrase_set(&table->layout->watermark.doubt, N_("it has no delta column %s"), *name);
     }
 }
 
@@ -186,7 +183,7 @@ static void describe_watermark(const Entry *entry, const Table *table)
         return;
     if (mark->table != NULL) {
         mark->column = NULL;
-        doubt_watermark(table->layout, g_strdup_printf("%s has several rows for it", book->label));
+        phrase_set(&mark->doubt, N_("%s has several rows for it"), book->label);
         return;
     }
     g_autoptr(GPtrArray) terms = text_list_new();
@@ -205,11 +202,9 @@ static void describe_watermark(const Entry *entry, const Table *table)
     if (field(entry, DELTA_COLUMN) != NULL)
         find_delta_columns(entry, table);
     else
-        doubt_watermark(table->layout,
-                        g_strdup_printf("%s gives no DeltaColumn for it", book->label));
+        phrase_set(&mark->doubt, N_("%s gives no DeltaColumn for it"), book->label);
     if (mark->column == NULL)
-        doubt_watermark(table->layout,
-                        g_strdup_printf("%s has no column LatestRecord", book->label));
+        phrase_set(&mark->doubt, N_("%s has no column %s"), book->label, "LatestRecord");
 }
 
 static void warn_of_side_effects(const Entry *entry, const Table *table)
@@ -262,8 +257,8 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
         warn_of_side_effects(entry, table);
         if (tables->len > 1 && table->layout->watermark.table != NULL) {
             table->layout->watermark.column = NULL;
-            doubt_watermark(table->layout,
-                            g_strdup_printf("several schemas have a table %s", name));
+            phrase_set(&table->layout->watermark.doubt, N_("several schemas have a table %s"),
+                       name);
         }
     }
 }
@@ -293,14 +288,13 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
 {
     const Table *book = books->used_tables;
     g_autoptr(GPtrArray) columns = entry_columns(book);
-    g_autofree char *lack = NULL;
+    g_autoptr(Phrase) lack = NULL;
     g_autoptr(Rows) rows =
         book_read(warehouse, book, (const char *const *)columns->pdata, "1 = 1", &lack, error);
     if (rows == NULL)
         return false;
     if (table_column(book, "ActualTableName") == NULL && table_column(book, "SourceTable") == NULL)
-        text_take(&lack,
-                  g_strdup_printf("%s has neither ActualTableName nor SourceTable", book->label));
+        phrase_set(&lack, N_("%s has neither ActualTableName nor SourceTable"), book->label);
     /* Active rows first: a retired row of the same name then gives way. */
     for (int retired = 0; retired <= 1; retired++) {
         for (Entry entry = {catalog, *books, rows, 0}; entry.row < rows->count; entry.row++) {
@@ -310,8 +304,10 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
     }
     for (guint i = 0; lack != NULL && i < catalog->tables->len; i++) {
         const Table *table = catalog->tables->pdata[i];
-        if (is_ours(table))
-            doubt_watermark(table->layout, g_strdup(lack));
+        if (is_ours(table)) {
+            phrase_free(table->layout->watermark.doubt);
+            table->layout->watermark.doubt = phrase_copy(lack);
+        }
     }
     return true;
 }

@@ -200,7 +200,7 @@ static bool guard_running_loads(Warehouse *warehouse, Plan *plan, const Target *
         book_filter(warehouse->dialect, log, "LoadStatus", NAMES("RUNNING", "PLANNED"));
     g_autofree char *where =
         ours != NULL && active != NULL ? g_strconcat(ours, "\n    AND ", active, NULL) : NULL;
-    g_autofree char *unreadable = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) known =
         book_read(warehouse, log, NAMES("LoadStatus"), where, &unreadable, error);
     if (known == NULL || where == NULL || unreadable != NULL)

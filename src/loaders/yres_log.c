@@ -210,18 +210,17 @@ static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks
     return true;
 }
 
-static void note_lack(History *history, const Table *log, const char *unreadable)
+static void note_lack(History *history, const Table *log, Phrase **lack)
 {
     const char *lacking = table_column(log, "TargetTable") == NULL  ? "TargetTable"
                           : table_column(log, "LoadStatus") == NULL ? "LoadStatus"
                           : table_column(log, "StartedAt") == NULL  ? "StartedAt"
                                                                     : NULL;
-    g_autofree char *lack = log != NULL && lacking != NULL
-                                ? g_strdup_printf("%s has no column %s", log->label, lacking)
-                                : g_strdup(unreadable);
-    if (lack != NULL)
-        checks_add(history->checks, CHECK_WARNING, "log-incomplete",
-                   N_("Running and failed loads may go unnoticed: %s."), lack);
+    if (log != NULL && lacking != NULL)
+        phrase_set(lack, N_("%s has no column %s"), log->label, lacking);
+    if (*lack != NULL)
+        checks_add_caused(history->checks, *lack, CHECK_WARNING, "log-incomplete",
+                          N_("Running and failed loads may go unnoticed: %s."), (*lack)->english);
 }
 
 bool yres_read_runs(Warehouse *warehouse, History *history, GError **error)
@@ -229,12 +228,12 @@ bool yres_read_runs(Warehouse *warehouse, History *history, GError **error)
     const YresBooks books = yres_books(history->catalog);
     g_autofree char *logged =
         yres_names_table(warehouse->dialect, books.load_log, "TargetTable", history->table);
-    g_autofree char *unreadable = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) rows =
         book_read(warehouse, books.load_log, LOG_COLUMNS, logged, &unreadable, error);
     if (rows == NULL)
         return false;
-    note_lack(history, books.load_log, unreadable);
+    note_lack(history, books.load_log, &unreadable);
     for (guint row = 0; row < rows->count; row++) {
         Run *run = run_from_log(rows, row);
         if (run != NULL)

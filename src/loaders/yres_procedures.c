@@ -77,12 +77,13 @@ static bool append_printed(Warehouse *warehouse, Plan *plan, const char *boundar
     return true;
 }
 
-static Rows *read_audit(Warehouse *warehouse, const Table *table, char **unreadable, GError **error)
+static Rows *read_audit(Warehouse *warehouse, const Table *table, Phrase **unreadable,
+                        GError **error)
 {
     const Table *deleted = yres_books(warehouse->catalog).deleted_loads;
     g_autofree char *where = yres_names_table(warehouse->dialect, deleted, "TableName", table);
     if (where == NULL || table_column(deleted, "Status") == NULL)
-        *unreadable = g_strdup("");
+        phrase_set(unreadable, N_("%s has no column %s"), "DeletedLoads", "Status");
     return book_read(warehouse, deleted, NAMES("Status"), where, unreadable, error);
 }
 
@@ -156,7 +157,7 @@ static TableState look_at_table(Warehouse *warehouse, const Plan *plan)
 static bool verify(Warehouse *warehouse, const Plan *plan, const Rows *result,
                    const GError *failure, GError **error)
 {
-    g_autofree char *unreadable = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) audit =
         read_audit(warehouse, ((const Target *)plan->targets->pdata[0])->table, &unreadable, NULL);
     g_autofree char *status =
@@ -323,7 +324,7 @@ bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
 {
     bool readable = false;
     g_autofree char *boundary = NULL;
-    g_autofree char *unreadable = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(GString) work = g_string_new(NULL);
     if (!check_procedure(warehouse, plan, error) ||
         !can_read_table(warehouse, plan->request->tables[0], &readable, error) ||

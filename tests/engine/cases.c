@@ -52,13 +52,9 @@ static const Case sqlite_cases[] = {
     {"dlt-sqlite-scd2-sentinel", .exact = true},
 };
 
-static char *cases_folder(void)
+static const char *cases_folder(void)
 {
-    const char *given = g_getenv("LOADREWIND_TEST_CASES");
-    const char *source = g_getenv("LOADREWIND_TEST_SOURCE");
-    return given != NULL
-               ? g_strdup(given)
-               : g_build_filename(source != NULL ? source : ".", "..", "shared", "cases", NULL);
+    return g_getenv("LOADREWIND_TEST_CASES");
 }
 
 static char *read_file(const char *folder, const char *name)
@@ -189,8 +185,7 @@ START_TEST(a_real_loaders_table_gives_the_known_answer)
     g_autoptr(Fixture) fixture = fixture_new();
     const Case *about =
         fixture->engine == ENGINE_SQLITE ? &sqlite_cases[_i] : &postgresql_cases[_i];
-    g_autofree char *root = cases_folder();
-    g_autofree char *folder = g_build_filename(root, about->name, NULL);
+    g_autofree char *folder = g_build_filename(cases_folder(), about->name, NULL);
     g_autofree char *text = read_file(folder, "about.txt");
     g_autofree char *sql = read_file(folder, "final.sql");
     expect_rows(fixture->db, sql, "");
@@ -206,8 +201,7 @@ END_TEST
 
 void cases_add(Suite *suite)
 {
-    g_autofree char *folder = cases_folder();
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+    if (cases_folder() == NULL) {
         runner_skip(G_N_ELEMENTS(postgresql_cases) + G_N_ELEMENTS(sqlite_cases),
                     "LOADREWIND_TEST_CASES names no folder of real loaders' tables");
         return;
