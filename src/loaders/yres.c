@@ -152,8 +152,8 @@ static const char *field(const Entry *entry, guint column)
 
 static bool is_off(const char *text)
 {
-    return text == NULL ||
-           g_strv_contains(NAMES("0", "false", "False", "N", "n", "NONE", "None"), text);
+    g_autofree char *lower = g_ascii_strdown(text != NULL ? text : "none", -1);
+    return g_strv_contains(NAMES("0", "f", "false", "n", "no", "none"), lower);
 }
 
 static void find_delta_columns(const Entry *entry, const Table *table)
@@ -236,12 +236,23 @@ static void add_lake_table(Catalog *catalog, const char *name)
                name);
 }
 
+static char *entry_name(const Entry *entry)
+{
+    if (field(entry, ACTUAL_NAME) != NULL || field(entry, SOURCE_TABLE) == NULL)
+        return g_strdup(field(entry, ACTUAL_NAME));
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (guint column = SOURCE; column <= SOURCE_TABLE; column++) {
+        if (field(entry, column) != NULL)
+            g_ptr_array_add(parts, (gpointer)field(entry, column));
+    }
+    return text_join(parts, "_");
+}
+
 static void apply_entry(Catalog *catalog, const Entry *entry)
 {
-    g_autofree char *name = field(entry, ACTUAL_NAME) != NULL
-                                ? g_strdup(field(entry, ACTUAL_NAME))
-                                : g_strjoin("_", field(entry, SOURCE), field(entry, SOURCE_SCHEMA),
-                                            field(entry, SOURCE_TABLE), NULL);
+    g_autofree char *name = entry_name(entry);
+    if (name == NULL)
+        return;
     g_autoptr(GPtrArray) tables = tables_named(catalog, field(entry, HISTORY_SCHEMA), name);
     if (tables->len == 0 && text_same(field(entry, PLATFORM), "DL"))
         add_lake_table(catalog, name);

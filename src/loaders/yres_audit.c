@@ -127,11 +127,23 @@ static void append_insert(const Audit *audit, Record *record, const char *from)
                            record->table->sql, columns, values, from != NULL ? from : "");
 }
 
+/* Yres means one of its own tables by a bare name, so any other goes with its schema. */
+static const char *audited_name(const Table *table)
+{
+    return table->layout->loader == &loader_yres && !table->layout->namesake ? table->name
+                                                                             : table->label;
+}
+
+static char *program_name(const Audit *audit)
+{
+    return g_strconcat("loadrewind ", action_kind_name(audit->plan->request->kind), NULL);
+}
+
 static char *process_number(const Audit *audit)
 {
     const Table *deleted = audit->books.deleted_loads;
-    g_autofree char *ours =
-        book_filter(audit->dialect, deleted, "TableName", NAMES(audit->target->table->name));
+    g_autofree char *ours = book_filter(audit->dialect, deleted, "TableName",
+                                        NAMES(audited_name(audit->target->table)));
     return greatest(deleted, "ProcessID", ours, "");
 }
 
@@ -186,10 +198,8 @@ static void add_deleted_load(const Audit *audit, const char *status, gint64 rows
     g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
     g_autofree char *number = greatest(record.table, "ProcessID", NULL, " + 1");
     g_autofree char *boundary = boundary_of(audit);
-    const Layout *layout = audit->target->table->layout;
-    const bool by_name = layout->loader == &loader_yres && !layout->namesake;
     put_id(&record, "ProcessID", audit->process, number);
-    put(&record, "TableName", by_name ? audit->target->table->name : audit->target->table->label);
+    put(&record, "TableName", audited_name(audit->target->table));
     put(&record, "DateFrom", boundary);
     put(&record, "AppUSer", audit->plan->request->user);
     put_outcome(audit, &record, status, rows, timed);
@@ -224,8 +234,7 @@ static void put_process(const Audit *audit, Record *record, const char *line)
     g_autofree char *plus = g_strconcat(" + ", line, NULL);
     g_autofree char *next = greatest(record->table, "logID", NULL, plus);
     g_autofree char *login = sql_fill(audit->dialect, "login", NULL);
-    g_autofree char *name =
-        g_strconcat("loadrewind ", action_kind_name(audit->plan->request->kind), NULL);
+    g_autofree char *name = program_name(audit);
     const Column *id = table_column(record->table, "logID");
     put_id(record, "processID", audit->process, number);
     put_sql(record, "logID",
@@ -275,8 +284,7 @@ static void report_to_monitor(const Audit *audit, const Table *book, const char 
 {
     g_auto(Record) record = record_new(audit, book);
     g_autofree char *number = greatest(audit->books.pipelines, "PipelineID", NULL, id_plus);
-    g_autofree char *name =
-        g_strconcat("loadrewind ", action_kind_name(audit->plan->request->kind), NULL);
+    g_autofree char *name = program_name(audit);
     g_autofree char *step = g_strjoin(" ", name, audit->target->table->label, NULL);
     put_id(&record, "PipelineID", audit->process, number);
     put(&record, "PipelineName", name);
@@ -358,5 +366,7 @@ bool yres_check_audit(Warehouse *warehouse, Plan *plan, GError **error)
                        books.deleted_loads->label, *wanted);
     }
     return check_rights(warehouse, plan, books.deleted_loads, "INSERT UPDATE", error) &&
-           check_rights(warehouse, plan, books.process_log, "INSERT", error);
+           check_rights(warehouse, plan, books.process_log, "INSERT", error) &&
+           check_rights(warehouse, plan, books.pipelines, "INSERT", error) &&
+           check_rights(warehouse, plan, books.steps, "INSERT", error);
 }

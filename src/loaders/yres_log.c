@@ -59,6 +59,17 @@ static Run *run_from_log(const Rows *rows, guint row)
     return run;
 }
 
+/* The log may spell one table in several ways. */
+static void keep_later(Run **latest, Run *run)
+{
+    const bool later =
+        run != NULL && (*latest == NULL || moment_compare(run->started, (*latest)->started) > 0);
+    Run *dropped = later ? *latest : run;
+    if (later)
+        *latest = run;
+    g_clear_pointer(&dropped, run_free);
+}
+
 bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
     const Table *log = yres_books(catalog).load_log;
@@ -79,8 +90,8 @@ bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
         g_autoptr(GPtrArray) tables = catalog_candidates(catalog, schema, name);
         for (guint i = 0; i < tables->len; i++) {
             Table *table = tables->pdata[i];
-            if (table->layout != NULL && table->latest == NULL && !table->layout->namesake)
-                table->latest = run_from_log(rows, row);
+            if (table->layout != NULL && !table->layout->namesake)
+                keep_later(&table->latest, run_from_log(rows, row));
         }
     }
     return rows != NULL;

@@ -145,7 +145,7 @@ WHERE n.nspname = 'loadrewind' AND NOT has_schema_privilege(n.oid, p)
 UNION ALL
 SELECT p || ' ON loadrewind.' || r.relname
 FROM pg_class AS r, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE']) AS p
-WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('actions', 'log')
+WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('format', 'actions', 'log')
     AND NOT has_table_privilege(r.oid, p)
 -- name: column_count
 (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped

@@ -20,6 +20,24 @@ START_TEST(a_rollback_is_audited)
 }
 END_TEST
 
+START_TEST(a_namesake_leaves_the_other_tables_audit_row_alone)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(
+        fixture,
+        "DROP TABLE {LoadManagement.DeletedLoads};"
+        "CREATE TABLE {LoadManagement.DeletedLoads} (ProcessID int, TableName {text},"
+        " DateFrom {time}, AppUSer {text}, DeletedRecords int, DurationMS int, Status {text});"
+        "CREATE TABLE {fact.Customer} (job int); INSERT INTO {fact.Customer} VALUES (1), (2)");
+    fixture_rules(fixture, "{ match = \"fact.Customer\"; load = \"job\"; }");
+    fixture_do(fixture, ROLLBACK(.last = 1, .user = TEXT("dba")));
+    fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("fact.Customer"), .last = 1,
+                                .user = TEXT("dba")));
+    fixture_expect_rows(fixture, AUDIT " ORDER BY ProcessID",
+                        "Customer|dba|2|Succeeded\nfact.Customer|dba|1|Succeeded");
+}
+END_TEST
+
 START_TEST(a_reset_is_audited_without_a_boundary)
 {
     g_autoptr(Fixture) fixture = sample_new();
@@ -107,6 +125,7 @@ END_TEST
 void audit_add(Suite *suite)
 {
     fixture_add(suite, a_rollback_is_audited, 1, ON_ALL);
+    fixture_add(suite, a_namesake_leaves_the_other_tables_audit_row_alone, 1, ON_ALL);
     fixture_add(suite, a_reset_is_audited_without_a_boundary, 1, ON_ALL);
     fixture_add(suite, a_dry_run_is_audited_unless_read_only, 2, ON_ALL);
     fixture_add(suite, a_failure_outlives_its_transaction, 1, ON_ALL);

@@ -125,6 +125,34 @@ START_TEST(a_lack_in_the_bookkeeping_is_named)
 }
 END_TEST
 
+START_TEST(the_watermarks_row_is_found_however_it_is_spelled)
+{
+    static const char *const changes[] = {
+        "UPDATE {LoadManagement.UsedTables} SET ActualTableName = NULL, Source = NULL,"
+        " SourceSchema = '', SourceTable = 'Customer' WHERE SourceTable = 'Cust'",
+        "INSERT INTO {LoadManagement.UsedTables} (Source, DeltaColumn, LatestRecord)"
+        " VALUES ('Customer', 'Modified', 'none')",
+    };
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(fixture, changes[_i]);
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    expect_unblocked(plan->checks);
+    ck_assert_ptr_nonnull(strstr(plan->script, "the watermark goes from 2026-03-02T14:00:00"));
+}
+END_TEST
+
+START_TEST(the_later_run_is_the_latest_under_either_name)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    sample_log(fixture, 4, "DELTA", "FAILED");
+    fixture_sqlf(fixture,
+                 "UPDATE {LoadManagement.LoadLog} SET TargetTable = 'ODS.Customer'"
+                 " WHERE LoadStatus %s 'FAILED'",
+                 _i == 0 ? "=" : "<>");
+    ck_assert_int_eq(fixture_table(fixture, CUSTOMER)->latest->status, STATUS_FAILED);
+}
+END_TEST
+
 START_TEST(a_log_without_its_status_is_warned_of)
 {
     g_autoptr(Fixture) fixture = sample_new();
@@ -177,6 +205,8 @@ void checks_add_tests(Suite *suite)
     fixture_add(suite, the_lake_and_the_archive_are_warned_of, 2, ON_ALL);
     fixture_add(suite, only_additional_tables_may_have_several_current_rows, 1, ON_ALL);
     fixture_add(suite, a_lack_in_the_bookkeeping_is_named, 8, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, the_watermarks_row_is_found_however_it_is_spelled, 2, ON_ALL);
+    fixture_add(suite, the_later_run_is_the_latest_under_either_name, 2, ON_ALL);
     fixture_add(suite, a_log_without_its_status_is_warned_of, 1, ON_ALL);
     fixture_add(suite, keys_between_two_loads_go_by_their_hash, 1, ON_ALL);
     fixture_add(suite, a_table_without_open_rows_gets_the_loaders_marker, 1, ON_ALL);
