@@ -2,22 +2,25 @@
 
 #include "base/i18n.h"
 
-static void append_printable(GString *out, gunichar character)
+bool text_is_control(gunichar character)
 {
     const GUnicodeType type = g_unichar_type(character);
     const bool steers_direction = (character >= 0x202a && character <= 0x202e) ||
                                   (character >= 0x2066 && character <= 0x2069);
+    return steers_direction || type == G_UNICODE_CONTROL || type == G_UNICODE_LINE_SEPARATOR ||
+           type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static void append_printable(GString *out, gunichar character)
+{
     if (character == '\n')
         g_string_append(out, "\\n");
     else if (character == '\r')
         g_string_append(out, "\\r");
     else if (character == '\t')
         g_string_append(out, "\\t");
-    else if (type == G_UNICODE_CONTROL)
-        g_string_append_printf(out, "\\x%02x", character);
-    else if (steers_direction || type == G_UNICODE_LINE_SEPARATOR ||
-             type == G_UNICODE_PARAGRAPH_SEPARATOR)
-        g_string_append_printf(out, "\\u%04x", character);
+    else if (text_is_control(character))
+        g_string_append_printf(out, character <= 0xff ? "\\x%02x" : "\\u%04x", character);
     else
         g_string_append_unichar(out, character);
 }

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* A control character, or one that breaks the line or turns its direction. */
+bool text_is_control(gunichar character);
+
 /* Valid UTF-8 in which control and direction characters are spelled out: \n, \x1b, \u202e. */
 char *text_printable(const char *text);
 

@@ -12,7 +12,7 @@ static bool starts_variable(const char *at)
 
 static bool is_unsafe(const char *at)
 {
-    return g_ascii_iscntrl(*at) || starts_variable(at);
+    return text_is_control(g_utf8_get_char_validated(at, -1)) || starts_variable(at);
 }
 
 bool sql_name_is_safe(const char *name)
@@ -81,8 +81,9 @@ char *sql_text_in_style(const LiteralStyle *style, const char *text)
     bool joined = false;
     for (const char *at = text; *at != '\0'; at++) {
         if (is_unsafe(at)) {
-            g_string_append_printf(literal, "' %s %s(%d) %s %s'", style->join, style->function, *at,
-                                   style->join, style->prefix);
+            g_string_append_printf(literal, "' %s %s(%u) %s %s'", style->join, style->function,
+                                   g_utf8_get_char(at), style->join, style->prefix);
+            at = g_utf8_next_char(at) - 1;
             joined = true;
         } else {
             g_string_append_len(literal, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);

@@ -11,7 +11,8 @@ NULL
 -- name: shown
 {value}
 -- name: shown.OTHER
-iif(typeof({value}) = 'text' AND {value} GLOB '[0-9]*' AND {value} NOT GLOB '*[^0-9.]*',
+iif(typeof({value}) = 'text' AND {value} GLOB '[0-9-]*' AND {value} GLOB '*[0-9]'
+    AND {value} NOT GLOB '?*[^0-9.]*',
     quote({value}), {value})
 -- name: shown.BINARY
 iif(typeof({value}) = 'blob', '0x' || hex({value}), {value})

@@ -38,6 +38,7 @@ START_TEST(a_name_is_quoted_or_refused)
     expect_sql(sql_table(&dialect_sqlite, "", "notes"), "\"notes\"");
     ck_assert(sql_name_is_safe("Größe in $ (net); --"));
     ck_assert(!sql_name_is_safe("a\rb") && !sql_name_is_safe("$(x)") && !sql_name_is_safe("\xe9"));
+    ck_assert(!sql_name_is_safe("a\xc2\x9b") && !sql_name_is_safe("a\xe2\x80\xa8"));
 }
 
 START_TEST(a_literal_holds_nothing_that_a_client_obeys)
@@ -47,6 +48,7 @@ START_TEST(a_literal_holds_nothing_that_a_client_obeys)
                "(CAST(N'' AS nvarchar(max)) + N'' + NCHAR(10) + N'GO')");
     expect_sql(sql_text(&dialect_postgresql, "$(x)"), "('' || chr(36) || '(x)')");
     expect_sql(sql_text(&dialect_sqlite, "a\rb"), "('a' || char(13) || 'b')");
+    expect_sql(sql_text(&dialect_sqlite, "é\xc2\x9b\xff"), "('é' || char(155) || '\xff')");
     expect_sql(sql_text(&dialect_sqlite, NULL), "NULL");
 }
 
