@@ -19,9 +19,19 @@ static bool has_terminal(void)
     return terminal >= 0;
 }
 
-static void lead_group(void *unused G_GNUC_UNUSED)
+typedef struct {
+    bool own_group;
+    bool ignores_hangup;
+} Start;
+
+/* GLib gives the child the default action for SIGHUP, which would undo nohup. */
+static void prepare_child(void *data)
 {
-    setpgid(0, 0);
+    const Start *start = data;
+    if (start->own_group)
+        setpgid(0, 0);
+    if (start->ignores_hangup)
+        (void)signal(SIGHUP, SIG_IGN);
 }
 
 static int wait_for(pid_t child)
@@ -45,12 +55,13 @@ bool child_run(GStrv program, bool stdout_to_stderr, int *status, GError **error
     const bool own_group = !has_terminal();
     const GSpawnFlags flags =
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN;
+    Start start = {own_group, signals_ignore_hangup()};
     GPid child = 0;
     g_autoptr(GError) problem = NULL;
     /* Were SIGCHLD ignored, as a scheduler may leave it, the status would be lost. */
     (void)signal(SIGCHLD, SIG_DFL);
-    if (!g_spawn_async_with_fds(NULL, program, NULL, flags, own_group ? lead_group : NULL, NULL,
-                                &child, -1, stdout_to_stderr ? STDERR_FILENO : -1, -1, &problem))
+    if (!g_spawn_async_with_fds(NULL, program, NULL, flags, prepare_child, &start, &child, -1,
+                                stdout_to_stderr ? STDERR_FILENO : -1, -1, &problem))
         return error_set(error, ERROR_FAILED, _("%s. Nothing was changed."), problem->message);
 
     const pid_t target = own_group ? -child : child;

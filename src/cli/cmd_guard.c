@@ -63,7 +63,11 @@ static bool run_watched(Context *context, const Watch *watch, GError **error)
 
     g_autofree char *end = describe_end(program[0], status, interrupted);
     if (!settle(context, watch, succeeded, error)) {
-        error_append(error, _("%s What it loaded is still in place: see the command loads."), end);
+        if (error_code(*error) == ERROR_OUTCOME_UNKNOWN)
+            error_append(error, "%s", end);
+        else
+            error_append(error, _("%s What it loaded is still in place: see the command loads."),
+                         end);
         return false;
     }
     return succeeded ||

@@ -29,11 +29,14 @@ void signals_install(void)
     sigaction(SIGINT, &catch, NULL);
     sigaction(SIGTERM, &catch, NULL);
     sigaction(SIGPIPE, &ignore, NULL);
-
-    /* nohup asks us to outlive the terminal. */
-    struct sigaction inherited;
-    if (sigaction(SIGHUP, NULL, &inherited) != 0 || inherited.sa_handler != SIG_IGN)
+    if (!signals_ignore_hangup())
         sigaction(SIGHUP, &catch, NULL);
+}
+
+bool signals_ignore_hangup(void)
+{
+    struct sigaction now;
+    return sigaction(SIGHUP, NULL, &now) == 0 && now.sa_handler == SIG_IGN;
 }
 
 atomic_bool *signals_cancel_flag(void)

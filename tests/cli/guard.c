@@ -66,6 +66,12 @@ START_TEST(ctrl_c_takes_the_load_back)
 }
 END_TEST
 
+START_TEST(nohup_protects_the_loader_too)
+{
+    program_run(0, "nohup " GUARD " -- sh load.sh 'kill -HUP $$'");
+}
+END_TEST
+
 START_TEST(arguments_reach_the_loader_untouched)
 {
     const Outcome *outcome = program_run(0, GUARD " -- printf '%%s|' '$HOME; *' --json -- --help");
@@ -108,6 +114,7 @@ Suite *guard_suite(void)
     tcase_add_test(group, a_killed_loader_is_taken_back);
     tcase_add_test(group, a_signal_is_passed_on_and_the_load_taken_back);
     tcase_add_test(group, ctrl_c_takes_the_load_back);
+    tcase_add_test(group, nohup_protects_the_loader_too);
     tcase_add_test(group, arguments_reach_the_loader_untouched);
     tcase_add_test(group, a_loader_that_loads_nothing_leaves_no_action);
     tcase_add_test(group, rows_of_a_crash_are_never_promoted);
