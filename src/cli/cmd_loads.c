@@ -5,7 +5,6 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "core/lookup.h"
-#include "tui/chart.h"
 
 enum { CHART_WIDTH = 12, EIGHTHS = 8 };
 
@@ -20,6 +19,7 @@ static void report_run(json_t *item, const Run *run)
 {
     static const Run none = {.copied = -1, .added = -1, .changed = -1, .closed = -1};
     const Run *logged = run != NULL ? run : &none;
+    report_text(item, "logged_as", logged->id);
     report_text(item, "type", logged->type);
     report_count(item, "duration_ms", run != NULL ? run_duration_ms(run) : -1);
     report_text(item, "error", logged->error);
@@ -40,8 +40,7 @@ static void report_load(json_t *item, const Load *load)
     report_count(item, "closed", load->closed);
     report_flag(item, "undone", load->undone);
     report_flag(item, "unusual", load->unusual);
-    report_text(item, "run",
-                load->run_id == NULL && load->run != NULL ? load->run->id : load->run_id);
+    report_text(item, "run", load_run_name(load));
     report_text(item, "cycle", load->cycle);
     report_run(item, load->run);
     report_text(item, "removed_by", load->removed_by);
@@ -58,11 +57,6 @@ static void report_history(json_t *report, const History *history)
     for (guint i = 0; i < history->loads->len; i++)
         report_load(report_item(array), history->loads->pdata[i]);
     report_checks(report, history->checks);
-}
-
-static gint64 size(const Load *load)
-{
-    return MAX(0, MAX(load->inserted, load->closed));
 }
 
 /* Any rows at all get a sliver, so that an empty load stands out too. */
@@ -95,7 +89,7 @@ static void add_row(Listing *listing, const History *history, const Load *load, 
     const gint64 took = load->run != NULL ? run_duration_ms(load->run) : -1;
     listing_add(listing, load->id);
     listing_add(listing, history->timed ? NULL : load->time);
-    listing_add(listing, load->run_id);
+    listing_add(listing, load_run_name(load));
     listing_add(listing, load->cycle);
     listing_add(listing, load->undone ? _("removed") : gettext(status_name(load->status)));
     listing_add(listing, load->run != NULL ? load->run->type : NULL);
@@ -103,14 +97,14 @@ static void add_row(Listing *listing, const History *history, const Load *load, 
     listing_add_count(listing, load->inserted);
     listing_add_count(listing,
                       history->table->layout->shape == SHAPE_VERSIONED ? load->closed : -1);
-    listing_take(listing, bar(size(load), most));
+    listing_take(listing, bar(load_size(load), most));
     listing_take(listing, note(load));
 }
 
 static void print_history(const History *history)
 {
     const GPtrArray *loads = history->loads;
-    const gint64 most = chart_peak(loads);
+    const gint64 most = history_peak(loads);
     g_autoptr(Listing) listing = listing_new(columns);
     for (guint i = 0; i < loads->len; i++)
         add_row(listing, history, loads->pdata[i], most);

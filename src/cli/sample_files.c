@@ -102,14 +102,12 @@ static char *escape(const char *text)
 static char *config_text(const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *name = g_path_get_basename(path);
     g_autofree char *program = own_program();
     g_autofree char *quoted_path = escape(absolute);
-    g_autofree char *quoted_name = escape(name);
     g_autofree char *quoted_program = escape(program);
     return g_strdup_printf(
         CONFIG_HEADING
-        "profiles = { demo = { url = \"./%s\"; }; };\n"
+        "profiles = { demo = { url = \"%s\"; }; };\n"
         "\n"
         "# The ODS tables are recognised by their columns. Batch tables need a rule.\n"
         "tables = (\n"
@@ -118,7 +116,7 @@ static char *config_text(const char *path)
         "cycle = \"Cycle\";\n"
         "    reload = [\"%s\", \"demo\", \"--reload\", \"%s\"]; }\n"
         ");\n",
-        quoted_name, quoted_program, quoted_path);
+        quoted_path, quoted_program, quoted_path);
 }
 
 static bool check_config(const char *config, GError **error)

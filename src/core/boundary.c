@@ -4,13 +4,6 @@
 #include "base/text.h"
 #include "core/typed.h"
 
-bool load_is_of_run(const Load *load, const char *run)
-{
-    if (load->run_id != NULL)
-        return text_same(load->run_id, run);
-    return load->run != NULL && text_same(load->run->group, run);
-}
-
 void boundary_keep(Target *target, const Load *kept)
 {
     const GPtrArray *loads = target->history->loads;

@@ -15,6 +15,3 @@ void boundary_keep(Target *target, const Load *kept);
 /* The one load that a typed id or time names. */
 const Load *boundary_find_load(const History *history, const char *typed,
                                GError **error) MUST_CHECK;
-
-/* Whether a batch table's run column, or the loader's log, puts the load in this run. */
-bool load_is_of_run(const Load *load, const char *run);

@@ -92,6 +92,15 @@ void load_free(Load *load);
 /* Whether --last counts it, and a rollback can keep or remove it. */
 bool load_is_live(const Load *load);
 
+/* What --run calls its run: a batch table's column, or its loader's workflow. It may be NULL. */
+const char *load_run_name(const Load *load);
+bool load_is_of_run(const Load *load, const char *run);
+
+/* A load's bar in a chart, and a full bar. The first load, which brings everything, sets no scale.
+ */
+gint64 load_size(const Load *load);
+gint64 history_peak(const GPtrArray *loads);
+
 /* The newest live load, the load with this id, and the pending one. Each may be NULL. */
 const Load *history_newest(const History *history);
 const Load *history_find(const History *history, const char *id);

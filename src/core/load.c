@@ -30,6 +30,31 @@ bool load_is_live(const Load *load)
     return load->stamped && !load->undone && load->status != STATUS_PENDING;
 }
 
+const char *load_run_name(const Load *load)
+{
+    return load->run_id == NULL && load->run != NULL ? load->run->group : load->run_id;
+}
+
+bool load_is_of_run(const Load *load, const char *run)
+{
+    return text_same(load_run_name(load), run);
+}
+
+gint64 load_size(const Load *load)
+{
+    return MAX(MAX(load->inserted, load->closed), 0);
+}
+
+gint64 history_peak(const GPtrArray *loads)
+{
+    gint64 peak = 0;
+    for (guint i = 0; i < loads->len; i++) {
+        if (i + 1 < loads->len || peak == 0)
+            peak = MAX(peak, load_size(loads->pdata[i]));
+    }
+    return MAX(peak, 1);
+}
+
 const Load *history_newest(const History *history)
 {
     for (guint i = 0; i < history->loads->len; i++) {

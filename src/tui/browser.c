@@ -64,13 +64,20 @@ static int concern(const Entry *entry)
     return entry->blocker != NULL;
 }
 
+/* A batch number says nothing of when it came. */
+static const char *last_time(const Entry *entry)
+{
+    const Load *last = entry->history != NULL ? entry->history->last : NULL;
+    return last != NULL && last->time == NULL ? NULL : entry->last_load;
+}
+
 static int compare_entries(const void *left, const void *right, void *data)
 {
     const Entry *one = *(const Entry *const *)left;
     const Entry *other = *(const Entry *const *)right;
     const Browser *browser = data;
     if (browser->order == ORDER_LAST_LOAD)
-        return g_strcmp0(other->last_load, one->last_load);
+        return g_strcmp0(last_time(other), last_time(one));
     if (browser->order == ORDER_STATUS)
         return concern(other) - concern(one);
     return (other->rows > one->rows) - (other->rows < one->rows);

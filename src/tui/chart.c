@@ -5,21 +5,6 @@
 
 enum { EIGHTHS = 8 };
 
-static gint64 size_of(const Load *load)
-{
-    return MAX(MAX(load->inserted, load->closed), 0);
-}
-
-gint64 chart_peak(const GPtrArray *loads)
-{
-    gint64 peak = 0;
-    for (guint i = 0; i < loads->len; i++) {
-        if (i + 1 < loads->len || peak == 0)
-            peak = MAX(peak, size_of(loads->pdata[i]));
-    }
-    return MAX(peak, 1);
-}
-
 static Style style_of(const Load *load, Fate fate, bool off_scale)
 {
     if (load->undone || (off_scale && fate != FATE_REMOVED))
@@ -34,7 +19,7 @@ static void draw_bar(Rect bar, const Load *load, gint64 peak, Style style)
     static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const letters[] = {" ", "_", "_", ".", ".", ":", ":", "#", "#"};
     /* Rounded up, so that only a load without rows has no bar. */
-    const gint64 eighths = (MIN(size_of(load), peak) * bar.height * EIGHTHS + peak - 1) / peak;
+    const gint64 eighths = (MIN(load_size(load), peak) * bar.height * EIGHTHS + peak - 1) / peak;
     for (int level = 0; level < bar.height; level++) {
         const gint64 part = CLAMP(eighths - (gint64)level * EIGHTHS, 0, EIGHTHS);
         Pen pen = pen_at(bar, bar.height - 1 - level);
@@ -65,7 +50,7 @@ void chart_draw(Rect area, const History *history, gint64 peak, int selected, co
         const int index = newest + shown - 1 - i;
         const Load *load = history->loads->pdata[index];
         const Style style =
-            style_of(load, draft_fate(draft, history->table, load), size_of(load) > peak);
+            style_of(load, draft_fate(draft, history->table, load), load_size(load) > peak);
         const Rect bar = {area.y + 1, area.x + i * pitch, area.height - 2, 1};
         draw_bar(bar, load, peak, style);
         Pen sign = pen_at(bar, bar.height);

@@ -106,7 +106,7 @@ static void write_load(Page *page, const Layout *layout, const Load *load)
     add_count(facts, _("new"), load->inserted);
     if (layout->shape == SHAPE_VERSIONED)
         add_count(facts, _("closed"), load->closed);
-    add_fact(facts, _("run"), load->run_id);
+    add_fact(facts, _("run"), load_run_name(load));
     add_fact(facts, _("cycle"), load->cycle);
     write_facts(page, load->undone ? _("It had:") : _("In the table:"), facts);
 }

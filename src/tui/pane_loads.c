@@ -166,8 +166,8 @@ static void move(Console *console, Move direction)
 static bool load_matches(const void *item, const char *text)
 {
     const Load *load = item;
-    const char *const fields[] = {load->id, load->time, load->run_id, words_status(load->status),
-                                  load->unusual ? "!" : NULL};
+    const char *const fields[] = {load->id, load->time, load_run_name(load),
+                                  words_status(load->status), load->unusual ? "!" : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         if (fields[i] != NULL && strcasestr(fields[i], text) != NULL)
             return true;

@@ -90,7 +90,7 @@ static Request *request_for_load(const Console *console, const Load *load, LoadU
     Request *request = NULL;
     if (use == BY_RUN) {
         request = plain_request(console, ACTION_ROLLBACK);
-        request->run = g_strdup(load->run_id);
+        request->run = g_strdup(load_run_name(load));
     } else if (use == BY_KEEPING || use == BY_REMOVING) {
         request = request_for_tables(console, ACTION_ROLLBACK);
         *(use == BY_KEEPING ? &request->to : &request->before) = g_strdup(load->id);
@@ -243,7 +243,7 @@ const char *planning_why_no_load(const Console *console)
 const char *planning_why_no_run(const Console *console)
 {
     const char *reason = planning_why_no_load(console);
-    if (reason == NULL && browser_load(&console->browser)->run_id == NULL)
+    if (reason == NULL && load_run_name(browser_load(&console->browser)) == NULL)
         return _(
             "This load carries no run id. A batch table's rule names the column with \"run\".");
     return reason;

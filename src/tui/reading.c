@@ -33,7 +33,7 @@ static bool run_scan(Job *job, Warehouse *warehouse, GError **error)
     Scan *scan = (Scan *)job;
     scan->history = history_read(warehouse, scan->table, error);
     if (scan->history != NULL)
-        scan->peak = chart_peak(scan->history->loads);
+        scan->peak = history_peak(scan->history->loads);
     return scan->history != NULL;
 }
 
