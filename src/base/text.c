@@ -34,14 +34,18 @@ char *text_printable(const char *text)
     return g_string_free(out, FALSE);
 }
 
+int text_cells(gunichar character)
+{
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
+}
+
 int text_width(const char *text)
 {
     int width = 0;
-    for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at)) {
-        const gunichar character = g_utf8_get_char(at);
-        if (!g_unichar_iszerowidth(character))
-            width += g_unichar_iswide(character) ? 2 : 1;
-    }
+    for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at))
+        width += text_cells(g_utf8_get_char(at));
     return width;
 }
 
@@ -64,6 +68,12 @@ char *text_count_shown(gint64 count)
 {
     /* TRANSLATORS: the thousands separator, as in 1,234,567. */
     return group_digits(count, _(","));
+}
+
+char *text_rows(gint64 count)
+{
+    g_autofree char *number = text_count_shown(count);
+    return g_strdup_printf(ngettext("%s row", "%s rows", (gulong)count), number);
 }
 
 char *text_duration(gint64 milliseconds)

@@ -11,6 +11,7 @@ bool text_is_control(gunichar character);
 char *text_printable(const char *text);
 
 /* Terminal cells that printable text takes. */
+int text_cells(gunichar character);
 int text_width(const char *text);
 
 /* 1234567 as "1,234,567", in every locale. */
@@ -18,6 +19,9 @@ char *text_count(gint64 count);
 
 /* The same with the separator of the user's language: never for a script or a record. */
 char *text_count_shown(gint64 count);
+
+/* "1,234 rows", in the user's language. */
+char *text_rows(gint64 count);
 
 /* "850 ms", "12 s", "3 min 4 s", "2 h 5 min". */
 char *text_duration(gint64 milliseconds);

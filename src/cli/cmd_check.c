@@ -41,9 +41,7 @@ static void report_health(json_t *item, const Health *health)
 
 static void print_damage(const Damage *damage)
 {
-    g_autofree char *count = text_count_shown(damage->rows);
-    g_autofree char *rows =
-        g_strdup_printf(ngettext("%s row", "%s rows", (gulong)damage->rows), count);
+    g_autofree char *rows = text_rows(damage->rows);
     if (damage->load != NULL)
         output_line(_("  damage [%s]: %s, from the load %s"), gettext(damage->kind), rows,
                     damage->load);

@@ -62,9 +62,7 @@ void output_checks(const GPtrArray *checks, void (*print)(const char *format, ..
 {
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = checks->pdata[i];
-        const char *passed = check->accepted ? _("accepted") : _("warning");
-        print("%s%s [%s]: %s", indent, check_blocks(check) ? _("blocker") : passed, check->name,
-              check->shown);
+        print("%s%s [%s]: %s", indent, check_level_shown(check), check->name, check->shown);
     }
 }
 

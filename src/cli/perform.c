@@ -46,9 +46,8 @@ static void show_step(const Step *step, gint64 rows)
     if (step->table != NULL)
         g_string_append_printf(line, " (%s)", step->table);
     if (rows >= 0) {
-        g_autofree char *count = text_count_shown(rows);
-        g_string_append(line, ": ");
-        g_string_append_printf(line, ngettext("%s row", "%s rows", (gulong)rows), count);
+        g_autofree char *count = text_rows(rows);
+        g_string_append_printf(line, ": %s", count);
     }
     output_note("  %s", line->str);
 }
@@ -97,7 +96,7 @@ bool perform_apply(Context *context, const Plan *plan, GError **error)
 /* The script escapes what it quotes, and must reach a file byte for byte. */
 static bool print_script(const Context *context, const Plan *plan, GError **error)
 {
-    if (context->report == NULL && plan->script != NULL)
+    if (context->report == NULL)
         (void)fputs(plan->script, stdout);
     return output_flush(error);
 }

@@ -25,9 +25,8 @@ static void tell(const Apply *apply, Progress progress)
         apply->report(&progress, apply->data);
 }
 
-static void on_notice(const char *text, bool cut, void *data)
+static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
 {
-    (void)cut;
     Apply *apply = data;
     g_autofree char *expected = g_strdup_printf("Step %u done", apply->done + 1);
     if (apply->done < apply->plan->steps->len && strstr(text, expected) != NULL) {

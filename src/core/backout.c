@@ -109,9 +109,9 @@ static bool choose_load(Target *target, const char *typed, GError **error)
     return load != NULL;
 }
 
-bool backout_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool backout_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                   GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {
@@ -193,9 +193,9 @@ static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
     }
 }
 
-bool backout_run_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool backout_run_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                       GError **error)
 {
-    (void)data;
     const Request *request = plan->request;
     const bool named = request->tables != NULL && request->tables[0] != NULL;
     if (!(named ? plan_add_named_targets : add_tables_of_run)(warehouse, plan, error))

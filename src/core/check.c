@@ -69,6 +69,11 @@ const char *check_level_name(const Check *check)
     return check->level == CHECK_WARNING ? N_("warning") : N_("blocker");
 }
 
+const char *check_level_shown(const Check *check)
+{
+    return check->accepted ? _("accepted") : _(check_level_name(check));
+}
+
 const char *const *check_acceptable_names(void)
 {
     static const char *const names[] = {

@@ -36,6 +36,9 @@ const Check *checks_first_blocker(const GPtrArray *checks);
 /* "warning" or "blocker". */
 const char *check_level_name(const Check *check);
 
+/* The same, or "accepted", in the user's language. */
+const char *check_level_shown(const Check *check);
+
 /* The names that --accept takes, ending in NULL. */
 const char *const *check_acceptable_names(void);
 

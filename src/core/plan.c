@@ -230,9 +230,9 @@ Plan *plan_build_with(Warehouse *warehouse, const Request *request, PlanBuilder 
     return g_steal_pointer(&plan);
 }
 
-static bool ask_a_loader(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+static bool ask_a_loader(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                         GError **error)
 {
-    (void)data;
     const bool installs = plan->request->kind == ACTION_INSTALL;
     for (const Loader *const *loader = plan->loaders; *loader != NULL; loader++) {
         if (installs && (*loader)->install != NULL)

@@ -59,9 +59,9 @@ static bool promote_target(Warehouse *warehouse, Plan *plan, Target *target, GEr
     return true;
 }
 
-bool promote_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool promote_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                   GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {

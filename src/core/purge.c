@@ -20,9 +20,8 @@ static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *a
     plan_add_task(plan, N_("Drop the undo copies"), action->id, sql->str);
 }
 
-bool purge_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool purge_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
 {
-    (void)data;
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
     const gint64 limit = moment_now().seconds - (gint64)plan->request->older_than * 86400;

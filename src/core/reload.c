@@ -50,9 +50,8 @@ static bool relay(int output, GPid child, atomic_bool *cancel, ProgressFunc repo
 }
 
 /* In a group of its own, a cancel reaches whatever the command has started. */
-static void prepare_child(gpointer data)
+static void prepare_child(gpointer data G_GNUC_UNUSED)
 {
-    (void)data;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

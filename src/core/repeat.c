@@ -52,9 +52,9 @@ static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
     plan_add_guard(plan, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
 }
 
-bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                  GError **error)
 {
-    (void)data;
     /* Only the journal knows which loads are incomplete. */
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);

@@ -1,6 +1,5 @@
 #include "core/request.h"
 
-#include "base/i18n.h"
 #include "base/text.h"
 
 static const size_t texts[] = {
@@ -70,11 +69,11 @@ bool request_accepts(const Request *request, const char *check)
 const char *action_kind_name(ActionKind kind)
 {
     static const char *const names[] = {
-        [ACTION_ROLLBACK] = N_("rollback"), [ACTION_RESET] = N_("reset"),
-        [ACTION_UNDO] = N_("undo"),         [ACTION_PURGE] = N_("purge"),
-        [ACTION_BACKOUT] = N_("backout"),   [ACTION_PROMOTE] = N_("promote"),
-        [ACTION_REPEAT] = N_("repeat"),     [ACTION_RESNAPSHOT] = N_("resnapshot"),
-        [ACTION_INSTALL] = N_("install"),
+        [ACTION_ROLLBACK] = "rollback", [ACTION_RESET] = "reset",
+        [ACTION_UNDO] = "undo",         [ACTION_PURGE] = "purge",
+        [ACTION_BACKOUT] = "backout",   [ACTION_PROMOTE] = "promote",
+        [ACTION_REPEAT] = "repeat",     [ACTION_RESNAPSHOT] = "resnapshot",
+        [ACTION_INSTALL] = "install",
     };
     return names[kind];
 }

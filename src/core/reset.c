@@ -58,9 +58,8 @@ static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
     return watermark_set(warehouse, plan, target, NULL, error);
 }
 
-bool reset_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool reset_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     g_autoptr(GPtrArray) targets = plan_targets_in_order(warehouse, plan, error);

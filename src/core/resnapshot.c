@@ -3,9 +3,9 @@
 #include "core/planner.h"
 #include "core/watermark.h"
 
-bool resnapshot_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool resnapshot_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                      GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {

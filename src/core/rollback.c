@@ -206,9 +206,9 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
     return restored || rollback_target(warehouse, plan, target, error);
 }
 
-bool rollback_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool rollback_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                    GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     g_autoptr(GPtrArray) targets = plan_targets_in_order(warehouse, plan, error);

@@ -176,9 +176,8 @@ static bool add_changes(Warehouse *warehouse, Plan *plan, const Action *action, 
     return true;
 }
 
-bool undo_build(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+bool undo_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
 {
-    (void)data;
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
     const Action *action = choose_action(warehouse, plan->request->action, error);

@@ -10,9 +10,9 @@ struct Watch {
     Plan *before; /* its targets hold the histories from before the run */
 };
 
-static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data, GError **error)
+static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                        GError **error)
 {
-    (void)data;
     if (!plan_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {

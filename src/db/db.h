@@ -18,7 +18,6 @@ typedef struct {
     const Address *address;
     const char *password; /* or NULL */
     bool read_only;       /* SQLite opens the file read-only */
-    bool create;          /* SQLite may create the file */
     bool whole_messages;  /* SQL Server: a connection whose messages are never cut short */
     int lock_timeout_ms;  /* SQLite's busy timeout; the servers are told in SQL */
     /*

@@ -131,8 +131,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     /* With a folder in front, "file:..." and ":memory:" are names like any other. */
     const char *location = options->address->location;
     g_autofree char *path = g_strconcat(g_path_is_absolute(location) ? "" : "./", location, NULL);
-    const int writable = SQLITE_OPEN_READWRITE | (options->create ? SQLITE_OPEN_CREATE : 0);
-    const int flags = options->read_only ? SQLITE_OPEN_READONLY : writable;
+    const int flags = options->read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
     if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK)
         return false;
 

@@ -1,10 +1,9 @@
 /* dbt snapshots. */
 #include "loaders/each.h"
 
-static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
+                   GError **error G_GNUC_UNUSED)
 {
-    (void)warehouse;
-    (void)error;
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
         if (table_claim_versioned(table, &loader_dbt, "dbt_valid_from", "dbt_valid_to") != NULL)

@@ -76,10 +76,9 @@ static void recognise(Table *table)
     layout->offset_known = false;
 }
 
-static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
+                   GError **error G_GNUC_UNUSED)
 {
-    (void)warehouse;
-    (void)error;
     for (guint i = 0; i < catalog->tables->len; i++) {
         if (table_is_unclaimed(catalog->tables->pdata[i]))
             recognise(catalog->tables->pdata[i]);
@@ -87,10 +86,9 @@ static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
     return true;
 }
 
-static bool inspect(Warehouse *warehouse, History *history, GError **error)
+static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, History *history,
+                    GError **error G_GNUC_UNUSED)
 {
-    (void)warehouse;
-    (void)error;
     const Layout *layout = history->table->layout;
     if (layout->shape == SHAPE_VERSIONED && layout->rule == NULL)
         checks_add(history->checks, CHECK_WARNING, "guessed-layout",

@@ -160,3 +160,11 @@ const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError 
     }
     return dialect_set_session(dialect, db, lock_timeout_ms, error) ? dialect : NULL;
 }
+
+ColumnType sql_type_named(const TypeName *names, const char *declared)
+{
+    g_autofree char *word = g_strndup(declared, strcspn(declared, " ("));
+    while (names->name != NULL && !text_same(names->name, word))
+        names++;
+    return names->type;
+}

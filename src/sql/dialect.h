@@ -53,3 +53,10 @@ char *sql_by_type(const Dialect *dialect, const char *template, const Column *co
 
 /* The portable templates, which end every dialect's list of files. */
 extern const char sql_portable[];
+
+/* For dialects: the type whose name is the first word of `declared`. The list ends in NULL. */
+typedef struct {
+    const char *name;
+    ColumnType type;
+} TypeName;
+ColumnType sql_type_named(const TypeName *names, const char *declared);

@@ -211,11 +211,3 @@ void sql_comment(GString *script, const char *format, ...)
     }
     g_string_append_c(script, '\n');
 }
-
-ColumnType sql_type_named(const TypeName *names, const char *declared)
-{
-    g_autofree char *word = g_strndup(declared, strcspn(declared, " ("));
-    while (names->name != NULL && !text_same(names->name, word))
-        names++;
-    return names->type;
-}

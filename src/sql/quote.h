@@ -61,10 +61,3 @@ typedef struct {
 char *sql_text_in_style(const LiteralStyle *style, const char *text);
 
 bool sql_is_number(const char *text);
-
-/* For dialects: the type whose name is the first word of `declared`. The list ends in NULL. */
-typedef struct {
-    const char *name;
-    ColumnType type;
-} TypeName;
-ColumnType sql_type_named(const TypeName *names, const char *declared);

@@ -82,13 +82,6 @@ const char *draw_glyph(const char *fancy, const char *plain)
     return g_get_charset(NULL) ? fancy : plain;
 }
 
-static int cells_of(gunichar character)
-{
-    if (g_unichar_iszerowidth(character))
-        return 0;
-    return g_unichar_iswide(character) ? 2 : 1;
-}
-
 int draw_width(const char *text)
 {
     g_autofree char *printable = text_printable(text);
@@ -99,7 +92,7 @@ int draw_width(const char *text)
 static const char *fitting_end(const char *text, int width)
 {
     for (; *text != '\0'; text = g_utf8_next_char(text)) {
-        width -= cells_of(g_utf8_get_char(text));
+        width -= text_cells(g_utf8_get_char(text));
         if (width < 0)
             break;
     }
@@ -219,7 +212,7 @@ Pen pen_at(Rect area, int row)
 
 static void put_character(Pen *pen, gunichar character)
 {
-    const int cells = cells_of(character);
+    const int cells = text_cells(character);
     /* What the C library measures otherwise would push the rest of the line out of place. */
     const wchar_t shown = wcwidth((wchar_t)character) == cells ? (wchar_t)character : L'?';
     if (cells > 0 || shown != L'?')
@@ -266,7 +259,7 @@ void pen_put_styled(Pen *pen, const char *text, const guint8 *styles, int skip)
 {
     const char *start = text;
     for (; *start != '\0' && skip > 0; start = g_utf8_next_char(start))
-        skip -= cells_of(g_utf8_get_char(start));
+        skip -= text_cells(g_utf8_get_char(start));
     pen->x -= MIN(skip, 0); /* half of a wide character */
     put_printable(pen, start, styles + (start - text));
 }

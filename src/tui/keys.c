@@ -6,6 +6,7 @@
 #include "tui/planning.h"
 #include "tui/saving.h"
 #include "tui/searching.h"
+#include "tui/selecting.h"
 
 enum {
     IN_TABLES = 1U << PANE_TABLES,
@@ -137,18 +138,18 @@ static const Binding looking_keys[] = {
     {{'n'}, "n N", searching_next, 1, searching_why_no_next,
      .label = N_("next"), .offered = IN_ALL, .help = N_("next or previous match")},
     {{'N'}, "N", searching_next, -1, .why_off = searching_why_no_next},
-    {{' '}, "Space", searching_mark, 0, searching_why_not_in_tables,
+    {{' '}, "Space", selecting_mark, 0, selecting_why_not_in_tables,
      .label = N_("mark"), .offered = IN_TABLES,
      .help = N_("mark a table; a plan covers all marked tables, in one transaction")},
-    {{'*'}, "*", searching_mark_all, 0, searching_why_not_in_tables,
+    {{'*'}, "*", selecting_mark_all, 0, selecting_why_not_in_tables,
      .help = N_("mark all listed tables, or drop all marks")},
     {{'H'}, "H", navigation_history, 0,
      .label = N_("history"), .offered = IN_BROWSER | IN_LOG,
      .help = N_("history of actions, and the job monitor")},
-    {{'>'}, "< >", searching_sort, 1, searching_why_not_in_tables,
+    {{'>'}, "< >", selecting_sort, 1, selecting_why_not_in_tables,
      .label = N_("sort"), .offered = IN_TABLES,
      .help = N_("sort the tables by name, last load, status or rows")},
-    {{'<'}, "<", searching_sort, -1, .why_off = searching_why_not_in_tables},
+    {{'<'}, "<", selecting_sort, -1, .why_off = selecting_why_not_in_tables},
     {{'O'}, "O", navigation_maximise, 0,
      .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
      .help = N_("maximise the pane, or restore it")},

@@ -85,3 +85,12 @@ bool pane_find_item(List *list, const GPtrArray *items, const char *text, int st
     }
     return false;
 }
+
+bool pane_fields_match(const char *const *fields, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (fields[i] != NULL && strcasestr(fields[i], text) != NULL)
+            return true;
+    }
+    return false;
+}

@@ -52,3 +52,6 @@ void pane_draw_note(Rect area, Style style, const char *text);
 /* For `find`: moves the cursor to the next item that matches. */
 bool pane_find_item(List *list, const GPtrArray *items, const char *text, int step,
                     bool (*matches)(const void *item, const char *text));
+
+/* For `matches`: whether a field holds the text. Any may be NULL. */
+bool pane_fields_match(const char *const *fields, size_t count, const char *text);

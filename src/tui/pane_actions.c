@@ -59,11 +59,7 @@ static bool action_matches(const void *item, const char *text)
     g_autofree char *tables = action->tables != NULL ? g_strjoinv(" ", action->tables) : NULL;
     const char *const fields[] = {action->id,   action->started, action->kind,     tables,
                                   action->user, action->reason,  _(action->status)};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        if (fields[i] != NULL && strcasestr(fields[i], text) != NULL)
-            return true;
-    }
-    return false;
+    return pane_fields_match(fields, G_N_ELEMENTS(fields), text);
 }
 
 static bool find(Console *console, const char *text, int step)

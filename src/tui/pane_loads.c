@@ -168,11 +168,7 @@ static bool load_matches(const void *item, const char *text)
     const Load *load = item;
     const char *const fields[] = {load->id, load->time, load_run_name(load),
                                   words_status(load->status), load->unusual ? "!" : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        if (fields[i] != NULL && strcasestr(fields[i], text) != NULL)
-            return true;
-    }
-    return false;
+    return pane_fields_match(fields, G_N_ELEMENTS(fields), text);
 }
 
 static bool find(Console *console, const char *text, int step)

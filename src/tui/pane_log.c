@@ -17,7 +17,7 @@ static int counts_end(const GPtrArray *steps)
         const Step *step = steps->pdata[i];
         if (step->rows < 0)
             continue;
-        g_autofree char *count = words_rows(step->rows);
+        g_autofree char *count = text_rows(step->rows);
         titles = MAX(titles, draw_width(_(step->title)));
         counts = MAX(counts, draw_width(count));
     }
@@ -27,7 +27,7 @@ static int counts_end(const GPtrArray *steps)
 /* Goes on after a sign. */
 static void write_step(Page *page, const Step *step, gint64 rows, int column)
 {
-    g_autofree char *count = rows >= 0 ? words_rows(rows) : g_strdup("");
+    g_autofree char *count = rows >= 0 ? text_rows(rows) : g_strdup("");
     page_printf(page, STYLE_PLAIN, " %s", _(step->title));
     page_pad(page, column - draw_width(count));
     page_put(page, STYLE_STRONG, count);

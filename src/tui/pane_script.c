@@ -78,7 +78,7 @@ static char *title(const Console *console G_GNUC_UNUSED)
 static void fill(const Console *console, Page *page)
 {
     const char *script = console->draft->plan->script;
-    if (page_length(page) > 0 || script == NULL)
+    if (page_length(page) > 0)
         return;
     page->painter = paint_sql;
     while (*script != '\0') {

@@ -31,12 +31,6 @@ Style words_outcome_style(const char *status)
     return text_same(status, "running") || text_same(status, "warning") ? STYLE_WARNING : STYLE_DIM;
 }
 
-char *words_rows(gint64 count)
-{
-    g_autofree char *number = text_count_shown(count);
-    return g_strdup_printf(ngettext("%s row", "%s rows", (unsigned long)count), number);
-}
-
 const char *words_load(const Load *load)
 {
     return load->time != NULL ? load->time : load->id;
@@ -83,9 +77,7 @@ char *words_effect(const Plan *plan)
 
 void words_write_check(Page *page, const Check *check)
 {
-    const bool blocks = check_blocks(check);
-    const char *level = blocks ? _("blocker") : _("warning");
-    page_line(page, blocks ? STYLE_BAD : STYLE_WARNING, check->accepted ? _("accepted") : level);
+    page_line(page, check_blocks(check) ? STYLE_BAD : STYLE_WARNING, check_level_shown(check));
     page_printf(page, STYLE_STRONG, " %s", check->name);
     page_line(page, STYLE_PLAIN, "  ");
     page_flow(page, STYLE_PLAIN, check->shown);
@@ -99,7 +91,7 @@ static const char *translated(const char *text)
 
 static char *event_rows(const Event *event)
 {
-    return event->rows >= 0 ? words_rows(event->rows) : g_strdup("");
+    return event->rows >= 0 ? text_rows(event->rows) : g_strdup("");
 }
 
 typedef struct {

@@ -11,9 +11,6 @@ Style words_status_style(Status status);
 /* For a status that a log or the journal spells out. */
 Style words_outcome_style(const char *status);
 
-/* "1 row", "1,204 rows". */
-char *words_rows(gint64 count);
-
 /* Its time, else its id. */
 const char *words_load(const Load *load);
 

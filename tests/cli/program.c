@@ -52,7 +52,8 @@ void program_warehouse(void)
                         "    key = \"id\"; },\n"
                         "  { match = \"fact.*\"; load = \"job\"; pending = \"0\"; });\n",
                         -1));
-    g_autoptr(Db) db = expect_open("w.db", (DbOptions){.create = true});
+    ck_assert(g_file_set_contents("w.db", "", 0, NULL));
+    g_autoptr(Db) db = expect_open("w.db", (DbOptions){0});
     expect_rows(db,
                 "CREATE TABLE [dim.Customer] (id INTEGER, city TEXT, since TEXT, until TEXT);"
                 "INSERT INTO [dim.Customer] VALUES"

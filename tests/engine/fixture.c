@@ -160,7 +160,6 @@ static void create_database(Fixture *fixture)
 Db *fixture_connect(const Fixture *fixture)
 {
     Db *db = expect_open(fixture->url, (DbOptions){.password = fixture->password,
-                                                   .create = true,
                                                    .lock_timeout_ms = LOCK_TIMEOUT_MS});
     expect_rows(db,
                 fixture_pick("PRAGMA synchronous = OFF",
@@ -179,7 +178,7 @@ Fixture *fixture_new(void)
     fixture->name = g_strdup_printf("%s_%ld_%d", run_prefix, (long)getpid(), ++made);
     fixture->schemas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (fixture->engine == ENGINE_SQLITE)
-        fixture->url = runner_path(fixture->name);
+        fixture->url = runner_write(fixture->name, "", 0);
     else
         create_database(fixture);
     fixture->db = fixture_connect(fixture);

@@ -12,7 +12,8 @@ static const Catalog *small_catalog(void)
     g_autofree char *folder = g_dir_make_tmp("loadrewind-fuzz-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "catalog.db", NULL);
     g_autoptr(Address) address = address_parse(path, NULL);
-    g_autoptr(Db) db = db_open(&(DbOptions){.address = address, .create = true}, NULL);
+    g_assert_true(g_file_set_contents(path, "", 0, NULL));
+    g_autoptr(Db) db = db_open(&(DbOptions){.address = address}, NULL);
     g_assert_true(db_execute(
         db, "CREATE TABLE [s.t] (a int, b text); CREATE TABLE [loadrewind.c] (a int)", NULL));
     catalog = catalog_read(db, &dialect_sqlite, NULL);

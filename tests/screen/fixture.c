@@ -82,8 +82,8 @@ void fixture_configure(const char *url, const char *settings)
 
 static void set_up(void)
 {
-    g_autofree char *path = runner_path("warehouse.db");
-    db = expect_open(path, (DbOptions){.create = true, .lock_timeout_ms = 10000});
+    g_autofree char *path = runner_write("warehouse.db", "", 0);
+    db = expect_open(path, (DbOptions){.lock_timeout_ms = 10000});
     fixture_execute("PRAGMA synchronous = OFF");
     fixture_execute(history_tables);
     fixture_execute(bookkeeping);

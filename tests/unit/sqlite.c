@@ -12,7 +12,8 @@ static Db *open_file(DbOptions options)
 
 static Db *open_new(void)
 {
-    Db *db = open_file((DbOptions){.create = true});
+    g_free(runner_write("test.db", "", 0));
+    Db *db = open_file((DbOptions){0});
     expect_rows(db, "CREATE TABLE t (a); INSERT INTO t VALUES (1);", "");
     return db;
 }
@@ -32,7 +33,7 @@ START_TEST(another_kind_of_file_is_refused)
 {
     g_autofree char *path = runner_write("orders.csv", "id,amount\n1,2.50\n2,3.75\n", -1);
     g_autofree char *folder = runner_path(".");
-    expect_no_open(path, (DbOptions){.create = true}, ERROR_CONNECTION, "not a SQLite database");
+    expect_no_open(path, (DbOptions){0}, ERROR_CONNECTION, "not a SQLite database");
     expect_no_open(folder, (DbOptions){0}, ERROR_CONNECTION, "Cannot open");
 }
 END_TEST
