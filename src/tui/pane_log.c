@@ -1,5 +1,6 @@
 /* The plan's steps: those to come, and then each with its count as it is done. */
 #include "base/i18n.h"
+#include "base/text.h"
 #include "tui/console.h"
 #include "tui/words.h"
 
