@@ -56,11 +56,13 @@ static char *order_of(const Target *target, const GPtrArray *columns)
 {
     g_autoptr(GPtrArray) order = g_ptr_array_copy(target->table->layout->key, NULL, NULL);
     const Column *identity = table_identity(target->table);
+    const Dialect *dialect = target->history->catalog->dialect;
     for (guint i = 0; i < columns->len; i++) {
         const Column *column = columns->pdata[i];
-        const bool sortable = column->type != TYPE_OTHER && column->type != TYPE_BINARY &&
-                              (column->type != TYPE_TEXT || column->length > 0 ||
-                               !target->history->catalog->dialect->has_lob_types);
+        const bool sortable =
+            dialect->embedded || column == layout_stamp_column(target->table->layout) ||
+            (column->type != TYPE_OTHER && column->type != TYPE_BINARY &&
+             (column->type != TYPE_TEXT || column->length > 0 || !dialect->has_lob_types));
         if ((identity != NULL ? column == identity : sortable) &&
             !g_ptr_array_find(order, column, NULL))
             g_ptr_array_add(order, (gpointer)column);
