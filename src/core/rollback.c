@@ -192,8 +192,13 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
 {
     const Load *crossed = NULL;
     const bool usable = target->table->layout->shape != SHAPE_NONE && !target->history->unreadable;
-    if (usable && !boundary_resolve(plan, target, &crossed, error))
+    if (usable && !boundary_resolve(plan, target, &crossed, error)) {
+        /* Only the journal knows the crossed-out loads. */
+        if (warehouse->journal_error != NULL && plan->request->to != NULL)
+            error_append(error, _("The journal cannot be read: %s"),
+                         warehouse->journal_error->message);
         return false;
+    }
     bool restored = false;
     if (crossed != NULL && !plan->request->procedures &&
         !restore_target(warehouse, plan, target, crossed, &restored, error))
