@@ -177,6 +177,20 @@ static GPtrArray *last_cycles(const Plan *plan)
     return cycles;
 }
 
+/* A log may hold a workflow's name where its id belongs, and then every night is "the run". */
+static void check_one_run(Plan *plan, const Target *target)
+{
+    const GPtrArray *loads = target->removes;
+    const Load *newest = loads->len > 1 ? loads->pdata[0] : NULL;
+    const Load *oldest = loads->len > 1 ? loads->pdata[loads->len - 1] : NULL;
+    if (newest != NULL && newest->run_id == NULL &&
+        moment_compare(newest->at, moment_add(oldest->at, NANOS_PER_DAY / 2)) > 0)
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The log gives the name %s to loads of %s from %s to %s, so it may stand for "
+                      "more than one run."),
+                   plan->request->run, target->table->label, oldest->id, newest->id);
+}
+
 static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
 {
     for (guint i = 0; i < target->history->loads->len; i++) {
@@ -204,6 +218,7 @@ bool backout_run_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GN
     guint chosen = 0;
     for (guint i = 0; i < plan->targets->len; i++) {
         choose_run(plan, plan->targets->pdata[i], cycles);
+        check_one_run(plan, plan->targets->pdata[i]);
         chosen += ((const Target *)plan->targets->pdata[i])->removes->len;
     }
     if (chosen == 0 && !plan_is_blocked(plan))

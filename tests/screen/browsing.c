@@ -79,7 +79,14 @@ START_TEST(a_key_that_is_off_says_why)
     tmux_keys_expect("z", "That key does nothing here");
     fixture_open("ODS.Customer");
     tmux_keys_expect("Space", "works in the list of tables");
-    tmux_keys_expect("R", "carries no run id");
+}
+END_TEST
+
+START_TEST(a_workflows_name_is_no_run)
+{
+    tmux_start((TmuxOptions){0});
+    fixture_open("ODS.Customer");
+    tmux_keys_expect("R", "The log gives the name nightly");
 }
 END_TEST
 
@@ -153,6 +160,7 @@ Suite *browsing_suite(void)
     tcase_add_test(group, sort_goes_through_the_columns);
     tcase_add_test(group, help_lists_the_keys);
     tcase_add_test(group, a_key_that_is_off_says_why);
+    tcase_add_test(group, a_workflows_name_is_no_run);
     tcase_add_test(group, a_load_shows_its_error_and_steps);
     tcase_add_test(group, an_unusual_load_stands_out);
     tcase_add_test(group, new_loads_appear_by_themselves);
