@@ -9,5 +9,7 @@
 /* dim.t with these columns and VALUES, and a rule with these settings. */
 Fixture *edges_table(const char *columns, const char *values, const char *settings);
 
+void limits_add(Suite *suite);
+void reports_add(Suite *suite);
 void stamps_add(Suite *suite);
 void state_add(Suite *suite);

@@ -12,6 +12,8 @@ Fixture *edges_table(const char *columns, const char *values, const char *settin
 int main(void)
 {
     Suite *suite = suite_create("edges");
+    limits_add(suite);
+    reports_add(suite);
     stamps_add(suite);
     state_add(suite);
     return fixture_run(suite);

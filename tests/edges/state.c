@@ -1,6 +1,7 @@
 /* State beside the stamps: watermarks under guard, reused ids, generated columns, TRUNCATE. */
 #include "core/watch.h"
 #include "edges/edges.h"
+#include "faults/reading.h"
 
 #define BATCH "load = \"job\";"
 #define MARKED BATCH "watermark = { delta = \"n\"; table = \"dim.mark\"; value = \"mark\"; };"
@@ -40,6 +41,50 @@ START_TEST(guard_notices_rows_closed_under_an_old_stamp)
         "valid_from = \"vf\"; valid_to = \"vt\";");
     guard_a_failure(fixture, "UPDATE {dim.t} SET vt = '2026-02-05' WHERE k = 1",
                     "ambiguous-boundary");
+}
+END_TEST
+
+START_TEST(guard_notices_what_it_cannot_take_back)
+{
+    static const char *const cases[][2] = {
+        {"DELETE FROM {dim.t} WHERE job = 2", "ambiguous-boundary"},
+        {"DELETE FROM {dim.t} WHERE job = 1", "ambiguous-boundary"},
+        {"DELETE FROM {dim.mark}", "loader-state"},
+    };
+    g_autoptr(Fixture) fixture = edges_table("job int, n int", "VALUES (1, 10), (2, 20)", MARKED);
+    fixture_sql(fixture, "CREATE TABLE {dim.mark} (mark int); INSERT INTO {dim.mark} VALUES (20)");
+    guard_a_failure(fixture, cases[_i][0], cases[_i][1]);
+}
+END_TEST
+
+START_TEST(guard_takes_a_first_load_back)
+{
+    g_autoptr(Fixture) fixture = edges_table("job int", "SELECT 1 WHERE 1 = 0", BATCH);
+    guard_a_failure(fixture, "INSERT INTO {dim.t} VALUES (1)", NULL);
+    fixture_expect_table(fixture, TABLE, "");
+}
+END_TEST
+
+/* With a Watch as its data it ends that; without one it begins another. */
+static bool plan_a_guard(Warehouse *warehouse, gconstpointer data, GError **error)
+{
+    g_autoptr(Watch) watch =
+        data == NULL ? watch_begin(warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), error)
+                     : NULL;
+    g_autoptr(Plan) plan = data != NULL ? watch_end(warehouse, data, false, error) : NULL;
+    return watch != NULL || plan != NULL;
+}
+
+START_TEST(guard_stops_at_a_cancel_in_any_call)
+{
+    g_autoptr(Fixture) fixture = edges_table("job int, n int", "VALUES (1, 10)", MARKED);
+    fixture_sql(fixture, "CREATE TABLE {dim.mark} (mark int); INSERT INTO {dim.mark} VALUES (10)");
+    injector_install(fixture);
+    reading_sweep(fixture, plan_a_guard, NULL, FAULT_CANCEL);
+    g_autoptr(Watch) watch =
+        watch_begin(fixture->warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (2, 20); UPDATE {dim.mark} SET mark = 20");
+    reading_sweep(fixture, plan_a_guard, watch, FAULT_CANCEL);
 }
 END_TEST
 
@@ -129,6 +174,9 @@ void state_add(Suite *suite)
 {
     fixture_add(suite, guard_puts_back_the_watermark_that_it_saw, 1, ON_ALL);
     fixture_add(suite, guard_notices_rows_closed_under_an_old_stamp, 1, ON_ALL);
+    fixture_add(suite, guard_notices_what_it_cannot_take_back, 3, ON_ALL);
+    fixture_add(suite, guard_takes_a_first_load_back, 1, ON_ALL);
+    fixture_add(suite, guard_stops_at_a_cancel_in_any_call, 1, ON_SQLITE);
     fixture_add(suite, a_load_that_reuses_an_id_is_another_load, 1, ON_ALL);
     fixture_add(suite, a_layout_may_name_generated_columns, 1, ON_ALL);
     fixture_add(suite, a_cascade_among_the_removed_rows_is_no_stale_plan, 1,

@@ -1,5 +1,6 @@
 /* Every database call of every kind of action fails in turn. */
 #include "base/text.h"
+#include "faults/reading.h"
 #include "faults/trial.h"
 
 static const Fault no_fault;
@@ -77,64 +78,23 @@ START_TEST(an_apply_survives_a_second_fault_while_it_recovers)
     sweep_recovery(trial, firsts[_i], FAULT_LOST_AFTER);
 }
 
-/* Plans of one request differ in their ids, and in the names of the copies made from those. */
-static char *work_without_id(const Plan *plan)
+static void sweep_planning(const Trial *trial, FaultKind kind)
 {
-    GString *work = g_string_new(plan->work);
-    g_autofree char *copies = g_strdup_printf("%.8s%.4s", plan->id, plan->id + 9);
-    g_string_replace(work, plan->id, "ID", 0);
-    g_string_replace(work, copies, "ID", 0);
-    return g_string_free(work, FALSE);
-}
-
-/* Planning may put up with a refused query, but never by doing something else. */
-static void expect_same_or_blocked(const Trial *trial, const Plan *plan, const char *what)
-{
-    g_autofree char *actual = work_without_id(plan);
-    g_autofree char *expected = work_without_id(trial->plan);
-    if (!plan_is_blocked(plan))
-        fixture_expect_same(what, actual, expected);
-}
-
-static bool planning_survives(const Trial *trial, Fault fault, ErrorCode code)
-{
-    Warehouse *warehouse = fixture_warehouse(trial->fixture);
-    g_autofree char *what = fault_describe(fault);
-    g_autoptr(GError) error = NULL;
-    injector_arm(fault, no_fault);
-    g_autoptr(Plan) plan = plan_build(warehouse, trial->plan->request, &error);
-    const bool reached = injector_disarm() > 0;
-    if (plan != NULL) {
-        ck_assert_msg(!reached || fault.kind == FAULT_ERROR, "%s went unnoticed", what);
-        expect_same_or_blocked(trial, plan, what);
-    } else {
-        ck_assert_msg(reached && error_code(error) == code, "%s: exit %d: %s", what, error->code,
-                      error->message);
-    }
-    ck_assert(!warehouse_is_lost(warehouse) || warehouse_reconnect(warehouse, NULL));
-    return reached;
-}
-
-static void sweep_planning(const Trial *trial, FaultKind kind, ErrorCode code)
-{
-    int call = 1;
-    while (planning_survives(trial, (Fault){kind, call, 0}, code))
-        call++;
-    ck_assert_int_gt(call, 2);
+    reading_sweep_plan(trial->fixture, trial->plan, kind);
     trial_expect_state(trial, &trial->before, "after planning");
 }
 
 START_TEST(planning_survives_an_error_at_any_call)
 {
     g_autoptr(Trial) trial = trial_new(_i);
-    sweep_planning(trial, FAULT_ERROR, ERROR_FAILED);
+    sweep_planning(trial, FAULT_ERROR);
 }
 
 START_TEST(planning_stops_at_a_cancel_or_a_lost_link)
 {
     g_autoptr(Trial) trial = trial_new(_i);
-    sweep_planning(trial, FAULT_CANCEL, ERROR_INTERRUPTED);
-    sweep_planning(trial, FAULT_LOST_AFTER, ERROR_CONNECTION);
+    sweep_planning(trial, FAULT_CANCEL);
+    sweep_planning(trial, FAULT_LOST_AFTER);
 }
 
 int main(void)

@@ -60,6 +60,18 @@ START_TEST(a_value_has_its_columns_type)
     expect_sql(sql_value(&dialect_sqlserver, &number, "1 OR 1"), "N'1 OR 1'");
     expect_sql(sql_value(&dialect_sqlserver, &time, "2024-03-01 02:00:00.003"),
                "CAST('2024-03-01T02:00:00.003' AS datetime)");
+    expect_sql(sql_value(&dialect_sqlserver, &time, "2024-03-01"),
+               "CAST('2024-03-01T00:00:00' AS datetime)");
+    expect_sql(sql_value(&dialect_sqlserver, &(Column){.declared = "date", .type = TYPE_DATE},
+                         "2024-03-01"),
+               "CAST('2024-03-01' AS date)");
+    expect_sql(sql_value(&dialect_sqlserver,
+                         &(Column){.declared = "datetimeoffset", .type = TYPE_ZONED},
+                         "2024-03-01 02:00:00 +01:00"),
+               "CAST('2024-03-01T02:00:00+01:00' AS datetimeoffset)");
+    expect_sql(sql_value(&dialect_sqlserver, &(Column){.type = TYPE_BOOLEAN}, "1"), "1");
+    expect_sql(sql_value(&dialect_sqlserver, &(Column){.type = TYPE_BOOLEAN}, "true"), "N'true'");
+    expect_sql(sql_value(&dialect_sqlserver, &(Column){.type = TYPE_NUMBER}, "1.5"), "1.5");
     expect_sql(sql_equals(&dialect_postgresql, "t", &time, NULL), "t.\"t\" IS NULL");
     ck_assert(!sql_is_number("") && !sql_is_number("-") && !sql_is_number("1."));
 }

@@ -53,10 +53,31 @@ START_TEST(what_is_no_time_is_refused)
                                         "2024-03-01 02:00:00.",
                                         "2024-03-01 02:00:00.1234567891",
                                         "2024-03-01 02:00 +16",
-                                        "2024-03-01 02:00 CET"};
+                                        "2024-03-01 02:00 CET",
+                                        "2024x301",
+                                        "202403x1",
+                                        "2024-x",
+                                        "2024-03-x",
+                                        "2024-03-01x",
+                                        "2024-03-01 x",
+                                        "2024-03-01 02:x",
+                                        "2024-03-01 02:00:x",
+                                        "2024-03-01 02:00 +x",
+                                        "2024-03-01 02:00 +01:x",
+                                        "2024-03-01 02:00 +01:60",
+                                        "2024-03-01 02:00 +01:00x",
+                                        "2024-03-01 02:00 Central European Standard Time"};
     Stamp stamp;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         ck_assert_msg(!stamp_parse(texts[i], &stamp), "%s is read", texts[i]);
+}
+
+START_TEST(other_spellings_mean_the_same_moment)
+{
+    static const char *const texts[] = {"2024/3/1 2:00", "2024-03-01t02:00:00,0",
+                                        "2024-03-01 02:00 utc", "2024-03-01 03:30+0130"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        expect_moment(parsed(texts[i]).at, "2024-03-01 02:00:00");
 }
 
 START_TEST(a_month_ends_with_its_last_day)
@@ -113,6 +134,7 @@ Suite *stamp_suite(void)
     runner_add(group, a_time_keeps_its_moment_its_grain_and_its_spelling, G_N_ELEMENTS(times),
                NULL);
     tcase_add_test(group, what_is_no_time_is_refused);
+    tcase_add_test(group, other_spellings_mean_the_same_moment);
     tcase_add_test(group, a_month_ends_with_its_last_day);
     tcase_add_test(group, a_fraction_is_cut_and_never_rounded);
     tcase_add_test(group, markers_and_placeholders_are_known);

@@ -44,6 +44,28 @@ static char *repeat(Fixture *fixture, const char *script, GError **error)
     return g_string_free(listener.output, FALSE);
 }
 
+START_TEST(output_comes_in_lines_of_a_bounded_length)
+{
+    g_autoptr(Fixture) fixture = shop_with_emptied_load();
+    g_autoptr(GError) error = NULL;
+    g_autofree char *output = repeat(fixture, "sleep 0.2; printf 'a\\r\\n%05000d' 0", &error);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    ck_assert_str_eq(lines[0], "a");
+    ck_assert_uint_eq(strlen(lines[1]), 4096);
+    ck_assert_uint_eq(strlen(lines[2]), 904);
+}
+
+START_TEST(a_command_that_cannot_start_is_a_failed_action)
+{
+    g_autoptr(Fixture) fixture = shop_with_emptied_load();
+    fixture_rules(fixture, "{ match = \"fact.sale\"; load = \"job\"; reload = [\"./missing\"]; }");
+    g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_REPEAT, .tables = SALE));
+    g_autoptr(GError) error = NULL;
+    ck_assert(!apply_plan(fixture->warehouse, plan, NULL, NULL, &error));
+    ck_assert_ptr_nonnull(strstr(error->message, "missing"));
+    fixture_expect_journal(fixture, "repeat failed, backout succeeded");
+}
+
 START_TEST(the_command_learns_its_load_and_refills_it)
 {
     g_autoptr(Fixture) fixture = shop_with_emptied_load();
@@ -120,6 +142,8 @@ START_TEST(a_load_that_was_refilled_since_the_plan_is_not_repeated)
 
 void repeat_add(Suite *suite)
 {
+    fixture_add(suite, output_comes_in_lines_of_a_bounded_length, 1, ON_SQLITE);
+    fixture_add(suite, a_command_that_cannot_start_is_a_failed_action, 1, ON_SQLITE);
     fixture_add(suite, the_command_learns_its_load_and_refills_it, 1, ON_ALL);
     fixture_add(suite, a_failed_command_is_recorded_and_the_load_stays_incomplete, 1, ON_ALL);
     fixture_add(suite, a_cancel_stops_the_command_and_all_that_it_started,

@@ -1,4 +1,5 @@
 /* Loads as the logs describe them, whichever of the logs exist. */
+#include "faults/reading.h"
 #include "yres/sample.h"
 
 static const Load *nth(const History *history, guint index)
@@ -43,6 +44,56 @@ START_TEST(a_failed_step_fails_a_load_that_only_the_monitor_knows)
     g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
     ck_assert_int_eq(nth(history, 1)->status, STATUS_FAILED);
     ck_assert_str_eq(nth(history, 1)->run->error, "deadlock");
+}
+END_TEST
+
+START_TEST(a_stamp_finds_its_run_in_an_imprecise_log)
+{
+    static const struct {
+        const char *set; /* on the third run */
+        const char *run; /* of the third stamp */
+    } cases[] = {
+        {"FinishedAt = NULL", "p3"},
+        {"FinishedAt = NULL, StartedAt = '2026-03-03 00:00:00'", NULL},
+        {"FinishedAt = NULL, StartedAt = '2026-03-03 00:00:00', LoadStatus = 'RUNNING'", "p3"},
+        {"StartedAt = '2026-03-03 02:00:05.5'", "p3"},
+        {"LoadStatus = 'SKIPPED'", NULL},
+        {"LoadStatus = 'PLANNED'", NULL},
+    };
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sqlf(fixture,
+                 "DROP TABLE {Monitoring.LS_Pipeline}; DROP TABLE {Monitoring.LS_Trans};"
+                 "UPDATE {LoadManagement.LoadLog} SET %s WHERE Pipeline = 'p3'",
+                 cases[_i].set);
+    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
+    const Run *run = history_newest(history)->run;
+    ck_assert_pstr_eq(run != NULL ? run->id : NULL, cases[_i].run);
+}
+END_TEST
+
+START_TEST(a_date_finds_the_run_of_its_day)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(fixture, "DROP TABLE {ODS.Customer};"
+                         "CREATE TABLE {ODS.Customer} (ETL_Date {date}, ETL_EndDate {date});"
+                         "INSERT INTO {ODS.Customer} VALUES ('2026-02-20', '2026-03-02'),"
+                         " ('2026-03-02', '2026-03-09'), ('2026-03-09', '2999-01-01')");
+    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
+    ck_assert_ptr_null(history_find(history, "2026-02-20")->run);
+    ck_assert_str_eq(load_run_name(history_find(history, "2026-03-02")), "night-2");
+    ck_assert_ptr_null(history_find(history, "2026-03-09")->run);
+}
+END_TEST
+
+START_TEST(reading_the_logs_stops_at_a_cancel_in_any_call)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    injector_install(fixture);
+    g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-3")));
+    reading_sweep_plan(fixture, plan, FAULT_CANCEL);
+    reading_sweep(fixture, reading_all_panes, plan, FAULT_CANCEL);
+    fixture_apply(fixture, plan);
+    sample_expect_state(fixture, sample_after_second);
 }
 END_TEST
 
@@ -185,6 +236,9 @@ void monitor_add(Suite *suite)
 {
     fixture_add(suite, loads_come_with_what_the_logs_know, 4, ON_ALL);
     fixture_add(suite, a_failed_step_fails_a_load_that_only_the_monitor_knows, 1, ON_ALL);
+    fixture_add(suite, a_stamp_finds_its_run_in_an_imprecise_log, 6, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_date_finds_the_run_of_its_day, 1, ON_ALL);
+    fixture_add(suite, reading_the_logs_stops_at_a_cancel_in_any_call, 1, ON_SQLITE);
     fixture_add(suite, the_stamps_of_one_run_are_one_load, 1, ON_ALL);
     fixture_add(suite, a_run_without_stamps_is_listed_and_not_counted, 1, ON_ALL);
     fixture_add(suite, pruned_logs_leave_loads_that_never_block, 1, ON_ALL);
