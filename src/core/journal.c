@@ -121,7 +121,7 @@ GPtrArray *journal_read(Warehouse *warehouse, const Catalog *catalog, GError **e
 }
 
 /* The status is read again after the lock, since the action may have ended in between. */
-static bool mark_if_abandoned(Warehouse *warehouse, Action *action, GError **error)
+bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **error)
 {
     g_autofree char *id = sql_text(warehouse->dialect, action->id);
     g_autoptr(GError) failure = NULL;
@@ -147,7 +147,8 @@ GPtrArray *journal_actions(Warehouse *warehouse, GError **error)
     g_autoptr(GPtrArray) actions = journal_read(warehouse, warehouse->catalog, error);
     for (guint i = 0; actions != NULL && i < actions->len; i++) {
         Action *action = actions->pdata[i];
-        if (g_str_equal(action->status, "running") && !mark_if_abandoned(warehouse, action, error))
+        if (g_str_equal(action->status, "running") &&
+            !journal_mark_if_abandoned(warehouse, action, error))
             return NULL;
     }
     return g_steal_pointer(&actions);

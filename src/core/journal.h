@@ -32,6 +32,9 @@ GPtrArray *journal_actions(Warehouse *warehouse, GError **error) MUST_CHECK;
 /* The same, without asking whether a running action is still alive. */
 GPtrArray *journal_read(Warehouse *warehouse, const Catalog *catalog, GError **error) MUST_CHECK;
 
+/* Asks that of one action, and corrects its status. */
+bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **error) MUST_CHECK;
+
 /* It succeeded, and has not been undone. */
 bool action_stands(const Action *action);
 

@@ -2,6 +2,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "core/boundary.h"
+#include "core/journal.h"
+#include "core/manifest.h"
 #include "core/planner.h"
 #include "sql/quote.h"
 
@@ -52,6 +54,33 @@ static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
     plan_add_guard(plan, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
 }
 
+/* Until its command has committed, a running repeat leaves the load looking empty. */
+static bool exclude_other_repeats(Warehouse *warehouse, Plan *plan, const Table *table,
+                                  GError **error)
+{
+    g_autoptr(GString) known = g_string_new("''");
+    for (guint i = 0; i < warehouse->actions->len; i++) {
+        Action action = *(const Action *)warehouse->actions->pdata[i];
+        if (!g_str_equal(action.kind, "repeat") || !g_str_equal(action.status, "running") ||
+            !g_strv_contains((const char *const *)action.tables, table->label))
+            continue;
+        if (!journal_mark_if_abandoned(warehouse, &action, error))
+            return false;
+        if (g_str_equal(action.status, "running"))
+            checks_add(plan->checks, CHECK_BLOCKER, "running-load",
+                       N_("Another repeat of %s is running (action %s). Let it end."), table->label,
+                       action.id);
+        g_autofree char *id = sql_text(warehouse->dialect, action.id);
+        g_string_append_printf(known, ", %s", id);
+    }
+    g_autofree char *names = manifest_write_names(plan);
+    g_autofree char *tables = sql_text(warehouse->dialect, names);
+    g_autofree char *when =
+        sql_fill(warehouse->dialect, "is_repeating", "tables", tables, "known", known->str, NULL);
+    plan_add_guard(plan, REFUSAL_STALE, "Stop if another repeat has started since.", when);
+    return true;
+}
+
 bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
                   GError **error)
 {
@@ -77,5 +106,5 @@ bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UN
                          load->id);
     describe(plan, target, load);
     guard_emptiness(plan, target->table, load);
-    return true;
+    return exclude_other_repeats(warehouse, plan, target->table, error);
 }

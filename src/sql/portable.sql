@@ -97,6 +97,9 @@ EXISTS (SELECT 1 FROM {format} AS f WHERE f.version <> {version})
 -- name: add_format
 INSERT INTO {format} (version)
 SELECT {version} WHERE NOT EXISTS (SELECT 1 FROM {format});
+-- name: is_repeating
+EXISTS (SELECT 1 FROM {actions} AS a WHERE a.kind = 'repeat' AND a.status = 'Running'
+    AND a.table_names = {tables} AND a.id NOT IN ({known}))
 -- name: add_action
 INSERT INTO {actions} (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)

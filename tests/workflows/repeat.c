@@ -44,6 +44,40 @@ static char *repeat(Fixture *fixture, const char *script, GError **error)
     return g_string_free(listener.output, FALSE);
 }
 
+typedef struct {
+    Warehouse *warehouse;
+    const Plan *early;
+    bool tried;
+} Rival;
+
+static void try_a_second_repeat(const Progress *progress, void *data)
+{
+    Rival *rival = data;
+    if (progress->kind != PROGRESS_OUTPUT)
+        return;
+    g_autoptr(GError) error = NULL;
+    ck_assert(!apply_plan(rival->warehouse, rival->early, NULL, NULL, &error));
+    expect_error(error, ERROR_STALE, "");
+    g_autoptr(Plan) late = plan_build(rival->warehouse, rival->early->request, NULL);
+    expect_blocker(late->checks, "running-load", "Another repeat");
+    rival->tried = true;
+}
+
+START_TEST(two_repeats_never_run_at_once)
+{
+    g_autoptr(Fixture) fixture = shop_with_emptied_load();
+    shop_set_reload(fixture, "echo running");
+    g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_REPEAT, .tables = SALE));
+    g_autoptr(Warehouse) other = warehouse_open(&fixture->options, NULL);
+    g_autoptr(Plan) early = plan_build(other, plan->request, NULL);
+    Rival rival = {other, early, false};
+    ck_assert(apply_plan(fixture->warehouse, plan, try_a_second_repeat, &rival, NULL));
+    ck_assert(rival.tried);
+    fixture_sql(fixture,
+                "UPDATE {loadrewind.actions} SET status = 'Running' WHERE kind = 'repeat'");
+    fixture_do(fixture, plan->request);
+}
+
 START_TEST(output_comes_in_lines_of_a_bounded_length)
 {
     g_autoptr(Fixture) fixture = shop_with_emptied_load();
@@ -142,6 +176,7 @@ START_TEST(a_load_that_was_refilled_since_the_plan_is_not_repeated)
 
 void repeat_add(Suite *suite)
 {
+    fixture_add(suite, two_repeats_never_run_at_once, 1, ON_ALL);
     fixture_add(suite, output_comes_in_lines_of_a_bounded_length, 1, ON_SQLITE);
     fixture_add(suite, a_command_that_cannot_start_is_a_failed_action, 1, ON_SQLITE);
     fixture_add(suite, the_command_learns_its_load_and_refills_it, 1, ON_ALL);
