@@ -24,22 +24,22 @@ typedef struct {
     GPtrArray *columns;  /* those in the copy */
     GPtrArray *key;      /* empty for a table without one */
     char *copy;          /* the copy's name in the journal's schema */
-    bool needs_copy;     /* a later change reads it, so it is made even under --no-undo */
 
-    char *where;          /* on alias t, true of the table before the plan's first change */
-    char *late_where;     /* replaces it in the script when earlier changes would falsify it */
-    char *holds;          /* aggregates that are true of these rows unless the plan is stale */
+    char *where;      /* on alias t, true of the table before the plan's first change */
+    char *late_where; /* replaces it in the script when earlier changes would falsify it */
+    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
+    char *gathered;   /* a table that holds its rows and its neighbour's, or NULL */
+    char *gathers;    /* the first of the two makes that table, of the rows that meet this */
+    gint64 kept_rows; /* when it rebuilds */
+    char *counter;    /* the identity counter before a TRUNCATE */
+
+    bool needs_copy;      /* a later change reads it, so it is made even under --no-undo */
     bool by_key;          /* find the rows again through the copy, and not by a second scan */
-    char *gathered;       /* a table that holds its rows and its neighbour's, or NULL */
-    char *gathers;        /* the first of the two makes that table, of the rows that meet this */
     bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
     bool truncate;
     bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
-    gint64 kept_rows;
     bool restarts; /* the identity counter starts again */
-    char *counter; /* its value before that */
-
-    bool replay; /* the rows come from an earlier action's copy */
+    bool replay;   /* the rows come from an earlier action's copy */
     bool backwards;
 } Change;
 

@@ -1,7 +1,7 @@
 /* Rules that do not fit, and journals or tables that were changed behind an action's back. */
 #include "scenarios/scenario.h"
 
-#define MISFIT(text) .blocker = "not-history", .words = text, .engines = ON_SQLITE
+#define MISFIT(text) .blocker = "not-history", .words = (text), .engines = ON_SQLITE
 #define ROLLED_BACK VERSIONS, VALIDITY, LAST
 #define CHANGED .blocker = "changed-since"
 #define EDIT(old, new)                                                                             \

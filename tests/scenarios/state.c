@@ -6,7 +6,7 @@
 #define KEYS "surrogates = { table = 'dim.other'; time = 'added'; };"
 #define LINES "children = ({ table = 'dim.other'; column = 'n'; parent_column = 'n'; });"
 #define PARENT T("job int, n int PRIMARY KEY", "VALUES (1, 10), (2, 20), (3, 30)")
-#define DOUBT(text) .blocker = "loader-state", .words = text
+#define DOUBT(text) .blocker = "loader-state", .words = (text)
 
 const Scenario scenarios_state[] = {
     {.name = "two numbers as the delta",
