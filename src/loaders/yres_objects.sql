@@ -231,7 +231,7 @@ BEGIN
         IF @Entries = 1
         BEGIN
             DECLARE @Comma int = CHARINDEX(N',', CONCAT(@Delta, N',')), @Type nvarchar(128),
-                @First nvarchar(128), @Second nvarchar(128), @Value nvarchar(1000);
+                @First nvarchar(128), @Second nvarchar(128), @Value nvarchar(1000), @Compact bit = 0;
             SET @Delta = REPLACE(REPLACE(@Delta, N'[', N' '), N']', N' ');
             SELECT @First = COLUMN_NAME, @Type = DATA_TYPE FROM INFORMATION_SCHEMA.COLUMNS
             WHERE TABLE_SCHEMA = @Schema AND TABLE_NAME = @Table
@@ -248,6 +248,9 @@ BEGIN
             SET @Value = N'CAST(MAX(d.v) AS nvarchar(400))';
             IF @Type LIKE N'%date%'
             BEGIN
+                IF TRY_CAST(LEFT(@Old, 14) AS bigint) > 0 AND (LEN(@Old) IN (8, 14) OR SUBSTRING(@Old, 15, 1) = N'.')
+                    SELECT @Compact = 1,
+                        @Old = CONCAT(N'2000-01-01', CASE WHEN LEN(@Old) > 8 THEN N' 00:00:00' END, SUBSTRING(@Old, 15, 8));
                 DECLARE @Zone nvarchar(1) = CASE WHEN RIGHT(@Old, 1) = N'Z' THEN N'Z' ELSE N'' END;
                 DECLARE @Length int = ISNULL(NULLIF(LEN(@Old), 0) - LEN(@Zone), 19);
                 IF @Type = N'datetimeoffset' OR @Length NOT BETWEEN 10 AND 27 OR (@Old <> N''
@@ -269,10 +272,11 @@ BEGIN
             SET @Sql = CONCAT(N' FROM (SELECT MAX("', REPLACE(@First, N'"', N'""'), N'") AS v FROM ', @Object, @Hint);
             IF @Second IS NOT NULL
                 SET @Sql = CONCAT(@Sql, N' UNION ALL SELECT MAX("', REPLACE(@Second, N'"', N'""'), N'") FROM ', @Object, @Hint);
+            SET @Sql = CONCAT(@Value, @Sql, CASE WHEN @Type LIKE N'%date%' THEN N') AS d) AS g) AS e) AS f)' ELSE N') AS d)' END);
+            IF @Compact = 1
+                SET @Sql = CONCAT(N'REPLACE(REPLACE(REPLACE(', @Sql, N', N''-'', N''''), N'':'', N''''), N'' '', N'''')');
             INSERT INTO @Steps VALUES (4, N'Set the watermark',
-                CONCAT(CAST(N'UPDATE LoadManagement.UsedTables SET LatestRecord = ' AS nvarchar(max)), @Value, @Sql,
-                    CASE WHEN @Type LIKE N'%date%' THEN N') AS d) AS g) AS e) AS f)' ELSE N') AS d)' END,
-                    N' WHERE ', @Entry, N';'));
+                CONCAT(N'UPDATE LoadManagement.UsedTables SET LatestRecord = ', @Sql, N' WHERE ', @Entry, N';'));
         END;
     END;
 
@@ -343,7 +347,13 @@ BEGIN
             N'Maintenance', @Problem);
     END;
 
-    SELECT * FROM Config.ProcessLog WHERE processID = @Process ORDER BY logID;
+    -- In types that every client can print.
+    SELECT CAST(processID AS nvarchar(36)) AS processID, logID, CONVERT(varchar(27), "timestamp", 121) AS "timestamp",
+        appUser, spName, spStep, returnCode, CAST(message1 AS nvarchar(4000)) AS message1,
+        CAST(message2 AS nvarchar(4000)) AS message2, CAST(message3 AS nvarchar(4000)) AS message3,
+        CAST(message4 AS nvarchar(4000)) AS message4, dbUser, CAST(errorMessage AS nvarchar(4000)) AS errorMessage,
+        errorNumber
+    FROM Config.ProcessLog AS l WHERE l.processID = @Process ORDER BY l.logID;
     IF @Problem IS NOT NULL
     BEGIN
         SET @Problem = CONCAT(REPLACE(LEFT(@Problem, 1000), N'%', N'%%'), N' Nothing was changed.');
@@ -356,7 +366,7 @@ END
 LoadManagement.UsedTables Source SourceSchema SourceTable ActualTableName LoadType DeltaColumn LatestRecord
 LoadManagement.SurrogateKeys TableName
 LoadManagement.DeletedLoads ProcessID TableName DateFrom AppUSer DeletedRecords DurationMS Status
-Config.ProcessLog processID logID timestamp appUser spName spStep returnCode message1 message2 message3 dbUser errorMessage errorNumber
+Config.ProcessLog processID logID timestamp appUser spName spStep returnCode message1 message2 message3 message4 dbUser errorMessage errorNumber
 Monitoring.LS_Pipeline PipelineID PipelineName Process Target DateTime Started_by
 Monitoring.LS_Trans PipelineID Step DateTime Status Process log
 -- name: create_schema
