@@ -159,30 +159,19 @@ static void add_step(Run *run, bool decides, const Rows *rows, guint row)
     }
 }
 
-static char *is_step_of(const Dialect *dialect, const YresBooks *books, const char *pipelines)
+/* The steps of the pipelines that some rows of another book name. */
+static char *is_step_of(const Dialect *dialect, const YresBooks *books, const Table *book,
+                        const char *column, const char *rows)
 {
     const Column *own = table_column(books->steps, "PipelineID");
-    const Column *other = table_column(books->pipelines, "PipelineID");
-    if (own == NULL || other == NULL || pipelines == NULL)
+    const Column *other = table_column(book, column);
+    if (own == NULL || other == NULL || rows == NULL)
         return NULL;
     const bool alike = own->type == other->type;
     g_autofree char *step = alike ? sql_column("t", own) : sql_shown(dialect, "t", own);
     g_autofree char *pipeline = alike ? sql_column("t", other) : sql_shown(dialect, "t", other);
-    return g_strdup_printf("%s IN (SELECT %s FROM %s AS t WHERE %s)", step, pipeline,
-                           books->pipelines->sql, pipelines);
-}
-
-/* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
-static char *is_step_of_logged(const Dialect *dialect, const YresBooks *books, const char *logged)
-{
-    const Column *own = table_column(books->steps, "PipelineID");
-    const Column *other = table_column(books->load_log, "Pipeline");
-    if (own == NULL || other == NULL || logged == NULL)
-        return NULL;
-    g_autofree char *step = sql_shown(dialect, "t", own);
-    g_autofree char *pipeline = sql_shown(dialect, "t", other);
-    return g_strdup_printf("%s IN (SELECT %s FROM %s AS t WHERE %s)", step, pipeline,
-                           books->load_log->sql, logged);
+    return g_strdup_printf("%s IN (SELECT %s FROM %s AS t WHERE %s)", step, pipeline, book->sql,
+                           rows);
 }
 
 static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks *books,
@@ -190,8 +179,10 @@ static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *ours = yres_names_table(dialect, books->pipelines, "Target", history->table);
-    g_autofree char *theirs =
-        ours != NULL ? is_step_of(dialect, books, ours) : is_step_of_logged(dialect, books, logged);
+    /* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
+    g_autofree char *theirs = ours != NULL
+                                  ? is_step_of(dialect, books, books->pipelines, "PipelineID", ours)
+                                  : is_step_of(dialect, books, books->load_log, "Pipeline", logged);
     g_autoptr(Rows) pipelines =
         book_read(warehouse, books->pipelines, PIPELINE_COLUMNS, ours, NULL, error);
     g_autoptr(Rows) steps =
