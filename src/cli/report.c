@@ -92,6 +92,7 @@ static void report_target(json_t *object, const Target *target)
     report_text(object, "keeps", target->keeps != NULL ? target->keeps->id : NULL);
     report_count(object, "delete", target->deleted);
     report_count(object, "reopen", target->reopened);
+    report_count(object, "close", target->closed);
     report_count(object, "restore", target->restored);
     report_load_ids(object, "removes", target->removes);
     report_load_ids(object, "returns", target->returns);

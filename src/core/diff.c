@@ -169,7 +169,7 @@ DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *curs
                     GError **error)
 {
     if (target->leaving == NULL && target->arriving == NULL &&
-        target->deleted + target->reopened + target->restored > 0) {
+        target->deleted + target->reopened + target->closed + target->restored > 0) {
         error_set(error, ERROR_USAGE,
                   _("This plan works in stages, so its rows cannot be shown beforehand."));
         return NULL;

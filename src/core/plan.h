@@ -22,6 +22,7 @@ typedef struct {
     GPtrArray *returns; /* of const Load: crossed-out loads that come back */
     gint64 deleted;
     gint64 reopened;
+    gint64 closed;         /* versions that an undo closes again */
     gint64 restored;       /* rows put back from an undo copy */
     GPtrArray *dependents; /* of Dependent */
 

@@ -66,6 +66,8 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
         add_count(rows, "Delete", target->deleted, noun);
     if (target->reopened > 0 || (versioned && kind == ACTION_ROLLBACK))
         add_count(rows, "Reopen", target->reopened, noun);
+    if (target->closed > 0)
+        add_count(rows, "Close", target->closed, noun);
     if (target->restored > 0)
         add_count(rows, "Put back", target->restored, noun);
     if (rows->len > 0)

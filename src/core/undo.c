@@ -121,8 +121,8 @@ static void describe_change(Target *target, const Change *change, const char *co
 {
     const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
     const bool update = change_is_update(change);
-    if (update && versioned && !change->backwards)
-        target->reopened += change->rows;
+    if (update && versioned)
+        *(change->backwards ? &target->closed : &target->reopened) += change->rows;
     else if (!update)
         *(change->backwards ? &target->restored : &target->deleted) += change->rows;
     if (!simple || (update && !versioned))

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-enum { COMMENT_WIDTH = 74 };
+/* With its dashes, a comment fits the console's pane on 80 columns. */
+enum { COMMENT_WIDTH = 73 };
 
 /* sqlcmd replaces $(name) wherever it stands, even in a literal or a comment. */
 static bool starts_variable(const char *at)

@@ -38,6 +38,12 @@ static bool in_rows(const Console *console)
     return console->focus == PANE_ROWS;
 }
 
+static bool on_pending_load(const Console *console)
+{
+    const Load *load = browser_load(&console->browser);
+    return load != NULL && load->status == STATUS_PENDING;
+}
+
 static bool is_lost(const Console *console)
 {
     return console->lost;
@@ -50,6 +56,8 @@ static bool has_unapplied_plan(const Console *console)
 
 /* clang-format off */
 static const Binding planning_keys[] = {
+    {{'d'}, "d", planning_by_load, BY_BACKOUT, planning_why_no_load, on_pending_load,
+     .label = N_("back out"), .offered = IN_LOADS | IN_DETAILS},
     {{'b'}, "b", planning_by_load, BY_KEEPING, planning_why_no_load,
      .label = N_("roll back to here"), .offered = IN_LOADS | IN_DETAILS,
      .help = N_("roll back to the selected load, and keep it")},

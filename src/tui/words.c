@@ -50,21 +50,26 @@ char *words_effect(const Plan *plan)
         return g_strdup(_("There is nothing to do."));
     gint64 deleted = 0;
     gint64 reopened = 0;
+    gint64 closed = 0;
     gint64 restored = 0;
     for (guint i = 0; i < plan->targets->len; i++) {
         const Target *target = plan->targets->pdata[i];
         deleted += target->deleted;
         reopened += target->reopened;
+        closed += target->closed;
         restored += target->restored;
     }
     g_autoptr(GPtrArray) parts = text_list_new();
     g_autofree char *to_delete = text_count_shown(deleted);
     g_autofree char *to_reopen = text_count_shown(reopened);
+    g_autofree char *to_close = text_count_shown(closed);
     g_autofree char *to_restore = text_count_shown(restored);
     if (deleted > 0)
         text_list_add(parts, _("delete %s"), to_delete);
     if (reopened > 0)
         text_list_add(parts, _("reopen %s"), to_reopen);
+    if (closed > 0)
+        text_list_add(parts, _("close %s"), to_close);
     if (restored > 0)
         text_list_add(parts, _("restore %s"), to_restore);
     g_autofree char *counts = text_join(parts, ", ");

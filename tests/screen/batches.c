@@ -19,6 +19,20 @@ START_TEST(backout_keeps_later_loads)
 }
 END_TEST
 
+START_TEST(pending_rows_offer_their_backout)
+{
+    fixture_execute("INSERT INTO \"fact.Sales\" VALUES (8, 0, 72, 1)");
+    tmux_start((TmuxOptions){0});
+    fixture_open("fact.Sales");
+    tmux_expect("d back out");
+    tmux_keys("j");
+    tmux_expect_gone("d back out");
+    tmux_keys_expect("k d", "Dry run. Rows: delete 1");
+    fixture_apply("fact.Sales");
+    expect_jobs("1|2\n2|2\n3|3");
+}
+END_TEST
+
 START_TEST(a_run_goes_with_all_its_cycles)
 {
     tmux_start((TmuxOptions){0});
@@ -75,6 +89,7 @@ Suite *batches_suite(void)
     Suite *suite = suite_create("batches");
     TCase *group = fixture_case(suite, "batches");
     tcase_add_test(group, backout_keeps_later_loads);
+    tcase_add_test(group, pending_rows_offer_their_backout);
     tcase_add_test(group, a_run_goes_with_all_its_cycles);
     tcase_add_test(group, repeat_streams_the_reload_into_the_log);
     tcase_add_test(group, rows_are_read_as_they_are_scrolled_to);

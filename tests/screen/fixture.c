@@ -58,7 +58,7 @@ static const char rules[] =
     "tables = (\n"
     "  { match = \"ODS.Customer\"; key = [\"CustomerID\"]; feeds = [\"Sales cube\"]; },\n"
     "  { match = \"fact.*\"; load = \"job\"; run = \"run\"; cycle = \"cycle\";\n"
-    "    reload = [\"sh\", \"reload\"]; }\n"
+    "    pending = \"0\"; reload = [\"sh\", \"reload\"]; }\n"
     ");\n";
 
 static Db *db;

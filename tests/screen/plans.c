@@ -13,7 +13,7 @@ START_TEST(rollback_and_undo)
     tmux_expect("x2024-03-03 02:00─+removed");
     tmux_expect("ODS.Customer .* 3 *│");
     tmux_keys_expect("a", "has been applied");
-    tmux_keys_expect("u", "Dry run\\.");
+    tmux_keys_expect("u", "Dry run. Rows: close 1, restore 2");
     fixture_expect_customers(2);
     fixture_apply("ODS.Customer");
     fixture_expect_customers(3);
