@@ -154,25 +154,48 @@ GPtrArray *journal_actions(Warehouse *warehouse, GError **error)
     return g_steal_pointer(&actions);
 }
 
-bool journal_removed_since(const GPtrArray *actions, const Action *since, const Table *table,
+static bool may_bring_back(const Action *action, const ManifestTarget *record,
+                           const History *history, const char *load_id)
+{
+    const Load *load = history_find(history, load_id);
+    const Load *newest = history_find(history, record->newest_after);
+    if (load != NULL && newest != NULL && moment_compare(load->order, newest->order) > 0)
+        return false;
+    return action->undoes != NULL
+               ? !manifest_lists_load(record, load_id)
+               : record->rewinds && g_strcmp0(record->base, record->newest_after) != 0;
+}
+
+/* Follows the load through the later actions, oldest first, those that were undone included. */
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const History *history,
                            const char *load_id)
 {
-    for (guint i = 0; load_id != NULL && i < actions->len && actions->pdata[i] != since; i++) {
-        const Action *action = actions->pdata[i];
-        const ManifestTarget *record = manifest_target(action->parsed, table);
-        if (record == NULL || !action_stands(action))
+    guint later = 0;
+    if (load_id == NULL || !g_ptr_array_find((GPtrArray *)actions, since, &later))
+        return false;
+    g_autoptr(GHashTable) gone_before = g_hash_table_new(g_str_hash, g_str_equal);
+    bool gone = false;
+    bool has_namesake = false;
+    while (later-- > 0) {
+        const Action *action = actions->pdata[later];
+        const ManifestTarget *record = manifest_target(action->parsed, history->table);
+        gpointer then = NULL;
+        if (record == NULL)
             continue;
-        const bool brought_loads_back =
-            record->rewinds && g_strcmp0(record->base, record->newest_after) != 0;
-        if (brought_loads_back)
-            return false;
-        g_autoptr(GPtrArray) loads = manifest_loads(record);
-        for (guint j = 0; j < loads->len; j++) {
-            if (g_str_equal(((const Load *)loads->pdata[j])->id, load_id))
-                return true;
+        g_hash_table_insert(gone_before, action->id, gone ? action->id : NULL);
+        if (action->undoes != NULL &&
+            g_hash_table_lookup_extended(gone_before, action->undoes, NULL, &then)) {
+            gone = then != NULL;
+            continue;
         }
+        if (manifest_lists_load(record, load_id)) {
+            has_namesake |= gone;
+            gone = true;
+        }
+        if (!has_namesake && may_bring_back(action, record, history, load_id))
+            gone = false;
     }
-    return false;
+    return gone;
 }
 
 const Action *journal_find(const GPtrArray *actions, const char *id, GError **error)

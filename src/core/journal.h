@@ -1,7 +1,7 @@
 /* Reading the journal of actions. A warehouse without one has an empty history. */
 #pragma once
 
-#include "core/warehouse.h"
+#include "core/history.h"
 
 #define JOURNAL_SCHEMA "loadrewind"
 enum { JOURNAL_FORMAT = 1 };
@@ -39,7 +39,7 @@ bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **er
 bool action_stands(const Action *action);
 
 /* Whether a later action removed this load, so that one with its id now is another load. */
-bool journal_removed_since(const GPtrArray *actions, const Action *since, const Table *table,
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const History *history,
                            const char *load_id);
 
 /* By id, or by a start of one that is unique. */

@@ -214,7 +214,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
         return false;
     const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
     if (target->base_rows != first->record->base_rows ||
-        journal_removed_since(warehouse->actions, action, target->table, first->record->base))
+        journal_removed_since(warehouse->actions, action, target->history, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "
                       "cannot come back exactly."),

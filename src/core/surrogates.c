@@ -75,7 +75,23 @@ static bool split_times(const Rows *times, const Cut *cut, Split *split)
     return true;
 }
 
-/* Keys that an earlier stage puts back are still in its copy. */
+static bool changes_keys(const Change *change, const Target *target)
+{
+    return change->owner == target->table && change->role == ROLE_SURROGATES;
+}
+
+/* Leaves out the keys that earlier stages delete, from the plan's change `first` on. */
+static void append_survivors(GString *query, const Plan *plan, const Target *target, guint first)
+{
+    for (guint i = first; i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (changes_keys(change, target) && !change->replay && change->stage < target->stage)
+            g_string_append_printf(query, " AND CASE WHEN %s THEN 0 ELSE 1 END = 1", change->where);
+    }
+}
+
+/* Of the keys as this stage finds them. Those that an earlier one puts back are still in its copy.
+ */
 static Rows *read_times(Warehouse *warehouse, const Plan *plan, const Target *target,
                         GError **error)
 {
@@ -83,13 +99,15 @@ static Rows *read_times(Warehouse *warehouse, const Plan *plan, const Target *ta
     g_autofree char *shown = sql_shown(warehouse->dialect, "t", keys->column);
     g_autofree char *time = sql_column("t", keys->column);
     g_autoptr(GString) query = g_string_new(NULL);
-    g_string_printf(query, "SELECT %s FROM %s AS t WHERE %s GROUP BY %s", shown, keys->table->sql,
-                    keys->where, time);
+    g_string_printf(query, "SELECT %s FROM %s AS t WHERE %s", shown, keys->table->sql, keys->where);
+    append_survivors(query, plan, target, 0);
+    g_string_append_printf(query, " GROUP BY %s", time);
     for (guint i = 0; i < plan->changes->len; i++) {
         const Change *change = plan->changes->pdata[i];
-        if (change->replay && change->owner == target->table && change->role == ROLE_SURROGATES) {
+        if (change->replay && changes_keys(change, target)) {
             g_autofree char *copy = change_copy_table(change, warehouse->dialect);
-            g_string_append_printf(query, " UNION SELECT %s FROM %s AS t", shown, copy);
+            g_string_append_printf(query, " UNION SELECT %s FROM %s AS t WHERE 1 = 1", shown, copy);
+            append_survivors(query, plan, target, i);
         }
     }
     return warehouse_query(warehouse, error, "%s", query->str);

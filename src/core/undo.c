@@ -92,7 +92,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     plan_copy_checks(plan, target, false);
     if (history->rows != record->rows_after ||
         g_strcmp0(target->newest_after, record->newest_after) != 0 ||
-        journal_removed_since(warehouse->actions, action, table, record->newest_after))
+        journal_removed_since(warehouse->actions, action, history, record->newest_after))
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
     text_take(&target->newest_after, g_strdup(record->newest_before));

@@ -88,6 +88,34 @@ START_TEST(guard_stops_at_a_cancel_in_any_call)
 }
 END_TEST
 
+START_TEST(an_action_is_undone_after_a_later_one_was_undone_twice)
+{
+    g_autoptr(Fixture) fixture =
+        edges_table("job int, n int", "VALUES (1, 1), (2, 2), (3, 3)", BATCH);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    g_autoptr(Plan) undo = fixture_plan(fixture, REQUEST(ACTION_UNDO));
+    fixture_apply(fixture, undo);
+    fixture_do(fixture, REQUEST(ACTION_UNDO, .action = undo->id));
+    fixture_do(fixture, REQUEST(ACTION_UNDO));
+    fixture_do(fixture, REQUEST(ACTION_UNDO));
+    fixture_expect_table(fixture, TABLE, "1|1\n2|2\n3|3\n");
+}
+END_TEST
+
+START_TEST(a_rollback_to_a_crossed_out_load_hides_no_reused_id)
+{
+    g_autoptr(Fixture) fixture = edges_table("job int, n int", "VALUES (1, 1), (2, 2)", BATCH);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (3, 3), (4, 4)");
+    g_autoptr(Plan) first = fixture_plan(fixture, ROLLBACK(.last = 1));
+    fixture_apply(fixture, first);
+    fixture_do(fixture, ROLLBACK(.to = TEXT("2")));
+    fixture_sql(fixture, "UPDATE {dim.t} SET job = 3 WHERE job = 2");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_UNDO, .action = first->id), "changed-since", "");
+}
+END_TEST
+
 START_TEST(a_load_that_reuses_an_id_is_another_load)
 {
     g_autoptr(Fixture) fixture =
@@ -177,6 +205,8 @@ void state_add(Suite *suite)
     fixture_add(suite, guard_notices_what_it_cannot_take_back, 3, ON_ALL);
     fixture_add(suite, guard_takes_a_first_load_back, 1, ON_ALL);
     fixture_add(suite, guard_stops_at_a_cancel_in_any_call, 1, ON_SQLITE);
+    fixture_add(suite, an_action_is_undone_after_a_later_one_was_undone_twice, 1, ON_SQLITE);
+    fixture_add(suite, a_rollback_to_a_crossed_out_load_hides_no_reused_id, 1, ON_SQLITE);
     fixture_add(suite, a_load_that_reuses_an_id_is_another_load, 1, ON_ALL);
     fixture_add(suite, a_layout_may_name_generated_columns, 1, ON_ALL);
     fixture_add(suite, a_cascade_among_the_removed_rows_is_no_stale_plan, 1,

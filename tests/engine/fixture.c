@@ -1,6 +1,8 @@
 /* Registering tests by engine, and making and dropping their databases. */
 #include "engine/fixture.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -26,8 +28,21 @@ static void choose_sqlite(void)
     current_engine = ENGINE_SQLITE;
 }
 
+/*
+ * Babelfish's catalog views fail while any database is being dropped. So test programs take turns:
+ * a test shares this lock, a clean-up holds it alone, and each keeps it until its process ends.
+ */
+static void take_turn(int operation)
+{
+    static int folder = -1;
+    if (folder < 0)
+        folder = open(".", O_RDONLY | O_CLOEXEC);
+    flock(folder, operation);
+}
+
 static void choose_sqlserver(void)
 {
+    take_turn(LOCK_SH);
     current_engine = ENGINE_SQLSERVER;
 }
 
@@ -118,6 +133,7 @@ static void drop_leftovers(Engine engine)
         drop_each(server, "(SELECT datname AS name FROM pg_database)", "DROP DATABASE {} (FORCE)");
         drop_each(server, "(SELECT rolname AS name FROM pg_roles)", "DROP ROLE {}");
     } else if (server != NULL) {
+        take_turn(LOCK_EX);
         drop_each(server, "sys.databases", "DROP DATABASE {}");
         drop_each(server, "sys.server_principals", "DROP LOGIN {}");
     }

@@ -241,6 +241,23 @@ START_TEST(a_load_comes_back_through_several_layers)
 }
 END_TEST
 
+/* The keys of `middle` were added between those of the two loads that come back from one copy. */
+START_TEST(keys_that_the_plan_removes_first_raise_no_doubt)
+{
+    static const Style style = {"ODS.Full", TABLE_YRES, LOAD_FULL, .surrogates = true};
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(Model) model = model_new(fixture, &style, 1);
+    load(model, 2);
+    const Snapshot *early = model->head;
+    g_free(roll_back(model, early->parent, 0, false));
+    const Snapshot *middle = model_load(model, LOAD_FULL);
+    g_free(roll_back(model, early, 0, false));
+    load(model, 1);
+    g_free(roll_back(model, middle, 0, false));
+    g_free(roll_back(model, early, 0, false));
+}
+END_TEST
+
 static gint64 identity_of_next_load(Model *model)
 {
     const guint first = model->state->versions->len;
@@ -329,6 +346,7 @@ int main(void)
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, SERVER_STYLES, ON_SQLSERVER);
     fixture_add(suite, a_load_comes_back_through_several_layers, STYLES, ON_SQLITE);
     fixture_add(suite, a_load_comes_back_through_several_layers, SERVER_STYLES - 1, ON_SERVERS);
+    fixture_add(suite, keys_that_the_plan_removes_first_raise_no_doubt, 1, ON_ALL);
     fixture_add(suite, a_reset_restarts_the_identity_and_its_undo_restores_it, 1, ON_ALL);
     fixture_add(suite, history_ends_at_an_overwrite, 1, ON_ALL);
     fixture_add(suite, a_backout_takes_one_batch_from_the_middle, 2, ON_ALL);
