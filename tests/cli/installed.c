@@ -166,10 +166,10 @@ START_TEST(zsh_completes)
                         "zle -N zle-line-init\n",
                         -1));
     /* Ctrl-A goes to the start of the line, to print it instead of running it. */
-    const Outcome *outcome =
-        program_converse(0, "env TERM=xterm ZDOTDIR=$HOME zsh -d -i", "ready",
-                         "loadrewind rollb\t--bef\tx --method=pr\t; exit\001printf '<%s>' \n");
-    expect_has(outcome->out, "<loadrewind><rollback><--before><x><--method=procedures>");
+    program_converse(0, "env TERM=xterm ZDOTDIR=$HOME zsh -d -i", "ready",
+                     "loadrewind rollb\t--bef\tx --method=pr\t; exit\001printf '<%s>' >words \n");
+    expect_has(program_run(0, "cat words")->out,
+               "<loadrewind><rollback><--before><x><--method=procedures>");
 }
 END_TEST
 
