@@ -22,7 +22,9 @@ static Fixture *version_1(void)
     g_autofree char *sql = NULL;
     ck_assert_msg(g_file_get_contents(path, &sql, NULL, NULL), "cannot read %s", path);
     g_autoptr(GError) error = NULL;
-    ck_assert_msg(db_execute(fixture->db, sql, &error), "%s", error->message);
+    g_auto(GStrv) batches = g_strsplit(sql, "\nGO\n", -1);
+    for (GStrv batch = batches; *batch != NULL; batch++)
+        ck_assert_msg(db_execute(fixture->db, *batch, &error), "%s", error->message);
     fixture_rules(fixture, rules);
     return fixture;
 }
@@ -131,11 +133,10 @@ START_TEST(an_action_lists_a_thousand_loads_and_undo_brings_back_all)
 int main(void)
 {
     Suite *suite = suite_create("journal");
-    const EngineSet frozen = ON_SQLITE | ON_POSTGRESQL;
-    fixture_add(suite, its_actions_and_their_logs_are_read, 1, frozen);
-    fixture_add(suite, each_of_its_actions_is_undone, 1, frozen);
-    fixture_add(suite, its_crossed_out_loads_come_back, 1, frozen);
-    fixture_add(suite, a_purge_drops_its_copies_and_keeps_its_records, 1, frozen);
+    fixture_add(suite, its_actions_and_their_logs_are_read, 1, ON_ALL);
+    fixture_add(suite, each_of_its_actions_is_undone, 1, ON_ALL);
+    fixture_add(suite, its_crossed_out_loads_come_back, 1, ON_ALL);
+    fixture_add(suite, a_purge_drops_its_copies_and_keeps_its_records, 1, ON_ALL);
     fixture_add(suite, a_newer_format_stops_plans_and_not_browsing, 1, ON_ALL);
     fixture_add(suite, an_action_lists_a_thousand_loads_and_undo_brings_back_all, 1, ON_SQLITE);
     return fixture_run(suite);
