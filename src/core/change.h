@@ -14,7 +14,7 @@ typedef struct {
     char *value;
 } Assignment;
 
-typedef struct {
+typedef struct Change {
     const Table *table;
     const Table *owner; /* the plan's table that it is made for */
     ChangeRole role;
@@ -25,13 +25,14 @@ typedef struct {
     GPtrArray *key;      /* empty for a table without one */
     char *copy;          /* the copy's name in the journal's schema */
 
-    char *where;      /* on alias t, true of the table before the plan's first change */
-    char *late_where; /* replaces it in the script when earlier changes would falsify it */
-    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
-    char *gathered;   /* a table that holds its rows and its neighbour's, or NULL */
-    char *gathers;    /* the first of the two makes that table, of the rows that meet this */
-    gint64 kept_rows; /* when it rebuilds */
-    char *counter;    /* the identity counter before a TRUNCATE */
+    char *where;            /* on alias t, true of the table before the plan's first change */
+    char *late_where;       /* replaces it in the script when earlier changes would falsify it */
+    char *holds;            /* aggregates that are true of these rows unless the plan is stale */
+    char *gathered;         /* a table that holds its rows and its neighbour's, or NULL */
+    char *gathers;          /* the first of the two makes that table, of the rows that meet this */
+    gint64 kept_rows;       /* when it rebuilds */
+    struct Change *partner; /* of a rebuild: the deletion and the reopening point at each other */
+    char *counter;          /* the identity counter before a TRUNCATE */
 
     bool needs_copy;      /* a later change reads it, so it is made even under --no-undo */
     bool by_key;          /* find the rows again through the copy, and not by a second scan */

@@ -7,5 +7,6 @@
 bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,
                     GError **error) MUST_CHECK;
 
-/* Its statements. The rows that stay wait in the change's copy, which is dropped again. */
-void rebuild_append(GString *sql, const Dialect *dialect, const Change *deletion);
+/* The rows that stay wait in the deletion's copy. Its partner, if any, puts them back. */
+void rebuild_append_deletion(GString *sql, const Dialect *dialect, const Change *deletion);
+void rebuild_append_reopening(GString *sql, const Dialect *dialect, const Change *reopening);

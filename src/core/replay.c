@@ -144,7 +144,7 @@ static void append_insert(GString *sql, const Dialect *dialect, const Change *ch
 void replay_append_insert(GString *sql, const Dialect *dialect, const Change *change,
                           const char *copy, const char *expected)
 {
-    append_insert(sql, dialect, change, copy, IMAGE_OLD, expected);
+    append_insert(sql, dialect, change, copy, IMAGE_NEW, expected);
 }
 
 static void append_update(GString *sql, const Dialect *dialect, const Change *change,

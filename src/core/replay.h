@@ -20,7 +20,7 @@ typedef enum { COPY_KEPT, COPY_SPARE } CopyKind;
 void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change, CopyKind kind,
                         const char *copy, const char *source, const char *where);
 
-/* Inserts the rows of `copy`, of which there must be `expected`. */
+/* Inserts the rows of `copy`, of which there must be `expected`, with the values that it sets. */
 void replay_append_insert(GString *sql, const Dialect *dialect, const Change *change,
                           const char *copy, const char *expected);
 

@@ -143,11 +143,14 @@ static void append_comparison(Writer *writer, const Change *change, const char *
         return;
     g_autofree char *count = sql_fill(writer->dialect, "count", NULL);
     g_autofree char *counted = g_strdup_printf("%s = %" G_GINT64_FORMAT, count, change->rows);
+    const bool set_aside = change->partner != NULL && !change->rebuilds;
+    g_autofree char *place = set_aside ? change_copy_table(change->partner, writer->dialect)
+                                       : g_strdup(change->table->sql);
     g_autofree char *filter =
         copy != NULL ? g_strdup("") : g_strconcat("\nWHERE ", condition_of(change), NULL);
-    g_autofree char *when = sql_fill(
-        writer->dialect, "differs", "holds", change->holds != NULL ? change->holds : counted,
-        "source", copy != NULL ? copy : change->table->sql, "filter", filter, NULL);
+    g_autofree char *when = sql_fill(writer->dialect, "differs", "holds",
+                                     change->holds != NULL ? change->holds : counted, "source",
+                                     copy != NULL ? copy : place, "filter", filter, NULL);
     refuse_stale(writer, when);
 }
 
@@ -179,7 +182,9 @@ static void append_statement(Writer *writer, const Change *change, const char *c
                                                             : g_strdup(condition_of(change));
     g_autofree char *assignments = assignments_of(dialect, change);
     if (change->rebuilds) {
-        rebuild_append(writer->sql, dialect, change);
+        rebuild_append_deletion(writer->sql, dialect, change);
+    } else if (change->partner != NULL) {
+        rebuild_append_reopening(writer->sql, dialect, change);
     } else if (change->truncate) {
         append_about(writer, change->table, "truncate", NULL, NULL);
     } else {

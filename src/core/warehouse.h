@@ -11,7 +11,8 @@ typedef struct {
     const Branch *branch;
     const Loader *const *loaders; /* ends in NULL */
     bool read_only;               /* as well as the profile's own setting */
-    bool always_gather;           /* for tests: small tables get the script of large ones */
+    bool always_gather;           /* for tests: these take their way wherever it is allowed */
+    bool always_rebuild;
     int lock_timeout_ms;
     atomic_bool *cancel;  /* as in DbOptions; cleared by its owner after each cancelled call */
     bool *wants_password; /* as in DbOptions */

@@ -39,6 +39,7 @@ static Model *model_for(Fixture *fixture, int repeat)
     const char *shift = g_getenv("LOADREWIND_TEST_SEED");
     const guint64 seed = shift != NULL ? g_ascii_strtoull(shift, NULL, 10) * 1000 : 0;
     fixture->options.always_gather = (repeat + repeat / STYLES) % 2 == 0;
+    fixture->options.always_rebuild = !fixture->options.always_gather;
     return model_new(fixture, &styles[repeat % STYLES], (guint32)seed + (guint32)repeat);
 }
 

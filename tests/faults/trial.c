@@ -7,26 +7,35 @@ typedef struct TrialKind {
     const Request *request;
     const Request *earlier;
     const char *sql; /* what a loader did after that */
+    const char *way; /* words of the script that large tables get */
 } TrialKind;
 
 static const TrialKind kinds[TRIAL_KINDS] = {
-    {"rollback", REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1), NULL, NULL},
+    {"rollback", REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1), NULL, NULL, NULL},
     {"rollback to a crossed-out load",
      REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .to = TEXT(DAY_2)),
-     REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 2), NULL},
+     REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 2), NULL, NULL},
     {"rollback of several tables",
-     REQUEST(ACTION_ROLLBACK, .tables = LIST("dim.customer", "fact.*"), .last = 1), NULL, NULL},
-    {"reset", REQUEST(ACTION_RESET, .tables = CUSTOMER), NULL, NULL},
+     REQUEST(ACTION_ROLLBACK, .tables = LIST("dim.customer", "fact.*"), .last = 1), NULL, NULL,
+     NULL},
+    {"reset", REQUEST(ACTION_RESET, .tables = CUSTOMER), NULL, NULL, NULL},
     {"undo", REQUEST(ACTION_UNDO),
-     REQUEST(ACTION_RESET, .tables = LIST("dim.customer", "fact.refund")), NULL},
-    {"purge", REQUEST(ACTION_PURGE), REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1), NULL},
-    {"backout", REQUEST(ACTION_BACKOUT, .tables = SALE, .load = TEXT("2")), NULL, NULL},
+     REQUEST(ACTION_RESET, .tables = LIST("dim.customer", "fact.refund")), NULL, NULL},
+    {"purge", REQUEST(ACTION_PURGE), REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1), NULL,
+     NULL},
+    {"backout", REQUEST(ACTION_BACKOUT, .tables = SALE, .load = TEXT("2")), NULL, NULL, NULL},
     {"promote", REQUEST(ACTION_PROMOTE, .tables = LIST("fact.*")), NULL,
      "INSERT INTO {fact.sale} (amount, job, loaded_at) VALUES (50, 0, '2024-03-05 02:00:00');"
-     "INSERT INTO {fact.refund} (amount, job) VALUES (5, 0), (5, 0)"},
-    {"resnapshot", REQUEST(ACTION_RESNAPSHOT, .tables = CUSTOMER), NULL, NULL},
+     "INSERT INTO {fact.refund} (amount, job) VALUES (5, 0), (5, 0)",
+     NULL},
+    {"resnapshot", REQUEST(ACTION_RESNAPSHOT, .tables = CUSTOMER), NULL, NULL, NULL},
     {"repeat", REQUEST(ACTION_REPEAT, .tables = SALE),
-     REQUEST(ACTION_BACKOUT, .tables = SALE, .load = TEXT("2"), .keep_set = true), NULL},
+     REQUEST(ACTION_BACKOUT, .tables = SALE, .load = TEXT("2"), .keep_set = true), NULL, NULL},
+    {"gathering rollback", REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1),
+     .way = "gathers"},
+    {"rebuilding rollback",
+     REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1, .no_undo = true),
+     .way = "come back open"},
 };
 
 static State read_state(Fixture *fixture)
@@ -55,6 +64,9 @@ Trial *trial_new(int kind)
     Trial *trial = g_new0(Trial, 1);
     trial->kind = &kinds[kind];
     trial->fixture = shop_new();
+    const bool rebuilds = trial->kind->request->no_undo;
+    trial->fixture->options.always_rebuild = rebuilds;
+    trial->fixture->options.always_gather = trial->kind->way != NULL && !rebuilds;
     injector_install(trial->fixture);
     if (trial->kind->earlier != NULL)
         trial->earlier = fixture_plan(trial->fixture, trial->kind->earlier);
@@ -62,6 +74,8 @@ Trial *trial_new(int kind)
     trial->plan = fixture_plan(trial->fixture, trial->kind->request);
     expect_unblocked(trial->plan->checks);
     ck_assert(!trial->plan->idle);
+    if (trial->kind->way != NULL && !(rebuilds && fixture_engine() == ENGINE_SQLITE))
+        ck_assert_ptr_nonnull(strstr(trial->plan->script, trial->kind->way));
     trial->before = read_state(trial->fixture);
     return trial;
 }

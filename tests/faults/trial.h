@@ -5,7 +5,7 @@
 #include "workflows/shop.h"
 
 /* The first is a rollback of a table with a watermark and surrogate keys. */
-enum { TRIAL_KINDS = 10 };
+enum { TRIAL_KINDS = 12 };
 
 typedef struct {
     char *rows;
