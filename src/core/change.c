@@ -161,8 +161,9 @@ static bool count_rows(Warehouse *warehouse, const Target *target, Change *chang
     return change->holds != NULL;
 }
 
-static Change *add_uncounted(Warehouse *warehouse, Plan *plan, const Target *target,
-                             const Table *table, ChangeRole role, const char *where, GError **error)
+static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target,
+                          const Table *table, ChangeRole role, const char *where,
+                          const Totals *known, GError **error)
 {
     const Facts *facts = facts_get(warehouse, plan, table, error);
     if (facts == NULL)
@@ -174,30 +175,19 @@ static Change *add_uncounted(Warehouse *warehouse, Plan *plan, const Target *tar
     change->where = g_strdup(where);
     change->stage = role == ROLE_WATERMARK ? 0 : target->stage;
     g_ptr_array_extend(change->key, facts->key, NULL, NULL);
-    return change;
-}
-
-static Change *counted(Warehouse *warehouse, const Target *target, Change *change,
-                       const Totals *known, GError **error)
-{
-    return change == NULL || change->stage > 0 ||
-                   count_rows(warehouse, target, change, known, error)
-               ? change
-               : NULL;
+    return change->stage > 0 || count_rows(warehouse, target, change, known, error) ? change : NULL;
 }
 
 Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
                         ChangeRole role, const char *where, GError **error)
 {
-    Change *change = add_uncounted(warehouse, plan, target, table, role, where, error);
-    return counted(warehouse, target, change, NULL, error);
+    return add_change(warehouse, plan, target, table, role, where, NULL, error);
 }
 
 Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
                       const Totals *known, GError **error)
 {
-    Change *change = add_uncounted(warehouse, plan, target, target->table, ROLE_ROWS, where, error);
-    return counted(warehouse, target, change, known, error);
+    return add_change(warehouse, plan, target, target->table, ROLE_ROWS, where, known, error);
 }
 
 static void guard_free(gpointer data)

@@ -90,7 +90,7 @@ char *cut_keeps(const Cut *cut, const char *alias)
         return g_strdup(NOTHING);
     if (!is_range(cut) || layout->pending != NULL) {
         g_autofree char *removes = cut_removes(cut, alias);
-        return g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", removes);
+        return sql_unless(removes);
     }
     g_autofree char *earlier = compare(cut->history, alias, column, "<=", cut->kept->last_start);
     if (!cut->history->has_undated && !cut->unseen)

@@ -68,8 +68,8 @@ static bool read_inversions(Warehouse *warehouse, Health *health, GError **error
     g_autofree char *end = sql_column("t", layout->valid_to);
     g_autofree char *closed = cut_is_closed(history, "t");
     g_autofree char *adjacent = cut_adjoins(history, end, start);
-    g_autofree char *where = g_strdup_printf(
-        "%s < %s AND %s AND CASE WHEN %s THEN 0 ELSE 1 END = 1", end, start, closed, adjacent);
+    g_autofree char *apart = sql_unless(adjacent);
+    g_autofree char *where = g_strdup_printf("%s < %s AND %s AND %s", end, start, closed, apart);
     return read_damage(warehouse, health, N_("ends-before-start"), history->table->sql, where,
                        layout->valid_to, end, error);
 }

@@ -192,7 +192,7 @@ bool journal_removed_since(const GPtrArray *actions, const Action *since, const 
             has_namesake |= gone;
             gone = true;
         }
-        if (!has_namesake && may_bring_back(action, record, history, load_id))
+        if (gone && !has_namesake && may_bring_back(action, record, history, load_id))
             gone = false;
     }
     return gone;

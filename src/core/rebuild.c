@@ -40,11 +40,6 @@ bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Chan
     return counter != NULL;
 }
 
-static char *negation(const char *where)
-{
-    return g_strdup_printf("CASE WHEN %s\n    THEN 0 ELSE 1 END = 1", where);
-}
-
 /* A NULL condition takes all of the copy. */
 static void put_back(GString *sql, const Dialect *dialect, const Change *change, const char *copy,
                      const char *where, gint64 rows)
@@ -59,7 +54,7 @@ static void put_back(GString *sql, const Dialect *dialect, const Change *change,
 void rebuild_append_deletion(GString *sql, const Dialect *dialect, const Change *deletion)
 {
     g_autofree char *copy = change_copy_table(deletion, dialect);
-    g_autofree char *stays = negation(deletion->where);
+    g_autofree char *stays = sql_unless(deletion->where);
     sql_comment(sql, "Few rows stay, so they are set aside and the table is truncated.");
     replay_append_copy(sql, dialect, deletion, COPY_SPARE, copy, deletion->table->sql, stays);
     sql_append(sql, dialect, "truncate", "table", deletion->table->sql, NULL);
@@ -73,7 +68,7 @@ void rebuild_append_reopening(GString *sql, const Dialect *dialect, const Change
 {
     const Change *deletion = reopening->partner;
     g_autofree char *copy = change_copy_table(deletion, dialect);
-    g_autofree char *others = negation(reopening->where);
+    g_autofree char *others = sql_unless(reopening->where);
     sql_comment(sql, "Of the rows set aside, those that stay as they are come back first.");
     put_back(sql, dialect, deletion, copy, others, deletion->kept_rows - reopening->rows);
     sql_comment(sql, "The rest come back open.");

@@ -136,7 +136,7 @@ static char *closed_again(const Target *target, const GPtrArray *legs, guint fir
         const Cut cut = cut_of(target, legs->pdata[i]);
         g_autofree char *removed_rows = copy_of(target, legs->pdata[i], false);
         g_autofree char *reopens = cut_reopens(&cut, removed_rows);
-        g_autofree char *stays = g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", reopens);
+        g_autofree char *stays = sql_unless(reopens);
         g_autofree char *closed = rewind_select(target, copy, stays);
         g_autofree char *same = sql_join("c", "t", version);
         g_string_append_printf(any, " OR EXISTS (SELECT 1 FROM (%s) AS c WHERE %s)", closed, same);
@@ -239,7 +239,7 @@ static bool count_returning(Warehouse *warehouse, Target *target, const Leg *leg
             g_ptr_array_add(target->returns, (gpointer)load);
     }
     g_autofree char *removes = cut_removes(cut, "t");
-    g_autofree char *stays = g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", removes);
+    g_autofree char *stays = sql_unless(removes);
     gint64 rows = 0;
     if (copy != NULL && !warehouse_count(warehouse, copy, stays, &rows, error))
         return false;

@@ -169,9 +169,10 @@ static char *pointing_rows(const Plan *plan, const Change *change, const Referen
                     columns, change->table->sql, change->where, join);
     for (guint i = 0; i < plan->changes->len; i++) {
         const Change *other = plan->changes->pdata[i];
-        if (other->table == reference->from && other->where != NULL && !change_is_update(other))
-            g_string_append_printf(where, "\n    AND CASE WHEN %s THEN 0 ELSE 1 END = 1",
-                                   other->where);
+        if (other->table == reference->from && other->where != NULL && !change_is_update(other)) {
+            g_autofree char *stays = sql_unless(other->where);
+            g_string_append_printf(where, "\n    AND %s", stays);
+        }
         if (other == change)
             break;
     }

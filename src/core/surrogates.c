@@ -85,13 +85,14 @@ static void append_survivors(GString *query, const Plan *plan, const Target *tar
 {
     for (guint i = first; i < plan->changes->len; i++) {
         const Change *change = plan->changes->pdata[i];
-        if (changes_keys(change, target) && !change->replay && change->stage < target->stage)
-            g_string_append_printf(query, " AND CASE WHEN %s THEN 0 ELSE 1 END = 1", change->where);
+        if (!changes_keys(change, target) || change->replay || change->stage >= target->stage)
+            continue;
+        g_autofree char *stays = sql_unless(change->where);
+        g_string_append_printf(query, " AND %s", stays);
     }
 }
 
-/* Of the keys as this stage finds them. Those that an earlier one puts back are still in its copy.
- */
+/* Of the keys as this stage finds them. Those that were put back are still in their copy. */
 static Rows *read_times(Warehouse *warehouse, const Plan *plan, const Target *target,
                         GError **error)
 {

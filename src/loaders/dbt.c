@@ -28,7 +28,7 @@ static char *is_no_tombstone(const Dialect *dialect, const Table *table)
     if (deleted == NULL)
         return g_strdup("1 = 1");
     g_autofree char *tombstone = sql_names_one_of(dialect, "t", deleted, NAMES("true", "1"));
-    return g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", tombstone);
+    return sql_unless(tombstone);
 }
 
 /* With the timestamp strategy, or updated_at, dbt copies a source column into dbt_valid_from. */

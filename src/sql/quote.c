@@ -148,6 +148,11 @@ char *sql_equals(const Dialect *dialect, const char *alias, const Column *column
     return sql_compare(dialect, alias, column, text != NULL ? "=" : "IS", text);
 }
 
+char *sql_unless(const char *condition)
+{
+    return g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", condition);
+}
+
 char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
                        const char *const *names)
 {

@@ -41,6 +41,9 @@ char *sql_compare(const Dialect *dialect, const char *alias, const Column *colum
 /* alias."column" = value, or IS NULL. */
 char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text);
 
+/* True where the condition is false or NULL, which NOT would miss. */
+char *sql_unless(const char *condition);
+
 /* alias."column" is one of these names, apart from letter case. The list ends in NULL. */
 char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
                        const char *const *names);
