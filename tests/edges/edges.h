@@ -4,6 +4,7 @@
 #include "engine/fixture.h"
 
 #define TABLE "dim.t"
+#define BATCH "load = \"job\";"
 #define ROLLBACK(...) REQUEST(ACTION_ROLLBACK, .tables = LIST(TABLE), __VA_ARGS__)
 
 /* dim.t with these columns and VALUES, and a rule with these settings. */

@@ -6,15 +6,14 @@
 
 START_TEST(a_column_of_more_than_a_million_values_holds_no_loads)
 {
-    g_autoptr(Fixture) fixture =
-        edges_table("job int", COUNT_TO(1000001) "SELECT i FROM c", "load = \"job\";");
+    g_autoptr(Fixture) fixture = edges_table("job int", COUNT_TO(1000001) "SELECT i FROM c", BATCH);
     fixture_expect_no_plan(fixture, ROLLBACK(.last = 1), ERROR_USAGE, "1,000,000 different stamps");
 }
 END_TEST
 
 START_TEST(a_long_list_of_dependents_says_that_it_is_cut)
 {
-    g_autoptr(Fixture) fixture = edges_table("job int", "VALUES (1), (2)", "load = \"job\";");
+    g_autoptr(Fixture) fixture = edges_table("job int", "VALUES (1), (2)", BATCH);
     for (int i = 0; i <= 200; i++)
         fixture_sqlf(fixture, "CREATE VIEW v%d AS SELECT * FROM {dim.t}", i);
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));

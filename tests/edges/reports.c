@@ -3,8 +3,6 @@
 #include "core/health.h"
 #include "edges/edges.h"
 
-#define BATCH "load = \"job\";"
-
 START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)
 {
     static const char *const cases[][2] = {

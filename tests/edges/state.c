@@ -3,7 +3,6 @@
 #include "edges/edges.h"
 #include "faults/reading.h"
 
-#define BATCH "load = \"job\";"
 #define MARKED BATCH "watermark = { delta = \"n\"; table = \"dim.mark\"; value = \"mark\"; };"
 
 static void guard_a_failure(Fixture *fixture, const char *loader, const char *blocker)

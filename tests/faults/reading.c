@@ -15,12 +15,14 @@ static bool survives(Warehouse *warehouse, Reader read, gconstpointer data, Faul
     const bool done = read(warehouse, data, &error);
     const bool reached = injector_disarm() > 0;
     ck_assert_msg(done == (error == NULL), "%s: the result and the error disagree", what);
-    const bool names_it =
-        !done && fault.kind == FAULT_ERROR && strstr(error->message, "injected") != NULL;
+    /* Without the journal, a crossed-out load is not found. */
+    const bool lacks_journal =
+        !done && fault.kind == FAULT_ERROR && error_code(error) == ERROR_USAGE &&
+        strstr(error->message, "The journal cannot be read: injected") != NULL;
     if (done)
         ck_assert_msg(!reached || fault.kind == FAULT_ERROR, "%s went unnoticed", what);
     else
-        ck_assert_msg(reached && (error_code(error) == codes[fault.kind] || names_it),
+        ck_assert_msg(reached && (error_code(error) == codes[fault.kind] || lacks_journal),
                       "%s: exit %d: %s", what, error->code, error->message);
     ck_assert(!warehouse_is_lost(warehouse) || warehouse_reconnect(warehouse, NULL));
     return reached;

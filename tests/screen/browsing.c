@@ -73,12 +73,14 @@ END_TEST
 
 START_TEST(a_key_that_is_off_says_why)
 {
+    fixture_execute("UPDATE \"LoadManagement.LoadLog\" SET WorkFlow = NULL");
     tmux_start((TmuxOptions){0});
     tmux_keys_expect("b", "Select a load first");
     tmux_keys_expect("a", "There is no plan yet");
     tmux_keys_expect("z", "That key does nothing here");
     fixture_open("ODS.Customer");
     tmux_keys_expect("Space", "works in the list of tables");
+    tmux_keys_expect("R", "carries no run id");
 }
 END_TEST
 
