@@ -1,0 +1,224 @@
+/* JSON
+{
+  "kind": "backout",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 43,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "fact.refund",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "5",
+      "delete": 2,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "0"
+      ],
+      "returns": [],
+      "dependents": []
+    },
+    {
+      "name": "fact.sale",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "5",
+      "delete": 1,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "0"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+fact.refund: keep the load 5. Remove 1 load.
+Delete 2 rows.
+fact.sale: keep the load 5. Remove 1 load.
+Delete 1 row.
+Can be undone: the copy takes about 43 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | fact.refund | 2
+Delete rows | fact.refund | 2
+Keep a copy | fact.sale | 1
+Delete rows | fact.sale | 1
+*/
+-- fact.refund: keep the load 5. Remove 1 load.
+-- Delete 2 rows.
+-- fact.sale: keep the load 5. Remove 1 load.
+-- Delete 1 row.
+-- Can be undone: the copy takes about 43 bytes.
+--
+-- loadrewind backout on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'backout', '["fact.refund","fact.sale"]',
+        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "appuser", "status", "deletedrecords",
+        "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'fact.refund', 'dba',
+        'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "appuser", "status", "deletedrecords",
+        "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'fact.sale', 'dba',
+        'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "fact"."refund" IN ACCESS EXCLUSIVE MODE;
+    LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "fact"."refund") <> 7
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM "fact"."sale") <> 7
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"fact"."refund"' AS regclass)) <> 3
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Keep a copy: fact.refund, 2 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
+    SELECT t."amount", t."job", t."run_id"
+    FROM "fact"."refund" AS t
+    WHERE t."job" = 0;
+    IF (SELECT CASE WHEN COUNT(*) = 2
+        AND MAX(t."job") = 0
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.refund', 2, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Delete rows: fact.refund, 2 rows.
+    DELETE FROM "fact"."refund" AS t
+    WHERE t."job" = 0;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.refund', 2, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- 4. Keep a copy: fact.sale, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
+    SELECT t."id", t."amount", t."job", t."run_id"
+    FROM "fact"."sale" AS t
+    WHERE t."job" = 0;
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        AND MAX(t."job") = 0
+        AND MAX(t."id") = 8
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.sale', 1, NULL);
+    RAISE NOTICE 'Step 4 done';
+
+    -- 5. Delete rows: fact.sale, 1 row.
+    DELETE FROM "fact"."sale" AS t
+    WHERE (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.sale', 1, NULL);
+    RAISE NOTICE 'Step 5 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 2,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind backout', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 1,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'dba',
+        'loadrewind backout', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'fact.sale';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":5,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":6,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":6,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],"set":{}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,184 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": true,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 132,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "fact.sale",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": null,
+      "delete": 6,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "4",
+        "3",
+        "2",
+        "1"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": [
+    {
+      "name": "empties-table",
+      "level": "blocker",
+      "message": "No load of fact.sale would remain. To start again from nothing, use reset.",
+      "accepted": false,
+      "acceptable": true
+    }
+  ]
+}
+*/
+/* Notes
+fact.sale: keep no load. Remove 4 loads.
+Delete 6 rows.
+Can be undone: the copy takes about 132 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | fact.sale | 6
+Delete rows | fact.sale | 6
+*/
+-- fact.sale: keep no load. Remove 4 loads.
+-- Delete 6 rows.
+-- Can be undone: the copy takes about 132 bytes.
+-- BLOCKED (empties-table): No load of fact.sale would remain. To start
+--   again from nothing, use reset.
+-- | Delete rows where
+-- |     t."job" >= 1
+--
+-- loadrewind rollback on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    -- This plan is blocked: see the top.
+    IF 1 = 1
+    THEN RAISE EXCEPTION 'loadrewind: blocked'; END IF;
+    PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
+    IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
+    THEN CREATE SCHEMA loadrewind; END IF;
+    CREATE TABLE IF NOT EXISTS loadrewind.format (version integer NOT NULL);
+    CREATE TABLE IF NOT EXISTS loadrewind.actions (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        id text NOT NULL UNIQUE, kind text NOT NULL, table_names text NOT NULL,
+        app_user text NOT NULL, db_login text, reason text, accepted text,
+        undoes text, status text NOT NULL, error text, started_at timestamp NOT NULL,
+        finished_at timestamp, purged_at timestamp, manifest text);
+    CREATE TABLE IF NOT EXISTS loadrewind.log (
+        action_id text NOT NULL, line integer NOT NULL, logged_at timestamp NOT NULL,
+        step text NOT NULL, table_name text, row_count bigint, detail text,
+        PRIMARY KEY (action_id, line));
+    INSERT INTO loadrewind.format (version)
+    SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["fact.sale"]',
+        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "appuser", "status", "deletedrecords",
+        "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'fact.sale', 'dba',
+        'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "fact"."sale") <> 6
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Keep a copy: fact.sale, 6 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
+    SELECT t."id", t."amount", t."job", t."run_id"
+    FROM "fact"."sale" AS t
+    WHERE t."job" >= 1;
+    IF (SELECT CASE WHEN COUNT(*) = 6
+        AND MAX(t."job") = 4
+        AND MAX(t."id") = 6
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.sale', 6, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Delete rows: fact.sale, 6 rows.
+    DELETE FROM "fact"."sale" AS t
+    WHERE t."job" >= 1;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 6 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.sale', 6, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 6,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind rollback', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["fact","sale"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"4","rows_before":6,"rows_after":0,"unsorted":false,"loads":[{"id":"4","status":"unknown","inserted":1,"closed":0,"run":"c","order":[4,0],"first":[0,0],"at":[0,0],"starts":["4"],"ends":[],"last_start":"4"},{"id":"3","status":"unknown","inserted":1,"closed":0,"run":"b","order":[3,0],"first":[0,0],"at":[0,0],"starts":["3"],"ends":[],"last_start":"3"},{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"},{"id":"1","status":"unknown","inserted":2,"closed":0,"run":"a","order":[1,0],"first":[0,0],"at":[0,0],"starts":["1"],"ends":[],"last_start":"1"}]}],"changes":[{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":6,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],"set":{}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,290 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 235,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "dim.product",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": "2024-03-01 02:00:05",
+      "delete": 3,
+      "reopen": 3,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-03 02:00:05",
+        "2024-03-02 02:00:05"
+      ],
+      "returns": [],
+      "dependents": [
+        {
+          "name": "dim.products",
+          "kind": "view",
+          "depth": 1,
+          "rebuild": false
+        },
+        {
+          "name": "dim.price",
+          "kind": "foreign key",
+          "depth": 1,
+          "rebuild": false
+        }
+      ]
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads.
+Delete 3 versions. Reopen 3 versions.
+dim.product: the watermark goes from 30 to 13.
+Can be undone: the copy takes about 235 bytes.
+Depending on dim.product: dim.products (view), dim.price (foreign key).
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | dim.price | 2
+Delete child rows | dim.price | 2
+Keep a copy | dim.product | 3
+Delete versions | dim.product | 3
+Keep a copy | dim.product | 3
+Reopen versions | dim.product | 3
+Keep a copy | etl.marks | 1
+Set the watermark | etl.marks | 1
+*/
+-- dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads.
+-- Delete 3 versions. Reopen 3 versions.
+-- dim.product: the watermark goes from 30 to 13.
+-- Can be undone: the copy takes about 235 bytes.
+-- Depending on dim.product: dim.products (view), dim.price (foreign key).
+-- | Delete versions where
+-- |     t."valid_from" > '2024-03-01 02:00:05'
+-- | Reopen versions where
+-- |     t."valid_to" >= '2024-03-02 02:00:05'
+-- |     AND t."valid_to" < '<far year>-01-01'
+-- |     AND t."valid_from" <= '2024-03-01 02:00:05'
+--
+-- loadrewind rollback on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
+    IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
+    THEN CREATE SCHEMA loadrewind; END IF;
+    CREATE TABLE IF NOT EXISTS loadrewind.format (version integer NOT NULL);
+    CREATE TABLE IF NOT EXISTS loadrewind.actions (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        id text NOT NULL UNIQUE, kind text NOT NULL, table_names text NOT NULL,
+        app_user text NOT NULL, db_login text, reason text, accepted text,
+        undoes text, status text NOT NULL, error text, started_at timestamp NOT NULL,
+        finished_at timestamp, purged_at timestamp, manifest text);
+    CREATE TABLE IF NOT EXISTS loadrewind.log (
+        action_id text NOT NULL, line integer NOT NULL, logged_at timestamp NOT NULL,
+        step text NOT NULL, table_name text, row_count bigint, detail text,
+        PRIMARY KEY (action_id, line));
+    INSERT INTO loadrewind.format (version)
+    SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["dim.product"]',
+        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dim.product',
+        '2024-03-01 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "dim"."price" IN ACCESS EXCLUSIVE MODE;
+    LOCK TABLE "dim"."product" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "dim"."product") <> 7
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"dim"."price"' AS regclass)) <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"dim"."product"' AS regclass)) <> 5
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Keep a copy: dim.price, 2 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
+    SELECT t."product", t."cents"
+    FROM "dim"."price" AS t
+    WHERE t."product" IN (SELECT p.id
+        FROM (SELECT t."sk" AS id,
+                CASE WHEN t."valid_from" > '2024-03-01 02:00:05'
+                THEN 1 ELSE 0 END AS goes
+            FROM "dim"."product" AS t) AS p
+        GROUP BY p.id HAVING MIN(p.goes) = 1);
+    IF (SELECT CASE WHEN COUNT(*) = 2
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.price', 2, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Delete child rows: dim.price, 2 rows.
+    DELETE FROM "dim"."price" AS t
+    WHERE t."product" IN (SELECT p.id
+        FROM (SELECT t."sk" AS id,
+                CASE WHEN t."valid_from" > '2024-03-01 02:00:05'
+                THEN 1 ELSE 0 END AS goes
+            FROM "dim"."product" AS t) AS p
+        GROUP BY p.id HAVING MIN(p.goes) = 1);
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete child rows', 'dim.price', 2, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- 4. Keep a copy: dim.product, 3 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
+    SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to"
+    FROM "dim"."product" AS t
+    WHERE t."valid_from" > '2024-03-01 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 3
+        AND MAX(t."valid_from") = '2024-03-03 02:00:05'
+        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+            IS NULL
+        AND MAX(t."sk") = 7
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.product', 3, NULL);
+    RAISE NOTICE 'Step 4 done';
+
+    -- 5. Delete versions: dim.product, 3 rows.
+    DELETE FROM "dim"."product" AS t
+    WHERE t."valid_from" > '2024-03-01 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 3 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'dim.product', 3, NULL);
+    RAISE NOTICE 'Step 5 done';
+
+    -- 6. Keep a copy: dim.product, 3 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_3" AS
+    SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to"
+    FROM "dim"."product" AS t
+    WHERE t."valid_to" >= '2024-03-02 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-01 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 3
+        AND MAX(t."valid_from") = '2024-03-01 02:00:05'
+        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+            = '2024-03-03 02:00:05'
+        AND MAX(t."sk") = 3
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.product', 3, NULL);
+    RAISE NOTICE 'Step 6 done';
+
+    -- 7. Reopen versions: dim.product, 3 rows.
+    UPDATE "dim"."product" AS t
+    SET "valid_to" = NULL
+    WHERE t."valid_to" >= '2024-03-02 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-01 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 3 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'dim.product', 3, NULL);
+    RAISE NOTICE 'Step 7 done';
+
+    -- 8. Keep a copy: etl.marks, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_4" AS
+    SELECT t."table_name", t."mark_value"
+    FROM "etl"."marks" AS t
+    WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product'))
+        AND t."mark_value" = 30;
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'etl.marks', 1, NULL);
+    RAISE NOTICE 'Step 8 done';
+
+    -- 9. Set the watermark: etl.marks, 1 row.
+    UPDATE "etl"."marks" AS t
+    SET "mark_value" = 13
+    WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product'))
+        AND t."mark_value" = 30;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'etl.marks', 1, NULL);
+    RAISE NOTICE 'Step 9 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 3,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind rollback', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":4,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":7,"rows_after":4,"unsorted":false,"marker":[null,null],"old_watermark":"30","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":2,"closed":2,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["product","bigint"],["cents","integer"]],"key":[],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":3,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":3,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{"valid_to":null}},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["table_name","character varying(200)"],["mark_value","integer"]],"key":["table_name"],"set":{"mark_value":"13"}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,189 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 46,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "dim.note",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": "2024-03-01 02:00:05",
+      "delete": 1,
+      "reopen": 1,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-02 02:00:05"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
+Delete 1 version. Reopen 1 version.
+Can be undone: the copy takes about 46 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | dim.note | 1
+Delete versions | dim.note | 1
+Keep a copy | dim.note | 1
+Reopen versions | dim.note | 1
+*/
+-- dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
+-- Delete 1 version. Reopen 1 version.
+-- Can be undone: the copy takes about 46 bytes.
+-- | Delete versions where
+-- |     t."valid_from" > '2024-03-01 02:00:05'
+-- | Reopen versions where
+-- |     t."valid_to" >= '2024-03-02 02:00:05'
+-- |     AND t."valid_to" < '<far year>-01-01'
+-- |     AND t."valid_from" <= '2024-03-01 02:00:05'
+--
+-- loadrewind rollback on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["dim.note"]',
+        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dim.note',
+        '2024-03-01 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "dim"."note" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "dim"."note") <> 3
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"dim"."note"' AS regclass)) <> 4
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Keep a copy: dim.note, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
+    SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+    FROM "dim"."note" AS t
+    WHERE t."valid_from" > '2024-03-01 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        AND MAX(t."valid_from") = '2024-03-02 02:00:05'
+        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+            IS NULL
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Delete versions: dim.note, 1 row.
+    DELETE FROM "dim"."note" AS t
+    WHERE t."valid_from" > '2024-03-01 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- 4. Keep a copy: dim.note, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
+    SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+    FROM "dim"."note" AS t
+    WHERE t."valid_to" >= '2024-03-02 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-01 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        AND MAX(t."valid_from") = '2024-03-01 02:00:05'
+        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+            = '2024-03-02 02:00:05'
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 4 done';
+
+    -- 5. Reopen versions: dim.note, 1 row.
+    UPDATE "dim"."note" AS t
+    SET "valid_to" = '2999-01-01 00:00:00', "is_current" = 'true'
+    WHERE t."valid_to" >= '2024-03-02 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-01 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 5 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 1,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind rollback', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["dim","note"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-02 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":3,"rows_after":2,"unsorted":false,"marker":["2999-01-01 00:00:00","true"],"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"true"}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,282 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 241,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "ODS.Customer",
+      "layout": "yres",
+      "shape": "versioned",
+      "keeps": "2024-03-02 02:00:05",
+      "delete": 2,
+      "reopen": 1,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-03 02:00:05"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load.
+Delete 2 versions. Reopen 1 version.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 241 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | ODS.Customer | 2
+Delete versions | ODS.Customer | 2
+Keep a copy | ODS.Customer | 1
+Reopen versions | ODS.Customer | 1
+Keep a copy | LoadManagement.SurrogateKeys | 1
+Delete surrogate keys | LoadManagement.SurrogateKeys | 1
+Keep a copy | LoadManagement.UsedTables | 1
+Set the watermark | LoadManagement.UsedTables | 1
+*/
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load.
+-- Delete 2 versions. Reopen 1 version.
+-- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to
+--   2024-03-01T12:30:00.
+-- Can be undone: the copy takes about 241 bytes.
+-- | Delete versions where
+-- |     t."etl_date" > '2024-03-02 02:00:05'
+-- | Reopen versions where
+-- |     t."etl_enddate" >= '2024-03-03 02:00:05'
+-- |     AND t."etl_enddate" < '<far year>-01-01'
+-- |     AND t."etl_date" <= '2024-03-02 02:00:05'
+--
+-- loadrewind rollback on warehouse, by dba.
+-- Reason: it's bad
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
+    IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
+    THEN CREATE SCHEMA loadrewind; END IF;
+    CREATE TABLE IF NOT EXISTS loadrewind.format (version integer NOT NULL);
+    CREATE TABLE IF NOT EXISTS loadrewind.actions (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        id text NOT NULL UNIQUE, kind text NOT NULL, table_names text NOT NULL,
+        app_user text NOT NULL, db_login text, reason text, accepted text,
+        undoes text, status text NOT NULL, error text, started_at timestamp NOT NULL,
+        finished_at timestamp, purged_at timestamp, manifest text);
+    CREATE TABLE IF NOT EXISTS loadrewind.log (
+        action_id text NOT NULL, line integer NOT NULL, logged_at timestamp NOT NULL,
+        step text NOT NULL, table_name text, row_count bigint, detail text,
+        PRIMARY KEY (action_id, line));
+    INSERT INTO loadrewind.format (version)
+    SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
+        'dba', session_user, 'it''s bad', NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+        '2024-03-02 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 5
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    -- Stop if a load has been planned or started.
+    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+        LOWER('[ODS].[Customer]'))
+        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
+    THEN RAISE EXCEPTION 'loadrewind: load running'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Keep a copy: ODS.Customer, 2 rows.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
+    SELECT t."customer_rowid", t."id", t."name", t."modified",
+        t."etl_date", t."etl_enddate", t."iscurrent", t."keyhash"
+    FROM "ODS"."Customer" AS t
+    WHERE t."etl_date" > '2024-03-02 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 2
+        AND MAX(t."etl_date") = '2024-03-03 02:00:05'
+        AND MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END)
+            IS NULL
+        AND MAX(t."customer_rowid") = 5
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'ODS.Customer', 2, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Delete versions: ODS.Customer, 2 rows.
+    DELETE FROM "ODS"."Customer" AS t
+    WHERE t."etl_date" > '2024-03-02 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'ODS.Customer', 2, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- 4. Keep a copy: ODS.Customer, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
+    SELECT t."customer_rowid", t."id", t."name", t."modified",
+        t."etl_date", t."etl_enddate", t."iscurrent", t."keyhash"
+    FROM "ODS"."Customer" AS t
+    WHERE t."etl_enddate" >= '2024-03-03 02:00:05'
+        AND t."etl_enddate" < '<far year>-01-01'
+        AND t."etl_date" <= '2024-03-02 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        AND MAX(t."etl_date") = '2024-03-01 02:00:05'
+        AND MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END)
+            = '2024-03-03 02:00:05'
+        AND MAX(t."customer_rowid") = 2
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'ODS.Customer', 1, NULL);
+    RAISE NOTICE 'Step 4 done';
+
+    -- 5. Reopen versions: ODS.Customer, 1 row.
+    UPDATE "ODS"."Customer" AS t
+    SET "etl_enddate" = '2999-01-01 00:00:00', "iscurrent" = 1
+    WHERE t."etl_enddate" >= '2024-03-03 02:00:05'
+        AND t."etl_enddate" < '<far year>-01-01'
+        AND t."etl_date" <= '2024-03-02 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'ODS.Customer', 1, NULL);
+    RAISE NOTICE 'Step 5 done';
+
+    -- 6. Keep a copy: LoadManagement.SurrogateKeys, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_3" AS
+    SELECT t."intkey", t."hashkey", t."jsonkey", t."tablename",
+        t."createdat"
+    FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+        LOWER('[ODS].[Customer]'))
+        AND t."createdat" > '2024-03-01 02:00:05';
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.SurrogateKeys', 1, NULL);
+    RAISE NOTICE 'Step 6 done';
+
+    -- 7. Delete surrogate keys: LoadManagement.SurrogateKeys, 1 row.
+    DELETE FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+        LOWER('[ODS].[Customer]'))
+        AND t."createdat" > '2024-03-01 02:00:05';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', 1, NULL);
+    RAISE NOTICE 'Step 7 done';
+
+    -- 8. Keep a copy: LoadManagement.UsedTables, 1 row.
+    CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_4" AS
+    SELECT t."source", t."sourceschema", t."sourcetable",
+        t."actualtablename", t."latestrecord"
+    FROM "LoadManagement"."UsedTables" AS t
+    WHERE t."source" = 'ERP'
+        AND t."sourceschema" = 'dbo'
+        AND t."sourcetable" = 'Cust'
+        AND t."actualtablename" = 'Customer'
+        AND t."latestrecord" = '2024-03-02T14:00:00';
+    IF (SELECT CASE WHEN COUNT(*) = 1
+        THEN 0 ELSE 1 END
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
+    RAISE NOTICE 'Step 8 done';
+
+    -- 9. Set the watermark: LoadManagement.UsedTables, 1 row.
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = '2024-03-01T12:30:00'
+    WHERE t."source" = 'ERP'
+        AND t."sourceschema" = 'dbo'
+        AND t."sourcetable" = 'Cust'
+        AND t."actualtablename" = 'Customer'
+        AND t."latestrecord" = '2024-03-02T14:00:00';
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
+    RAISE NOTICE 'Step 9 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 2,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind rollback', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-02 02:00:05","base_rows":3,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":5,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":"2024-03-01T12:30:00"}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,223 @@
+/* JSON
+{
+  "kind": "undo",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 0,
+  "undoes": "00000003-0000-4000-8000-000000000000",
+  "tables": [
+    {
+      "name": "ODS.Customer",
+      "layout": "yres",
+      "shape": "versioned",
+      "keeps": "2024-03-03 02:00:05",
+      "delete": 0,
+      "reopen": 0,
+      "close": 2,
+      "restore": 3,
+      "removes": [],
+      "returns": [
+        "2024-03-03 02:00:05",
+        "2024-03-02 02:00:05"
+      ],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
+Close 2 versions. Put back 3 versions.
+Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Set the watermark | LoadManagement.UsedTables | 1
+Put surrogate keys back | LoadManagement.SurrogateKeys | 1
+Close versions again | ODS.Customer | 2
+Put versions back | ODS.Customer | 3
+*/
+-- ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
+-- Close 2 versions. Put back 3 versions.
+-- Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at
+--   2025-01-01 12:00:00 UTC.
+-- Can be undone.
+--
+-- loadrewind undo on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'undo', '["ODS.Customer"]',
+        'dba', session_user, NULL, NULL, '00000003-0000-4000-8000-000000000000', 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+        '2024-03-03 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    -- Stop if a load has come or gone since this plan was made.
+    IF (SELECT CASE WHEN COUNT(*) = 2
+        AND MAX(t."etl_date") = '2024-03-01 02:00:05'
+        AND MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END)
+            IS NULL
+        AND MAX(t."customer_rowid") = 2
+        THEN 0 ELSE 1 END
+        FROM "ODS"."Customer" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    -- Stop if a load has been planned or started.
+    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+        LOWER('[ODS].[Customer]'))
+        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
+    THEN RAISE EXCEPTION 'loadrewind: load running'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = c."latestrecord"
+    FROM "loadrewind"."undo_000000030000_4" AS c
+    WHERE t."source" = c."source"
+        AND t."sourceschema" = c."sourceschema"
+        AND t."sourcetable" = c."sourcetable"
+        AND t."actualtablename" = c."actualtablename"
+        AND CAST(ROW(t."source",
+        t."sourceschema",
+        t."sourcetable",
+        t."actualtablename",
+        t."latestrecord") AS text) COLLATE "C"
+        = CAST(ROW(c."source",
+        c."sourceschema",
+        c."sourcetable",
+        c."actualtablename",
+        CAST('2024-02-28T11:00:00' AS character varying(200))) AS text) COLLATE "C";
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+    INSERT INTO "LoadManagement"."SurrogateKeys" ("intkey", "hashkey", "jsonkey", "tablename", "createdat")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."intkey", c."hashkey", c."jsonkey", c."tablename",
+        c."createdat"
+    FROM "loadrewind"."undo_000000030000_3" AS c;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- 4. Close versions again: ODS.Customer, 2 rows.
+    UPDATE "ODS"."Customer" AS t
+    SET "etl_enddate" = c."etl_enddate", "iscurrent" = c."iscurrent"
+    FROM "loadrewind"."undo_000000030000_2" AS c
+    WHERE t."customer_rowid" = c."customer_rowid"
+        AND CAST(ROW(t."customer_rowid",
+        t."id",
+        t."name",
+        t."modified",
+        t."etl_date",
+        t."etl_enddate",
+        t."iscurrent",
+        t."keyhash") AS text) COLLATE "C"
+        = CAST(ROW(c."customer_rowid",
+        c."id",
+        c."name",
+        c."modified",
+        c."etl_date",
+        CAST('2999-01-01 00:00:00' AS timestamp without time zone),
+        CAST(1 AS integer),
+        c."keyhash") AS text) COLLATE "C";
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Close versions again', 'ODS.Customer', 2, NULL);
+    RAISE NOTICE 'Step 4 done';
+
+    -- 5. Put versions back: ODS.Customer, 3 rows.
+    INSERT INTO "ODS"."Customer" ("customer_rowid", "id", "name", "modified", "etl_date",
+        "etl_enddate", "iscurrent", "keyhash")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."customer_rowid", c."id", c."name", c."modified",
+        c."etl_date", c."etl_enddate", c."iscurrent", c."keyhash"
+    FROM "loadrewind"."undo_000000030000_1" AS c;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 3 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'ODS.Customer', 3, NULL);
+    RAISE NOTICE 'Step 5 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 0,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind undo', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":2,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000030000_4","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":"2024-02-28T11:00:00"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_1","rows":3,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

@@ -1,0 +1,191 @@
+/* JSON
+{
+  "kind": "undo",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 0,
+  "undoes": "00000004-0000-4000-8000-000000000000",
+  "tables": [
+    {
+      "name": "dim.note",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": "2024-03-02 02:00:05",
+      "delete": 0,
+      "reopen": 0,
+      "close": 1,
+      "restore": 1,
+      "removes": [],
+      "returns": [
+        "2024-03-02 02:00:05"
+      ],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load.
+Close 1 version. Put back 1 version.
+Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Close versions again | dim.note | 1
+Put versions back | dim.note | 1
+*/
+-- dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load.
+-- Close 1 version. Put back 1 version.
+-- Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at
+--   2025-01-01 12:00:00 UTC.
+-- Can be undone.
+--
+-- loadrewind undo on warehouse, by dba.
+\set ON_ERROR_STOP on
+
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- Record the action. This is committed on its own.
+DO $script$
+BEGIN
+    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+        WHERE d.datname = current_database()) <> 'warehouse'
+    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'undo', '["dim.note"]',
+        'dba', session_user, NULL, NULL, '00000004-0000-4000-8000-000000000000', 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dim.note',
+        '2024-03-02 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- The work, all in one transaction.
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "dim"."note" IN ACCESS EXCLUSIVE MODE;
+    -- Stop if rows or columns have come or gone since this plan was made.
+    IF (SELECT COUNT(*) FROM "dim"."note") <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
+        AND a.attrelid = CAST('"dim"."note"' AS regclass)) <> 4
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    -- Stop if a load has come or gone since this plan was made.
+    IF (SELECT CASE WHEN COUNT(*) = 2
+        AND MAX(t."valid_from") = '2024-03-01 02:00:05'
+        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+            IS NULL
+        THEN 0 ELSE 1 END
+        FROM "dim"."note" AS t) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
+    RAISE NOTICE 'Step 1 done';
+
+    -- 2. Close versions again: dim.note, 1 row.
+    -- There is no key, so identical rows that are to stay are set aside.
+    CREATE UNLOGGED TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS
+    SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+    FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
+        ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+    FROM "dim"."note" AS t
+    JOIN (SELECT s.signature, COUNT(*) AS n
+        FROM (SELECT CAST(ROW(c."body",
+            c."valid_from",
+            CAST('2999-01-01 00:00:00' AS timestamp without time zone),
+            CAST('true' AS boolean)) AS text) COLLATE "C" AS signature FROM "loadrewind"."undo_000000040000_2" AS c) AS s
+        GROUP BY s.signature) AS w ON w.signature = CAST(ROW(t."body",
+            t."valid_from",
+            t."valid_to",
+            t."is_current") AS text) COLLATE "C") AS t
+    WHERE t.loadrewind_spare > 0;
+    DELETE FROM "dim"."note" AS t
+    WHERE CAST(ROW(t."body",
+        t."valid_from",
+        t."valid_to",
+        t."is_current") AS text) COLLATE "C"
+        IN (SELECT CAST(ROW(c."body",
+        c."valid_from",
+        CAST('2999-01-01 00:00:00' AS timestamp without time zone),
+        CAST('true' AS boolean)) AS text) COLLATE "C"
+        FROM "loadrewind"."undo_000000040000_2" AS c);
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
+    SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS c;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare1";
+    INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
+    SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+    FROM "loadrewind"."undo_000000040000_2" AS c;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Close versions again', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 2 done';
+
+    -- 3. Put versions back: dim.note, 1 row.
+    INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
+    SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+    FROM "loadrewind"."undo_000000040000_1" AS c;
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'dim.note', 1, NULL);
+    RAISE NOTICE 'Step 3 done';
+
+    -- Mark the action as succeeded, with what an undo needs to know.
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Succeeded', "deletedrecords" = 0,
+        "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
+        FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
+        "spstep", "returncode", "message1", "message2", "message3",
+        "errormessage")
+    SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+        'loadrewind undo', session_user, g.logged_at,
+        substr(g.step, 1, 200),
+        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
+        substr(g.step, 1, 200),
+        substr(COALESCE(g.table_name, ''), 1, 200),
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
+        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
+        manifest = '{"targets":[{"table":["dim","note"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","true"],"loads":[]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_2","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"true"}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_1","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{}}]}'
+    WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+COMMIT;

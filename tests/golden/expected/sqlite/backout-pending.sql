@@ -1,0 +1,207 @@
+/* JSON
+{
+  "kind": "backout",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 18,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "fact.refund",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "5",
+      "delete": 2,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "0"
+      ],
+      "returns": [],
+      "dependents": []
+    },
+    {
+      "name": "fact.sale",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "5",
+      "delete": 1,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "0"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+fact.refund: keep the load 5. Remove 1 load.
+Delete 2 rows.
+fact.sale: keep the load 5. Remove 1 load.
+Delete 1 row.
+Can be undone: the copy takes about 18 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | fact.refund | 2
+Delete rows | fact.refund | 2
+Keep a copy | fact.sale | 1
+Delete rows | fact.sale | 1
+*/
+-- fact.refund: keep the load 5. Remove 1 load.
+-- Delete 2 rows.
+-- fact.sale: keep the load 5. Remove 1 load.
+-- Delete 1 row.
+-- Can be undone: the copy takes about 18 bytes.
+--
+-- loadrewind backout on warehouse, by dba.
+.bail on
+.timeout 5000
+
+PRAGMA foreign_keys = ON;
+-- A row in this table stops the script.
+CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
+    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
+    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
+    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
+    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
+    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+
+-- Record the action. This is committed on its own.
+BEGIN IMMEDIATE;
+INSERT INTO temp.refusal SELECT 'other database'
+WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO "loadrewind.actions" (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'backout', '["fact.refund","fact.sale"]',
+    'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "AppUSer", "Status", "DeletedRecords",
+    "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'fact.refund', 'dba',
+    'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "AppUSer", "Status", "DeletedRecords",
+    "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'fact.sale', 'dba',
+    'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+COMMIT;
+
+-- The work, all in one transaction.
+BEGIN EXCLUSIVE;
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
+    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+
+-- 1. Lock and compare with the plan.
+-- Stop if rows or columns have come or gone since this plan was made.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "fact.refund") <> 7;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "fact.sale") <> 7;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('fact.refund')) <> 3;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('fact.sale')) <> 4;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
+SELECT 'Step 1 done' AS notice;
+
+-- 2. Keep a copy: fact.refund, 2 rows.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
+SELECT t."amount", t."job", t."run_id"
+FROM "fact.refund" AS t
+WHERE t."job" = 0;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 2
+    AND MAX(t."job") = 0
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'fact.refund', 2, NULL);
+SELECT 'Step 2 done' AS notice;
+
+-- 3. Delete rows: fact.refund, 2 rows.
+DELETE FROM "fact.refund" AS t
+WHERE t."job" = 0;
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete rows', 'fact.refund', 2, NULL);
+SELECT 'Step 3 done' AS notice;
+
+-- 4. Keep a copy: fact.sale, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
+SELECT t."id", t."amount", t."job", t."run_id"
+FROM "fact.sale" AS t
+WHERE t."job" = 0;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    AND MAX(t."job") = 0
+    AND MAX(t."id") = 8
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'fact.sale', 1, NULL);
+SELECT 'Step 4 done' AS notice;
+
+-- 5. Delete rows: fact.sale, 1 row.
+DELETE FROM "fact.sale" AS t
+WHERE (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS c);
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete rows', 'fact.sale', 1, NULL);
+SELECT 'Step 5 done' AS notice;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 2,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+    'loadrewind backout', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 1,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'dba',
+    'loadrewind backout', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'fact.sale';
+UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
+    manifest = '{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":5,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":6,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":6,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","INTEGER"],["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":["id"],"set":{}}]}'
+WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+
+COMMIT;

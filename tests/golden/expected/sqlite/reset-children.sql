@@ -1,0 +1,222 @@
+/* JSON
+{
+  "kind": "reset",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 326,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "dim.product",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": null,
+      "delete": 8,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-04 02:00:05",
+        "2024-03-03 02:00:05",
+        "2024-03-02 02:00:05",
+        "2024-03-01 02:00:05"
+      ],
+      "returns": [],
+      "dependents": [
+        {
+          "name": "dim.products",
+          "kind": "view",
+          "depth": 1,
+          "rebuild": false
+        },
+        {
+          "name": "dim.price",
+          "kind": "foreign key",
+          "depth": 1,
+          "rebuild": false
+        }
+      ]
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.product: keep no load. Remove 4 loads.
+Delete 8 versions.
+dim.product: the watermark goes from 40 to NULL.
+Can be undone: the copy takes about 326 bytes.
+Depending on dim.product: dim.products (view), dim.price (foreign key).
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | dim.price | 3
+Delete child rows | dim.price | 3
+Keep a copy | dim.product | 8
+Delete versions | dim.product | 8
+Keep a copy | etl.marks | 1
+Set the watermark | etl.marks | 1
+*/
+-- dim.product: keep no load. Remove 4 loads.
+-- Delete 8 versions.
+-- dim.product: the watermark goes from 40 to NULL.
+-- Can be undone: the copy takes about 326 bytes.
+-- Depending on dim.product: dim.products (view), dim.price (foreign key).
+--
+-- loadrewind reset on warehouse, by dba.
+.bail on
+.timeout 5000
+
+PRAGMA foreign_keys = ON;
+-- A row in this table stops the script.
+CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
+    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
+    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
+    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
+    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
+    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+
+-- Record the action. This is committed on its own.
+BEGIN IMMEDIATE;
+INSERT INTO temp.refusal SELECT 'other database'
+WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO "loadrewind.actions" (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'reset', '["dim.product"]',
+    'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "AppUSer", "Status", "DeletedRecords",
+    "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dim.product', 'dba',
+    'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT;
+
+-- The work, all in one transaction.
+BEGIN EXCLUSIVE;
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
+    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+
+-- 1. Lock and compare with the plan.
+-- Stop if rows or columns have come or gone since this plan was made.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "dim.product") <> 8;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.price')) <> 2;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.product')) <> 5;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
+SELECT 'Step 1 done' AS notice;
+
+-- 2. Keep a copy: dim.price, 3 rows.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
+SELECT t."product", t."cents"
+FROM "dim.price" AS t
+WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN 1 = 1
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim.product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1);
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 3
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'dim.price', 3, NULL);
+SELECT 'Step 2 done' AS notice;
+
+-- 3. Delete child rows: dim.price, 3 rows.
+DELETE FROM "dim.price" AS t
+WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN 1 = 1
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim.product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1);
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 3;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete child rows', 'dim.price', 3, NULL);
+SELECT 'Step 3 done' AS notice;
+
+-- 4. Keep a copy: dim.product, 8 rows.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
+SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to"
+FROM "dim.product" AS t
+WHERE 1 = 1;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 8
+    AND MAX(t."valid_from") = '2024-03-04 02:00:05'
+    AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+        = '2024-03-04 02:00:05'
+    AND MAX(t."sk") = 8
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'dim.product', 8, NULL);
+SELECT 'Step 4 done' AS notice;
+
+-- 5. Delete versions: dim.product, 8 rows.
+DELETE FROM "dim.product" AS t
+WHERE 1 = 1;
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 8;
+DELETE FROM sqlite_sequence WHERE name = 'dim.product';
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete versions', 'dim.product', 8, NULL);
+SELECT 'Step 5 done' AS notice;
+
+-- 6. Keep a copy: etl.marks, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_3" AS
+SELECT t."table_name", t."mark_value"
+FROM "etl.marks" AS t
+WHERE LOWER(t."table_name") IN (LOWER('dim.product'), LOWER('product'))
+    AND t."mark_value" = 40;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_3" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'etl.marks', 1, NULL);
+SELECT 'Step 6 done' AS notice;
+
+-- 7. Set the watermark: etl.marks, 1 row.
+UPDATE OR ABORT "etl.marks" AS t
+SET "mark_value" = NULL
+WHERE LOWER(t."table_name") IN (LOWER('dim.product'), LOWER('product'))
+    AND t."mark_value" = 40;
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'etl.marks', 1, NULL);
+SELECT 'Step 7 done' AS notice;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 8,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+    'loadrewind reset', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
+    manifest = '{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-04 02:00:05","rows_before":8,"rows_after":0,"unsorted":false,"marker":[null,null],"old_watermark":"40","loads":[{"id":"2024-03-04 02:00:05","time":"2024-03-04 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709517605,0],"first":[1709517605,0],"at":[1709517605,0],"starts":["2024-03-04 02:00:05"],"ends":["2024-03-04 02:00:05"],"last_start":"2024-03-04 02:00:05","last_end":"2024-03-04 02:00:05"},{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":2,"closed":2,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"},{"id":"2024-03-01 02:00:05","time":"2024-03-01 02:00:05","status":"unknown","inserted":4,"closed":0,"order":[1709258405,0],"first":[1709258405,0],"at":[1709258405,0],"starts":["2024-03-01 02:00:05"],"ends":[],"last_start":"2024-03-01 02:00:05"}]}],"changes":[{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":3,"columns":[["product","bigint"],["cents","INT"]],"key":[],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":8,"columns":[["sk","INTEGER"],["id","INT"],["changed","INT"],["valid_from","DATETIME"],["valid_to","DATETIME"]],"key":["sk"],"set":{},"counter":"8"},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["table_name","TEXT"],["mark_value","INT"]],"key":["table_name"],"set":{"mark_value":null}}]}'
+WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+
+COMMIT;

@@ -1,0 +1,293 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 42,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "ODS.Customer",
+      "layout": "yres",
+      "shape": "versioned",
+      "keeps": "2024-03-02 02:00:05",
+      "delete": 0,
+      "reopen": 0,
+      "close": 0,
+      "restore": 1,
+      "removes": [],
+      "returns": [
+        "2024-03-02 02:00:05"
+      ],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load.
+Delete 0 versions. Reopen 0 versions. Put back 1 version.
+ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 42 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Put surrogate keys back | LoadManagement.SurrogateKeys | 1
+Close versions again | ODS.Customer | 2
+Put versions back | ODS.Customer | 3
+Keep a copy | ODS.Customer | -1
+Delete versions | ODS.Customer | -1
+Keep a copy | ODS.Customer | -1
+Reopen versions | ODS.Customer | -1
+Keep a copy | LoadManagement.SurrogateKeys | -1
+Delete surrogate keys | LoadManagement.SurrogateKeys | -1
+Keep a copy | LoadManagement.UsedTables | 1
+Set the watermark | LoadManagement.UsedTables | 1
+*/
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring
+--   back 1 load.
+-- Delete 0 versions. Reopen 0 versions. Put back 1 version.
+-- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to
+--   2024-03-01T12:30:00.
+-- Can be undone: the copy takes about 42 bytes.
+--
+-- loadrewind rollback on warehouse, by dba.
+.bail on
+.timeout 5000
+
+PRAGMA foreign_keys = ON;
+-- A row in this table stops the script.
+CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
+    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
+    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
+    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
+    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
+    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+
+-- Record the action. This is committed on its own.
+BEGIN IMMEDIATE;
+INSERT INTO temp.refusal SELECT 'other database'
+WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO "loadrewind.actions" (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
+    'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+    '2024-03-02 02:00:05', 'dba', 'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT;
+
+-- The work, all in one transaction.
+BEGIN EXCLUSIVE;
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
+    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+
+-- 1. Lock and compare with the plan.
+-- Stop if rows or columns have come or gone since this plan was made.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "ODS.Customer") <> 2;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('ODS.Customer')) <> 8;
+-- Stop if a load has been planned or started.
+INSERT INTO temp.refusal SELECT 'load running'
+WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
+    WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
+SELECT 'Step 1 done' AS notice;
+
+-- Delete versions: ODS.Customer, no rows. Stop if there are some now.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 0
+    THEN 0 ELSE 1 END
+    FROM "ODS.Customer" AS t
+    WHERE t."ETL_Date" > '2024-03-01 02:00:05') = 1;
+
+-- Reopen versions: ODS.Customer, no rows. Stop if there are some now.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 0
+    THEN 0 ELSE 1 END
+    FROM "ODS.Customer" AS t
+    WHERE 1 = 1
+        AND t."ETL_EndDate" < '<far year>-01-01'
+        AND t."ETL_Date" <= '2024-03-01 02:00:05') = 1;
+
+-- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+INSERT OR ABORT INTO "LoadManagement.SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
+SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
+    c."CreatedAt"
+FROM "loadrewind.undo_000000030000_3" AS c;
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL);
+SELECT 'Step 2 done' AS notice;
+
+-- 3. Close versions again: ODS.Customer, 2 rows.
+UPDATE OR ABORT "ODS.Customer" AS t
+SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
+FROM "loadrewind.undo_000000030000_2" AS c
+WHERE t."Customer_RowID" = c."Customer_RowID"
+    AND quote(t."Customer_RowID") || ',' ||
+    quote(t."Id") || ',' ||
+    quote(t."Name") || iif(instr(t."Name", char(0)), hex(t."Name"), '') || ',' ||
+    quote(t."Modified") || ',' ||
+    quote(t."ETL_Date") || ',' ||
+    quote(t."ETL_EndDate") || ',' ||
+    quote(t."IsCurrent") || ',' ||
+    quote(t."KeyHash")
+    = quote(c."Customer_RowID") || ',' ||
+    quote(c."Id") || ',' ||
+    quote(c."Name") || iif(instr(c."Name", char(0)), hex(c."Name"), '') || ',' ||
+    quote(c."Modified") || ',' ||
+    quote(c."ETL_Date") || ',' ||
+    quote('2999-01-01 00:00:00') || ',' ||
+    quote(1) || ',' ||
+    quote(c."KeyHash");
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Close versions again', 'ODS.Customer', 2, NULL);
+SELECT 'Step 3 done' AS notice;
+
+-- 4. Put versions back: ODS.Customer, 3 rows.
+INSERT OR ABORT INTO "ODS.Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
+    "ETL_EndDate", "IsCurrent", "KeyHash")
+SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
+    c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
+FROM "loadrewind.undo_000000030000_1" AS c;
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 3;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put versions back', 'ODS.Customer', 3, NULL);
+SELECT 'Step 4 done' AS notice;
+
+-- 5. Keep a copy: ODS.Customer.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_6" AS
+SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash"
+FROM "ODS.Customer" AS t
+WHERE t."ETL_Date" > '2024-03-02 02:00:05'
+    AND t."ETL_Date" < '<far year>-01-01';
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_6"), NULL);
+SELECT 'Step 5 done' AS notice;
+
+-- 6. Delete versions: ODS.Customer.
+DELETE FROM "ODS.Customer" AS t
+WHERE t."ETL_Date" > '2024-03-02 02:00:05'
+    AND t."ETL_Date" < '<far year>-01-01';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_6");
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_6"), NULL);
+SELECT 'Step 6 done' AS notice;
+
+-- 7. Keep a copy: ODS.Customer.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_7" AS
+SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash"
+FROM "ODS.Customer" AS t
+WHERE t."ETL_EndDate" >= '2024-03-03 02:00:05'
+    AND t."ETL_EndDate" < '<far year>-01-01'
+    AND (t."ETL_Date" <= '2024-03-02 02:00:05' OR t."ETL_Date" IS NULL);
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_7"), NULL);
+SELECT 'Step 7 done' AS notice;
+
+-- 8. Reopen versions: ODS.Customer.
+UPDATE OR ABORT "ODS.Customer" AS t
+SET "ETL_EndDate" = '2999-01-01 00:00:00', "IsCurrent" = 1
+WHERE t."ETL_EndDate" >= '2024-03-03 02:00:05'
+    AND t."ETL_EndDate" < '<far year>-01-01'
+    AND (t."ETL_Date" <= '2024-03-02 02:00:05' OR t."ETL_Date" IS NULL);
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_7");
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Reopen versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_7"), NULL);
+SELECT 'Step 8 done' AS notice;
+
+-- 9. Keep a copy: LoadManagement.SurrogateKeys.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_8" AS
+SELECT t."intKey", t."hashKey", t."jsonKey", t."TableName",
+    t."CreatedAt"
+FROM "LoadManagement.SurrogateKeys" AS t
+WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND t."CreatedAt" > '2024-03-01 02:00:05';
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_8"), NULL);
+SELECT 'Step 9 done' AS notice;
+
+-- 10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+DELETE FROM "LoadManagement.SurrogateKeys" AS t
+WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND t."CreatedAt" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_8");
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_8"), NULL);
+SELECT 'Step 10 done' AS notice;
+
+-- 11. Keep a copy: LoadManagement.UsedTables, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_9" AS
+SELECT t."Source", t."SourceSchema", t."SourceTable",
+    t."ActualTableName", t."LatestRecord"
+FROM "LoadManagement.UsedTables" AS t
+WHERE t."Source" = 'ERP'
+    AND t."SourceSchema" = 'dbo'
+    AND t."SourceTable" = 'Cust'
+    AND t."ActualTableName" = 'Customer'
+    AND t."LatestRecord" = '2024-02-28T11:00:00';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_9" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
+SELECT 'Step 11 done' AS notice;
+
+-- 12. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE OR ABORT "LoadManagement.UsedTables" AS t
+SET "LatestRecord" = '2024-03-01T12:30:00'
+WHERE t."Source" = 'ERP'
+    AND t."SourceSchema" = 'dbo'
+    AND t."SourceTable" = 'Cust'
+    AND t."ActualTableName" = 'Customer'
+    AND t."LatestRecord" = '2024-02-28T11:00:00';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
+SELECT 'Step 12 done' AS notice;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 0,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+    'loadrewind rollback', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
+    manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":1,"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intKey","INTEGER"],["hashKey","BLOB"],["jsonKey","TEXT"],["TableName","TEXT"],["CreatedAt","DATETIME"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_1","rows":3,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intKey","INTEGER"],["hashKey","BLOB"],["jsonKey","TEXT"],["TableName","TEXT"],["CreatedAt","DATETIME"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,"columns":[["Source","TEXT"],["SourceSchema","TEXT"],["SourceTable","TEXT"],["ActualTableName","TEXT"],["LatestRecord","TEXT"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}'
+WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+
+COMMIT;

@@ -1,0 +1,204 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 74,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "dim.contract",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": "2024-03-01 02:00:05",
+      "delete": 1,
+      "reopen": 1,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-02 02:00:05"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.contract: keep the load 2024-03-01 02:00:05. Remove 1 load.
+Delete 1 version. Reopen 1 version.
+Can be undone: the copy takes about 74 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | dim.contract | 1
+Delete versions | dim.contract | 1
+Keep a copy | dim.contract | 1
+Reopen versions | dim.contract | 1
+*/
+-- dim.contract: keep the load 2024-03-01 02:00:05. Remove 1 load.
+-- Delete 1 version. Reopen 1 version.
+-- Can be undone: the copy takes about 74 bytes.
+-- | Delete versions where
+-- |     t."loaded_at" > '2024-03-01 02:00:05'
+--
+-- loadrewind rollback on warehouse, by dba.
+.bail on
+.timeout 5000
+
+PRAGMA foreign_keys = ON;
+-- A row in this table stops the script.
+CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
+    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
+    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
+    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
+    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
+    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+
+-- Record the action. This is committed on its own.
+BEGIN IMMEDIATE;
+INSERT INTO temp.refusal SELECT 'other database'
+WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+CREATE TABLE IF NOT EXISTS "loadrewind.format" (version INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS "loadrewind.actions" (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+    table_names TEXT NOT NULL, app_user TEXT NOT NULL, db_login TEXT,
+    reason TEXT, accepted TEXT, undoes TEXT, status TEXT NOT NULL, error TEXT,
+    started_at TEXT NOT NULL, finished_at TEXT, purged_at TEXT, manifest TEXT);
+CREATE TABLE IF NOT EXISTS "loadrewind.log" (
+    action_id TEXT NOT NULL, line INTEGER NOT NULL, logged_at TEXT NOT NULL,
+    step TEXT NOT NULL, table_name TEXT, row_count INTEGER, detail TEXT,
+    PRIMARY KEY (action_id, line));
+INSERT INTO "loadrewind.format" (version)
+SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.format");
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO "loadrewind.actions" (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["dim.contract"]',
+    'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dim.contract',
+    '2024-03-01 02:00:05', 'dba', 'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT;
+
+-- The work, all in one transaction.
+BEGIN EXCLUSIVE;
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
+    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+
+-- 1. Lock and compare with the plan.
+-- Stop if rows or columns have come or gone since this plan was made.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "dim.contract") <> 3;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.contract')) <> 4;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
+SELECT 'Step 1 done' AS notice;
+
+-- 2. Keep a copy: dim.contract, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
+SELECT t."id", t."valid_from", t."valid_to", t."loaded_at"
+FROM "dim.contract" AS t
+WHERE t."loaded_at" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    AND MAX(t."loaded_at") = '2024-03-02 02:00:05'
+    AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+        IS NULL
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'dim.contract', 1, NULL);
+SELECT 'Step 2 done' AS notice;
+
+-- 3. Delete versions: dim.contract, 1 row.
+DELETE FROM "dim.contract" AS t
+WHERE t."loaded_at" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete versions', 'dim.contract', 1, NULL);
+SELECT 'Step 3 done' AS notice;
+
+-- 4. Keep a copy: dim.contract, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
+SELECT t."id", t."valid_from", t."valid_to", t."loaded_at"
+FROM "dim.contract" AS t
+WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" <= '2024-03-01 02:00:05')
+    AND (1 = 1
+        OR EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" > '2024-03-01 02:00:05'))
+    AND t."valid_to" < '<far year>-01-01'
+    AND t."loaded_at" <= '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    AND MAX(t."loaded_at") = '2024-03-01 02:00:05'
+    AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
+        = '2021-06-01'
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'dim.contract', 1, NULL);
+SELECT 'Step 4 done' AS notice;
+
+-- 5. Reopen versions: dim.contract, 1 row.
+UPDATE OR ABORT "dim.contract" AS t
+SET "valid_to" = NULL
+WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" <= '2024-03-01 02:00:05')
+    AND (1 = 1
+        OR EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" > '2024-03-01 02:00:05'))
+    AND t."valid_to" < '<far year>-01-01'
+    AND t."loaded_at" <= '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Reopen versions', 'dim.contract', 1, NULL);
+SELECT 'Step 5 done' AS notice;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 1,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+    'loadrewind rollback', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
+    manifest = '{"targets":[{"table":["dim","contract"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-02 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":3,"rows_after":2,"unsorted":false,"marker":[null,null],"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":[],"last_start":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","contract"],"owner":["dim","contract"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["id","INT"],["valid_from","DATE"],["valid_to","DATE"],["loaded_at","DATETIME"]],"key":["id","valid_from"],"set":{}},{"table":["dim","contract"],"owner":["dim","contract"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","INT"],["valid_from","DATE"],["valid_to","DATE"],["loaded_at","DATETIME"]],"key":["id","valid_from"],"set":{"valid_to":null}}]}'
+WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+
+COMMIT;

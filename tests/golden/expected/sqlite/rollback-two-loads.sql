@@ -1,0 +1,251 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 436,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "ODS.Customer",
+      "layout": "yres",
+      "shape": "versioned",
+      "keeps": "2024-03-01 02:00:05",
+      "delete": 3,
+      "reopen": 2,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-03 02:00:05",
+        "2024-03-02 02:00:05"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+ODS.Customer: keep the load 2024-03-01 02:00:05. Remove 2 loads.
+Delete 3 versions. Reopen 2 versions.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-02-28T11:00:00.
+Can be undone: the copy takes about 436 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | ODS.Customer | 3
+Delete versions | ODS.Customer | 3
+Keep a copy | ODS.Customer | 2
+Reopen versions | ODS.Customer | 2
+Keep a copy | LoadManagement.SurrogateKeys | 1
+Delete surrogate keys | LoadManagement.SurrogateKeys | 1
+Keep a copy | LoadManagement.UsedTables | 1
+Set the watermark | LoadManagement.UsedTables | 1
+*/
+-- ODS.Customer: keep the load 2024-03-01 02:00:05. Remove 2 loads.
+-- Delete 3 versions. Reopen 2 versions.
+-- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to
+--   2024-02-28T11:00:00.
+-- Can be undone: the copy takes about 436 bytes.
+-- | Delete versions where
+-- |     t."ETL_Date" > '2024-03-01 02:00:05'
+-- | Reopen versions where
+-- |     t."ETL_EndDate" >= '2024-03-02 02:00:05'
+-- |     AND t."ETL_EndDate" < '<far year>-01-01'
+-- |     AND t."ETL_Date" <= '2024-03-01 02:00:05'
+--
+-- loadrewind rollback on warehouse, by dba.
+.bail on
+.timeout 5000
+
+PRAGMA foreign_keys = ON;
+-- A row in this table stops the script.
+CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
+    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
+    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
+    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
+    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
+    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+
+-- Record the action. This is committed on its own.
+BEGIN IMMEDIATE;
+INSERT INTO temp.refusal SELECT 'other database'
+WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO "loadrewind.actions" (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
+    'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
+INSERT INTO "LoadManagement.DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+    '2024-03-01 02:00:05', 'dba', 'Initiating', 0, 0);
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Running'
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT;
+
+-- The work, all in one transaction.
+BEGIN EXCLUSIVE;
+INSERT INTO temp.refusal SELECT 'already run'
+WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
+    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+
+-- 1. Lock and compare with the plan.
+-- Stop if rows or columns have come or gone since this plan was made.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "ODS.Customer") <> 5;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('ODS.Customer')) <> 8;
+-- Stop if a load has been planned or started.
+INSERT INTO temp.refusal SELECT 'load running'
+WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
+    WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
+SELECT 'Step 1 done' AS notice;
+
+-- 2. Keep a copy: ODS.Customer, 3 rows.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
+SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash"
+FROM "ODS.Customer" AS t
+WHERE t."ETL_Date" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 3
+    AND MAX(t."ETL_Date") = '2024-03-03 02:00:05'
+    AND MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END)
+        IS NULL
+    AND MAX(t."Customer_RowID") = 5
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', 3, NULL);
+SELECT 'Step 2 done' AS notice;
+
+-- 3. Delete versions: ODS.Customer, 3 rows.
+DELETE FROM "ODS.Customer" AS t
+WHERE t."ETL_Date" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 3;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete versions', 'ODS.Customer', 3, NULL);
+SELECT 'Step 3 done' AS notice;
+
+-- 4. Keep a copy: ODS.Customer, 2 rows.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
+SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash"
+FROM "ODS.Customer" AS t
+WHERE t."ETL_EndDate" >= '2024-03-02 02:00:05'
+    AND t."ETL_EndDate" < '<far year>-01-01'
+    AND t."ETL_Date" <= '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 2
+    AND MAX(t."ETL_Date") = '2024-03-01 02:00:05'
+    AND MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END)
+        = '2024-03-03 02:00:05'
+    AND MAX(t."Customer_RowID") = 2
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', 2, NULL);
+SELECT 'Step 4 done' AS notice;
+
+-- 5. Reopen versions: ODS.Customer, 2 rows.
+UPDATE OR ABORT "ODS.Customer" AS t
+SET "ETL_EndDate" = '2999-01-01 00:00:00', "IsCurrent" = 1
+WHERE t."ETL_EndDate" >= '2024-03-02 02:00:05'
+    AND t."ETL_EndDate" < '<far year>-01-01'
+    AND t."ETL_Date" <= '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Reopen versions', 'ODS.Customer', 2, NULL);
+SELECT 'Step 5 done' AS notice;
+
+-- 6. Keep a copy: LoadManagement.SurrogateKeys, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_3" AS
+SELECT t."intKey", t."hashKey", t."jsonKey", t."TableName",
+    t."CreatedAt"
+FROM "LoadManagement.SurrogateKeys" AS t
+WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND t."CreatedAt" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_3" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.SurrogateKeys', 1, NULL);
+SELECT 'Step 6 done' AS notice;
+
+-- 7. Delete surrogate keys: LoadManagement.SurrogateKeys, 1 row.
+DELETE FROM "LoadManagement.SurrogateKeys" AS t
+WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND t."CreatedAt" > '2024-03-01 02:00:05';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', 1, NULL);
+SELECT 'Step 7 done' AS notice;
+
+-- 8. Keep a copy: LoadManagement.UsedTables, 1 row.
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_4" AS
+SELECT t."Source", t."SourceSchema", t."SourceTable",
+    t."ActualTableName", t."LatestRecord"
+FROM "LoadManagement.UsedTables" AS t
+WHERE t."Source" = 'ERP'
+    AND t."SourceSchema" = 'dbo'
+    AND t."SourceTable" = 'Cust'
+    AND t."ActualTableName" = 'Customer'
+    AND t."LatestRecord" = '2024-03-02T14:00:00';
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1
+    THEN 0 ELSE 1 END
+    FROM "loadrewind.undo_aaaaaaaaaaaa_4" AS t) = 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
+SELECT 'Step 8 done' AS notice;
+
+-- 9. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE OR ABORT "LoadManagement.UsedTables" AS t
+SET "LatestRecord" = '2024-02-28T11:00:00'
+WHERE t."Source" = 'ERP'
+    AND t."SourceSchema" = 'dbo'
+    AND t."SourceTable" = 'Cust'
+    AND t."ActualTableName" = 'Customer'
+    AND t."LatestRecord" = '2024-03-02T14:00:00';
+INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
+INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
+SELECT 'Step 9 done' AS notice;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
+SET "Status" = 'Succeeded', "DeletedRecords" = 3,
+    "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
+    FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
+    "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
+    'loadrewind rollback', g.logged_at, g.step,
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
+    manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":5,"rows_after":2,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"succeeded","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":3,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":2,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["intKey","INTEGER"],["hashKey","BLOB"],["jsonKey","TEXT"],["TableName","TEXT"],["CreatedAt","DATETIME"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["Source","TEXT"],["SourceSchema","TEXT"],["SourceTable","TEXT"],["ActualTableName","TEXT"],["LatestRecord","TEXT"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-02-28T11:00:00"}}]}'
+WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+
+COMMIT;
