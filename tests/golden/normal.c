@@ -53,6 +53,9 @@ static void replace_id(GString *text, const char *id, const char *fixed)
         g_autofree char *own = id_of_table(id, table);
         g_autofree char *fixed_own = id_of_table(fixed, table);
         g_string_replace(text, own, fixed_own, 0);
+        /* As a uniqueidentifier column shows it. */
+        g_autofree char *capitals = g_ascii_strup(own, -1);
+        g_string_replace(text, capitals, fixed_own, 0);
     }
 }
 

@@ -1,0 +1,314 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 42,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "ODS.Customer",
+      "layout": "yres",
+      "shape": "versioned",
+      "keeps": "2024-03-02 02:00:05",
+      "delete": 0,
+      "reopen": 0,
+      "close": 0,
+      "restore": 1,
+      "removes": [],
+      "returns": [
+        "2024-03-02 02:00:05"
+      ],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load.
+Delete 0 versions. Reopen 0 versions. Put back 1 version.
+ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 42 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Put surrogate keys back | LoadManagement.SurrogateKeys | 1
+Close versions again | ODS.Customer | 2
+Put versions back | ODS.Customer | 3
+Keep a copy | ODS.Customer | -1
+Delete versions | ODS.Customer | -1
+Keep a copy | ODS.Customer | -1
+Reopen versions | ODS.Customer | -1
+Keep a copy | LoadManagement.SurrogateKeys | -1
+Delete surrogate keys | LoadManagement.SurrogateKeys | -1
+Keep a copy | LoadManagement.UsedTables | 1
+Set the watermark | LoadManagement.UsedTables | 1
+*/
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring
+--   back 1 load.
+-- Delete 0 versions. Reopen 0 versions. Put back 1 version.
+-- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to
+--   2024-03-01T12:30:00.
+-- Can be undone: the copy takes about 42 bytes.
+--
+-- loadrewind rollback on warehouse, by dba.
+
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- Record the action. This is committed on its own.
+BEGIN TRANSACTION;
+IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
+    THROW 50005, N'loadrewind: other database', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THROW 50005, N'loadrewind: already run', 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'rollback', N'["ODS.Customer"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'Customer',
+    CAST('2024-03-02T02:00:05' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT TRANSACTION;
+GO
+
+-- The work, all in one transaction.
+DECLARE @locked int;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THROW 50005, N'loadrewind: already run', 1;
+
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+ALTER TABLE "ODS"."Customer" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
+ALTER TABLE "ODS"."Customer" DROP CONSTRAINT loadrewind_lock;
+-- Stop if rows or columns have come or gone since this plan was made.
+IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 2
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
+    THROW 50005, N'loadrewind: stale plan', 1;
+-- Stop if a load has been planned or started.
+IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
+    WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
+    THROW 50005, N'loadrewind: load running', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
+RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- Delete versions: ODS.Customer, no rows. Stop if there are some now.
+IF (SELECT CASE WHEN COUNT_BIG(*) = 0
+    THEN 0 ELSE 1 END
+    FROM "ODS"."Customer" AS t
+    WHERE t."ETL_Date" > CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+
+-- Reopen versions: ODS.Customer, no rows. Stop if there are some now.
+IF (SELECT CASE WHEN COUNT_BIG(*) = 0
+    THEN 0 ELSE 1 END
+    FROM "ODS"."Customer" AS t
+    WHERE 1 = 1
+        AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+
+-- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
+INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
+SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
+    c."CreatedAt"
+FROM "loadrewind"."undo_000000040000_3" AS c;
+IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    SYSUTCDATETIME(), N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL);
+RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Close versions again: ODS.Customer, 2 rows.
+UPDATE t SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
+FROM "ODS"."Customer" AS t, "loadrewind"."undo_000000040000_2" AS c
+WHERE t."Customer_RowID" = c."Customer_RowID"
+    AND pg_catalog.md5(pg_catalog.format('%L', t."Customer_RowID") + ',' +
+    pg_catalog.format('%L', t."Id") + ',' +
+    pg_catalog.format('%L', t."Name") + ',' +
+    pg_catalog.format('%L', t."Modified") + ',' +
+    pg_catalog.format('%L', t."ETL_Date") + ',' +
+    pg_catalog.format('%L', t."ETL_EndDate") + ',' +
+    pg_catalog.format('%L', t."IsCurrent") + ',' +
+    pg_catalog.format('%L', t."KeyHash"))
+    = pg_catalog.md5(pg_catalog.format('%L', c."Customer_RowID") + ',' +
+    pg_catalog.format('%L', c."Id") + ',' +
+    pg_catalog.format('%L', c."Name") + ',' +
+    pg_catalog.format('%L', c."Modified") + ',' +
+    pg_catalog.format('%L', c."ETL_Date") + ',' +
+    pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
+    pg_catalog.format('%L', CAST(1 AS int)) + ',' +
+    pg_catalog.format('%L', c."KeyHash"));
+IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    SYSUTCDATETIME(), N'Close versions again', N'ODS.Customer', 2, NULL);
+RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Put versions back: ODS.Customer, 3 rows.
+SET IDENTITY_INSERT "ODS"."Customer" ON;
+INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
+    "ETL_EndDate", "IsCurrent", "KeyHash")
+SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
+    c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
+FROM "loadrewind"."undo_000000040000_1" AS c;
+IF ROWCOUNT_BIG() <> 3 THROW 50005, N'loadrewind: stale plan', 1;
+SET IDENTITY_INSERT "ODS"."Customer" OFF;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    SYSUTCDATETIME(), N'Put versions back', N'ODS.Customer', 3, NULL);
+RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+
+-- 5. Keep a copy: ODS.Customer.
+SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
+    t."Name", t."Modified", t."ETL_Date", t."ETL_EndDate",
+    t."IsCurrent", t."KeyHash"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_6"
+FROM "ODS"."Customer" AS t
+WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    SYSUTCDATETIME(), N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
+RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- 6. Delete versions: ODS.Customer.
+DELETE t FROM "ODS"."Customer" AS t
+WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+    SYSUTCDATETIME(), N'Delete versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
+RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+
+-- 7. Keep a copy: ODS.Customer.
+SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
+    t."Name", t."Modified", t."ETL_Date", t."ETL_EndDate",
+    t."IsCurrent", t."KeyHash"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_7"
+FROM "ODS"."Customer" AS t
+WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+    SYSUTCDATETIME(), N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
+RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+
+-- 8. Reopen versions: ODS.Customer.
+UPDATE t SET "ETL_EndDate" = CAST('2999-01-01T00:00:00' AS datetime2(6)),
+    "IsCurrent" = 1
+FROM "ODS"."Customer" AS t
+WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+    SYSUTCDATETIME(), N'Reopen versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
+RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+
+-- 9. Keep a copy: LoadManagement.SurrogateKeys.
+SELECT CAST(t."intKey" AS bigint) AS "intKey", t."hashKey",
+    t."jsonKey", t."TableName", t."CreatedAt"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_8"
+FROM "LoadManagement"."SurrogateKeys" AS t
+WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+    AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+    SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
+RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+
+-- 10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
+WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+    AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
+    SYSUTCDATETIME(), N'Delete surrogate keys', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
+RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
+
+-- 11. Keep a copy: LoadManagement.UsedTables, 1 row.
+SELECT t."Source", t."SourceSchema", t."SourceTable",
+    t."ActualTableName", t."LatestRecord"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_9"
+FROM "LoadManagement"."UsedTables" AS t
+WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-02-28T11:00:00';
+IF (SELECT CASE WHEN COUNT_BIG(*) = 1
+    THEN 0 ELSE 1 END
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
+    SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL);
+RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
+
+-- 12. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE t SET "LatestRecord" = N'2024-03-01T12:30:00'
+FROM "LoadManagement"."UsedTables" AS t
+WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-02-28T11:00:00';
+IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
+    SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
+RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 0,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
+    N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
+    manifest = N'{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":1,"backwards":true,"copy":"undo_000000040000_3","rows":1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000040000_2","rows":2,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000040000_1","rows":3,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}'
+WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+GO
+
+IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
+    COMMIT TRANSACTION;
+ELSE
+BEGIN
+    IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
+    THROW 50001, N'loadrewind: this run changed nothing', 1;
+END;
+GO

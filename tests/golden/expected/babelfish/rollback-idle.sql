@@ -1,0 +1,40 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": true,
+  "undoable": false,
+  "copy_bytes": 0,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "fact.sale",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "4",
+      "delete": 0,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+fact.sale: keep the load 4. Remove 0 loads.
+Delete 0 rows.
+There is nothing to do.
+*/
+/* Steps
+*/
+-- fact.sale: keep the load 4. Remove 0 loads.
+-- Delete 0 rows.
+-- There is nothing to do.
+--
+-- loadrewind rollback on warehouse, by dba.

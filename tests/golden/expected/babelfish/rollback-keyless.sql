@@ -1,0 +1,192 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 44,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "dim.note",
+      "layout": "rule",
+      "shape": "versioned",
+      "keeps": "2024-03-01 02:00:05",
+      "delete": 1,
+      "reopen": 1,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2024-03-02 02:00:05"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
+Delete 1 version. Reopen 1 version.
+Can be undone: the copy takes about 44 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | dim.note | 1
+Delete versions | dim.note | 1
+Keep a copy | dim.note | 1
+Reopen versions | dim.note | 1
+*/
+-- dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
+-- Delete 1 version. Reopen 1 version.
+-- Can be undone: the copy takes about 44 bytes.
+-- | Delete versions where
+-- |     t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+-- | Reopen versions where
+-- |     t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+-- |     AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+-- |     AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+--
+-- loadrewind rollback on warehouse, by dba.
+
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- Record the action. This is committed on its own.
+BEGIN TRANSACTION;
+IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
+    THROW 50005, N'loadrewind: other database', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THROW 50005, N'loadrewind: already run', 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'rollback', N'["dim.note"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dim.note',
+    CAST('2024-03-01T02:00:05' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT TRANSACTION;
+GO
+
+-- The work, all in one transaction.
+DECLARE @locked int;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THROW 50005, N'loadrewind: already run', 1;
+
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'dim.note', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+ALTER TABLE "dim"."note" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
+ALTER TABLE "dim"."note" DROP CONSTRAINT loadrewind_lock;
+-- Stop if rows or columns have come or gone since this plan was made.
+IF (SELECT COUNT_BIG(*) FROM "dim"."note") <> 3
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."note"')) <> 4
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
+RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- 2. Keep a copy: dim.note, 1 row.
+SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
+FROM "dim"."note" AS t
+WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+IF (SELECT CASE WHEN COUNT_BIG(*) = 1
+    AND MAX(t."valid_from") = CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END)
+        IS NULL
+    THEN 0 ELSE 1 END
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    SYSUTCDATETIME(), N'Keep a copy', N'dim.note', 1, NULL);
+RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Delete versions: dim.note, 1 row.
+DELETE t FROM "dim"."note" AS t
+WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    SYSUTCDATETIME(), N'Delete versions', N'dim.note', 1, NULL);
+RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Keep a copy: dim.note, 1 row.
+SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_2"
+FROM "dim"."note" AS t
+WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6));
+IF (SELECT CASE WHEN COUNT_BIG(*) = 1
+    AND MAX(t."valid_from") = CAST('2024-03-01T02:00:05' AS datetime2(6))
+    AND MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END)
+        = CAST('2024-03-02T02:00:05' AS datetime2(6))
+    THEN 0 ELSE 1 END
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    SYSUTCDATETIME(), N'Keep a copy', N'dim.note', 1, NULL);
+RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+
+-- 5. Reopen versions: dim.note, 1 row.
+UPDATE t SET "valid_to" = CAST('2999-01-01T00:00:00' AS datetime2(6)),
+    "is_current" = 1
+FROM "dim"."note" AS t
+WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6));
+IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    SYSUTCDATETIME(), N'Reopen versions', N'dim.note', 1, NULL);
+RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
+    N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
+    manifest = N'{"targets":[{"table":["dim","note"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-02 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":3,"rows_after":2,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["body","nvarchar(200)"],["valid_from","datetime2(6)"],["valid_to","datetime2(6)"],["is_current","bit"]],"key":[],"set":{}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["body","nvarchar(200)"],["valid_from","datetime2(6)"],["valid_to","datetime2(6)"],["is_current","bit"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"1"}}]}'
+WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+GO
+
+IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
+    COMMIT TRANSACTION;
+ELSE
+BEGIN
+    IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
+    THROW 50001, N'loadrewind: this run changed nothing', 1;
+END;
+GO

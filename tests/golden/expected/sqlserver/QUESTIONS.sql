@@ -1,0 +1,1173 @@
+DECLARE @table nvarchar(1024) = N'Customer', @user nvarchar(4000) = N'dba';
+DECLARE @boundary datetime2 = CAST('2024-03-02T02:00:05' AS datetime2(6));
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+EXEC LoadManagement.spRollback @Execute = 0, @HIS_TABLE = @table,
+    @DateTime = @boundary, @AppUser = @user;
+
+GO
+DECLARE @table nvarchar(1024) = N'Customer', @user nvarchar(4000) = N'dba';
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+EXEC LoadManagement.spReset @Execute = 0, @HIS_TABLE = @table,
+    @AppUser = @user;
+
+GO
+SELECT ''
+GO
+SELECT 'CREATE TABLE' WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE') = 0
+UNION ALL SELECT 'CREATE SCHEMA' WHERE SCHEMA_ID('loadrewind') IS NULL
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA') = 0
+UNION ALL SELECT p.permission + ' ON SCHEMA::loadrewind'
+FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
+WHERE SCHEMA_ID('loadrewind') IS NOT NULL
+    AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"Config"."ProcessLog"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'Config' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"Config"."ProcessLog"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"Config"."ProcessLog"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Config"."ProcessLog"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Config"."ProcessLog"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"Config"."ProcessLog"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Config"."ProcessLog"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."DeletedLoads"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"LoadManagement"."DeletedLoads"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."SurrogateKeys"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"LoadManagement"."SurrogateKeys"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."UsedTables"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"LoadManagement"."UsedTables"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"Monitoring"."LS_Pipeline"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'Monitoring' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"Monitoring"."LS_Pipeline"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"Monitoring"."LS_Trans"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'Monitoring' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"Monitoring"."LS_Trans"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"ODS"."Customer"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'ODS' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"ODS"."Customer"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"ODS"."Customer"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"ODS"."Customer"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"ODS"."Customer"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"ODS"."Customer"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"dim"."contract"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"dim"."contract"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"dim"."contract"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."contract"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."contract"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"dim"."contract"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."contract"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"dim"."note"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"dim"."note"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"dim"."note"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."note"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."note"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"dim"."note"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."note"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"dim"."price"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"dim"."price"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"dim"."price"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."price"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."price"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"dim"."price"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"dim"."product"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"dim"."product"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"dim"."product"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."product"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"dim"."product"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"dim"."product"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"etl"."marks"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'etl' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"etl"."marks"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"etl"."marks"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"etl"."marks"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"etl"."marks"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"etl"."marks"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"etl"."marks"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"fact"."refund"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'fact' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"fact"."refund"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"fact"."refund"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"fact"."refund"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"fact"."refund"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"fact"."refund"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."refund"')
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(N'"fact"."sale"', 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'fact' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"fact"."sale"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"fact"."sale"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"fact"."sale"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"fact"."sale"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"fact"."sale"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')
+GO
+SELECT CASE WHEN CAST(SERVERPROPERTY('Babelfish') AS nvarchar(10)) IN ('1', 'true') THEN 1 ELSE 0 END
+GO
+SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')
+GO
+SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')
+GO
+SELECT CAST(t."LoadStatus" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))
+GO
+SELECT CAST(t."PipelineID" AS nvarchar(max)),
+    CAST(t."Step" AS nvarchar(max)),
+    CAST(t."Rows" AS nvarchar(max)),
+    CONVERT(varchar(40), t."DateTime", 121),
+    CAST(t."Status" AS nvarchar(max)),
+    CAST(t."log" AS nvarchar(max)) FROM "Monitoring"."LS_Trans" AS t WHERE t."PipelineID" IN (SELECT t."PipelineID" FROM "Monitoring"."LS_Pipeline" AS t WHERE LOWER(CAST(t."Target" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]')))
+GO
+SELECT CAST(t."PipelineID" AS nvarchar(max)),
+    CAST(t."WorkflowID" AS nvarchar(max)),
+    CAST(t."Process" AS nvarchar(max)),
+    CONVERT(varchar(40), t."DateTime", 121),
+    CAST(t."LoadType" AS nvarchar(max)),
+    CAST(t."CopiedRows" AS nvarchar(max)),
+    CONVERT(varchar(40), t."ETLDate", 121) FROM "Monitoring"."LS_Pipeline" AS t WHERE LOWER(CAST(t."Target" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+GO
+SELECT CAST(t."ProcessID" AS nvarchar(max)),
+    CONVERT(varchar(40), t."DateFrom", 121),
+    CAST(t."AppUSer" AS nvarchar(max)),
+    CAST(t."Status" AS nvarchar(max)),
+    CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."DeletedLoads" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+GO
+SELECT CAST(t."Source" AS nvarchar(max)),
+    CAST(t."SourceSchema" AS nvarchar(max)),
+    CAST(t."SourceTable" AS nvarchar(max)),
+    CAST(t."ActualTableName" AS nvarchar(max)),
+    CAST(t."Active" AS nvarchar(max)),
+    CAST(t."LoadType" AS nvarchar(max)),
+    CAST(t."DeltaColumn" AS nvarchar(max)),
+    CAST(t."LatestRecord" AS nvarchar(max)),
+    CAST(t."DataPlatform" AS nvarchar(max)), NULL FROM "LoadManagement"."UsedTables" AS t WHERE 1 = 1
+GO
+SELECT CAST(t."Status" AS nvarchar(max)) FROM "LoadManagement"."DeletedLoads" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+GO
+SELECT CAST(t."TargetTable" AS nvarchar(max)),
+    CAST(t."LoadType" AS nvarchar(max)),
+    CAST(t."WorkFlow" AS nvarchar(max)),
+    CAST(t."Pipeline" AS nvarchar(max)),
+    CONVERT(varchar(40), t."PlannedAt", 121),
+    CONVERT(varchar(40), t."StartedAt", 121),
+    CONVERT(varchar(40), t."FinishedAt", 121),
+    CAST(t."LoadStatus" AS nvarchar(max)),
+    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+GO
+SELECT CAST(t."TargetTable" AS nvarchar(max)),
+    CAST(t."LoadType" AS nvarchar(max)),
+    CAST(t."WorkFlow" AS nvarchar(max)),
+    CAST(t."Pipeline" AS nvarchar(max)),
+    CONVERT(varchar(40), t."PlannedAt", 121),
+    CONVERT(varchar(40), t."StartedAt", 121),
+    CONVERT(varchar(40), t."FinishedAt", 121),
+    CAST(t."LoadStatus" AS nvarchar(max)),
+    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."RowId" IN (SELECT MAX(s."RowId") FROM "LoadManagement"."LoadLog" AS s GROUP BY s."TargetTable")
+GO
+SELECT CHARINDEX('spLoadrewind', (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
+    WHERE m.object_id = OBJECT_ID('LoadManagement.spRollback')))
+GO
+SELECT CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()), SUSER_SNAME(),
+    CASE WHEN CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20)) = 'READ_ONLY'
+    THEN 1 ELSE 0 END
+GO
+SELECT CONVERT(varchar(40), MAX(t."Modified"), 121) FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AS t
+GO
+SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]')) GROUP BY t."CreatedAt"
+GO
+SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]')) GROUP BY t."CreatedAt" UNION SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "loadrewind"."undo_000000040000_3" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+    AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]')) AND t."CreatedAt" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-02-28T11:00:00'
+GO
+SELECT COUNT_BIG(*) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-03-02T14:00:00'
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE 1 = 1) AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN 1 = 1
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))) AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-02T02:00:05' AS datetime2(6))) AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-03T02:00:05' AS datetime2(6))) AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-03T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE NOT EXISTS (SELECT 1 FROM "dim"."product" AS p WHERE p."sk" = t."product")
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN 1 = 1
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1)
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1)
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1)
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-03T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1)
+GO
+SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+    AND t."mark_value" = 30
+GO
+SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+    AND t."mark_value" = 40
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_2" AS c WHERE NOT EXISTS (SELECT 1 FROM "fact"."sale" AS t WHERE t."id" = c."id"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."amount" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."job" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."run_id" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."amount" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(5 AS int) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."run_id" AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_1" AS t WHERE CASE WHEN t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_2" AS c WHERE NOT EXISTS (SELECT 1 FROM "ODS"."Customer" AS t WHERE t."Customer_RowID" = c."Customer_RowID"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Customer_RowID" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Modified" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."ETL_Date" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."ETL_EndDate" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."IsCurrent" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."KeyHash" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Customer_RowID" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Modified" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."ETL_Date" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS int) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."KeyHash" AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_3" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_4" AS c WHERE NOT EXISTS (SELECT 1 FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = c."Source"
+    AND t."SourceSchema" = c."SourceSchema"
+    AND t."SourceTable" = c."SourceTable"
+    AND t."ActualTableName" = c."ActualTableName"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Source" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."SourceSchema" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."SourceTable" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."ActualTableName" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."LatestRecord" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Source" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."SourceSchema" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."SourceTable" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."ActualTableName" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(N'2024-02-28T11:00:00' AS nvarchar(400)) AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000040000_4" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000050000_1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000050000_2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS c WHERE NOT EXISTS (SELECT 1 FROM "etl"."marks" AS t WHERE t."table_name" = c."table_name"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."table_name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."mark_value" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."table_name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(NULL AS int) AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((1 = 1 OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) AND NOT (1 = 0 OR EXISTS (SELECT 1 FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_2" AS t WHERE CASE WHEN t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL) THEN 0 ELSE 1 END = 1) AS c WHERE c."KeyHash" = t."KeyHash" AND c."ETL_Date" = t."ETL_Date")) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AND NOT (1 = 0)) AS t
+    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "dim"."contract" AS t WHERE (t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) OR NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))
+    AND (1 = 1
+        OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))))
+    AND t."valid_to" < CAST('<far year>-01-01' AS date)
+    AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-04T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)))) AS t
+    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
+GO
+SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."amount" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(5 AS int) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."run_id" AS varbinary(max))), 2), '-')) AS signature FROM "loadrewind"."undo_000000020000_1" AS c
+    EXCEPT SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."amount" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."job" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."run_id" AS varbinary(max))), 2), '-')) FROM "fact"."refund" AS t) AS m
+GO
+SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."body" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."valid_from" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS bit) AS varbinary(max))), 2), '-')) AS signature FROM "loadrewind"."undo_000000050000_2" AS c
+    EXCEPT SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-')) FROM "dim"."note" AS t) AS m
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)) FROM "fact"."refund" AS t WHERE (t."job" > 5 OR t."job" = 0)
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)) FROM "fact"."refund" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)) FROM "fact"."refund" AS t WHERE t."job" = 0
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE (t."job" > 5 OR t."job" = 0)
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" = 0
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" >= 1
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" IN (2)
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" IN (2, 3)
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)), CAST(MAX(t."id") AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" IN (3)
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."sk") AS nvarchar(max)) FROM "dim"."product" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."ETL_Date"), 121), CONVERT(varchar(40), MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END), 121), CAST(MAX(t."Customer_RowID") AS nvarchar(max)) FROM "ODS"."Customer" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."loaded_at"), 121), CONVERT(varchar(10), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END), 121) FROM "dim"."contract" AS t WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))
+    AND (1 = 1
+        OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))))
+    AND t."valid_to" < CAST('<far year>-01-01' AS date)
+    AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."loaded_at"), 121), CONVERT(varchar(10), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END), 121) FROM "dim"."contract" AS t WHERE t."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."valid_from"), 121), CONVERT(varchar(40), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END), 121) FROM "dim"."note" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."valid_from"), 121), CONVERT(varchar(40), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END), 121), CAST(MAX(t."sk") AS nvarchar(max)) FROM "dim"."product" AS t WHERE 1 = 1
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"ODS"."Customer"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"dim"."contract"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"dim"."note"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"dim"."product"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"dim"."products"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"fact"."refund"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"fact"."sale"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT HAS_PERMS_BY_NAME(N'"ODS"."Customer"', 'OBJECT', 'SELECT')
+GO
+SELECT MAX(f.version) FROM loadrewind.format AS f
+GO
+SELECT OBJECT_ID('LoadManagement.spLoadrewind'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
+    WHERE m.object_id = OBJECT_ID('LoadManagement.spLoadrewind'))
+GO
+SELECT OBJECT_ID('LoadManagement.spReset')
+GO
+SELECT OBJECT_ID('LoadManagement.spReset'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
+    WHERE m.object_id = OBJECT_ID('LoadManagement.spReset'))
+GO
+SELECT OBJECT_ID('LoadManagement.spRollback')
+GO
+SELECT OBJECT_ID('LoadManagement.spRollback'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
+    WHERE m.object_id = OBJECT_ID('LoadManagement.spRollback'))
+GO
+SELECT TOP (1) 1 FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
+    LOWER(N'[ODS].[Customer]'))
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."Customer_RowID") AS bigint),
+    CAST(DATALENGTH(t."Id") AS bigint),
+    CAST(DATALENGTH(t."Name") AS bigint),
+    CAST(DATALENGTH(t."Modified") AS bigint),
+    CAST(DATALENGTH(t."ETL_Date") AS bigint),
+    CAST(DATALENGTH(t."ETL_EndDate") AS bigint),
+    CAST(DATALENGTH(t."IsCurrent") AS bigint),
+    CAST(DATALENGTH(t."KeyHash") AS bigint) FROM "ODS"."Customer" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."Source") AS bigint),
+    CAST(DATALENGTH(t."SourceSchema") AS bigint),
+    CAST(DATALENGTH(t."SourceTable") AS bigint),
+    CAST(DATALENGTH(t."ActualTableName") AS bigint),
+    CAST(DATALENGTH(t."LatestRecord") AS bigint) FROM "LoadManagement"."UsedTables" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."amount") AS bigint),
+    CAST(DATALENGTH(t."job") AS bigint),
+    CAST(DATALENGTH(t."run_id") AS bigint) FROM "fact"."refund" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."body") AS bigint),
+    CAST(DATALENGTH(t."valid_from") AS bigint),
+    CAST(DATALENGTH(t."valid_to") AS bigint),
+    CAST(DATALENGTH(t."is_current") AS bigint) FROM "dim"."note" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."id") AS bigint),
+    CAST(DATALENGTH(t."amount") AS bigint),
+    CAST(DATALENGTH(t."job") AS bigint),
+    CAST(DATALENGTH(t."run_id") AS bigint) FROM "fact"."sale" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."id") AS bigint),
+    CAST(DATALENGTH(t."valid_from") AS bigint),
+    CAST(DATALENGTH(t."valid_to") AS bigint),
+    CAST(DATALENGTH(t."loaded_at") AS bigint) FROM "dim"."contract" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."intKey") AS bigint),
+    CAST(DATALENGTH(t."hashKey") AS bigint),
+    CAST(DATALENGTH(t."jsonKey") AS bigint),
+    CAST(DATALENGTH(t."TableName") AS bigint),
+    CAST(DATALENGTH(t."CreatedAt") AS bigint) FROM "LoadManagement"."SurrogateKeys" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."product") AS bigint),
+    CAST(DATALENGTH(t."cents") AS bigint) FROM "dim"."price" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."sk") AS bigint),
+    CAST(DATALENGTH(t."id") AS bigint),
+    CAST(DATALENGTH(t."changed") AS bigint),
+    CAST(DATALENGTH(t."valid_from") AS bigint),
+    CAST(DATALENGTH(t."valid_to") AS bigint) FROM "dim"."product" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."table_name") AS bigint),
+    CAST(DATALENGTH(t."mark_value") AS bigint) FROM "etl"."marks" AS t WHERE 1 = 1
+GO
+SELECT TOP (1000001) COUNT_BIG(*), CAST(t."job" AS nvarchar(max)),
+    CAST(t."run_id" AS nvarchar(max)), NULL, NULL, NULL,
+    CAST(MAX(t."id") AS nvarchar(max)), NULL, NULL FROM "fact"."sale" AS t WHERE 1 = 1 GROUP BY t."job", t."run_id"
+GO
+SELECT TOP (1000001) COUNT_BIG(*), CAST(t."job" AS nvarchar(max)),
+    CAST(t."run_id" AS nvarchar(max)), NULL, NULL, NULL, NULL, NULL,
+    NULL FROM "fact"."refund" AS t WHERE 1 = 1 GROUP BY t."job", t."run_id"
+GO
+SELECT TOP (1000001) COUNT_BIG(*), CONVERT(varchar(10), t."valid_to", 121), NULL, NULL,
+    CONVERT(varchar(40), MIN(t."loaded_at"), 121),
+    CONVERT(varchar(40), MAX(t."loaded_at"), 121), NULL, NULL, NULL FROM "dim"."contract" AS t WHERE 1 = 1 AND t."valid_to" < CAST('<far year>-01-01' AS date) AND NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")) GROUP BY t."valid_to"
+GO
+SELECT TOP (1000001) COUNT_BIG(*), CONVERT(varchar(40), t."loaded_at", 121), NULL, NULL, NULL,
+    NULL, NULL, NULL, NULL FROM "dim"."contract" AS t WHERE EXISTS (SELECT 1 FROM "dim"."contract" AS s WHERE t."id" = s."id"
+            AND t."valid_from" = s."valid_to"
+            AND (t."loaded_at" > s."loaded_at" OR t."valid_from" > s."valid_from")) GROUP BY t."loaded_at"
+GO
+SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(10), t.ended, 121)), NULL, NULL,
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
+FROM (SELECT COUNT_BIG(*) AS size, t."loaded_at" AS began, t."valid_to" AS ended, 0 AS flag
+    FROM "dim"."contract" AS t GROUP BY t."loaded_at", t."valid_to") AS t
+GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
+GO
+SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CONVERT(varchar(40), MAX(t.peak7), 121), NULL, GROUPING(t.began)
+FROM (SELECT COUNT_BIG(*) AS size, t."ETL_Date" AS began, t."ETL_EndDate" AS ended, t."IsCurrent" AS flag, MAX(t."Customer_RowID") AS peak6, MAX(t."Modified") AS peak7
+    FROM "ODS"."Customer" AS t GROUP BY t."ETL_Date", t."ETL_EndDate", t."IsCurrent") AS t
+GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
+GO
+SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
+FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, t."is_current" AS flag
+    FROM "dim"."note" AS t GROUP BY t."valid_from", t."valid_to", t."is_current") AS t
+GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
+GO
+SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), NULL, NULL,
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CAST(MAX(t.peak7) AS nvarchar(max)), NULL, GROUPING(t.began)
+FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, 0 AS flag, MAX(t."sk") AS peak6, MAX(t."changed") AS peak7
+    FROM "dim"."product" AS t GROUP BY t."valid_from", t."valid_to") AS t
+GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
+GO
+SELECT TOP (2) CAST(t."LatestRecord" AS nvarchar(max)) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+GO
+SELECT TOP (2) CAST(t."mark_value" AS nvarchar(max)) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+GO
+SELECT TOP (2000) CONVERT(varchar(10), t.ends, 121), CONVERT(varchar(10), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END AS is_open,
+    LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
+    LEAD(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_is_open,
+    SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
+FROM "dim"."contract" AS t) AS t WHERE t.next_start > t.starts
+GO
+SELECT TOP (2000) CONVERT(varchar(40), t.ends, 121), CONVERT(varchar(40), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END AS is_open,
+    LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
+    LEAD(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_is_open,
+    SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
+FROM "dim"."product" AS t) AS t WHERE t.next_start > t.starts
+GO
+SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, CONVERT(varchar(40), a.started_at, 121), CONVERT(varchar(40), a.finished_at, 121),
+    a.reason, a.accepted, a.error, a.undoes, CASE WHEN a.purged_at IS NULL THEN 0 ELSE 1 END,
+    a.manifest
+FROM loadrewind.actions AS a ORDER BY a.number DESC
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"ODS"."Customer"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."contract"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."note"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."price"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."product"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"etl"."marks"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"fact"."refund"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.tables AS o ON o.object_id = f.parent_object_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.referenced_object_id = OBJECT_ID(N'"fact"."sale"') AND f.is_disabled = 0
+ORDER BY f.object_id
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"ODS"."Customer"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"dim"."contract"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"dim"."note"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"dim"."price"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"dim"."product"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"etl"."marks"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"fact"."refund"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"fact"."sale"') AND g.is_disabled = 0
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"ODS"."Customer"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"dim"."contract"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"dim"."note"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"dim"."price"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"dim"."product"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"etl"."marks"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"fact"."refund"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"fact"."sale"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT s.name, o.name, SUM(p.rows), SUM(p.rows), MAX(o.temporal_type)
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
+GROUP BY s.name, o.name
+GO
+SELECT s.name, o.name, c.name,
+    y.name + CASE
+        WHEN y.name IN ('datetime2', 'datetimeoffset', 'time') THEN CONCAT('(', c.scale, ')')
+        WHEN y.name IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
+        WHEN y.name NOT IN ('char', 'varchar', 'nchar', 'nvarchar', 'binary', 'varbinary') THEN ''
+        WHEN c.max_length < 0 THEN '(max)'
+        ELSE CONCAT('(', c.max_length / CASE WHEN y.name LIKE 'n%' THEN 2 ELSE 1 END, ')') END,
+    CASE WHEN c.max_length < 0 THEN 0 WHEN y.name IN ('nchar', 'nvarchar') THEN c.max_length / 2
+        WHEN y.name IN ('char', 'varchar') THEN c.max_length ELSE 0 END,
+    c.is_nullable, CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END, c.is_identity,
+    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp' THEN 1 ELSE 0 END
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN sys.columns AS c ON c.object_id = o.object_id
+JOIN sys.types AS y
+    ON y.user_type_id = CASE WHEN c.system_type_id = 240 THEN c.user_type_id ELSE c.system_type_id END
+WHERE o.is_ms_shipped = 0
+ORDER BY o.object_id, c.column_id
+GO
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET LOCK_TIMEOUT 5000;
+SET TEXTSIZE 2147483647;
+IF EXISTS (SELECT 1 FROM sys.tables WHERE is_memory_optimized = 1)
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+ELSE
+    SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
+GO

@@ -1,0 +1,224 @@
+/* JSON
+{
+  "kind": "backout",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 66,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "fact.refund",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "1",
+      "delete": 2,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2"
+      ],
+      "returns": [],
+      "dependents": []
+    },
+    {
+      "name": "fact.sale",
+      "layout": "rule",
+      "shape": "batch",
+      "keeps": "4",
+      "delete": 2,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "removes": [
+        "2"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+fact.refund: keep the load 1. Remove 1 load.
+Delete 2 rows.
+fact.sale: keep the load 4. Remove 1 load.
+Delete 2 rows.
+Can be undone: the copy takes about 66 bytes.
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Keep a copy | fact.refund | 2
+Delete rows | fact.refund | 2
+Keep a copy | fact.sale | 2
+Delete rows | fact.sale | 2
+*/
+-- fact.refund: keep the load 1. Remove 1 load.
+-- Delete 2 rows.
+-- fact.sale: keep the load 4. Remove 1 load.
+-- Delete 2 rows.
+-- Can be undone: the copy takes about 66 bytes.
+--
+-- loadrewind backout on warehouse, by dba.
+
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- Record the action. This is committed on its own.
+BEGIN TRANSACTION;
+IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
+    THROW 50005, N'loadrewind: other database', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THROW 50005, N'loadrewind: already run', 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'backout', N'["fact.refund","fact.sale"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "AppUSer", "Status", "DeletedRecords",
+    "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'fact.refund', N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "AppUSer", "Status", "DeletedRecords",
+    "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'fact.sale', N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+COMMIT TRANSACTION;
+GO
+
+-- The work, all in one transaction.
+DECLARE @locked int;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THROW 50005, N'loadrewind: already run', 1;
+
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'fact.refund', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+SELECT TOP (1) @locked = 1 FROM "fact"."refund" WITH (TABLOCKX, HOLDLOCK);
+EXEC @locked = sp_getapplock N'fact.sale', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+SELECT TOP (1) @locked = 1 FROM "fact"."sale" WITH (TABLOCKX, HOLDLOCK);
+-- Stop if rows or columns have come or gone since this plan was made.
+IF (SELECT COUNT_BIG(*) FROM "fact"."refund") <> 3
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 6
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."refund"')) <> 3
+    THROW 50005, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
+RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- 2. Keep a copy: fact.refund, 2 rows.
+SELECT t."amount", t."job", t."run_id"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
+FROM "fact"."refund" AS t
+WHERE t."job" > 1;
+IF (SELECT CASE WHEN COUNT_BIG(*) = 2
+    AND MAX(t."job") = 2
+    THEN 0 ELSE 1 END
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    SYSUTCDATETIME(), N'Keep a copy', N'fact.refund', 2, NULL);
+RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Delete rows: fact.refund, 2 rows.
+DELETE t FROM "fact"."refund" AS t
+WHERE t."job" > 1;
+IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    SYSUTCDATETIME(), N'Delete rows', N'fact.refund', 2, NULL);
+RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Keep a copy: fact.sale, 2 rows.
+SELECT CAST(t."id" AS bigint) AS "id", t."amount", t."job", t."run_id"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_2"
+FROM "fact"."sale" AS t
+WHERE t."job" IN (2);
+IF (SELECT CASE WHEN COUNT_BIG(*) = 2
+    AND MAX(t."job") = 2
+    AND MAX(t."id") = 4
+    THEN 0 ELSE 1 END
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
+    THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    SYSUTCDATETIME(), N'Keep a copy', N'fact.sale', 2, NULL);
+RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+
+-- 5. Delete rows: fact.sale, 2 rows.
+DELETE t FROM "fact"."sale" AS t
+WHERE t."job" IN (2);
+IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    SYSUTCDATETIME(), N'Delete rows', N'fact.sale', 2, NULL);
+RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 2,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
+    N'loadrewind backout', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 2,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
+    N'loadrewind backout', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = N'fact.sale';
+UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
+    manifest = N'{"targets":[{"table":["fact","refund"],"rewinds":true,"keeps_set":false,"base":"1","base_rows":1,"newest_before":"2","newest_after":"1","rows_before":3,"rows_after":1,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":4,"newest_before":"4","newest_after":"4","rows_before":6,"rows_after":4,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":2,"columns":[["id","bigint"],["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":["id"],"set":{}}]}'
+WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+GO
+
+IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
+    COMMIT TRANSACTION;
+ELSE
+BEGIN
+    IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
+    THROW 50001, N'loadrewind: this run changed nothing', 1;
+END;
+GO
