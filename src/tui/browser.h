@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/history.h"
-#include "tui/list.h"
+#include "tui/widgets/list.h"
 #include "tui/worker.h"
 
 typedef enum { ORDER_NAME, ORDER_LAST_LOAD, ORDER_STATUS, ORDER_ROWS, ORDER_COUNT } Order;

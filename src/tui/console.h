@@ -4,8 +4,8 @@
 #include "core/journal.h"
 #include "tui/draft.h"
 #include "tui/pane.h"
-#include "tui/prompt.h"
 #include "tui/reading.h"
+#include "tui/widgets/prompt.h"
 
 #define REFRESH_INTERVAL (5 * G_TIME_SPAN_SECOND)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/diff.h"
-#include "tui/draw.h"
+#include "tui/widgets/draw.h"
 
 typedef enum {
     DRAFT_READY,

@@ -1,7 +1,7 @@
 /* A pane is a small table of functions, in a file of its own. */
 #pragma once
 
-#include "tui/page.h"
+#include "tui/widgets/page.h"
 #include "tui/worker.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/chart.h"
 #include "tui/console.h"
+#include "tui/widgets/chart.h"
 
 /* A slow catalog is read less often, so that an idle console is no burden to its server. */
 enum { REST_PER_REFRESH = 50 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/plan.h"
-#include "tui/page.h"
 #include "tui/reading.h"
+#include "tui/widgets/page.h"
 
 const char *words_status(Status status);
 Style words_status_style(Status status);

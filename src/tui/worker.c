@@ -1,6 +1,6 @@
 #include "tui/worker.h"
 
-#include "tui/terminal.h"
+#include "tui/widgets/terminal.h"
 
 /* A command that prints faster than the screen can show must wait, not fill the memory. */
 enum { MOST_REPLIES = 10000, BACKLOG_PAUSE_US = 2000 };

@@ -1,4 +1,4 @@
-#include "tui/chart.h"
+#include "tui/widgets/chart.h"
 
 #include "base/i18n.h"
 #include "base/text.h"

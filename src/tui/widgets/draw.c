@@ -1,4 +1,4 @@
-#include "tui/draw.h"
+#include "tui/widgets/draw.h"
 
 #include <curses.h>
 #include <wchar.h>

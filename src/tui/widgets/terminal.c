@@ -1,4 +1,4 @@
-#include "tui/terminal.h"
+#include "tui/widgets/terminal.h"
 
 #include <curses.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
-#include "tui/draw.h"
+#include "tui/widgets/draw.h"
 
 /* Long enough for an arrow key's bytes to arrive together, too short to feel after Esc. */
 enum { ESCAPE_DELAY_MS = 15 };

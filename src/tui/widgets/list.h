@@ -1,7 +1,7 @@
 /* A list with a cursor and columns. Only the rows in view are ever asked for. */
 #pragma once
 
-#include "tui/draw.h"
+#include "tui/widgets/draw.h"
 
 enum { LIST_MAX_COLUMNS = 10 };
 

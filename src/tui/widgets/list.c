@@ -1,4 +1,4 @@
-#include "tui/list.h"
+#include "tui/widgets/list.h"
 
 enum { MARGIN = 2, WIDEST_GAP = 2 };
 

@@ -1,4 +1,4 @@
-#include "tui/page.h"
+#include "tui/widgets/page.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 /* Lines of styled text that scroll both ways and can be searched. Start with all zero. */
 #pragma once
 
-#include "tui/list.h"
+#include "tui/widgets/list.h"
 
 /* Sets a Style for each byte of a line. */
 typedef void (*Painter)(const char *text, guint8 *styles);

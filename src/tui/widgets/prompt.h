@@ -1,8 +1,8 @@
 /* A line that the user types: on the status line, or in a dialog when it has a title. */
 #pragma once
 
-#include "tui/draw.h"
-#include "tui/terminal.h"
+#include "tui/widgets/draw.h"
+#include "tui/widgets/terminal.h"
 
 typedef struct Console Console;
 typedef void (*PromptFunc)(Console *console, const char *text);
