@@ -49,6 +49,56 @@ int text_width(const char *text)
     return width;
 }
 
+const char *text_fitting_end(const char *text, int width)
+{
+    for (; *text != '\0'; text = g_utf8_next_char(text)) {
+        width -= text_cells(g_utf8_get_char(text));
+        if (width < 0)
+            break;
+    }
+    return text;
+}
+
+static const char *line_end(const char *text, int width, Wrap wrap)
+{
+    /* Any character fits in two cells, so cutting a word always gets on. */
+    const char *end = text_fitting_end(text, MAX(width, 2));
+    const char *blank = end;
+    while (*end != '\0' && blank > text && *blank != ' ')
+        blank--;
+    if (wrap == WRAP_TO_FIT)
+        return blank > text ? blank : end;
+    return *blank == ' ' ? blank : end + strcspn(end, " ");
+}
+
+static void wrap_paragraph(GPtrArray *lines, const char *text, int first_width, int later_width,
+                           Wrap wrap)
+{
+    const char *end = NULL;
+    do {
+        end = line_end(text, lines->len == 0 ? first_width : later_width, wrap);
+        g_ptr_array_add(lines, g_strndup(text, (gsize)(end - text)));
+        if (wrap == WRAP_TO_FIT)
+            end += strspn(end, " ");
+        text = *end == ' ' ? end + 1 : end;
+    } while (*end != '\0');
+}
+
+GPtrArray *text_wrap(const char *text, int first_width, int later_width, Wrap wrap)
+{
+    GPtrArray *lines = text_list_new();
+    if (wrap == WRAP_TO_FIT) {
+        g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+        for (GStrv paragraph = paragraphs; *paragraph != NULL; paragraph++) {
+            g_autofree char *printable = text_printable(*paragraph);
+            wrap_paragraph(lines, printable, first_width, later_width, wrap);
+        }
+    } else if (*text != '\0') {
+        wrap_paragraph(lines, text, first_width, later_width, wrap);
+    }
+    return lines;
+}
+
 static char *group_digits(gint64 count, const char *separator)
 {
     GString *out = g_string_new(NULL);

@@ -14,6 +14,23 @@ char *text_printable(const char *text);
 int text_cells(gunichar character);
 int text_width(const char *text);
 
+/* The end of the longest start of printable text that fits in this many cells. */
+const char *text_fitting_end(const char *text, int width);
+
+typedef enum {
+    /* Each break takes the place of one blank, and nothing else changes: a long word sticks out. */
+    WRAP_WHOLE_WORDS,
+
+    /*
+     * For a screen: the lines are printable, a newline starts one, a long word is cut, and the
+     * blanks after a break are dropped.
+     */
+    WRAP_TO_FIT,
+} Wrap;
+
+/* Breaks text at blanks into lines, of which "" has none. The caller unrefs the array. */
+GPtrArray *text_wrap(const char *text, int first_width, int later_width, Wrap wrap);
+
 /* 1234567 as "1,234,567", in every locale. */
 char *text_count(gint64 count);
 

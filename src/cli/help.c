@@ -6,35 +6,20 @@
 enum { PAGE_WIDTH = 79, COMMAND_WIDTH = 12, OPTION_WIDTH = 24 };
 
 /* Wrapped here, so that translators need not count columns. */
-static void append_wrapped(GString *out, const char *text, int indent)
-{
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    int column = indent;
-    for (guint i = 0; words[i] != NULL; i++) {
-        const int width = text_width(words[i]);
-        if (i > 0 && column + 1 + width > PAGE_WIDTH) {
-            g_string_append_printf(out, "\n%*s", indent, "");
-            column = indent;
-        } else if (i > 0) {
-            g_string_append_c(out, ' ');
-            column++;
-        }
-        g_string_append(out, words[i]);
-        column += width;
-    }
-    g_string_append_c(out, '\n');
-}
-
 static void append_paragraph(GString *out, const char *text)
 {
-    g_string_append_c(out, '\n');
-    append_wrapped(out, text, 0);
+    g_autoptr(GPtrArray) lines = text_wrap(text, PAGE_WIDTH, PAGE_WIDTH, WRAP_WHOLE_WORDS);
+    g_autofree char *joined = text_join(lines, "\n");
+    g_string_append_printf(out, "\n%s\n", joined);
 }
 
 static void append_entry(GString *out, const char *term, int width, const char *meaning)
 {
-    g_string_append_printf(out, "  %-*s", width, term);
-    append_wrapped(out, gettext(meaning), width + 2);
+    const int room = PAGE_WIDTH - width - 2;
+    g_autoptr(GPtrArray) lines = text_wrap(gettext(meaning), room, room, WRAP_WHOLE_WORDS);
+    g_autofree char *line_break = g_strdup_printf("\n  %*s", width, "");
+    g_autofree char *joined = text_join(lines, line_break);
+    g_string_append_printf(out, "  %-*s%s\n", width, term, joined);
 }
 
 static void append_options(GString *out, const char *heading, OptionSet set)

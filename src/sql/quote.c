@@ -204,16 +204,8 @@ void sql_comment(GString *script, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autoptr(GString) safe = comment_text(text);
-    g_auto(GStrv) words = g_strsplit(safe->str, " ", -1);
-    int width = 0;
-    g_string_append(script, "--");
-    for (GStrv word = words; *word != NULL; word++) {
-        if (width > 0 && width + text_width(*word) > COMMENT_WIDTH) {
-            g_string_append(script, "\n--  ");
-            width = 2;
-        }
-        g_string_append_printf(script, " %s", *word);
-        width += text_width(*word) + 1;
-    }
-    g_string_append_c(script, '\n');
+    g_autoptr(GPtrArray) lines =
+        text_wrap(safe->str, COMMENT_WIDTH, COMMENT_WIDTH - 2, WRAP_WHOLE_WORDS);
+    g_autofree char *joined = text_join(lines, "\n--   ");
+    g_string_append_printf(script, "--%s%s\n", lines->len > 0 ? " " : "", joined);
 }

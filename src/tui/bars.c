@@ -93,7 +93,7 @@ static char *standing_message(const Console *console, Style *style)
 
 static int draw_message(Rect screen, int last_row, Style style, const char *text)
 {
-    g_autoptr(GPtrArray) lines = draw_wrap(text, screen.width - 2);
+    g_autoptr(GPtrArray) lines = text_wrap(text, screen.width - 2, screen.width - 2, WRAP_TO_FIT);
     const int rows = MIN((int)lines->len, screen.height - ROWS_LEFT_TO_PANES);
     for (int i = 0; i < rows; i++) {
         Pen pen = {last_row - rows + 1 + i, 1, screen.width};

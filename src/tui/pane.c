@@ -1,5 +1,6 @@
 #include "tui/pane.h"
 
+#include "base/text.h"
 #include "tui/console.h"
 
 const Pane *pane_get(PaneId id)
@@ -65,7 +66,7 @@ bool pane_find(Console *console, PaneId id, const char *text, int step)
 void pane_draw_note(Rect area, Style style, const char *text)
 {
     area = with_margins(area);
-    g_autoptr(GPtrArray) lines = draw_wrap(text, area.width);
+    g_autoptr(GPtrArray) lines = text_wrap(text, area.width, area.width, WRAP_TO_FIT);
     for (int row = 0; row < MIN((int)lines->len, area.height); row++) {
         Pen pen = pen_at(area, row);
         pen_put(&pen, style, lines->pdata[row]);

@@ -27,6 +27,46 @@ START_TEST(width_counts_cells)
 }
 END_TEST
 
+/* Each line in brackets, so that blanks and empty lines show. */
+static char *wrapped(const char *text, int first_width, int later_width, Wrap wrap)
+{
+    g_autoptr(GPtrArray) lines = text_wrap(text, first_width, later_width, wrap);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(out, "[%s]", (const char *)lines->pdata[i]);
+    return g_string_free(out, FALSE);
+}
+
+START_TEST(lines_break_at_the_last_blank_that_fits)
+{
+    for (Wrap wrap = WRAP_WHOLE_WORDS; wrap <= WRAP_TO_FIT; wrap++) {
+        expect_text(wrapped("", 7, 7, wrap), "");
+        expect_text(wrapped("one two six", 7, 7, wrap), "[one two][six]");
+        expect_text(wrapped("one two six", 6, 6, wrap), "[one][two][six]");
+        expect_text(wrapped("one two six ten", 7, 5, wrap), "[one two][six][ten]");
+        expect_text(wrapped("顧客 顧客 ab", 8, 8, wrap), "[顧客][顧客 ab]");
+    }
+}
+END_TEST
+
+START_TEST(whole_words_lose_nothing)
+{
+    expect_text(wrapped("a watermark b", 4, 4, WRAP_WHOLE_WORDS), "[a][watermark][b]");
+    expect_text(wrapped("one  two ", 3, 4, WRAP_WHOLE_WORDS), "[one][ two][]");
+    expect_text(wrapped(" watermark", 4, 4, WRAP_WHOLE_WORDS), "[][watermark]");
+    expect_text(wrapped("a\nb", 4, 4, WRAP_WHOLE_WORDS), "[a\nb]");
+}
+END_TEST
+
+START_TEST(text_for_a_screen_always_fits)
+{
+    expect_text(wrapped("a watermark b", 4, 4, WRAP_TO_FIT), "[a][wate][rmar][k b]");
+    expect_text(wrapped("one  two ", 3, 3, WRAP_TO_FIT), "[one][two]");
+    expect_text(wrapped("a\n\n b\t", 4, 4, WRAP_TO_FIT), "[a][][ b\\t]");
+    expect_text(wrapped("顧客", 0, 0, WRAP_TO_FIT), "[顧][客]");
+}
+END_TEST
+
 START_TEST(counts_are_grouped)
 {
     expect_text(text_count(0), "0");
@@ -93,6 +133,9 @@ Suite *text_suite(void)
     TCase *group = runner_case(suite, "text");
     tcase_add_test(group, control_characters_are_spelled_out);
     tcase_add_test(group, width_counts_cells);
+    tcase_add_test(group, lines_break_at_the_last_blank_that_fits);
+    tcase_add_test(group, whole_words_lose_nothing);
+    tcase_add_test(group, text_for_a_screen_always_fits);
     tcase_add_test(group, counts_are_grouped);
     tcase_add_test(group, durations_change_unit);
     tcase_add_test(group, letter_case_is_ignored);

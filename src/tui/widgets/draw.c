@@ -88,41 +88,6 @@ int draw_width(const char *text)
     return text_width(printable);
 }
 
-/* The end of the longest start of text that fits. */
-static const char *fitting_end(const char *text, int width)
-{
-    for (; *text != '\0'; text = g_utf8_next_char(text)) {
-        width -= text_cells(g_utf8_get_char(text));
-        if (width < 0)
-            break;
-    }
-    return text;
-}
-
-static void wrap_paragraph(GPtrArray *wrapped, const char *text, int width)
-{
-    do {
-        const char *end = fitting_end(text, MAX(width, 2));
-        const char *blank = end;
-        while (*end != '\0' && blank > text && *blank != ' ')
-            blank--;
-        end = blank > text ? blank : end;
-        g_ptr_array_add(wrapped, g_strndup(text, (gsize)(end - text)));
-        text = end + strspn(end, " ");
-    } while (*text != '\0');
-}
-
-GPtrArray *draw_wrap(const char *text, int width)
-{
-    GPtrArray *wrapped = text_list_new();
-    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
-    for (char **paragraph = paragraphs; *paragraph != NULL; paragraph++) {
-        g_autofree char *printable = text_printable(*paragraph);
-        wrap_paragraph(wrapped, printable, width);
-    }
-    return wrapped;
-}
-
 char *draw_shorten(const char *text, int width)
 {
     g_autofree char *printable = text_printable(text);
@@ -130,11 +95,11 @@ char *draw_shorten(const char *text, int width)
     if (whole <= width)
         return g_steal_pointer(&printable);
     const int head = width / 3;
-    const char *tail = fitting_end(printable, whole - (width - head - 1));
+    const char *tail = text_fitting_end(printable, whole - (width - head - 1));
     if (text_width(tail) > width - head - 1 && *tail != '\0')
         tail = g_utf8_next_char(tail);
-    return g_strdup_printf("%.*s%s%s", (int)(fitting_end(printable, head) - printable), printable,
-                           draw_glyph("…", "~"), tail);
+    return g_strdup_printf("%.*s%s%s", (int)(text_fitting_end(printable, head) - printable),
+                           printable, draw_glyph("…", "~"), tail);
 }
 
 void draw_blank(Rect area, Style style)
@@ -226,8 +191,8 @@ static void put_printable(Pen *pen, const char *text, const guint8 *styles)
     const int room = pen->end - pen->x;
     if (room <= 0)
         return;
-    const bool cut = *fitting_end(text, room) != '\0';
-    const char *end = fitting_end(text, cut ? room - 1 : room);
+    const bool cut = *text_fitting_end(text, room) != '\0';
+    const char *end = text_fitting_end(text, cut ? room - 1 : room);
     for (const char *at = text; at < end; at = g_utf8_next_char(at)) {
         if (styles != NULL)
             use_style((Style)styles[at - text]);

@@ -44,9 +44,6 @@ const char *draw_glyph(const char *fancy, const char *plain);
 /* The cells that text will take once it is printable. */
 int draw_width(const char *text);
 
-/* Printable lines no wider than this, broken at blanks and newlines. The caller unrefs them. */
-GPtrArray *draw_wrap(const char *text, int width);
-
 /* Printable text of at most this width, which keeps its start and its end. The caller frees it. */
 char *draw_shorten(const char *text, int width);
 

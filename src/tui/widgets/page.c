@@ -83,7 +83,8 @@ void page_flow(Page *page, Style style, const char *text)
 {
     const bool cramped = page->width - last_line(page)->width < NARROWEST_FLOW;
     const int indent = cramped ? 2 : last_line(page)->width;
-    g_autoptr(GPtrArray) wrapped = draw_wrap(text, page->width - indent);
+    const int room = page->width - indent;
+    g_autoptr(GPtrArray) wrapped = text_wrap(text, room, room, WRAP_TO_FIT);
     for (guint i = 0; i < wrapped->len; i++) {
         if (i > 0 || cramped)
             page_line(page, style, "");

@@ -131,8 +131,9 @@ static void draw_dialog(const Prompt *prompt, Rect screen)
 {
     const int width = MIN(DIALOG_WIDTH, screen.width - 2);
     const int text_cells = width - 2 * DIALOG_PADDING;
-    g_autoptr(GPtrArray) explanation = draw_wrap(prompt->explanation, text_cells);
-    g_autoptr(GPtrArray) label = draw_wrap(prompt->label, text_cells);
+    g_autoptr(GPtrArray) explanation =
+        text_wrap(prompt->explanation, text_cells, text_cells, WRAP_TO_FIT);
+    g_autoptr(GPtrArray) label = text_wrap(prompt->label, text_cells, text_cells, WRAP_TO_FIT);
     const int fixed = (int)label->len + 3; /* the frame and the input */
     const int explained = MAX(MIN((int)explanation->len, screen.height - 4 - fixed), 0);
     const int height = fixed + explained + (explained > 0);
