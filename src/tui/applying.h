@@ -1,7 +1,13 @@
-/* The typed confirmation, and the apply that follows it. */
+/*
+ * The two ways in which a plan leaves the console: applied, only ever after a typed confirmation,
+ * or saved as a script.
+ */
 #pragma once
 
 #include "tui/console.h"
 
 void applying_confirm(Console *console, int unused);
 const char *applying_why_not(const Console *console);
+
+void applying_ask_path(Console *console, int unused);
+const char *applying_why_no_save(const Console *console);

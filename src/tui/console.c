@@ -3,10 +3,12 @@
 #include "base/i18n.h"
 #include "base/text.h"
 
-void console_init(Console *console, Warehouse *warehouse, const Request *defaults)
+void console_init(Console *console, const Pane *const *panes, Warehouse *warehouse,
+                  const Request *defaults)
 {
     const WarehouseOptions *options = &warehouse->options;
     *console = (Console){
+        .panes = panes,
         .profile = options->profile,
         .branch = options->branch,
         .login = g_strdup(warehouse->login),
@@ -56,6 +58,14 @@ void console_complain(Console *console, const Job *job)
         console_say(console, STYLE_BAD, "%s", job->error->message);
 }
 
+void console_ask(Console *console, const PromptSpec *spec, TextFunc accept, TextFunc change)
+{
+    g_clear_pointer(&console->prompt, prompt_free);
+    console->prompt = prompt_new(spec);
+    console->accept = accept;
+    console->change = change;
+}
+
 void console_focus(Console *console, PaneId id)
 {
     if (id != console->focus)
@@ -63,6 +73,21 @@ void console_focus(Console *console, PaneId id)
     if (pane_is_tab(id))
         console->tab = id;
     console->focus = id;
+}
+
+Arrangement console_neighbours(const Console *console)
+{
+    if (console->focus == PANE_HELP)
+        return (Arrangement){1, {PANE_HELP}};
+    if (pane_is_history(console->focus))
+        return (Arrangement){3, {PANE_ACTIONS, PANE_RECORD, PANE_JOBS}};
+    const bool shows_plan = console->draft != NULL && console->focus != PANE_DETAILS;
+    return (Arrangement){3, {PANE_TABLES, PANE_LOADS, shows_plan ? console->tab : PANE_DETAILS}};
+}
+
+Arrangement console_in_view(const Console *console)
+{
+    return console->maximised ? (Arrangement){1, {console->focus}} : console_neighbours(console);
 }
 
 void console_set_draft(Console *console, Draft *draft)
@@ -84,6 +109,11 @@ void console_set_draft(Console *console, Draft *draft)
     console_focus(console, plan_is_blocked(draft->plan) ? PANE_CHECKS : PANE_SCRIPT);
 }
 
+const char *console_why_no_plan(const Console *console)
+{
+    return console->draft == NULL ? _("There is no plan yet. Select a load and press b.") : NULL;
+}
+
 void console_expire_answers(Console *console)
 {
     console->steps.stale = true;
@@ -97,4 +127,23 @@ const Action *console_action(const Console *console)
     const GPtrArray *actions = console->actions.items;
     const guint index = (guint)console->action_list.cursor;
     return actions != NULL && index < actions->len ? actions->pdata[index] : NULL;
+}
+
+void answer_clear(Answer *answer)
+{
+    g_clear_pointer(&answer->subject, g_free);
+    g_clear_pointer(&answer->items, g_ptr_array_unref);
+    g_clear_error(&answer->error);
+    answer->stale = false;
+}
+
+char *answer_subject(const Table *table, const char *id)
+{
+    return g_strconcat(table != NULL ? table->sql : "", " ", id, NULL);
+}
+
+bool answer_is_about(const Answer *answer, const Table *table, const char *id)
+{
+    g_autofree char *subject = answer_subject(table, id);
+    return g_strcmp0(subject, answer->subject) == 0;
 }

@@ -1,15 +1,37 @@
-/* What the console knows and shows. It all belongs to the console's thread. */
+/*
+ * What the console knows and shows. It all belongs to the console's thread. Keys, panes and jobs
+ * work on it; it knows none of them by name.
+ */
 #pragma once
 
 #include "core/journal.h"
+#include "tui/browser.h"
 #include "tui/draft.h"
 #include "tui/pane.h"
-#include "tui/reading.h"
 #include "tui/widgets/prompt.h"
 
 #define REFRESH_INTERVAL (5 * G_TIME_SPAN_SECOND)
 
+/* A list that a pane shows, read when it is first needed. Start with all zero. */
+typedef struct {
+    char *subject;    /* what the items are about; NULL until something was read */
+    GPtrArray *items; /* NULL after an error */
+    GError *error;
+    bool stale;
+} Answer;
+
+enum { MOST_PANES = 3 };
+
+/* In the order that Tab visits them. */
+typedef struct {
+    int count;
+    PaneId panes[MOST_PANES];
+} Arrangement;
+
+typedef void (*TextFunc)(Console *console, const char *text);
+
 struct Console {
+    const Pane *const *panes; /* by PaneId */
     const Profile *profile;
     const Branch *branch; /* or NULL */
     char *login;
@@ -38,15 +60,17 @@ struct Console {
     PaneId under_plan;
     bool maximised;
     Page pages[PANE_COUNT];
-    char *search;   /* or NULL */
-    Prompt *prompt; /* or NULL */
+    char *search;            /* or NULL */
+    Prompt *prompt;          /* or NULL */
+    TextFunc accept, change; /* of the prompt */
     char *save_path;
     char *message; /* or NULL; it stays until the next key */
     Style message_style;
 };
 
 /* Takes the warehouse; console_clear() closes it. */
-void console_init(Console *console, Warehouse *warehouse, const Request *defaults);
+void console_init(Console *console, const Pane *const *panes, Warehouse *warehouse,
+                  const Request *defaults);
 void console_clear(Console *console);
 
 void console_say(Console *console, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -54,12 +78,29 @@ void console_say(Console *console, Style style, const char *format, ...) G_GNUC_
 /* Says why a job failed. */
 void console_complain(Console *console, const Job *job);
 
+/*
+ * Opens a prompt. `accept` is called on Enter, once the prompt is closed. `change`, if not NULL, is
+ * called after each edit, and with "" on Esc.
+ */
+void console_ask(Console *console, const PromptSpec *spec, TextFunc accept, TextFunc change);
+
 void console_focus(Console *console, PaneId id);
+
+/* The panes that go with the focused one, even while that is maximised. */
+Arrangement console_neighbours(const Console *console);
+Arrangement console_in_view(const Console *console);
 
 /* Takes the draft, and shows it. NULL closes the plan. */
 void console_set_draft(Console *console, Draft *draft);
+const char *console_why_no_plan(const Console *console);
 
 void console_expire_answers(Console *console);
 
 /* The one selected in the history, or NULL. */
 const Action *console_action(const Console *console);
+
+void answer_clear(Answer *answer);
+
+/* `table` and `id` may be NULL. The caller frees the subject. */
+char *answer_subject(const Table *table, const char *id);
+bool answer_is_about(const Answer *answer, const Table *table, const char *id);

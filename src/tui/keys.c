@@ -1,12 +1,11 @@
 #include "tui/keys.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "tui/applying.h"
-#include "tui/navigation.h"
 #include "tui/planning.h"
-#include "tui/saving.h"
-#include "tui/searching.h"
-#include "tui/selecting.h"
+#include "tui/reading.h"
+#include "tui/schedule.h"
 
 enum {
     IN_TABLES = 1U << PANE_TABLES,
@@ -54,6 +53,260 @@ static bool has_unapplied_plan(const Console *console)
     return console->draft != NULL && console->draft->state != DRAFT_APPLIED;
 }
 
+static const char *why_not_in_tables(const Console *console)
+{
+    if (console->focus != PANE_TABLES)
+        return _("That key works in the list of tables.");
+    return browser_entry(&console->browser) == NULL ? _("No table is listed.") : NULL;
+}
+
+static void sort_tables(Console *console, int step)
+{
+    static const char *const told[ORDER_COUNT] = {
+        [ORDER_NAME] = N_("Sorted by name."),
+        [ORDER_LAST_LOAD] = N_("Sorted by last load, newest first."),
+        [ORDER_STATUS] = N_("Sorted by status, failures first."),
+        [ORDER_ROWS] = N_("Sorted by rows, most first."),
+    };
+    Browser *browser = &console->browser;
+    browser->order = (Order)(((int)browser->order + step + ORDER_COUNT) % ORDER_COUNT);
+    browser_arrange(browser);
+    browser_move(browser, MOVE_FIRST);
+    console_say(console, STYLE_PLAIN, "%s", _(told[browser->order]));
+}
+
+static void mark_table(Console *console, int unused G_GNUC_UNUSED)
+{
+    Entry *entry = browser_entry(&console->browser);
+    browser_mark(&console->browser, entry, !entry->marked);
+    browser_move(&console->browser, MOVE_DOWN);
+}
+
+static void mark_all(Console *console, int unused G_GNUC_UNUSED)
+{
+    Browser *browser = &console->browser;
+    if (browser->marks > 0) {
+        browser_unmark_all(browser);
+        return;
+    }
+    for (guint i = 0; i < browser->shown->len; i++)
+        browser_mark(browser, browser->shown->pdata[i], true);
+}
+
+/* "" lists every table. */
+static void set_filter(Console *console, const char *text)
+{
+    text_take(&console->browser.filter, *text != '\0' ? g_strdup(text) : NULL);
+    browser_arrange(&console->browser);
+}
+
+static void ask_filter(Console *console, int unused G_GNUC_UNUSED)
+{
+    const PromptSpec spec = {.label = _("Filter:"), .initial = console->browser.filter};
+    console_ask(console, &spec, set_filter, set_filter);
+}
+
+static bool find_in_pane(Console *console, int step)
+{
+    const Pane *pane = console->panes[console->focus];
+    if (pane->find != NULL)
+        return pane->find(console, console->search, step);
+    return page_find(&console->pages[console->focus], console->search, step);
+}
+
+static void search_as_typed(Console *console, const char *text)
+{
+    text_take(&console->search, *text != '\0' ? g_strdup(text) : NULL);
+    if (console->search != NULL)
+        find_in_pane(console, 0);
+}
+
+static void find_next(Console *console, int step)
+{
+    if (!find_in_pane(console, step))
+        console_say(console, STYLE_WARNING, _("\"%s\" is not in this pane."), console->search);
+}
+
+static void search_entered(Console *console, const char *text G_GNUC_UNUSED)
+{
+    if (console->search != NULL)
+        find_next(console, 0);
+}
+
+static void ask_search(Console *console, int unused G_GNUC_UNUSED)
+{
+    g_clear_pointer(&console->search, g_free);
+    const PromptSpec spec = {.label = _("Search:")};
+    console_ask(console, &spec, search_entered, search_as_typed);
+}
+
+static const char *why_no_next(const Console *console)
+{
+    return console->search == NULL ? _("Press / to search first.") : NULL;
+}
+
+static void move_in_pane(Console *console, int move)
+{
+    const Pane *pane = console->panes[console->focus];
+    if (pane->move != NULL)
+        pane->move(console, (Move)move);
+    else
+        page_move(&console->pages[console->focus], (Move)move);
+}
+
+static const char *why_no_open(const Console *console)
+{
+    return console->panes[console->focus]->open == NULL
+               ? _("There is nothing to open in this pane.")
+               : NULL;
+}
+
+static void open_in_pane(Console *console, int unused G_GNUC_UNUSED)
+{
+    console->panes[console->focus]->open(console);
+}
+
+static void step_pane(Console *console, int step)
+{
+    const Arrangement around = console_neighbours(console);
+    int index = 0;
+    while (index < around.count - 1 && around.panes[index] != console->focus)
+        index++;
+    console_focus(console, around.panes[(index + step + around.count) % around.count]);
+}
+
+static void show_tab(Console *console, int tab)
+{
+    console_focus(console, (PaneId)tab);
+}
+
+static void step_tab(Console *console, int step)
+{
+    enum { TABS = PANE_LOG - PANE_SCRIPT + 1 };
+    show_tab(console, PANE_SCRIPT + ((int)console->tab - PANE_SCRIPT + step + TABS) % TABS);
+}
+
+static void toggle_maximised(Console *console, int unused G_GNUC_UNUSED)
+{
+    console->maximised = !console->maximised;
+}
+
+/* The plan may have been closed since the user left it. */
+static void return_to(Console *console, PaneId id)
+{
+    console_focus(console, pane_is_tab(id) && console->draft == NULL ? PANE_LOADS : id);
+}
+
+static void toggle_history(Console *console, int unused G_GNUC_UNUSED)
+{
+    console->maximised = false;
+    if (pane_is_history(console->focus)) {
+        return_to(console, console->under_history);
+        return;
+    }
+    const PaneId from = console->focus == PANE_HELP ? console->under_help : console->focus;
+    if (!pane_is_history(from))
+        console->under_history = from;
+    console->action_list = (List){0};
+    answer_clear(&console->actions);
+    console_expire_answers(console);
+    console_focus(console, PANE_ACTIONS);
+}
+
+static void toggle_help(Console *console, int unused G_GNUC_UNUSED)
+{
+    if (console->focus == PANE_HELP) {
+        return_to(console, console->under_help);
+        return;
+    }
+    console->under_help = console->focus;
+    console_focus(console, PANE_HELP);
+}
+
+static void refresh(Console *console, int unused G_GNUC_UNUSED)
+{
+    schedule_ask(console, reading_refresh(console));
+}
+
+static void repaint(Console *console G_GNUC_UNUSED, int unused G_GNUC_UNUSED)
+{
+    terminal_repaint();
+}
+
+static const char *why_no_suspend(const Console *console)
+{
+    if (draft_is_running(console->draft))
+        return _("Not while a plan is being applied: its tables would stay locked.");
+    return NULL;
+}
+
+static void suspend(Console *console G_GNUC_UNUSED, int unused G_GNUC_UNUSED)
+{
+    terminal_suspend();
+}
+
+/* Whether there is nothing left to go back from. */
+static bool is_at_top(const Console *console)
+{
+    return console->focus == PANE_TABLES && console->draft == NULL && !console->maximised;
+}
+
+static bool back_closes_plan(const Console *console)
+{
+    return console->draft != NULL && !console->maximised &&
+           (console->focus <= PANE_LOADS || pane_is_tab(console->focus));
+}
+
+static const char *why_no_back(const Console *console)
+{
+    if (draft_is_running(console->draft))
+        return _("The plan is being applied. Esc cancels it.");
+    return NULL;
+}
+
+static void go_back(Console *console, int unused G_GNUC_UNUSED)
+{
+    if (console->focus == PANE_HELP)
+        toggle_help(console, 0);
+    else if (console->maximised)
+        console->maximised = false;
+    else if (back_closes_plan(console))
+        console_set_draft(console, NULL);
+    else if (console->focus == PANE_ACTIONS)
+        toggle_history(console, 0);
+    else if (pane_is_history(console->focus))
+        console_focus(console, PANE_ACTIONS);
+    else
+        console_focus(console, console->focus == PANE_DETAILS ? PANE_LOADS : PANE_TABLES);
+}
+
+static void escape(Console *console, int unused G_GNUC_UNUSED)
+{
+    if (schedule_noticeable(console) != NULL)
+        schedule_cancel(console);
+    else if (console->search != NULL)
+        g_clear_pointer(&console->search, g_free);
+    else if (!is_at_top(console))
+        go_back(console, 0);
+    else if (console->browser.filter != NULL)
+        set_filter(console, "");
+    else
+        browser_unmark_all(&console->browser);
+}
+
+static void quit(Console *console, int unused G_GNUC_UNUSED)
+{
+    console->quitting = true;
+}
+
+static void interrupt(Console *console, int unused G_GNUC_UNUSED)
+{
+    if (schedule_noticeable(console) != NULL)
+        schedule_cancel(console);
+    else
+        quit(console, 0);
+}
+
 /* clang-format off */
 static const Binding planning_keys[] = {
     {{'d'}, "d", planning_by_load, BY_BACKOUT, planning_why_no_load, on_pending_load,
@@ -96,20 +349,20 @@ static const Binding plan_keys[] = {
     {{'A'}, "A", planning_accept, 0, planning_why_no_accept,
      .label = N_("accept blocker"), .offered = IN_PLAN,
      .help = N_("accept the first blocker")},
-    {{'w'}, "w", saving_ask, 0, saving_why_not,
+    {{'w'}, "w", applying_ask_path, 0, applying_why_no_save,
      .label = N_("save"), .offered = IN_PLAN & ~IN_LOG,
      .help = N_("save the script to a file")},
-    {{']'}, "[ ]", navigation_step_tab, 1, navigation_why_no_plan,
+    {{']'}, "[ ]", step_tab, 1, console_why_no_plan,
      .label = N_("tabs"), .offered = IN_PLAN,
      .help = N_("previous or next tab: Script, Rows, Checks, Depends, Log")},
-    {{'['}, "[", navigation_step_tab, -1, .why_off = navigation_why_no_plan},
-    {{'1'}, "1-5", navigation_show_tab, PANE_SCRIPT, navigation_why_no_plan,
+    {{'['}, "[", step_tab, -1, .why_off = console_why_no_plan},
+    {{'1'}, "1-5", show_tab, PANE_SCRIPT, console_why_no_plan,
      .help = N_("go straight to a tab")},
-    {{'2'}, "2", navigation_show_tab, PANE_ROWS, .why_off = navigation_why_no_plan},
-    {{'3'}, "3", navigation_show_tab, PANE_CHECKS, .why_off = navigation_why_no_plan},
-    {{'4'}, "4", navigation_show_tab, PANE_DEPENDS, .why_off = navigation_why_no_plan},
-    {{'5'}, "5", navigation_show_tab, PANE_LOG, .why_off = navigation_why_no_plan},
-    {{PRESS_ENTER}, "Enter", navigation_open, .applies = in_rows,
+    {{'2'}, "2", show_tab, PANE_ROWS, .why_off = console_why_no_plan},
+    {{'3'}, "3", show_tab, PANE_CHECKS, .why_off = console_why_no_plan},
+    {{'4'}, "4", show_tab, PANE_DEPENDS, .why_off = console_why_no_plan},
+    {{'5'}, "5", show_tab, PANE_LOG, .why_off = console_why_no_plan},
+    {{PRESS_ENTER}, "Enter", open_in_pane, .applies = in_rows,
      .label = N_("all columns"), .offered = IN_ROWS,
      .help = N_("in Rows: all columns, or only those that change")},
     {{'c'}, "c", planning_ask_reason, 0, planning_why_busy,
@@ -119,72 +372,72 @@ static const Binding plan_keys[] = {
 };
 
 static const Binding looking_keys[] = {
-    {{PRESS_UP, 'k'}, "Up Down k j", navigation_move, MOVE_UP, .help = N_("move or scroll")},
-    {{PRESS_DOWN, 'j'}, "j", navigation_move, .argument = MOVE_DOWN},
-    {{PRESS_LEFT, 'h'}, "Left Right h l", navigation_move, MOVE_LEFT,
+    {{PRESS_UP, 'k'}, "Up Down k j", move_in_pane, MOVE_UP, .help = N_("move or scroll")},
+    {{PRESS_DOWN, 'j'}, "j", move_in_pane, .argument = MOVE_DOWN},
+    {{PRESS_LEFT, 'h'}, "Left Right h l", move_in_pane, MOVE_LEFT,
      .help = N_("go between tables and loads, or scroll sideways")},
-    {{PRESS_RIGHT, 'l'}, "l", navigation_move, .argument = MOVE_RIGHT},
-    {{PRESS_PAGE_UP, PRESS_CTRL_B}, "PgUp PgDn", navigation_move, MOVE_PAGE_UP,
+    {{PRESS_RIGHT, 'l'}, "l", move_in_pane, .argument = MOVE_RIGHT},
+    {{PRESS_PAGE_UP, PRESS_CTRL_B}, "PgUp PgDn", move_in_pane, MOVE_PAGE_UP,
      .help = N_("move by a page")},
-    {{PRESS_PAGE_DOWN, PRESS_CTRL_F}, "PgDn", navigation_move, MOVE_PAGE_DOWN,
+    {{PRESS_PAGE_DOWN, PRESS_CTRL_F}, "PgDn", move_in_pane, MOVE_PAGE_DOWN,
      .label = N_("more"), .offered = IN_HELP},
-    {{'g', PRESS_HOME}, "g G", navigation_move, MOVE_FIRST, .help = N_("go to the first or last")},
-    {{'G', PRESS_END}, "G", navigation_move, .argument = MOVE_LAST},
-    {{PRESS_ENTER}, "Enter", navigation_open, .applies = in_loads,
+    {{'g', PRESS_HOME}, "g G", move_in_pane, MOVE_FIRST, .help = N_("go to the first or last")},
+    {{'G', PRESS_END}, "G", move_in_pane, .argument = MOVE_LAST},
+    {{PRESS_ENTER}, "Enter", open_in_pane, .applies = in_loads,
      .label = N_("steps"), .offered = IN_LOADS},
-    {{PRESS_ENTER}, "Enter", navigation_open, 0, navigation_why_no_open,
+    {{PRESS_ENTER}, "Enter", open_in_pane, 0, why_no_open,
      .label = N_("open"), .offered = IN_TABLES,
      .help = N_("open a table's loads, a load's steps, or an action's log")},
-    {{PRESS_TAB}, "Tab", navigation_step_pane, 1,
+    {{PRESS_TAB}, "Tab", step_pane, 1,
      .label = N_("next pane"), .offered = IN_HISTORY, .help = N_("next pane")},
-    {{PRESS_BACK_TAB}, "Shift-Tab", navigation_step_pane, .argument = -1},
-    {{'/'}, "/", searching_filter, .applies = in_tables,
+    {{PRESS_BACK_TAB}, "Shift-Tab", step_pane, .argument = -1},
+    {{'/'}, "/", ask_filter, .applies = in_tables,
      .label = N_("filter"), .offered = IN_TABLES},
-    {{'/'}, "/", searching_ask, 0,
+    {{'/'}, "/", ask_search, 0,
      .label = N_("search"), .offered = IN_SCRIPT | IN_HELP | IN_ACTIONS,
      .help = N_("filter the tables (* and ? are wildcards), or search another pane")},
-    {{'n'}, "n N", searching_next, 1, searching_why_no_next,
+    {{'n'}, "n N", find_next, 1, why_no_next,
      .label = N_("next"), .offered = IN_ALL, .help = N_("next or previous match")},
-    {{'N'}, "N", searching_next, -1, .why_off = searching_why_no_next},
-    {{' '}, "Space", selecting_mark, 0, selecting_why_not_in_tables,
+    {{'N'}, "N", find_next, -1, .why_off = why_no_next},
+    {{' '}, "Space", mark_table, 0, why_not_in_tables,
      .label = N_("mark"), .offered = IN_TABLES,
      .help = N_("mark a table; a plan covers all marked tables, in one transaction")},
-    {{'*'}, "*", selecting_mark_all, 0, selecting_why_not_in_tables,
+    {{'*'}, "*", mark_all, 0, why_not_in_tables,
      .help = N_("mark all listed tables, or drop all marks")},
-    {{'H'}, "H", navigation_history, 0,
+    {{'H'}, "H", toggle_history, 0,
      .label = N_("history"), .offered = IN_BROWSER | IN_LOG,
      .help = N_("history of actions, and the job monitor")},
-    {{'>'}, "< >", selecting_sort, 1, selecting_why_not_in_tables,
+    {{'>'}, "< >", sort_tables, 1, why_not_in_tables,
      .label = N_("sort"), .offered = IN_TABLES,
      .help = N_("sort the tables by name, last load, status or rows")},
-    {{'<'}, "<", selecting_sort, -1, .why_off = selecting_why_not_in_tables},
-    {{'O'}, "O", navigation_maximise, 0,
+    {{'<'}, "<", sort_tables, -1, .why_off = why_not_in_tables},
+    {{'O'}, "O", toggle_maximised, 0,
      .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
      .help = N_("maximise the pane, or restore it")},
     {.act = NULL},
 };
 
 static const Binding console_keys[] = {
-    {{'r', PRESS_F5}, "r", navigation_refresh, 0, navigation_why_no_refresh, is_lost,
+    {{'r', PRESS_F5}, "r", refresh, 0, schedule_why_busy, is_lost,
      .label = N_("reconnect"), .offered = IN_ALL, .pinned = true},
     {{'r', PRESS_F5}, "r", planning_rebuild, 0, planning_why_busy, has_unapplied_plan,
      .label = N_("plan again"), .offered = IN_PLAN},
-    {{'r', PRESS_F5}, "r F5", navigation_refresh, 0, navigation_why_no_refresh,
+    {{'r', PRESS_F5}, "r F5", refresh, 0, schedule_why_busy,
      .help = N_("refresh; build an open plan again; reconnect")},
-    {{PRESS_ESCAPE}, "Esc", navigation_escape, 0,
+    {{PRESS_ESCAPE}, "Esc", escape, 0,
      .help = N_("cancel what is running; else clear the filter, or go back")},
-    {{PRESS_CTRL_C}, "Ctrl-C", navigation_interrupt, 0,
+    {{PRESS_CTRL_C}, "Ctrl-C", interrupt, 0,
      .help = N_("cancel what is running; else quit")},
-    {{PRESS_CTRL_L}, "Ctrl-L", navigation_repaint, 0, .help = N_("repaint the screen")},
-    {{PRESS_CTRL_Z}, "Ctrl-Z", navigation_suspend, 0, navigation_why_no_suspend,
+    {{PRESS_CTRL_L}, "Ctrl-L", repaint, 0, .help = N_("repaint the screen")},
+    {{PRESS_CTRL_Z}, "Ctrl-Z", suspend, 0, why_no_suspend,
      .help = N_("suspend")},
-    {{'?', PRESS_F1}, "?", navigation_help, 0,
+    {{'?', PRESS_F1}, "?", toggle_help, 0,
      .label = N_("help"), .offered = IN_ALL & ~IN_HELP, .pinned = true, .help = N_("this help")},
-    {{'q'}, "q", navigation_quit, .applies = navigation_is_at_top,
+    {{'q'}, "q", quit, .applies = is_at_top,
      .label = N_("quit"), .offered = IN_ALL, .pinned = true},
-    {{'q'}, "q", navigation_back, 0, navigation_why_no_back, navigation_back_closes_plan,
+    {{'q'}, "q", go_back, 0, why_no_back, back_closes_plan,
      .label = N_("close"), .offered = IN_ALL, .pinned = true},
-    {{'q'}, "q", navigation_back, 0,
+    {{'q'}, "q", go_back, 0,
      .label = N_("back"), .offered = IN_ALL, .pinned = true,
      .help = N_("go back, or close the plan; in the list of tables, quit")},
     {.act = NULL},

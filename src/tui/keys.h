@@ -1,4 +1,7 @@
-/* The one table of keys. The key bar and the help are made from it. */
+/*
+ * The one table of keys, from which the key bar and the help are made, and what the keys that only
+ * look around do: move, search, filter, sort and mark. A key that cannot act says why.
+ */
 #pragma once
 
 #include "tui/console.h"

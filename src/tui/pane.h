@@ -1,4 +1,4 @@
-/* A pane is a small table of functions, in a file of its own. */
+/* What a pane is: a small table of functions. Each is a file in panes/. */
 #pragma once
 
 #include "tui/widgets/page.h"
@@ -35,16 +35,8 @@ typedef struct {
     Job *(*wants)(Console *console); /* the next job that it needs, or NULL */
 } Pane;
 
-extern const Pane pane_tables, pane_loads, pane_details, pane_script, pane_rows, pane_checks,
-    pane_depends, pane_log, pane_actions, pane_record, pane_jobs, pane_help;
-
-const Pane *pane_get(PaneId id);
 bool pane_is_tab(PaneId id);
 bool pane_is_history(PaneId id);
-
-void pane_draw(Console *console, PaneId id, Rect area);
-void pane_move(Console *console, PaneId id, Move move);
-bool pane_find(Console *console, PaneId id, const char *text, int step);
 
 /* In place of a list that has nothing to show. */
 void pane_draw_note(Rect area, Style style, const char *text);

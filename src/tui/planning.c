@@ -2,7 +2,6 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/navigation.h"
 #include "tui/schedule.h"
 
 enum { MOST_DAYS = 36500 };
@@ -132,14 +131,12 @@ static void time_entered(Console *console, const char *text)
 
 void planning_ask_time(Console *console, int unused G_GNUC_UNUSED)
 {
-    prompt_open(console,
-                &(PromptSpec){
-                    .title = _("Roll back to a time"),
-                    .explanation = _("Loads up to that time are kept. It is on the table's "
-                                     "own clock, unless you add an offset such as +01:00."),
-                    .label = _("A time such as 2026-12-23 18:00, or a load's id:"),
-                    .accept = time_entered,
-                });
+    const PromptSpec spec = {.title = _("Roll back to a time"),
+                             .explanation =
+                                 _("Loads up to that time are kept. It is on the table's "
+                                   "own clock, unless you add an offset such as +01:00."),
+                             .label = _("A time such as 2026-12-23 18:00, or a load's id:")};
+    console_ask(console, &spec, time_entered, NULL);
 }
 
 static void days_entered(Console *console, const char *text)
@@ -157,14 +154,12 @@ static void days_entered(Console *console, const char *text)
 
 void planning_ask_purge(Console *console, int unused G_GNUC_UNUSED)
 {
-    prompt_open(console, &(PromptSpec){
-                             .title = _("Purge undo copies"),
+    const PromptSpec spec = {.title = _("Purge undo copies"),
                              .explanation = _("Their actions stay in the history, but can no "
                                               "longer be undone."),
                              .label = _("Older than how many days?"),
-                             .initial = "30",
-                             .accept = days_entered,
-                         });
+                             .initial = "30"};
+    console_ask(console, &spec, days_entered, NULL);
 }
 
 static Request *open_request(const Console *console)
@@ -190,12 +185,10 @@ static void reason_entered(Console *console, const char *text)
 
 void planning_ask_reason(Console *console, int unused G_GNUC_UNUSED)
 {
-    prompt_open(console, &(PromptSpec){
-                             .title = _("Reason"),
+    const PromptSpec spec = {.title = _("Reason"),
                              .label = _("Why is this done? It is recorded with the action."),
-                             .initial = console->defaults->reason,
-                             .accept = reason_entered,
-                         });
+                             .initial = console->defaults->reason};
+    console_ask(console, &spec, reason_entered, NULL);
 }
 
 void planning_accept(Console *console, int unused G_GNUC_UNUSED)
@@ -214,7 +207,7 @@ const char *planning_why_busy(const Console *console)
 {
     if (console->lost)
         return _("That needs the connection.");
-    return navigation_why_no_refresh(console);
+    return schedule_why_busy(console);
 }
 
 const char *planning_why_no_table(const Console *console)
@@ -268,7 +261,7 @@ const char *planning_why_no_undo(const Console *console)
 const char *planning_why_no_accept(const Console *console)
 {
     if (console->draft == NULL)
-        return navigation_why_no_plan(console);
+        return console_why_no_plan(console);
     const Check *blocker = checks_first_blocker(console->draft->plan->checks);
     if (blocker == NULL)
         return _("Nothing blocks this plan.");

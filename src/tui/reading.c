@@ -2,8 +2,6 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/console.h"
-#include "tui/widgets/chart.h"
 
 /* A slow catalog is read less often, so that an idle console is no burden to its server. */
 enum { REST_PER_REFRESH = 50 };
@@ -94,25 +92,6 @@ Job *reading_visible_table(const Browser *browser)
     return NULL;
 }
 
-void answer_clear(Answer *answer)
-{
-    g_clear_pointer(&answer->subject, g_free);
-    g_clear_pointer(&answer->items, g_ptr_array_unref);
-    g_clear_error(&answer->error);
-    answer->stale = false;
-}
-
-static char *subject_of(const Table *table, const char *id)
-{
-    return g_strconcat(table != NULL ? table->sql : "", " ", id, NULL);
-}
-
-bool answer_is_about(const Answer *answer, const Table *table, const char *id)
-{
-    g_autofree char *subject = subject_of(table, id);
-    return g_strcmp0(subject, answer->subject) == 0;
-}
-
 static bool run_inquiry(Job *job, Warehouse *warehouse, GError **error)
 {
     Inquiry *inquiry = (Inquiry *)job;
@@ -151,7 +130,7 @@ Job *reading_answer(Answer *answer, Question question, const Table *table, const
     inquiry->question = question;
     inquiry->table = table;
     inquiry->id = g_strdup(id);
-    inquiry->subject = subject_of(table, id);
+    inquiry->subject = answer_subject(table, id);
     return &inquiry->job;
 }
 

@@ -1,7 +1,7 @@
 #include "tui/schedule.h"
 
 #include "base/i18n.h"
-#include "tui/screen.h"
+#include "tui/reading.h"
 
 #define NOTICEABLE_AFTER (300 * G_TIME_SPAN_MILLISECOND)
 
@@ -49,7 +49,7 @@ void schedule_collect(Console *console)
 
 static Job *wanted_by(Console *console, PaneId id)
 {
-    const Pane *pane = pane_get(id);
+    const Pane *pane = console->panes[id];
     return pane->wants != NULL ? pane->wants(console) : NULL;
 }
 
@@ -57,7 +57,7 @@ static Job *most_wanted(Console *console)
 {
     if (console->lost || console->quitting)
         return NULL;
-    const Arrangement arrangement = screen_panes(console);
+    const Arrangement arrangement = console_in_view(console);
     Job *best = reading_periodic_refresh(console);
     for (int i = 0; i < arrangement.count; i++) {
         Job *job = wanted_by(console, arrangement.panes[i]);
@@ -98,10 +98,11 @@ void schedule_next(Console *console)
     }
 }
 
-bool schedule_is_busy(const Console *console)
+const char *schedule_why_busy(const Console *console)
 {
-    return console->asked.length > 0 ||
-           (console->running != NULL && console->running->urgency == URGENCY_ASKED);
+    const bool busy = console->asked.length > 0 ||
+                      (console->running != NULL && console->running->urgency == URGENCY_ASKED);
+    return busy ? _("Wait for what is running, or cancel it with Esc.") : NULL;
 }
 
 const Job *schedule_noticeable(const Console *console)

@@ -15,7 +15,7 @@ void schedule_next(Console *console);
 /* The job that the status line shows and Esc cancels, or NULL. Brief reads go unmentioned. */
 const Job *schedule_noticeable(const Console *console);
 
-/* Whether a job that the user asked for is running or waiting. */
-bool schedule_is_busy(const Console *console);
+/* NULL unless a job that the user asked for is running or waiting. */
+const char *schedule_why_busy(const Console *console);
 
 void schedule_cancel(Console *console);

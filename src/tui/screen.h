@@ -1,19 +1,7 @@
-/* Which panes are in view, and where. */
+/* Draws the whole screen anew: the banner, the panes in view, the status line and the key bar. */
 #pragma once
 
 #include "tui/console.h"
-
-enum { MOST_PANES = 3 };
-
-/* In the order that Tab visits them. */
-typedef struct {
-    int count;
-    PaneId panes[MOST_PANES];
-} Arrangement;
-
-/* The panes that go with the focused one, even while that is maximised. */
-Arrangement screen_neighbours(const Console *console);
-Arrangement screen_panes(const Console *console);
 
 void screen_draw(Console *console);
 

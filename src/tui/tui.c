@@ -2,10 +2,18 @@
 
 #include "base/i18n.h"
 #include "tui/keys.h"
+#include "tui/panes/panes.h"
 #include "tui/schedule.h"
 #include "tui/screen.h"
 
 enum { BUSY_TICK_MS = 100 };
+
+static const Pane *const panes[PANE_COUNT] = {
+    [PANE_TABLES] = &pane_tables,   [PANE_LOADS] = &pane_loads, [PANE_DETAILS] = &pane_details,
+    [PANE_SCRIPT] = &pane_script,   [PANE_ROWS] = &pane_rows,   [PANE_CHECKS] = &pane_checks,
+    [PANE_DEPENDS] = &pane_depends, [PANE_LOG] = &pane_log,     [PANE_ACTIONS] = &pane_actions,
+    [PANE_RECORD] = &pane_record,   [PANE_JOBS] = &pane_jobs,   [PANE_HELP] = &pane_help,
+};
 
 /* An idle console wakes once a second, just as the clock turns. */
 static int time_to_next_tick(const Console *console)
@@ -15,6 +23,22 @@ static int time_to_next_tick(const Console *console)
     return 1001 - (int)(g_get_real_time() / G_TIME_SPAN_MILLISECOND % 1000);
 }
 
+static void take_typing(Console *console, Press press)
+{
+    Prompt *prompt = console->prompt;
+    const bool gives_up = press == PRESS_ESCAPE || press == PRESS_CTRL_C;
+    if (press == PRESS_ENTER || gives_up)
+        console->prompt = NULL;
+    else
+        prompt_edit(prompt, press);
+    if (press == PRESS_ENTER)
+        console->accept(console, prompt_text(prompt));
+    else if (console->change != NULL)
+        console->change(console, gives_up ? "" : prompt_text(prompt));
+    if (console->prompt != prompt)
+        prompt_free(prompt);
+}
+
 static void take_key(Console *console, Press press)
 {
     if (press == PRESS_OTHER ||
@@ -22,7 +46,7 @@ static void take_key(Console *console, Press press)
         return;
     g_clear_pointer(&console->message, g_free);
     if (console->prompt != NULL)
-        prompt_press(console, press);
+        take_typing(console, press);
     else
         keys_press(console, press);
 }
@@ -74,7 +98,7 @@ bool tui_run(Warehouse *warehouse, const Request *defaults, GError **error)
         return false;
     }
     Console console;
-    console_init(&console, warehouse, defaults);
+    console_init(&console, panes, warehouse, defaults);
     run_until_quit(&console);
     const bool ended_well = report_outcome(&console, error);
     console_clear(&console);

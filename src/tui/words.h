@@ -2,8 +2,7 @@
 #pragma once
 
 #include "core/plan.h"
-#include "tui/reading.h"
-#include "tui/widgets/page.h"
+#include "tui/console.h"
 
 const char *words_status(Status status);
 Style words_status_style(Status status);

@@ -1,6 +1,7 @@
 /* The history: the journal's actions. */
 #include "base/i18n.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
+#include "tui/reading.h"
 #include "tui/words.h"
 
 enum { COLUMN_STARTED, COLUMN_KIND, COLUMN_TABLES, COLUMN_STATUS, COLUMN_USER, COLUMN_REASON };

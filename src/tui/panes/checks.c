@@ -1,6 +1,6 @@
 /* The plan's blockers and warnings. */
 #include "base/i18n.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
 #include "tui/words.h"
 
 static char *title(const Console *console)

@@ -1,6 +1,6 @@
 /* What reads the plan's tables, as a tree. */
 #include "base/i18n.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
 
 static char *title(const Console *console)
 {

@@ -1,7 +1,8 @@
 /* More about the selected table or load; once opened, the load's logged steps. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
+#include "tui/reading.h"
 #include "tui/words.h"
 
 static const Load *load_in_question(const Console *console)

@@ -1,6 +1,7 @@
 /* The key table, spelled out. */
 #include "base/i18n.h"
 #include "tui/keys.h"
+#include "tui/panes/panes.h"
 
 enum { TEXT_START = 18 };
 

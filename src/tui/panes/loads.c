@@ -1,7 +1,8 @@
 /* The loads of the selected table. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
+#include "tui/reading.h"
 #include "tui/widgets/chart.h"
 #include "tui/words.h"
 

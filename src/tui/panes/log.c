@@ -1,7 +1,7 @@
 /* The plan's steps: those to come, and then each with its count as it is done. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
 #include "tui/words.h"
 
 static char *title(const Console *console G_GNUC_UNUSED)

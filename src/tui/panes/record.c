@@ -1,6 +1,7 @@
 /* The history: what the journal holds of the selected action. */
 #include "base/i18n.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
+#include "tui/reading.h"
 #include "tui/words.h"
 
 static char *title(const Console *console)

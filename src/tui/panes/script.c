@@ -1,6 +1,6 @@
 /* The plan's script, highlighted. */
 #include "base/i18n.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
 
 static bool is_among(const char *words, const char *word, size_t length)
 {

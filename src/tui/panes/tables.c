@@ -1,7 +1,8 @@
 /* The list of tables. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "tui/console.h"
+#include "tui/panes/panes.h"
+#include "tui/reading.h"
 #include "tui/words.h"
 
 enum { COLUMN_VERDICT = ORDER_COUNT, ROOMY_WIDTH = 60, NAME_WIDTH = 19 };

@@ -170,6 +170,11 @@ Rect rect_inside(Rect frame)
     return (Rect){frame.y + 1, frame.x + 1, frame.height - 2, frame.width - 2};
 }
 
+Rect rect_with_margins(Rect area)
+{
+    return (Rect){area.y, area.x + 1, area.height, area.width - 2};
+}
+
 Pen pen_at(Rect area, int row)
 {
     return (Pen){area.y + row, area.x, area.x + area.width};

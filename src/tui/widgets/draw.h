@@ -55,6 +55,7 @@ void draw_frame(Rect frame, Style style);
 void draw_cursor(int y, int x);
 
 Rect rect_inside(Rect frame);
+Rect rect_with_margins(Rect area);
 Pen pen_at(Rect area, int row);
 
 /* Text that does not fit ends in an ellipsis. */

@@ -1,7 +1,6 @@
 #include "tui/widgets/prompt.h"
 
 #include "base/text.h"
-#include "tui/console.h"
 
 enum { DIALOG_WIDTH = 76, DIALOG_PADDING = 2, LONGEST_INPUT = 4000 };
 
@@ -10,13 +9,11 @@ struct Prompt {
     char *explanation;
     char *label;
     bool grave;
-    PromptFunc accept;
-    PromptFunc change;
     GString *text;
     gsize caret; /* in bytes */
 };
 
-void prompt_open(Console *console, const PromptSpec *spec)
+Prompt *prompt_new(const PromptSpec *spec)
 {
     Prompt *prompt = g_new(Prompt, 1);
     *prompt = (Prompt){
@@ -24,14 +21,11 @@ void prompt_open(Console *console, const PromptSpec *spec)
         .explanation = g_strdup(spec->explanation != NULL ? spec->explanation : ""),
         .label = g_strdup(spec->label),
         .grave = spec->grave,
-        .accept = spec->accept,
-        .change = spec->change,
     };
     g_autofree char *initial = g_utf8_make_valid(spec->initial != NULL ? spec->initial : "", -1);
     prompt->text = g_string_new(initial);
     prompt->caret = prompt->text->len;
-    g_clear_pointer(&console->prompt, prompt_free);
-    console->prompt = prompt;
+    return prompt;
 }
 
 void prompt_free(Prompt *prompt)
@@ -69,7 +63,7 @@ static void insert(Prompt *prompt, Press press)
     prompt->caret = after_caret(prompt);
 }
 
-static void edit(Prompt *prompt, Press press)
+void prompt_edit(Prompt *prompt, Press press)
 {
     if (press == PRESS_LEFT)
         prompt->caret = before_caret(prompt);
@@ -89,21 +83,9 @@ static void edit(Prompt *prompt, Press press)
         insert(prompt, press);
 }
 
-void prompt_press(Console *console, Press press)
+const char *prompt_text(const Prompt *prompt)
 {
-    Prompt *prompt = console->prompt;
-    if (press != PRESS_ENTER && press != PRESS_ESCAPE && press != PRESS_CTRL_C) {
-        edit(prompt, press);
-        if (prompt->change != NULL)
-            prompt->change(console, prompt->text->str);
-        return;
-    }
-    console->prompt = NULL;
-    if (press == PRESS_ENTER)
-        prompt->accept(console, prompt->text->str);
-    else if (prompt->change != NULL)
-        prompt->change(console, "");
-    prompt_free(prompt);
+    return prompt->text->str;
 }
 
 /* Long text slides to the left, so that the caret stays in view. */
