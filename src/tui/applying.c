@@ -9,14 +9,9 @@
 #include "tui/schedule.h"
 #include "tui/words.h"
 
-typedef struct {
-    Job job;
-    Draft *draft;
-} Apply;
-
 static bool run_apply(Job *job, Warehouse *warehouse, GError **error)
 {
-    return apply_plan(warehouse, ((Apply *)job)->draft->plan, job_report, job, error);
+    return apply_plan(warehouse, job->draft->plan, job_report, job, error);
 }
 
 static void enter_state(Draft *draft, DraftState state, const char *announcement)
@@ -28,7 +23,7 @@ static void enter_state(Draft *draft, DraftState state, const char *announcement
 
 static void show_progress(Job *job, Console *console G_GNUC_UNUSED, const Progress *progress)
 {
-    Draft *draft = ((Apply *)job)->draft;
+    Draft *draft = job->draft;
     switch (progress->kind) {
     case PROGRESS_STEP_DONE:
         draft_log_step(draft, progress->step, progress->rows);
@@ -88,29 +83,24 @@ static void announce_failure(Console *console, Draft *draft, const GError *error
 
 static void finish_apply(Job *job, Console *console)
 {
-    Draft *draft = ((Apply *)job)->draft;
     if (job->error == NULL)
-        announce_success(console, draft, job->started);
+        announce_success(console, job->draft, job->started);
     else
-        announce_failure(console, draft, job->error);
-    expire_targets(console, draft->plan);
-}
-
-static void clear_apply(Job *job)
-{
-    draft_unref(((Apply *)job)->draft);
+        announce_failure(console, job->draft, job->error);
+    expire_targets(console, job->draft->plan);
 }
 
 static void start_apply(Console *console)
 {
-    static const JobType type = {run_apply, finish_apply, show_progress, clear_apply};
-    Apply *apply = job_new(&type, sizeof *apply, URGENCY_ASKED, g_strdup(_("Applying the plan")));
-    apply->draft = draft_ref(console->draft);
-    apply->draft->state = DRAFT_APPLYING;
+    static const JobType type = {
+        .run = run_apply, .finish = finish_apply, .progress = show_progress};
+    Job *job = job_new(&type, sizeof *job, URGENCY_ASKED, g_strdup(_("Applying the plan")));
+    job->draft = draft_ref(console->draft);
+    job->draft->state = DRAFT_APPLYING;
     page_reset(&console->pages[PANE_LOG]);
     console->pages[PANE_LOG].follows = true;
     console_focus(console, PANE_LOG);
-    schedule_ask(console, &apply->job);
+    schedule_ask(console, job);
 }
 
 static void confirmation_entered(Console *console, const char *typed)
@@ -191,39 +181,29 @@ const char *applying_why_not(const Console *console)
     return draft->plan->idle ? _("There is nothing to do.") : NULL;
 }
 
-typedef struct {
-    Job job;
-    Draft *draft;
-} Note;
-
 static bool run_note(Job *job, Warehouse *warehouse, GError **error)
 {
-    return apply_note_dry_run(warehouse, ((Note *)job)->draft->plan, error);
+    return apply_note_dry_run(warehouse, job->draft->plan, error);
 }
 
 static void finish_note(Job *job, Console *console)
 {
-    ((Note *)job)->draft->noted = job->error == NULL;
+    job->draft->noted = job->error == NULL;
     if (job->error != NULL)
         console_say(console, STYLE_WARNING,
                     _("The script is saved, but the dry run could not be recorded: %s"),
                     job->error->message);
 }
 
-static void clear_note(Job *job)
-{
-    draft_unref(((Note *)job)->draft);
-}
-
 /* Browsing through plans would flood the audit table; a script that leaves the console counts. */
 static void note_dry_run(Console *console)
 {
-    static const JobType type = {.run = run_note, .finish = finish_note, .clear = clear_note};
+    static const JobType type = {.run = run_note, .finish = finish_note};
     if (console->draft->noted || console->draft->state != DRAFT_READY || console->lost)
         return;
-    Note *note = job_new(&type, sizeof *note, URGENCY_ASKED, g_strdup(_("Recording the dry run")));
-    note->draft = draft_ref(console->draft);
-    schedule_ask(console, &note->job);
+    Job *job = job_new(&type, sizeof *job, URGENCY_ASKED, g_strdup(_("Recording the dry run")));
+    job->draft = draft_ref(console->draft);
+    schedule_ask(console, job);
 }
 
 /* Returns 0, or errno. Half a script is never left behind. */

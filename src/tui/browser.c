@@ -49,11 +49,6 @@ static void follow_table(Entry *entry, const Catalog *catalog, const Table *tabl
         entry_expire(entry);
 }
 
-static bool passes_filter(const Entry *entry, const char *pattern)
-{
-    return pattern == NULL || text_matches(pattern, entry->table->label);
-}
-
 /* What needs a DBA's eye comes first. */
 static int concern(const Entry *entry)
 {
@@ -105,7 +100,7 @@ static void arrange_around(Browser *browser, const Entry *selected)
     g_ptr_array_set_size(browser->shown, 0);
     for (guint i = 0; i < browser->catalog->listed->len; i++) {
         Entry *entry = browser_find(browser, browser->catalog->listed->pdata[i]);
-        if (passes_filter(entry, pattern))
+        if (pattern == NULL || text_matches(pattern, entry->table->label))
             g_ptr_array_add(browser->shown, entry);
     }
     /* The catalog lists by name, and the sort is stable. */

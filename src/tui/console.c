@@ -27,13 +27,11 @@ void console_clear(Console *console)
     g_clear_pointer(&console->draft, draft_unref);
     g_clear_pointer(&console->prompt, prompt_free);
     g_clear_error(&console->outcome);
-    answer_clear(&console->steps);
-    answer_clear(&console->actions);
-    answer_clear(&console->record);
-    answer_clear(&console->jobs);
     browser_clear(&console->browser);
-    for (int id = 0; id < PANE_COUNT; id++)
+    for (int id = 0; id < PANE_COUNT; id++) {
+        answer_clear(&console->answers[id]);
         page_clear(&console->pages[id]);
+    }
     request_free(console->defaults);
     g_free(console->login);
     g_free(console->search);
@@ -116,15 +114,13 @@ const char *console_why_no_plan(const Console *console)
 
 void console_expire_answers(Console *console)
 {
-    console->steps.stale = true;
-    console->actions.stale = true;
-    console->record.stale = true;
-    console->jobs.stale = true;
+    for (int id = 0; id < PANE_COUNT; id++)
+        console->answers[id].stale = true;
 }
 
 const Action *console_action(const Console *console)
 {
-    const GPtrArray *actions = console->actions.items;
+    const GPtrArray *actions = console->answers[PANE_ACTIONS].items;
     const guint index = (guint)console->action_list.cursor;
     return actions != NULL && index < actions->len ? actions->pdata[index] : NULL;
 }

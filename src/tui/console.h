@@ -50,7 +50,7 @@ struct Console {
 
     Browser browser;
     Draft *draft; /* or NULL */
-    Answer steps, actions, record, jobs;
+    Answer answers[PANE_COUNT];
     List action_list;
 
     PaneId focus;
@@ -59,6 +59,7 @@ struct Console {
     PaneId under_history;
     PaneId under_plan;
     bool maximised;
+    bool too_small; /* the screen says only that, and takes no keys but those that leave */
     Page pages[PANE_COUNT];
     char *search;            /* or NULL */
     Prompt *prompt;          /* or NULL */

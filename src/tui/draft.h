@@ -1,4 +1,5 @@
-/* A plan in the console, with what has become of it. Only the console's thread counts references.
+/*
+ * A plan in the console, with what has become of it. Only the console's thread counts references.
  */
 #pragma once
 

@@ -208,7 +208,7 @@ static void toggle_history(Console *console, int unused G_GNUC_UNUSED)
     if (!pane_is_history(from))
         console->under_history = from;
     console->action_list = (List){0};
-    answer_clear(&console->actions);
+    answer_clear(&console->answers[PANE_ACTIONS]);
     console_expire_answers(console);
     console_focus(console, PANE_ACTIONS);
 }
@@ -308,7 +308,8 @@ static void interrupt(Console *console, int unused G_GNUC_UNUSED)
 }
 
 /* clang-format off */
-static const Binding planning_keys[] = {
+const Binding keys_table[] = {
+    {.name = N_("Build a plan (always a dry run)")},
     {{'d'}, "d", planning_by_load, BY_BACKOUT, planning_why_no_load, on_pending_load,
      .label = N_("back out"), .offered = IN_LOADS | IN_DETAILS},
     {{'b'}, "b", planning_by_load, BY_KEEPING, planning_why_no_load,
@@ -339,10 +340,8 @@ static const Binding planning_keys[] = {
     {{'P'}, "P", planning_ask_purge, 0, planning_why_busy,
      .label = N_("purge"), .offered = IN_ACTIONS,
      .help = N_("purge old undo copies")},
-    {.act = NULL},
-};
 
-static const Binding plan_keys[] = {
+    {.name = N_("With a plan")},
     {{'a'}, "a", applying_confirm, 0, applying_why_not,
      .label = N_("apply"), .offered = IN_PLAN | IN_BROWSER,
      .help = N_("apply the plan, after a typed confirmation")},
@@ -368,10 +367,8 @@ static const Binding plan_keys[] = {
     {{'c'}, "c", planning_ask_reason, 0, planning_why_busy,
      .label = N_("reason"), .offered = IN_SCRIPT,
      .help = N_("give the reason that is recorded with the action")},
-    {.act = NULL},
-};
 
-static const Binding looking_keys[] = {
+    {.name = N_("Look around")},
     {{PRESS_UP, 'k'}, "Up Down k j", move_in_pane, MOVE_UP, .help = N_("move or scroll")},
     {{PRESS_DOWN, 'j'}, "j", move_in_pane, .argument = MOVE_DOWN},
     {{PRESS_LEFT, 'h'}, "Left Right h l", move_in_pane, MOVE_LEFT,
@@ -414,10 +411,8 @@ static const Binding looking_keys[] = {
     {{'O'}, "O", toggle_maximised, 0,
      .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
      .help = N_("maximise the pane, or restore it")},
-    {.act = NULL},
-};
 
-static const Binding console_keys[] = {
+    {.name = N_("The console")},
     {{'r', PRESS_F5}, "r", refresh, 0, schedule_why_busy, is_lost,
      .label = N_("reconnect"), .offered = IN_ALL, .pinned = true},
     {{'r', PRESS_F5}, "r", planning_rebuild, 0, planning_why_busy, has_unapplied_plan,
@@ -440,39 +435,16 @@ static const Binding console_keys[] = {
     {{'q'}, "q", go_back, 0,
      .label = N_("back"), .offered = IN_ALL, .pinned = true,
      .help = N_("go back, or close the plan; in the list of tables, quit")},
-    {.act = NULL},
+    {.name = NULL},
 };
 /* clang-format on */
 
-const KeyGroup *keys_groups(void)
-{
-    static const KeyGroup groups[] = {
-        {N_("Build a plan (always a dry run)"), planning_keys},
-        {N_("With a plan"), plan_keys},
-        {N_("Look around"), looking_keys},
-        {N_("The console"), console_keys},
-        {NULL, NULL},
-    };
-    return groups;
-}
-
-static bool answers_to(const Binding *binding, Press press)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(binding->presses); i++) {
-        if (binding->presses[i] == press)
-            return true;
-    }
-    return false;
-}
-
 static const Binding *binding_for(const Console *console, Press press)
 {
-    for (const KeyGroup *group = keys_groups(); group->title != NULL; group++) {
-        for (const Binding *binding = group->bindings; binding->act != NULL; binding++) {
-            if (answers_to(binding, press) &&
-                (binding->applies == NULL || binding->applies(console)))
-                return binding;
-        }
+    for (const Binding *binding = keys_table; binding->name != NULL; binding++) {
+        const bool answers = binding->presses[0] == press || binding->presses[1] == press;
+        if (answers && (binding->applies == NULL || binding->applies(console)))
+            return binding;
     }
     return NULL;
 }
@@ -497,16 +469,9 @@ void keys_press(Console *console, Press press)
         binding->act(console, binding->argument);
 }
 
-GPtrArray *keys_offered(const Console *console)
+bool keys_is_offered(const Console *console, const Binding *binding)
 {
-    GPtrArray *offered = g_ptr_array_new();
-    for (const KeyGroup *group = keys_groups(); group->title != NULL; group++) {
-        for (const Binding *binding = group->bindings; binding->act != NULL; binding++) {
-            if ((binding->offered & (1U << console->focus)) != 0 &&
-                binding_for(console, binding->presses[0]) == binding &&
-                why_off(console, binding) == NULL)
-                g_ptr_array_add(offered, (void *)binding);
-        }
-    }
-    return offered;
+    return (binding->offered & (1U << console->focus)) != 0 &&
+           binding_for(console, binding->presses[0]) == binding &&
+           why_off(console, binding) == NULL;
 }

@@ -24,16 +24,14 @@ typedef struct {
     bool pinned;       /* it stays in a key bar that is short of room */
 } Binding;
 
-typedef struct {
-    const char *title;       /* untranslated */
-    const Binding *bindings; /* they end with one that has no `act` */
-} KeyGroup;
-
-/* They end with one that has no title. */
-const KeyGroup *keys_groups(void);
+/*
+ * An entry without `act` is a heading of the help, and its name is untranslated. The table ends
+ * with an entry that has no name.
+ */
+extern const Binding keys_table[];
 
 /* Acts, or says why not. */
 void keys_press(Console *console, Press press);
 
-/* Of const Binding: what the key bar should show. The caller unrefs the array. */
-GPtrArray *keys_offered(const Console *console);
+/* Whether the key bar should show it now. */
+bool keys_is_offered(const Console *console, const Binding *binding);

@@ -20,8 +20,12 @@ typedef enum {
     PANE_COUNT,
 } PaneId;
 
+/* How long a page keeps its lines. A change of width always drops them. */
+typedef enum { FILL_AFRESH, FILL_ONCE, FILL_BIT_BY_BIT } Filling;
+
 /* A pane either draws itself or fills a page. What it has no use for is NULL. */
 typedef struct {
+    const char *name; /* untranslated: the title, where that never changes */
     char *(*title)(const Console *console);
 
     void (*draw)(Console *console, Rect area, bool focused);
@@ -29,7 +33,7 @@ typedef struct {
     bool (*find)(Console *console, const char *text, int step); /* as page_find() */
 
     void (*fill)(const Console *console, Page *page);
-    bool keeps_page; /* `fill` adds to what it wrote before; else it starts afresh each time */
+    Filling filling;
 
     void (*open)(Console *console);
     Job *(*wants)(Console *console); /* the next job that it needs, or NULL */

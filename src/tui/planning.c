@@ -9,15 +9,13 @@ enum { MOST_DAYS = 36500 };
 typedef struct {
     Job job;
     Request *request;
-    Draft *draft;
 } Build;
 
 static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 {
-    Build *build = (Build *)job;
-    Plan *plan = plan_build(warehouse, build->request, error);
+    Plan *plan = plan_build(warehouse, ((Build *)job)->request, error);
     if (plan != NULL)
-        build->draft = draft_new(plan);
+        job->draft = draft_new(plan);
     return plan != NULL;
 }
 
@@ -33,23 +31,20 @@ static void expire_outdated(Browser *browser, const Target *target)
 
 static void finish_build(Job *job, Console *console)
 {
-    Build *build = (Build *)job;
     if (job->error != NULL) {
         console_complain(console, job);
         return;
     }
-    const GPtrArray *targets = build->draft->plan->targets;
+    const GPtrArray *targets = job->draft->plan->targets;
     for (guint i = 0; i < targets->len; i++)
         expire_outdated(&console->browser, targets->pdata[i]);
     g_clear_pointer(&console->message, g_free);
-    console_set_draft(console, g_steal_pointer(&build->draft));
+    console_set_draft(console, g_steal_pointer(&job->draft));
 }
 
 static void clear_build(Job *job)
 {
-    Build *build = (Build *)job;
-    g_clear_pointer(&build->draft, draft_unref);
-    request_free(build->request);
+    request_free(((Build *)job)->request);
 }
 
 /* Takes the request. The open plan stays in view meanwhile. */

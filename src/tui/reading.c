@@ -71,17 +71,18 @@ static Job *scan_new(const Entry *entry, Urgency urgency)
     return &scan->job;
 }
 
-Job *reading_selected_table(const Browser *browser)
+Job *reading_selected_table(Console *console)
 {
-    const Entry *entry = browser_entry(browser);
+    const Entry *entry = browser_entry(&console->browser);
     if (entry == NULL)
         return NULL;
     const bool is_read = entry->history != NULL || entry->error != NULL;
     return is_read && entry->revision != NULL ? NULL : scan_new(entry, URGENCY_SHOWN);
 }
 
-Job *reading_visible_table(const Browser *browser)
+Job *reading_visible_table(Console *console)
 {
+    const Browser *browser = &console->browser;
     const List *list = &browser->tables;
     for (int i = list->top; !browser->paused && i < MIN(list->top + list->height, list->count);
          i++) {

@@ -10,8 +10,8 @@ typedef GPtrArray *(*Question)(Warehouse *warehouse, const Table *table, const c
 Job *reading_answer(Answer *answer, Question question, const Table *table, const char *id,
                     const char *doing);
 
-Job *reading_selected_table(const Browser *browser);
-Job *reading_visible_table(const Browser *browser);
+Job *reading_selected_table(Console *console);
+Job *reading_visible_table(Console *console);
 Job *reading_periodic_refresh(const Console *console);
 
 /* Reconnects if need be, and has everything on the screen read again. */

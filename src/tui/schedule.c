@@ -47,12 +47,6 @@ void schedule_collect(Console *console)
     terminal_wake();
 }
 
-static Job *wanted_by(Console *console, PaneId id)
-{
-    const Pane *pane = console->panes[id];
-    return pane->wants != NULL ? pane->wants(console) : NULL;
-}
-
 static Job *most_wanted(Console *console)
 {
     if (console->lost || console->quitting)
@@ -60,7 +54,8 @@ static Job *most_wanted(Console *console)
     const Arrangement arrangement = console_in_view(console);
     Job *best = reading_periodic_refresh(console);
     for (int i = 0; i < arrangement.count; i++) {
-        Job *job = wanted_by(console, arrangement.panes[i]);
+        const Pane *pane = console->panes[arrangement.panes[i]];
+        Job *job = pane->wants != NULL ? pane->wants(console) : NULL;
         if (job != NULL && (best == NULL || job->urgency > best->urgency)) {
             job_free(best);
             best = job;

@@ -10,8 +10,6 @@ enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, BAR_ROWS = 3 };
 enum { NARROW_WIDTH = 100, WIDEST_TABLES = 90 };
 enum { KEY_GAP = 2, ROWS_LEFT_TO_PANES = 13 };
 
-static bool usable = true;
-
 static char *banner_warnings(const Console *console)
 {
     GString *text = g_string_new(" ");
@@ -148,15 +146,11 @@ static void draw_keys(const Console *console, Rect screen)
         draw_key(&pen, "Ctrl-U", _("clear"));
         return;
     }
-    g_autoptr(GPtrArray) offered = keys_offered(console);
     int room = screen.width - 1 + KEY_GAP;
-    for (guint i = 0; i < offered->len; i++) {
-        const Binding *binding = offered->pdata[i];
-        room -= binding->pinned ? key_width(binding) : 0;
-    }
-    for (guint i = 0; i < offered->len; i++) {
-        const Binding *binding = offered->pdata[i];
-        if (!binding->pinned && key_width(binding) > room)
+    for (const Binding *binding = keys_table; binding->name != NULL; binding++)
+        room -= binding->pinned && keys_is_offered(console, binding) ? key_width(binding) : 0;
+    for (const Binding *binding = keys_table; binding->name != NULL; binding++) {
+        if (!keys_is_offered(console, binding) || (!binding->pinned && key_width(binding) > room))
             continue;
         room -= binding->pinned ? 0 : key_width(binding);
         draw_key(&pen, binding->name, _(binding->label));
@@ -195,11 +189,17 @@ static void place_browser(const Console *console, Rect body, Rect *frames)
     frames[2] = body;
 }
 
+static char *title_of(const Console *console, PaneId id)
+{
+    const Pane *pane = console->panes[id];
+    return pane->title != NULL ? pane->title(console) : g_strdup(_(pane->name));
+}
+
 static void draw_tabs(const Console *console, Pen pen, Style style)
 {
     pen_printf(&pen, style, " %s", _("Plan:"));
     for (PaneId id = PANE_SCRIPT; id <= PANE_LOG; id++) {
-        g_autofree char *title = console->panes[id]->title(console);
+        g_autofree char *title = title_of(console, id);
         pen_put(&pen, STYLE_PLAIN, " ");
         if (id == console->tab)
             pen_printf(&pen, console->focus == id ? STYLE_SELECTED : STYLE_STRONG, "[%s]", title);
@@ -217,13 +217,20 @@ static void draw_title(const Console *console, PaneId id, Rect frame)
         draw_tabs(console, pen, style);
         return;
     }
-    g_autofree char *title = console->panes[id]->title(console);
+    g_autofree char *title = title_of(console, id);
     pen_printf(&pen, style, " %s ", title);
 }
 
 /* A thumb on the right border says that there is more, and where the view is. */
-static void draw_scrollbar(Rect frame, int top, int shown, int count)
+static void draw_scrollbar(const Console *console, PaneId id, Rect frame)
 {
+    const List *const lists[PANE_COUNT] = {[PANE_TABLES] = &console->browser.tables,
+                                           [PANE_LOADS] = &console->browser.loads,
+                                           [PANE_ACTIONS] = &console->action_list};
+    const Page *page = &console->pages[id];
+    const int top = lists[id] != NULL ? lists[id]->top : page->top;
+    const int shown = lists[id] != NULL ? lists[id]->height : page->height;
+    const int count = lists[id] != NULL ? lists[id]->count : page_length(page);
     const int track = frame.height - 2;
     if (count <= shown || track < 2)
         return;
@@ -233,18 +240,6 @@ static void draw_scrollbar(Rect frame, int top, int shown, int count)
         Pen pen = {frame.y + 1 + row, frame.x + frame.width - 1, frame.x + frame.width};
         pen_put(&pen, STYLE_ACCENT, draw_glyph("┃", "#"));
     }
-}
-
-static void draw_position(const Console *console, PaneId id, Rect frame)
-{
-    const List *const lists[PANE_COUNT] = {[PANE_TABLES] = &console->browser.tables,
-                                           [PANE_LOADS] = &console->browser.loads,
-                                           [PANE_ACTIONS] = &console->action_list};
-    const Page *page = &console->pages[id];
-    if (lists[id] != NULL)
-        draw_scrollbar(frame, lists[id]->top, lists[id]->height, lists[id]->count);
-    else
-        draw_scrollbar(frame, page->top, page->height, page_length(page));
 }
 
 static void draw_content(Console *console, PaneId id, Rect area)
@@ -257,10 +252,11 @@ static void draw_content(Console *console, PaneId id, Rect area)
     }
     Page *page = &console->pages[id];
     area = rect_with_margins(area);
-    if (!pane->keeps_page || page->width != area.width)
+    if (pane->filling == FILL_AFRESH || page->width != area.width)
         page_clear(page);
     page->width = area.width;
-    pane->fill(console, page);
+    if (pane->filling != FILL_ONCE || page_length(page) == 0)
+        pane->fill(console, page);
     page_draw(page, area, focused ? console->search : NULL);
 }
 
@@ -282,23 +278,15 @@ static void draw_panes(Console *console, Rect body)
     for (int i = 0; i < arrangement.count; i++) {
         draw_content(console, arrangement.panes[i], rect_inside(frames[i]));
         draw_title(console, arrangement.panes[i], frames[i]);
-        draw_position(console, arrangement.panes[i], frames[i]);
+        draw_scrollbar(console, arrangement.panes[i], frames[i]);
     }
-}
-
-static void draw_too_small(Rect screen)
-{
-    g_autofree char *text =
-        g_strdup_printf(_("The terminal is too small: %dx%d. The console needs %dx%d."),
-                        screen.width, screen.height, LEAST_WIDTH, LEAST_HEIGHT);
-    pane_draw_note(screen, STYLE_WARNING, text);
 }
 
 void screen_draw(Console *console)
 {
     const Rect screen = draw_begin();
-    usable = screen.width >= LEAST_WIDTH && screen.height >= LEAST_HEIGHT;
-    if (usable) {
+    console->too_small = screen.width < LEAST_WIDTH || screen.height < LEAST_HEIGHT;
+    if (!console->too_small) {
         draw_banner(console, screen);
         const int extra = draw_status(console, screen) - 1;
         draw_panes(console, (Rect){1, 0, screen.height - BAR_ROWS - extra, screen.width});
@@ -306,12 +294,10 @@ void screen_draw(Console *console)
         if (console->prompt != NULL)
             prompt_draw(console->prompt, screen);
     } else {
-        draw_too_small(screen);
+        g_autofree char *text =
+            g_strdup_printf(_("The terminal is too small: %dx%d. The console needs %dx%d."),
+                            screen.width, screen.height, LEAST_WIDTH, LEAST_HEIGHT);
+        pane_draw_note(screen, STYLE_WARNING, text);
     }
     draw_end();
-}
-
-bool screen_is_usable(void)
-{
-    return usable;
 }

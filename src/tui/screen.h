@@ -4,6 +4,3 @@
 #include "tui/console.h"
 
 void screen_draw(Console *console);
-
-/* False while the screen says only that it is too small. */
-bool screen_is_usable(void);

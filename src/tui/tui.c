@@ -42,7 +42,7 @@ static void take_typing(Console *console, Press press)
 static void take_key(Console *console, Press press)
 {
     if (press == PRESS_OTHER ||
-        (!screen_is_usable() && press != 'q' && press != PRESS_ESCAPE && press != PRESS_CTRL_C))
+        (console->too_small && press != 'q' && press != PRESS_ESCAPE && press != PRESS_CTRL_C))
         return;
     g_clear_pointer(&console->message, g_free);
     if (console->prompt != NULL)

@@ -1,4 +1,4 @@
-/* The console. */
+/* The console's loop: draw, start the next job, wait, then take the replies and one key. */
 #pragma once
 
 #include "core/request.h"

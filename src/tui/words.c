@@ -36,14 +36,6 @@ const char *words_load(const Load *load)
     return load->time != NULL ? load->time : load->id;
 }
 
-char *words_removal(const Load *load)
-{
-    g_autofree char *who = load->removed_by != NULL
-                               ? g_strdup_printf(_("removed by %s"), load->removed_by)
-                               : g_strdup(_("removed"));
-    return g_strjoin(", ", who, load->removed_at, NULL);
-}
-
 char *words_effect(const Plan *plan)
 {
     if (plan->idle)

@@ -13,9 +13,6 @@ Style words_outcome_style(const char *status);
 /* Its time, else its id. */
 const char *words_load(const Load *load);
 
-/* "removed by dba, 2026-12-25 09:00:00", as far as that is known. */
-char *words_removal(const Load *load);
-
 /* A plan's counts, and whether it can be undone, in one line. */
 char *words_effect(const Plan *plan);
 

@@ -29,6 +29,7 @@ void job_free(Job *job)
         return;
     if (job->type->clear != NULL)
         job->type->clear(job);
+    g_clear_pointer(&job->draft, draft_unref);
     g_clear_error(&job->error);
     g_clear_pointer(&job->catalog, catalog_unref);
     g_free(job->doing);

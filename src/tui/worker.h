@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/apply.h"
+#include "tui/draft.h"
 
 typedef struct Console Console;
 typedef struct Job Job;
@@ -24,11 +25,12 @@ typedef struct {
     void (*clear)(Job *job);
 } JobType;
 
-/* A job's own struct starts with a Job. */
+/* A job that needs more has a struct of its own, which starts with a Job. */
 struct Job {
     const JobType *type;
     Urgency urgency;
-    char *doing; /* for the status line; it also tells jobs apart */
+    char *doing;  /* for the status line; it also tells jobs apart */
+    Draft *draft; /* the plan that it works on, or NULL; job_free() unrefs it */
     Worker *worker;
     gint64 started;
     bool cancelled;

@@ -6,11 +6,6 @@
 
 enum { COLUMN_STARTED, COLUMN_KIND, COLUMN_TABLES, COLUMN_STATUS, COLUMN_USER, COLUMN_REASON };
 
-static char *title(const Console *console G_GNUC_UNUSED)
-{
-    return g_strdup(_("History: actions"));
-}
-
 static void fill_row(const void *data, int index, ListRow *row)
 {
     const GPtrArray *actions = data;
@@ -26,7 +21,7 @@ static void fill_row(const void *data, int index, ListRow *row)
 
 static void draw(Console *console, Rect area, bool focused)
 {
-    const Answer *answer = &console->actions;
+    const Answer *answer = &console->answers[PANE_ACTIONS];
     list_set_count(&console->action_list, answer->items != NULL ? (int)answer->items->len : 0);
     if (answer->error != NULL) {
         pane_draw_note(area, STYLE_BAD, answer->error->message);
@@ -65,7 +60,7 @@ static bool action_matches(const void *item, const char *text)
 
 static bool find(Console *console, const char *text, int step)
 {
-    const GPtrArray *actions = console->actions.items;
+    const GPtrArray *actions = console->answers[PANE_ACTIONS].items;
     return actions != NULL &&
            pane_find_item(&console->action_list, actions, text, step, action_matches);
 }
@@ -83,8 +78,13 @@ static GPtrArray *read_actions(Warehouse *warehouse, const Table *table G_GNUC_U
 
 static Job *wants(Console *console)
 {
-    return reading_answer(&console->actions, read_actions, NULL, NULL, _("Reading the journal"));
+    return reading_answer(&console->answers[PANE_ACTIONS], read_actions, NULL, NULL,
+                          _("Reading the journal"));
 }
 
-const Pane pane_actions = {
-    .title = title, .draw = draw, .move = move, .find = find, .open = open_record, .wants = wants};
+const Pane pane_actions = {.name = N_("History: actions"),
+                           .draw = draw,
+                           .move = move,
+                           .find = find,
+                           .open = open_record,
+                           .wants = wants};

@@ -33,12 +33,10 @@ static void write_checks(Page *page, const GPtrArray *checks, bool blocking)
 static void fill(const Console *console, Page *page)
 {
     const GPtrArray *checks = console->draft->plan->checks;
-    if (page_length(page) > 0)
-        return;
     if (checks->len == 0)
         page_paragraph(page, STYLE_GOOD, _("Every check passed."));
     write_checks(page, checks, true);
     write_checks(page, checks, false);
 }
 
-const Pane pane_checks = {.title = title, .fill = fill, .keeps_page = true};
+const Pane pane_checks = {.title = title, .fill = fill, .filling = FILL_ONCE};

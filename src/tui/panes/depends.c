@@ -41,8 +41,6 @@ static void write_dependent(Page *page, const GPtrArray *dependents, guint index
 static void fill(const Console *console, Page *page)
 {
     const GPtrArray *targets = console->draft->plan->targets;
-    if (page_length(page) > 0)
-        return;
     if (targets->len == 0)
         page_paragraph(page, STYLE_DIM, _("This plan changes no history table."));
     for (guint i = 0; i < targets->len; i++) {
@@ -55,4 +53,4 @@ static void fill(const Console *console, Page *page)
     }
 }
 
-const Pane pane_depends = {.title = title, .fill = fill, .keeps_page = true};
+const Pane pane_depends = {.title = title, .fill = fill, .filling = FILL_ONCE};

@@ -88,7 +88,10 @@ static void write_run(Page *page, const Run *run)
 static void write_load(Page *page, const Layout *layout, const Load *load)
 {
     if (load->undone) {
-        g_autofree char *removal = words_removal(load);
+        g_autofree char *who = load->removed_by != NULL
+                                   ? g_strdup_printf(_("removed by %s"), load->removed_by)
+                                   : g_strdup(_("removed"));
+        g_autofree char *removal = g_strjoin(", ", who, load->removed_at, NULL);
         g_autofree char *text = g_strdup_printf(_("This load was %s."), removal);
         page_paragraph(page, STYLE_WARNING, text);
     } else if (load->status == STATUS_PENDING) {
@@ -136,8 +139,8 @@ static void fill(const Console *console, Page *page)
     page_line(page, STYLE_PLAIN, "");
     if (logged_run(load) == NULL)
         page_paragraph(page, STYLE_DIM, no_steps);
-    else if (answer_is_about(&console->steps, entry->table, logged_run(load)))
-        words_write_events(page, &console->steps, no_steps);
+    else if (answer_is_about(&console->answers[PANE_DETAILS], entry->table, logged_run(load)))
+        words_write_events(page, &console->answers[PANE_DETAILS], no_steps);
     page_line(page, STYLE_PLAIN, "");
     page_line(page, STYLE_STRONG, entry->table->label);
     write_table(page, entry);
@@ -148,8 +151,9 @@ static Job *wants(Console *console)
     const char *run = logged_run(load_in_question(console));
     if (console->focus != PANE_DETAILS || run == NULL)
         return NULL;
-    return reading_answer(&console->steps, history_steps, browser_entry(&console->browser)->table,
-                          run, _("Reading the load's steps"));
+    return reading_answer(&console->answers[PANE_DETAILS], history_steps,
+                          browser_entry(&console->browser)->table, run,
+                          _("Reading the load's steps"));
 }
 
 const Pane pane_details = {.title = title, .fill = fill, .wants = wants};

@@ -5,11 +5,6 @@
 
 enum { TEXT_START = 18 };
 
-static char *title(const Console *console G_GNUC_UNUSED)
-{
-    return g_strdup(_("Help"));
-}
-
 static void write_entry(Page *page, const char *name, const char *text)
 {
     page_line(page, STYLE_PLAIN, "  ");
@@ -37,19 +32,16 @@ static void write_signs(Page *page)
 
 static void fill(const Console *console G_GNUC_UNUSED, Page *page)
 {
-    if (page_length(page) > 0)
-        return;
     page_paragraph(page, STYLE_PLAIN,
                    _("Open a table, select the last good load and press b. Read the plan, then "
                      "press a. Nothing changes until you have typed the confirmation."));
-    for (const KeyGroup *group = keys_groups(); group->title != NULL; group++) {
-        write_heading(page, _(group->title));
-        for (const Binding *binding = group->bindings; binding->act != NULL; binding++) {
-            if (binding->help != NULL)
-                write_entry(page, binding->name, _(binding->help));
-        }
+    for (const Binding *binding = keys_table; binding->name != NULL; binding++) {
+        if (binding->act == NULL)
+            write_heading(page, _(binding->name));
+        else if (binding->help != NULL)
+            write_entry(page, binding->name, _(binding->help));
     }
     write_signs(page);
 }
 
-const Pane pane_help = {.title = title, .fill = fill, .keeps_page = true};
+const Pane pane_help = {.name = N_("Help"), .fill = fill, .filling = FILL_ONCE};

@@ -6,15 +6,15 @@
 
 static char *title(const Console *console)
 {
-    const GPtrArray *jobs = console->jobs.items;
+    const GPtrArray *jobs = console->answers[PANE_JOBS].items;
     return jobs != NULL && jobs->len > 0 ? g_strdup_printf("%s %u", _("Jobs"), jobs->len)
                                          : g_strdup(_("Jobs"));
 }
 
 static void fill(const Console *console, Page *page)
 {
-    if (answer_is_about(&console->jobs, NULL, NULL))
-        words_write_events(page, &console->jobs,
+    if (answer_is_about(&console->answers[PANE_JOBS], NULL, NULL))
+        words_write_events(page, &console->answers[PANE_JOBS],
                            _("No load is running or planned, and no maintenance has failed."));
 }
 
@@ -26,7 +26,8 @@ static GPtrArray *read_jobs(Warehouse *warehouse, const Table *table G_GNUC_UNUS
 
 static Job *wants(Console *console)
 {
-    return reading_answer(&console->jobs, read_jobs, NULL, NULL, _("Reading the jobs"));
+    return reading_answer(&console->answers[PANE_JOBS], read_jobs, NULL, NULL,
+                          _("Reading the jobs"));
 }
 
 const Pane pane_jobs = {.title = title, .fill = fill, .wants = wants};

@@ -186,10 +186,9 @@ static void open_details(Console *console)
     console_focus(console, PANE_DETAILS);
 }
 
-static Job *wants(Console *console)
-{
-    return reading_selected_table(&console->browser);
-}
-
-const Pane pane_loads = {
-    .title = title, .draw = draw, .move = move, .find = find, .open = open_details, .wants = wants};
+const Pane pane_loads = {.title = title,
+                         .draw = draw,
+                         .move = move,
+                         .find = find,
+                         .open = open_details,
+                         .wants = reading_selected_table};

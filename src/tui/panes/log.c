@@ -4,11 +4,6 @@
 #include "tui/panes/panes.h"
 #include "tui/words.h"
 
-static char *title(const Console *console G_GNUC_UNUSED)
-{
-    return g_strdup(_("Log"));
-}
-
 static int counts_end(const GPtrArray *steps)
 {
     enum { SIGN_AND_GAPS = 4 };
@@ -82,4 +77,4 @@ static void fill(const Console *console, Page *page)
     }
 }
 
-const Pane pane_log = {.title = title, .fill = fill};
+const Pane pane_log = {.name = N_("Log"), .fill = fill};

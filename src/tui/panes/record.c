@@ -40,8 +40,8 @@ static void fill(const Console *console, Page *page)
     write_field(page, _("Reason:"), STYLE_PLAIN, action->reason);
     write_field(page, _("Accepted:"), STYLE_WARNING, action->accepted);
     write_field(page, _("Undoes:"), STYLE_PLAIN, action->undoes);
-    if (answer_is_about(&console->record, NULL, action->id))
-        words_write_events(page, &console->record, _("It logged no steps."));
+    if (answer_is_about(&console->answers[PANE_RECORD], NULL, action->id))
+        words_write_events(page, &console->answers[PANE_RECORD], _("It logged no steps."));
 }
 
 static GPtrArray *read_log(Warehouse *warehouse, const Table *table G_GNUC_UNUSED, const char *id,
@@ -55,7 +55,7 @@ static Job *wants(Console *console)
     const Action *action = console_action(console);
     if (action == NULL)
         return NULL;
-    return reading_answer(&console->record, read_log, NULL, action->id,
+    return reading_answer(&console->answers[PANE_RECORD], read_log, NULL, action->id,
                           _("Reading the action's log"));
 }
 

@@ -7,16 +7,10 @@ enum { ROWS_PER_READ = 100, NAME_START = 4 };
 
 typedef struct {
     Job job;
-    Draft *draft;
     const Target *target;
     DiffCursor cursor;
     DiffPage *page;
 } Fetch;
-
-static char *title(const Console *console G_GNUC_UNUSED)
-{
-    return g_strdup(_("Rows"));
-}
 
 static int now_start(const Page *page)
 {
@@ -164,7 +158,7 @@ static bool run_fetch(Job *job, Warehouse *warehouse, GError **error)
 static void finish_fetch(Job *job, Console *console G_GNUC_UNUSED)
 {
     Fetch *fetch = (Fetch *)job;
-    Draft *draft = fetch->draft;
+    Draft *draft = job->draft;
     if (job->error != NULL) {
         draft->preview_error = g_steal_pointer(&job->error);
         error_append(&draft->preview_error, _("Press r to build the plan again."));
@@ -178,9 +172,7 @@ static void finish_fetch(Job *job, Console *console G_GNUC_UNUSED)
 
 static void clear_fetch(Job *job)
 {
-    Fetch *fetch = (Fetch *)job;
-    g_clear_pointer(&fetch->page, diff_page_free);
-    draft_unref(fetch->draft);
+    g_clear_pointer(&((Fetch *)job)->page, diff_page_free);
 }
 
 static Job *wants(Console *console)
@@ -191,11 +183,14 @@ static Job *wants(Console *console)
     if (!has_more(draft) || page_length(page) > page->top + 2 * page->height)
         return NULL;
     Fetch *fetch = job_new(&type, sizeof *fetch, URGENCY_SHOWN, g_strdup(_("Reading the rows")));
-    fetch->draft = draft_ref(draft);
+    fetch->job.draft = draft_ref(draft);
     fetch->target = draft->plan->targets->pdata[draft->preview_target];
     fetch->cursor = draft->preview_cursor;
     return &fetch->job;
 }
 
-const Pane pane_rows = {
-    .title = title, .fill = fill, .keeps_page = true, .open = toggle_columns, .wants = wants};
+const Pane pane_rows = {.name = N_("Rows"),
+                        .fill = fill,
+                        .filling = FILL_BIT_BY_BIT,
+                        .open = toggle_columns,
+                        .wants = wants};

@@ -70,16 +70,9 @@ static void paint_sql(const char *text, guint8 *styles)
     }
 }
 
-static char *title(const Console *console G_GNUC_UNUSED)
-{
-    return g_strdup(_("Script"));
-}
-
 static void fill(const Console *console, Page *page)
 {
     const char *script = console->draft->plan->script;
-    if (page_length(page) > 0)
-        return;
     page->painter = paint_sql;
     while (*script != '\0') {
         const size_t length = strcspn(script, "\n");
@@ -89,4 +82,4 @@ static void fill(const Console *console, Page *page)
     }
 }
 
-const Pane pane_script = {.title = title, .fill = fill, .keeps_page = true};
+const Pane pane_script = {.name = N_("Script"), .fill = fill, .filling = FILL_ONCE};

@@ -137,10 +137,5 @@ static void move(Console *console, Move direction)
         browser_move(&console->browser, direction);
 }
 
-static Job *wants(Console *console)
-{
-    return reading_visible_table(&console->browser);
-}
-
 const Pane pane_tables = {
-    .title = title, .draw = draw, .move = move, .open = open_loads, .wants = wants};
+    .title = title, .draw = draw, .move = move, .open = open_loads, .wants = reading_visible_table};
