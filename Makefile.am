@@ -26,7 +26,13 @@ include src/base/room.am
 include src/config/room.am
 include src/db/room.am
 include src/sql/room.am
-include src/core/room.am
+include src/catalog/room.am
+include src/loads/room.am
+include src/plan/room.am
+include src/journal/room.am
+include src/script/room.am
+include src/shapes/room.am
+include src/actions/room.am
 include src/loaders/room.am
 include src/tui/room.am
 include src/cli/room.am

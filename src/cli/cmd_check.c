@@ -1,10 +1,10 @@
+#include "actions/check.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "core/health.h"
-#include "core/lookup.h"
 
 typedef struct {
     Context *context;

@@ -1,10 +1,10 @@
+#include "actions/diff.h"
 #include "base/i18n.h"
 #include "cli/intent.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/perform.h"
 #include "cli/report.h"
-#include "core/diff.h"
 
 enum { DEFAULT_LIMIT = 100, PAGE_ROWS = 1000 };
 

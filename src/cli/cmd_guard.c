@@ -1,12 +1,12 @@
 #include <sys/wait.h>
 
+#include "actions/guard.h"
 #include "base/i18n.h"
 #include "cli/child.h"
 #include "cli/intent.h"
 #include "cli/perform.h"
 #include "cli/report.h"
 #include "cli/signals.h"
-#include "core/watch.h"
 
 /* A load takes hours, and an idle link may have been dropped without a word. */
 static bool revive(Warehouse *warehouse, GError **error)

@@ -3,7 +3,7 @@
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "core/journal.h"
+#include "journal/journal.h"
 
 enum { SHORT_ID_LENGTH = 8 };
 

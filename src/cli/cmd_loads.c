@@ -1,10 +1,10 @@
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "core/lookup.h"
 
 enum { CHART_WIDTH = 12, EIGHTHS = 8 };
 

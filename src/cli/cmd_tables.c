@@ -1,10 +1,10 @@
 #include "base/i18n.h"
+#include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/signals.h"
-#include "core/lookup.h"
 
 static const ListingColumn columns[] = {
     {N_("Table"), LISTING_LEFT},

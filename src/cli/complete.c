@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "cli/command.h"
 #include "config/config.h"
-#include "core/check.h"
 
 /* What the words before the last one say. */
 typedef struct {

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
+#include "catalog/warehouse.h"
 #include "cli/arguments.h"
-#include "core/warehouse.h"
 
 struct Context {
     const Arguments *arguments;

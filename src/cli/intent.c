@@ -1,7 +1,7 @@
 #include "cli/intent.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "core/check.h"
 
 static bool read_accepted(const Arguments *arguments, Request *request, GError **error)
 {

@@ -5,10 +5,10 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/signals.h"
-#include "core/check.h"
 
 enum { ANSWER_MAX_BYTES = 4096, CANCEL_POLL_MS = 100 };
 

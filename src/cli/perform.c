@@ -2,13 +2,13 @@
 
 #include <stdio.h>
 
+#include "actions/apply.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/intent.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/signals.h"
-#include "core/apply.h"
 
 void perform_describe(const Context *context, const Plan *plan)
 {

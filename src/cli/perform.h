@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/context.h"
-#include "core/plan.h"
+#include "plan/plan.h"
 
 /* Connects and plans; then a dry run, or with --execute the real one. */
 bool perform_request(Context *context, const Request *request, GError **error) MUST_CHECK;

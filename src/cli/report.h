@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "core/plan.h"
+#include "plan/plan.h"
 
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *report_string(const char *text);

@@ -3,7 +3,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "core/loader.h"
+#include "plan/loader.h"
 #include "sql/quote.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/layout.h"
+#include "catalog/layout.h"
 
 /* For WarehouseOptions: every loader, in the order in which they claim tables. */
 extern const Loader *const loaders_all[];

@@ -1,7 +1,7 @@
 #include "tui/browser.h"
 
+#include "base/checks.h"
 #include "base/text.h"
-#include "core/check.h"
 
 /* A history keeps its whole catalog alive, so only those near the cursor are kept. */
 enum { HISTORIES_AROUND_CURSOR = 100 };

@@ -1,7 +1,7 @@
 /* The tables as the console lists them, and what has been read of each. */
 #pragma once
 
-#include "core/history.h"
+#include "loads/timeline.h"
 #include "tui/widgets/list.h"
 #include "tui/worker.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/journal.h"
+#include "journal/journal.h"
 #include "tui/browser.h"
 #include "tui/draft.h"
 #include "tui/pane.h"

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "core/diff.h"
+#include "actions/diff.h"
 #include "tui/widgets/draw.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
 /* The console's loop: draw, start the next job, wait, then take the replies and one key. */
 #pragma once
 
-#include "core/request.h"
-#include "core/warehouse.h"
+#include "catalog/warehouse.h"
+#include "plan/request.h"
 
 /*
  * Runs until the user quits. It takes the open warehouse, and closes it. While it runs it owns

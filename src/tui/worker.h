@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/apply.h"
+#include "actions/apply.h"
 #include "tui/draft.h"
 
 typedef struct Console Console;

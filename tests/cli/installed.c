@@ -1,8 +1,8 @@
 /* What is installed beside the program: manuals, completions and the example config. */
+#include "base/checks.h"
 #include "cli/command.h"
 #include "cli/program.h"
 #include "config/config.h"
-#include "core/check.h"
 
 /* With roff's escapes for -, ' and \ resolved. */
 static char *read_manual(const char *name)

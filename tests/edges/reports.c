@@ -1,6 +1,6 @@
 /* What is shown beside a plan: suggested rules, damage, rows, and the words to confirm with. */
-#include "core/diff.h"
-#include "core/health.h"
+#include "actions/check.h"
+#include "actions/diff.h"
 #include "edges/edges.h"
 
 START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)

@@ -1,5 +1,5 @@
 /* State beside the stamps: watermarks under guard, reused ids, generated columns, TRUNCATE. */
-#include "core/watch.h"
+#include "actions/guard.h"
 #include "edges/edges.h"
 #include "faults/reading.h"
 

@@ -16,7 +16,7 @@
  */
 #pragma once
 
-#include "core/apply.h"
+#include "actions/apply.h"
 #include "support/expect.h"
 #include "support/runner.h"
 

@@ -1,8 +1,8 @@
 /* Opening the product on a fixture, and asserting about its plans. */
 #include "base/text.h"
-#include "core/journal.h"
-#include "core/lookup.h"
+#include "catalog/lookup.h"
 #include "engine/fixture.h"
+#include "journal/journal.h"
 
 void fixture_close(Fixture *fixture)
 {

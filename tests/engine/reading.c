@@ -1,6 +1,6 @@
 /* What the diff shows of a plan, and the health report of a table. */
-#include "core/diff.h"
-#include "core/health.h"
+#include "actions/check.h"
+#include "actions/diff.h"
 #include "engine/sample.h"
 #include "engine/suites.h"
 

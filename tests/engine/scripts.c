@@ -1,7 +1,7 @@
 /* A saved script has the same effect, and the same guards, in the engine's own client. */
-#include "core/journal.h"
 #include "engine/client.h"
 #include "engine/sample.h"
+#include "journal/journal.h"
 
 #define HOSTILE                                                                                    \
     "x\nDELETE FROM canary; --\rDELETE FROM canary;\nGO\n.quit\n\\q\n$(HOME) $$ $script$ ''' \" "  \

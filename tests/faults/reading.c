@@ -1,8 +1,8 @@
 #include "faults/reading.h"
 
-#include "core/diff.h"
-#include "core/health.h"
-#include "core/journal.h"
+#include "actions/check.h"
+#include "actions/diff.h"
+#include "journal/journal.h"
 
 static bool survives(Warehouse *warehouse, Reader read, gconstpointer data, Fault fault)
 {

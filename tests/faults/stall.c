@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "core/journal.h"
+#include "journal/journal.h"
 
 enum { SPILLED_BYTES = 1 << 20, PAUSE_US = 20000 };
 

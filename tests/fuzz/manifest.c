@@ -1,8 +1,8 @@
 /* A manifest comes from a table that others can write to, and is bound whole or not at all. */
 #include <stdio.h>
 
-#include "core/manifest.h"
 #include "fuzz/fuzz.h"
+#include "journal/manifest.h"
 
 static const Catalog *small_catalog(void)
 {

@@ -1,6 +1,6 @@
 /* A quoted name splits back into itself, and no text gets out of a comment or a literal. */
 #include "base/text.h"
-#include "core/lookup.h"
+#include "catalog/lookup.h"
 #include "fuzz/fuzz.h"
 #include "sql/quote.h"
 

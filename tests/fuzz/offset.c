@@ -1,5 +1,5 @@
 /* An end_offset is never positive, and reads back from the text that a suggested rule gives it. */
-#include "core/layout.h"
+#include "catalog/layout.h"
 #include "fuzz/fuzz.h"
 
 void fuzz_text(const char *text)

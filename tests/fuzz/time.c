@@ -1,7 +1,7 @@
 /* A time that is read can be written in its own spelling, and read back as the same moment. */
-#include "core/stamp.h"
-#include "core/watermark.h"
 #include "fuzz/fuzz.h"
+#include "loads/stamp.h"
+#include "shapes/watermark.h"
 
 static void check_stamp(const Stamp *stamp)
 {

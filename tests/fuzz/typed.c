@@ -1,5 +1,5 @@
 /* What is typed after --to names a load or a time, or is refused with a reason. */
-#include "core/typed.h"
+#include "loads/typed.h"
 #include "fuzz/fuzz.h"
 
 static void add_load(GPtrArray *loads, const char *id, const char *time)

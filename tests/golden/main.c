@@ -8,8 +8,8 @@
  * update records again when LOADREWIND_TEST_SQLSERVER names a Babelfish server, which it must once
  * the cases or Babelfish's questions have changed.
  */
+#include "actions/guard.h"
 #include "cli/report.h"
-#include "core/watch.h"
 #include "golden/cases.h"
 #include "golden/files.h"
 #include "golden/normal.h"

@@ -2,7 +2,7 @@
  * Warehouses as the first release left them, which every later one must work from. The files
  * version1-ENGINE.sql are frozen: change the program to fit them, and never the other way round.
  */
-#include "core/journal.h"
+#include "journal/journal.h"
 #include "engine/fixture.h"
 
 static const char rules[] =

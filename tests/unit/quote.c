@@ -1,6 +1,6 @@
 /* Names and text on their way into SQL, and typed names on their way out of quotes. */
 #include "sql/quote.h"
-#include "core/lookup.h"
+#include "catalog/lookup.h"
 #include "unit/suites.h"
 
 static void expect_sql(char *actual, const char *expected)

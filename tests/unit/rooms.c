@@ -3,7 +3,8 @@
 
 #include "unit/suites.h"
 
-static const char *const rooms[] = {"cli", "tui", "loaders", "core", "sql", "db", "config", "base"};
+static const char *const rooms[] = {"cli", "tui", "loaders", "actions",
+                                    "sql", "db",  "config",  "base"};
 
 static const char *const libraries[][2] = {
     {"^(ncursesw?/.*|n?curses|term|panel|menu|form)\\.h$", "tui"},

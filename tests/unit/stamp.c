@@ -1,4 +1,4 @@
-#include "core/stamp.h"
+#include "loads/stamp.h"
 #include "unit/suites.h"
 
 static Stamp parsed(const char *text)

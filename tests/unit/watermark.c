@@ -1,4 +1,4 @@
-#include "core/watermark.h"
+#include "shapes/watermark.h"
 #include "unit/suites.h"
 
 static const struct {

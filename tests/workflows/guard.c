@@ -1,5 +1,5 @@
 /* A loader's run under guard: promoted when it succeeds, taken back when it fails. */
-#include "core/watch.h"
+#include "actions/guard.h"
 #include "workflows/suites.h"
 
 static const char pending_rows[] =

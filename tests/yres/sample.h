@@ -1,8 +1,8 @@
 /* A small Yres warehouse: three daily loads of ODS.Customer, with all of the bookkeeping. */
 #pragma once
 
-#include "core/history.h"
 #include "engine/fixture.h"
+#include "loads/timeline.h"
 
 #define CUSTOMER "ODS.Customer"
 #define FIRST "2026-03-01 02:00:05"

@@ -1,0 +1,279 @@
+#include "actions/apply.h"
+
+#include "actions/reload.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "plan/change.h"
+#include "script/script.h"
+#include "sql/quote.h"
+
+enum { RECONNECT_PAUSE_US = 250000 };
+
+typedef struct {
+    Warehouse *warehouse;
+    const Plan *plan;
+    ProgressFunc report;
+    void *data;
+    atomic_bool *cancel;
+    guint done;           /* steps */
+    char *reload_failure; /* for the journal */
+} Apply;
+
+static void tell(const Apply *apply, Progress progress)
+{
+    if (apply->report != NULL)
+        apply->report(&progress, apply->data);
+}
+
+static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
+{
+    Apply *apply = data;
+    g_autofree char *expected = g_strdup_printf("Step %u done", apply->done + 1);
+    if (apply->done < apply->plan->steps->len && strstr(text, expected) != NULL) {
+        const Step *step = apply->plan->steps->pdata[apply->done];
+        tell(apply,
+             (Progress){.kind = PROGRESS_STEP_DONE, .step = apply->done++, .rows = step->rows});
+    } else if (apply->plan->verify != NULL) {
+        tell(apply, (Progress){.kind = PROGRESS_OUTPUT, .text = text});
+    }
+}
+
+/* Cleaning up and committing must run to their end. */
+static void set_cancellable(Apply *apply, bool cancellable)
+{
+    apply->warehouse->options.cancel = cancellable ? apply->cancel : NULL;
+    apply->warehouse->db->cancel = apply->warehouse->options.cancel;
+}
+
+static bool reconnect(Apply *apply)
+{
+    Warehouse *warehouse = apply->warehouse;
+    const gint64 deadline =
+        g_get_monotonic_time() + warehouse->options.lock_timeout_ms * (gint64)1000;
+    tell(apply, (Progress){.kind = PROGRESS_RECONNECTING});
+    while (!warehouse_reconnect(warehouse, NULL)) {
+        if (g_get_monotonic_time() >= deadline)
+            return false;
+        g_usleep(RECONNECT_PAUSE_US);
+    }
+    return true;
+}
+
+/* Leaves a connection without a transaction. Closing one ends its transaction too. */
+static bool roll_back(Apply *apply)
+{
+    g_autoptr(Rows) done = warehouse_ask(apply->warehouse, NULL, "roll_back", NULL);
+    return done != NULL || reconnect(apply);
+}
+
+static bool is_refusal(const GError *failure, const char *why)
+{
+    g_autofree char *text = g_strconcat("loadrewind: ", why, NULL);
+    return strstr(failure->message, text) != NULL;
+}
+
+/* The words for the journal, which are the same in every locale, and the error for the user. */
+static const char *explain(const Apply *apply, const GError *failure, GError **error)
+{
+    if (is_refusal(failure, REFUSAL_STALE) || is_refusal(failure, REFUSAL_HAS_RUN)) {
+        error_set(error, ERROR_STALE,
+                  _("The plan is stale: the warehouse has changed since it was "
+                    "made. Nothing was changed. Make a new plan."));
+        return "Stale plan";
+    }
+    if (is_refusal(failure, REFUSAL_RUNNING)) {
+        error_set(error, ERROR_STALE,
+                  _("A load has started since the plan was made. Nothing was "
+                    "changed. Let it end, and make a new plan."));
+        return "A load is running";
+    }
+    if (error_code(failure) == ERROR_LOCK_TIMEOUT || is_refusal(failure, "lock timeout")) {
+        error_set(error, ERROR_LOCK_TIMEOUT,
+                  _("Another session holds a lock. Nothing was changed. "
+                    "Pause the loader, or raise --lock-timeout."));
+        return "Lock timeout";
+    }
+    const bool interrupted = error_code(failure) == ERROR_INTERRUPTED;
+    const bool lost = error_code(failure) == ERROR_CONNECTION;
+    error_set(error, interrupted ? ERROR_INTERRUPTED : ERROR_FAILED, "%s", failure->message);
+    error_append(
+        error, "%s",
+        apply->plan->command != NULL
+            ? _("Any rows that the command wrote are still there: look with `loadrewind loads`.")
+            : _("Nothing was changed."));
+    const char *reason = apply->reload_failure != NULL ? apply->reload_failure : failure->message;
+    return interrupted ? "Interrupted" : lost ? "Connection lost" : reason;
+}
+
+/* The audit rows go in a transaction of their own, so that neither record can lose the other. */
+static void record_failure(Apply *apply, const char *reason)
+{
+    g_autofree char *journal = script_failure(apply->plan, apply->done, reason);
+    g_autofree char *audit = script_audit(apply->plan, AUDIT_FAILED, reason);
+    g_autofree char *prepare = sql_fill(apply->warehouse->dialect, "before_script", NULL);
+    g_autoptr(GError) failure = NULL;
+    if (*prepare != '\0' && !db_execute(apply->warehouse->db, prepare, NULL))
+        return;
+    if (!db_execute(apply->warehouse->db, journal, &failure) &&
+        (!roll_back(apply) || is_refusal(failure, REFUSAL_HAS_RUN)))
+        return;
+    if (audit != NULL && !db_execute(apply->warehouse->db, audit, NULL))
+        roll_back(apply);
+}
+
+static bool puts_rows_back(const Plan *plan)
+{
+    for (guint i = 0; i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->replay || change->rebuilds)
+            return true;
+    }
+    return false;
+}
+
+static bool fail(Apply *apply, const GError *failure, bool recorded, GError **error)
+{
+    const char *reason = explain(apply, failure, error);
+    set_cancellable(apply, false);
+    tell(apply, (Progress){.kind = PROGRESS_ROLLING_BACK});
+    /* Recording the failure of an action that never began would wait for the same lock again. */
+    const bool never_began =
+        error_code(failure) == ERROR_LOCK_TIMEOUT ||
+        (error_code(failure) == ERROR_INTERRUPTED && apply->warehouse->dialect->embedded);
+    const bool may_be_recorded = recorded || !never_began;
+    if (roll_back(apply) && may_be_recorded && !is_refusal(failure, REFUSAL_HAS_RUN))
+        record_failure(apply, reason);
+    /* IDENTITY_INSERT outlasts a rollback, and would stop the next undo on another table. */
+    if (recorded && sql_has(apply->warehouse->dialect, "end_identity") &&
+        puts_rows_back(apply->plan))
+        reconnect(apply);
+    return false;
+}
+
+static Rows *ask_about_action(Apply *apply, const char *template)
+{
+    Warehouse *warehouse = apply->warehouse;
+    g_autofree char *action = sql_text(warehouse->dialect, apply->plan->id);
+    g_autofree char *timeout = g_strdup_printf("%d", warehouse->options.lock_timeout_ms);
+    return warehouse_ask(warehouse, NULL, template, "action", action, "timeout", timeout, NULL);
+}
+
+/* "Running" means rolled back only once the session that ran the action has let go of it. */
+static bool resolve_commit(Apply *apply, const GError *failure, GError **error)
+{
+    const bool connected = roll_back(apply);
+    g_autoptr(Rows) ended = connected ? ask_about_action(apply, "await_action") : NULL;
+    g_autoptr(Rows) outcome = connected ? ask_about_action(apply, "read_outcome") : NULL;
+    if (outcome != NULL && text_same(rows_text(outcome, 0, 0), "Succeeded"))
+        return true;
+    if (outcome != NULL && ended != NULL)
+        return fail(apply, failure, true, error);
+    error_set(error, ERROR_OUTCOME_UNKNOWN, "%s", failure->message);
+    error_append(error,
+                 _("The commit was sent and its answer is lost: either all of the plan was applied "
+                   "or none. Once the server is back, `loadrewind history %s` says which."),
+                 apply->plan->id);
+    return false;
+}
+
+static bool send_all(Apply *apply, const GPtrArray *batches, GError **error)
+{
+    for (guint i = 0; i < batches->len; i++) {
+        if (!db_execute(apply->warehouse->db, batches->pdata[i], error))
+            return false;
+    }
+    return true;
+}
+
+/* Where a script has no lock to show that its action is alive, the connection does. */
+static bool claim_action(Apply *apply, GError **error)
+{
+    g_autofree char *action = sql_text(apply->warehouse->dialect, apply->plan->id);
+    g_autoptr(Rows) claimed =
+        warehouse_ask(apply->warehouse, error, "claim_action", "action", action, NULL);
+    return claimed != NULL;
+}
+
+static bool not_cancelled(const Apply *apply, GError **error)
+{
+    return apply->cancel == NULL || !atomic_load(apply->cancel) ||
+           error_set(error, ERROR_INTERRUPTED, _("Cancelled."));
+}
+
+static bool run_script(Apply *apply, GError **error)
+{
+    const Plan *plan = apply->plan;
+    g_autoptr(GError) failure = NULL;
+    if (!claim_action(apply, &failure) || !send_all(apply, plan->before, &failure))
+        return fail(apply, failure, false, error);
+    if (plan->command != NULL && !reload_run(plan, apply->cancel, apply->report, apply->data,
+                                             &apply->reload_failure, &failure))
+        return fail(apply, failure, true, error);
+    if (!db_execute(apply->warehouse->db, plan->work, &failure) || !not_cancelled(apply, &failure))
+        return fail(apply, failure, true, error);
+    set_cancellable(apply, false);
+    tell(apply, (Progress){.kind = PROGRESS_COMMITTING});
+    return db_execute(apply->warehouse->db, plan->commit, &failure) ||
+           resolve_commit(apply, failure, error);
+}
+
+/* A procedure may not be atomic, and may swallow its errors: only the table shows what it did. */
+static bool run_procedure(Apply *apply, GError **error)
+{
+    const Plan *plan = apply->plan;
+    g_autoptr(GError) failure = NULL;
+    if (!send_all(apply, plan->before, error))
+        return false;
+    g_autoptr(Rows) result = db_query(apply->warehouse->db, plan->work, &failure);
+    set_cancellable(apply, false);
+    if (result == NULL && is_refusal(failure, "")) {
+        explain(apply, failure, error);
+        roll_back(apply);
+        return false;
+    }
+    if (result == NULL)
+        roll_back(apply);
+    if (!plan->verify(apply->warehouse, plan, result, failure, error))
+        return false;
+    tell(apply, (Progress){.kind = PROGRESS_STEP_DONE, .step = 0, .rows = -1});
+    return true;
+}
+
+bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, void *data,
+                GError **error)
+{
+    const Check *blocker = checks_first_blocker(plan->checks);
+    if (blocker != NULL)
+        return error_set(error, ERROR_BLOCKED, "%s: %s", blocker->name, blocker->shown);
+    if (plan->idle)
+        return true;
+    Apply apply = {warehouse, plan, report, data, warehouse->options.cancel, 0, NULL};
+    warehouse->db->notice = on_notice;
+    warehouse->db->notice_data = &apply;
+    const bool done =
+        plan->verify != NULL ? run_procedure(&apply, error) : run_script(&apply, error);
+    g_free(apply.reload_failure);
+    warehouse->db->notice = NULL;
+    warehouse->db->notice_data = NULL;
+    /* Back to the settings for browsing. If this fails, so will the next request, and say why. */
+    const bool browsing = dialect_set_session(warehouse->dialect, warehouse->db,
+                                              warehouse->options.lock_timeout_ms, NULL);
+    (void)browsing;
+    set_cancellable(&apply, true);
+    return done;
+}
+
+bool apply_note_dry_run(Warehouse *warehouse, const Plan *plan, GError **error)
+{
+    if (warehouse->options.read_only || warehouse->database_read_only || plan->idle ||
+        plan->verify != NULL)
+        return true;
+    g_autofree char *audit = script_audit(plan, AUDIT_PRINTED, NULL);
+    if (audit == NULL || db_execute(warehouse->db, audit, error))
+        return true;
+    Apply apply = {.warehouse = warehouse, .plan = plan, .cancel = warehouse->options.cancel};
+    set_cancellable(&apply, false);
+    roll_back(&apply);
+    set_cancellable(&apply, true);
+    return false;
+}

@@ -1,0 +1,110 @@
+/* The plan for `repeat`: an emptied load, and the command that refills it. */
+#include "actions/planner.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "journal/journal.h"
+#include "journal/manifest.h"
+#include "plan/boundary.h"
+#include "sql/quote.h"
+
+static const Load *choose_load(const Target *target, const char *typed, GError **error)
+{
+    if (typed != NULL)
+        return boundary_find_load(target->history, typed, error);
+    for (guint i = target->history->loads->len; i-- > 0;) {
+        const Load *load = target->history->loads->pdata[i];
+        if (load->status == STATUS_INCOMPLETE)
+            return load;
+    }
+    error_set(error, ERROR_USAGE,
+              _("%s has no incomplete load. Empty one first, with backout --keep-set."),
+              target->table->label);
+    return NULL;
+}
+
+static void add_variable(GPtrArray *environment, const char *name, const char *value)
+{
+    text_list_add(environment, "LOADREWIND_%s=%s", name, value != NULL ? value : "");
+}
+
+static void describe(Plan *plan, const Target *target, const Load *load)
+{
+    GPtrArray *environment = g_ptr_array_new();
+    add_variable(environment, "TABLE", target->table->label);
+    add_variable(environment, "LOAD", load->id);
+    add_variable(environment, "RUN", load->run_id);
+    add_variable(environment, "CYCLE", load->cycle);
+    g_ptr_array_add(environment, NULL);
+    plan->environment = (GStrv)g_ptr_array_free(environment, FALSE);
+    plan->command = g_strdupv(target->table->layout->rule->reload);
+    g_autofree char *command = g_strjoinv(" ", plan->command);
+    g_autofree char *variables = g_strjoinv(" ", plan->environment);
+    plan_add_note(plan, "%s: refill the load %s by running: %s", target->table->label, load->id,
+                  command);
+    plan_add_note(plan, "Its environment gains: %s", variables);
+    plan_add_note(plan, "loadrewind runs that command. The script below only records it.");
+}
+
+static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
+{
+    g_autofree char *of_load =
+        sql_equals(plan->catalog->dialect, "t", layout_stamp_column(table->layout), load->id);
+    g_autofree char *when =
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", table->sql, of_load);
+    plan_add_guard(plan, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
+}
+
+/* Until its command has committed, a running repeat leaves the load looking empty. */
+static bool exclude_other_repeats(Warehouse *warehouse, Plan *plan, const Table *table,
+                                  GError **error)
+{
+    g_autoptr(GString) known = g_string_new("''");
+    for (guint i = 0; i < warehouse->actions->len; i++) {
+        Action action = *(const Action *)warehouse->actions->pdata[i];
+        if (!g_str_equal(action.kind, "repeat") || !g_str_equal(action.status, "running") ||
+            !g_strv_contains((const char *const *)action.tables, table->label))
+            continue;
+        if (!journal_mark_if_abandoned(warehouse, &action, error))
+            return false;
+        if (g_str_equal(action.status, "running"))
+            checks_add(plan->checks, CHECK_BLOCKER, "running-load",
+                       N_("Another repeat of %s is running (action %s). Let it end."), table->label,
+                       action.id);
+        g_autofree char *id = sql_text(warehouse->dialect, action.id);
+        g_string_append_printf(known, ", %s", id);
+    }
+    g_autofree char *names = manifest_write_names(plan);
+    g_autofree char *tables = sql_text(warehouse->dialect, names);
+    g_autofree char *when =
+        sql_fill(warehouse->dialect, "is_repeating", "tables", tables, "known", known->str, NULL);
+    plan_add_guard(plan, REFUSAL_STALE, "Stop if another repeat has started since.", when);
+    return true;
+}
+
+bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                  GError **error)
+{
+    /* Only the journal knows which loads are incomplete. */
+    if (warehouse->journal_error != NULL)
+        return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
+    if (!plan_add_named_targets(warehouse, plan, error))
+        return false;
+    const Target *target = plan->targets->pdata[0];
+    const Rule *rule = target->table->layout->rule;
+    if (plan->targets->len > 1)
+        return error_set(error, ERROR_USAGE, _("repeat takes one table."));
+    if (rule == NULL || rule->reload == NULL)
+        return error_set(error, ERROR_USAGE, _("The rule of %s sets no reload command."),
+                         target->table->label);
+    const Load *load = choose_load(target, plan->request->load, error);
+    if (load == NULL)
+        return false;
+    if (load->stamped)
+        return error_set(error, ERROR_USAGE,
+                         _("The load %s still has rows, which a reload would double. Empty it "
+                           "first, with backout --keep-set."),
+                         load->id);
+    describe(plan, target, load);
+    guard_emptiness(plan, target->table, load);
+    return exclude_other_repeats(warehouse, plan, target->table, error);
+}

@@ -1,0 +1,71 @@
+/* The plan for `reset`. */
+#include "actions/planner.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/facts.h"
+#include "plan/boundary.h"
+#include "shapes/fingerprint.h"
+#include "shapes/rewind.h"
+#include "shapes/watermark.h"
+
+static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
+{
+    const Facts *facts = facts_get(warehouse, plan, change->table, error);
+    if (facts == NULL)
+        return false;
+    const bool counts = facts_have(facts, "autoincrement", NULL);
+    change->truncate = sql_has(warehouse->dialect, "truncate") && facts->references->len == 0 &&
+                       !facts_have(facts, "untruncatable", NULL);
+    change->restarts =
+        counts && (change->truncate || sql_has(warehouse->dialect, "restart_counter"));
+    if (table_identity(change->table) != NULL && !change->restarts &&
+        (counts || facts_have(facts, "lacks", "OWNER")))
+        checks_add(plan->checks, CHECK_WARNING, "identity-continues",
+                   N_("%s cannot be truncated or its counter restarted, so its identity carries on "
+                      "from where it is."),
+                   change->table->label);
+    if (!change->restarts)
+        return true;
+    g_autoptr(Rows) counter = warehouse_ask_about(warehouse, change->table, "counter", error);
+    change->counter = counter != NULL ? g_strdup(rows_text(counter, 0, 0)) : NULL;
+    return counter != NULL;
+}
+
+static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
+{
+    const History *history = target->history;
+    plan_copy_checks(plan, target, false);
+    if (target->table->layout->shape == SHAPE_NONE)
+        return true;
+    boundary_keep(target, NULL);
+    rollback_check_pending(plan, target);
+    const Cut cut = {.history = history, .removed = target->removes, .everything = true};
+    if (!rewind_children(warehouse, plan, target, &cut, error))
+        return false;
+    Change *change =
+        plan_add_change(warehouse, plan, target, target->table, ROLE_ROWS, "1 = 1", error);
+    if (change == NULL || !choose_method(warehouse, plan, change, error))
+        return false;
+    if (change->rows != history->rows)
+        return fingerprint_fail_stale(history, error);
+    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
+    g_autofree char *current = versioned ? cut_is_open(history, "t") : g_strdup("1 = 1");
+    target->leaving = rewind_select(target, target->table->sql, current);
+    target->rewinds = true;
+    target->deleted = change->rows;
+    target->rows_after = 0;
+    g_clear_pointer(&target->newest_after, g_free);
+    return watermark_set(warehouse, plan, target, NULL, error);
+}
+
+bool reset_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
+{
+    if (!plan_add_named_targets(warehouse, plan, error))
+        return false;
+    g_autoptr(GPtrArray) targets = plan_targets_in_order(warehouse, plan, error);
+    for (guint i = 0; targets != NULL && i < targets->len; i++) {
+        if (!reset_target(warehouse, plan, targets->pdata[i], error))
+            return false;
+    }
+    return targets != NULL;
+}

@@ -1,0 +1,27 @@
+/* The plan for `resnapshot`: the watermark is cleared, and the rows stay. */
+#include "actions/planner.h"
+#include "base/i18n.h"
+#include "shapes/watermark.h"
+
+bool resnapshot_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
+                      GError **error)
+{
+    if (!plan_add_named_targets(warehouse, plan, error))
+        return false;
+    for (guint i = 0; i < plan->targets->len; i++) {
+        Target *target = plan->targets->pdata[i];
+        const Bookkeeping *mark = &target->table->layout->watermark;
+        if (mark->table == NULL && mark->doubt == NULL)
+            return error_set(error, ERROR_USAGE,
+                             _("%s has no watermark to clear. If its loader keeps one, name it "
+                               "with `watermark` in the table's rule."),
+                             target->table->label);
+        plan_copy_checks(plan, target, false);
+        plan_add_note(plan, "%s: keep every row. The next load fetches everything.",
+                      target->table->label);
+        if (target->table->layout->shape != SHAPE_NONE &&
+            !watermark_set(warehouse, plan, target, NULL, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,198 @@
+/* The plan for `undo`. */
+#include "actions/planner.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "journal/journal.h"
+#include "journal/manifest.h"
+#include "script/replay.h"
+#include "shapes/fingerprint.h"
+#include "shapes/rewind.h"
+#include "sql/quote.h"
+
+void undo_add_reversed(Plan *plan, Change *change, int stage)
+{
+    change->backwards = !change->backwards;
+    change->stage = stage;
+    change->where = replay_match(plan->catalog->dialect, change);
+    g_ptr_array_add(plan->changes, change);
+}
+
+static bool changes_rows(const Action *action)
+{
+    return action->parsed != NULL && action->parsed->targets->len > 0 &&
+           !g_str_equal(action->kind, "repeat");
+}
+
+static const Action *choose_action(const Warehouse *warehouse, const char *id, GError **error)
+{
+    if (id != NULL)
+        return journal_find(warehouse->actions, id, error);
+    for (guint i = 0; i < warehouse->actions->len; i++) {
+        const Action *action = warehouse->actions->pdata[i];
+        if (action_stands(action) && action->undoes == NULL && changes_rows(action))
+            return action;
+    }
+    error_set(error, ERROR_USAGE, _("There is no action left to undo."));
+    return NULL;
+}
+
+static bool check_action(Plan *plan, const Action *action, GError **error)
+{
+    if (g_str_equal(action->status, "undone"))
+        return error_set(error, ERROR_USAGE, _("The action %s has been undone already."),
+                         action->id);
+    if (!action_stands(action) || !changes_rows(action))
+        return error_set(error, ERROR_USAGE,
+                         _("The action %s changed no rows, so there is nothing to undo."),
+                         action->id);
+    if (!action->undoable)
+        checks_add(
+            plan->checks, CHECK_FINAL, "history-gone",
+            N_("The action %s has no undo copy: it ran with --no-undo, or its copy was purged."),
+            action->id);
+    return true;
+}
+
+static void refuse_changed(Plan *plan, const char *table)
+{
+    checks_add(plan->checks, CHECK_FINAL, "changed-since",
+               N_("Rows or columns of %s have changed since that action. Undo any later action "
+                  "first. After a new load, roll back to the crossed-out load instead."),
+               table);
+}
+
+static void list_loads(Target *target, const Action *action, const ManifestTarget *record)
+{
+    const History *history = target->history;
+    const Load *after = history_find(history, record->newest_before);
+    target->keeps = after;
+    for (guint i = 0; i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        if (g_strcmp0(load->removed_in, action->id) == 0)
+            g_ptr_array_add(target->returns, (gpointer)load);
+        else if (load_is_live(load) &&
+                 (after != NULL ? moment_compare(load->order, after->order) > 0
+                                : record->newest_before == NULL))
+            g_ptr_array_add(target->removes, (gpointer)load);
+    }
+}
+
+static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
+                       const ManifestTarget *record, GError **error)
+{
+    const Table *table = catalog_table(warehouse->catalog, record->schema, record->name);
+    if (table == NULL) {
+        refuse_changed(plan, record->name);
+        return true;
+    }
+    History *history = history_read(warehouse, table, error);
+    if (history == NULL)
+        return false;
+    Target *target = plan_add_target(plan, table, history);
+    plan_copy_checks(plan, target, false);
+    if (history->rows != record->rows_after ||
+        g_strcmp0(target->newest_after, record->newest_after) != 0 ||
+        journal_removed_since(warehouse->actions, action, history, record->newest_after))
+        refuse_changed(plan, table->label);
+    list_loads(target, action, record);
+    text_take(&target->newest_after, g_strdup(record->newest_before));
+    target->rows_after = record->rows_before;
+    if (table->layout->shape == SHAPE_NONE)
+        return true;
+    g_autofree char *when = fingerprint_differs(warehouse, history, error);
+    if (when == NULL)
+        return false;
+    plan_add_guard(plan, REFUSAL_STALE, "Stop if a load has come or gone since this plan was made.",
+                   when);
+    return true;
+}
+
+static Target *owner_of(const Plan *plan, const Change *change)
+{
+    for (guint i = 0; i < plan->targets->len; i++) {
+        Target *target = plan->targets->pdata[i];
+        if (target->table == change->owner)
+            return target;
+    }
+    return NULL;
+}
+
+static void describe_change(Target *target, const Change *change, const char *copy, bool simple)
+{
+    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
+    const bool update = change_is_update(change);
+    if (update && versioned)
+        *(change->backwards ? &target->closed : &target->reopened) += change->rows;
+    else if (!update)
+        *(change->backwards ? &target->restored : &target->deleted) += change->rows;
+    if (!simple || (update && !versioned))
+        return;
+    g_autofree char *current =
+        versioned && !update ? cut_is_open(target->history, "t") : g_strdup("1 = 1");
+    text_take(change->backwards != update ? &target->arriving : &target->leaving,
+              rewind_select(target, copy, current));
+}
+
+/* Only the first change to touch a table's old rows can be compared with them as they are now. */
+static bool inspect_change(Warehouse *warehouse, Plan *plan, Change *change, GHashTable *touched,
+                           bool simple, GError **error)
+{
+    g_autofree char *copy = change_copy_table(change, warehouse->dialect);
+    const gint64 recorded = change->rows;
+    gint64 missing = 0;
+    if (!warehouse_count(warehouse, copy, "1 = 1", &change->rows, error))
+        return false;
+    const bool comparable = simple || g_hash_table_add(touched, (gpointer)change->table);
+    if (comparable && change->where != NULL &&
+        !replay_count_missing(warehouse, change, &missing, error))
+        return false;
+    if (missing > 0 || (recorded >= 0 && recorded != change->rows))
+        refuse_changed(plan, change->table->label);
+    change->stage = comparable ? 0 : 1;
+    Target *target = owner_of(plan, change);
+    if (change->role == ROLE_ROWS && target != NULL)
+        describe_change(target, change, copy, simple);
+    return true;
+}
+
+static bool add_changes(Warehouse *warehouse, Plan *plan, const Action *action, GError **error)
+{
+    g_autofree char *changed = NULL;
+    g_autoptr(GPtrArray) changes = manifest_changes(action->parsed, warehouse->catalog, &changed);
+    if (changes == NULL) {
+        refuse_changed(plan, changed);
+        return true;
+    }
+    bool simple = true;
+    for (guint i = 0; i < changes->len; i++)
+        simple &= ((const Change *)changes->pdata[i])->stage == 0;
+    g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
+    while (changes->len > 0) {
+        Change *change = g_ptr_array_steal_index(changes, changes->len - 1);
+        undo_add_reversed(plan, change, 0);
+        if (!inspect_change(warehouse, plan, change, touched, simple, error))
+            return false;
+    }
+    return true;
+}
+
+bool undo_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
+{
+    if (warehouse->journal_error != NULL)
+        return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
+    const Action *action = choose_action(warehouse, plan->request->action, error);
+    if (action == NULL || !check_action(plan, action, error))
+        return false;
+    plan->undoes = g_strdup(action->id);
+    plan->request->no_undo = false;
+    plan->request->keep_set = false;
+    plan_add_note(plan, "Undo the %s %s, made by %s at %s UTC.", action->kind, action->id,
+                  action->user, action->started);
+    for (guint i = 0; i < action->parsed->targets->len; i++) {
+        if (!add_target(warehouse, plan, action,
+                        &g_array_index(action->parsed->targets, ManifestTarget, i), error))
+            return false;
+    }
+    return !action->undoable || plan_is_blocked(plan) ||
+           add_changes(warehouse, plan, action, error);
+}

@@ -1,0 +1,154 @@
+#include "catalog/facts.h"
+
+#include "base/text.h"
+#include "sql/quote.h"
+
+static bool starts_group(const Rows *rows, guint row)
+{
+    return row == 0 || g_strcmp0(rows_text(rows, row, 0), rows_text(rows, row - 1, 0)) != 0;
+}
+
+static void index_free(gpointer data)
+{
+    g_ptr_array_unref(((Index *)data)->columns);
+    g_free(data);
+}
+
+GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **error)
+{
+    g_autoptr(Rows) rows = warehouse_ask_about(warehouse, table, "indexes", error);
+    if (rows == NULL)
+        return NULL;
+    GPtrArray *indexes = g_ptr_array_new_with_free_func(index_free);
+    for (guint row = 0; row < rows->count; row++) {
+        if (starts_group(rows, row)) {
+            const Index index = {g_ptr_array_new(), rows_number(rows, row, 2) != 0,
+                                 rows_number(rows, row, 3) != 0};
+            g_ptr_array_add(indexes, g_memdup2(&index, sizeof index));
+        }
+        const Index *index = indexes->pdata[indexes->len - 1];
+        g_ptr_array_add(index->columns, (gpointer)table_column(table, rows_text(rows, row, 1)));
+    }
+    return indexes;
+}
+
+bool indexes_lead_with(const GPtrArray *indexes, const Column *column)
+{
+    for (guint i = 0; i < indexes->len; i++) {
+        const Index *index = indexes->pdata[i];
+        if (!index->filtered && index->columns->pdata[0] == column)
+            return true;
+    }
+    return false;
+}
+
+/* A unique index over columns that may be NULL is a key only while none is. */
+static bool is_key(Warehouse *warehouse, const Table *table, const Index *index, bool *key,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) nulls = text_list_new();
+    *key = index->unique && !index->filtered;
+    for (guint i = 0; *key && i < index->columns->len; i++) {
+        const Column *column = index->columns->pdata[i];
+        *key = column != NULL && !column->generated;
+        if (*key && column->nullable)
+            g_ptr_array_add(nulls, sql_equals(warehouse->dialect, "t", column, NULL));
+    }
+    bool any_null = false;
+    g_autofree char *where = text_join(nulls, " OR ");
+    if (*key && nulls->len > 0 && !warehouse_any(warehouse, table->sql, where, &any_null, error))
+        return false;
+    *key = *key && !any_null;
+    return true;
+}
+
+static GPtrArray *read_key(Warehouse *warehouse, const Table *table, const GPtrArray *indexes,
+                           GError **error)
+{
+    for (guint i = 0; i < indexes->len; i++) {
+        const Index *index = indexes->pdata[i];
+        bool key = false;
+        if (!is_key(warehouse, table, index, &key, error))
+            return NULL;
+        if (key)
+            return g_ptr_array_ref(index->columns);
+    }
+    return g_ptr_array_new();
+}
+
+static void reference_free(gpointer data)
+{
+    Reference *reference = data;
+    g_ptr_array_unref(reference->columns);
+    g_ptr_array_unref(reference->parent_columns);
+    g_free(reference);
+}
+
+static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GError **error)
+{
+    g_autoptr(Rows) rows = warehouse_ask_about(warehouse, table, "references", error);
+    if (rows == NULL)
+        return NULL;
+    GPtrArray *references = g_ptr_array_new_with_free_func(reference_free);
+    for (guint row = 0; row < rows->count; row++) {
+        const char *name = rows_text(rows, row, 2);
+        g_autofree char *schema = catalog_split(warehouse->dialect, rows_text(rows, row, 1), &name);
+        if (starts_group(rows, row)) {
+            const Reference reference = {catalog_table(warehouse->catalog, schema, name),
+                                         g_ptr_array_new(), g_ptr_array_new(),
+                                         rows_number(rows, row, 5) != 0};
+            g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
+        }
+        Reference *reference = references->pdata[references->len - 1];
+        const Column *column = table_column(reference->from, rows_text(rows, row, 3));
+        const Column *parent = table_column(table, rows_text(rows, row, 4));
+        g_ptr_array_add(reference->columns, (gpointer)column);
+        g_ptr_array_add(reference->parent_columns, (gpointer)parent);
+        if (column == NULL || parent == NULL)
+            reference->from = NULL;
+    }
+    return references;
+}
+
+void facts_free(Facts *facts)
+{
+    g_clear_pointer(&facts->indexes, g_ptr_array_unref);
+    g_clear_pointer(&facts->key, g_ptr_array_unref);
+    g_clear_pointer(&facts->references, g_ptr_array_unref);
+    g_clear_pointer(&facts->triggers, rows_free);
+    g_clear_pointer(&facts->traits, rows_free);
+    g_free(facts);
+}
+
+const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table, GError **error)
+{
+    Facts *facts = g_hash_table_lookup(plan->facts, table);
+    if (facts != NULL)
+        return facts;
+    facts = g_new0(Facts, 1);
+    facts->indexes = facts_indexes(warehouse, table, error);
+    if (facts->indexes != NULL)
+        facts->key = read_key(warehouse, table, facts->indexes, error);
+    if (facts->key != NULL)
+        facts->references = read_references(warehouse, table, error);
+    if (facts->references != NULL)
+        facts->triggers = warehouse_ask_about(warehouse, table, "triggers", error);
+    if (facts->triggers != NULL)
+        facts->traits = warehouse_ask_about(warehouse, table, "traits", error);
+    if (facts->traits == NULL) {
+        facts_free(facts);
+        return NULL;
+    }
+    g_hash_table_insert(plan->facts, (gpointer)table, facts);
+    return facts;
+}
+
+bool facts_have(const Facts *facts, const char *trait, const char *detail)
+{
+    for (guint row = 0; row < facts->traits->count; row++) {
+        if (text_same(rows_text(facts->traits, row, 0), trait) &&
+            (detail == NULL || text_same(rows_text(facts->traits, row, 1), detail)))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,166 @@
+#include "catalog/layout.h"
+
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "plan/loader.h"
+
+static void child_free(gpointer data)
+{
+    Child *child = data;
+    g_ptr_array_unref(child->children);
+    g_free(child);
+}
+
+Layout *layout_new(Shape shape, const Loader *loader)
+{
+    Layout *layout = g_new0(Layout, 1);
+    layout->shape = shape;
+    layout->loader = loader;
+    layout->checks = checks_new();
+    layout->key = g_ptr_array_new();
+    layout->delta = g_ptr_array_new();
+    layout->children = g_ptr_array_new_with_free_func(child_free);
+    return layout;
+}
+
+void bookkeeping_clear(Bookkeeping *bookkeeping)
+{
+    g_free(bookkeeping->where);
+    phrase_free(bookkeeping->doubt);
+    g_clear_pointer(&bookkeeping->key, g_ptr_array_unref);
+    *bookkeeping = (Bookkeeping){0};
+}
+
+void layout_free(Layout *layout)
+{
+    if (layout == NULL)
+        return;
+    g_ptr_array_unref(layout->checks);
+    g_ptr_array_unref(layout->key);
+    g_ptr_array_unref(layout->delta);
+    g_ptr_array_unref(layout->children);
+    bookkeeping_clear(&layout->watermark);
+    bookkeeping_clear(&layout->surrogates);
+    g_free(layout->load_type);
+    g_free(layout->open);
+    g_free(layout->usual_open);
+    g_free(layout->current_value);
+    g_free(layout);
+}
+
+Child *layout_add_child(GPtrArray *children, const Table *table, const Column *column,
+                        const Column *parent_column)
+{
+    Child *child = g_new0(Child, 1);
+    *child = (Child){table, column, parent_column, g_ptr_array_new_with_free_func(child_free)};
+    g_ptr_array_add(children, child);
+    return child;
+}
+
+const Column *layout_stamp_column(const Layout *layout)
+{
+    if (layout->shape == SHAPE_BATCH)
+        return layout->load;
+    return layout->loaded_at != NULL ? layout->loaded_at : layout->valid_from;
+}
+
+const char *layout_name(const Layout *layout)
+{
+    return layout->loader != NULL ? layout->loader->name : "rule";
+}
+
+const char *layout_shape_name(const Layout *layout)
+{
+    static const char *const names[] = {[SHAPE_NONE] = N_("none"),
+                                        [SHAPE_VERSIONED] = N_("versioned"),
+                                        [SHAPE_BATCH] = N_("batch")};
+    return names[layout->shape];
+}
+
+char *layout_quote(const char *text)
+{
+    g_autoptr(GString) escaped = g_string_new(text);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    g_string_replace(escaped, "\"", "\\\"", 0);
+    return g_strdup_printf("\"%s\"", escaped->str);
+}
+
+static void describe_text(GPtrArray *settings, const char *name, const char *text)
+{
+    g_autofree char *quoted = text != NULL ? layout_quote(text) : NULL;
+    if (quoted != NULL)
+        text_list_add(settings, "%s = %s;", name, quoted);
+}
+
+static void describe_column(GPtrArray *settings, const char *name, const Column *column)
+{
+    describe_text(settings, name, column != NULL ? column->name : NULL);
+}
+
+static void describe_columns(GPtrArray *settings, const char *name, const GPtrArray *columns)
+{
+    g_autoptr(GPtrArray) names = text_list_new();
+    for (guint i = 0; i < columns->len; i++)
+        g_ptr_array_add(names, layout_quote(((const Column *)columns->pdata[i])->name));
+    g_autofree char *list = text_join(names, ", ");
+    if (columns->len > 0)
+        text_list_add(settings, "%s = [%s];", name, list);
+}
+
+char *layout_offset_text(gint64 offset)
+{
+    static const struct {
+        gint64 nanos;
+        const char *unit;
+    } units[] = {{NANOS_PER_DAY, "day"},
+                 {NANOS_PER_SECOND, "second"},
+                 {1000000, "ms"},
+                 {1000, "us"},
+                 {1, "ns"}};
+    size_t i = 0;
+    while (offset % units[i].nanos != 0)
+        i++;
+    return offset == 0
+               ? g_strdup("0")
+               : g_strdup_printf("%" G_GINT64_FORMAT " %s", offset / units[i].nanos, units[i].unit);
+}
+
+char *layout_describe(const Layout *layout)
+{
+    g_autoptr(GPtrArray) settings = text_list_new();
+    g_autofree char *offset =
+        layout->end_offset != 0 ? layout_offset_text(layout->end_offset) : NULL;
+    describe_column(settings, "valid_from", layout->valid_from);
+    describe_column(settings, "valid_to", layout->valid_to);
+    describe_text(settings, "open", layout->open);
+    describe_column(settings, "current", layout->current);
+    describe_columns(settings, "key", layout->key);
+    describe_text(settings, "end_offset", offset);
+    describe_column(settings, "load", layout->load);
+    describe_column(settings, "loaded_at", layout->loaded_at);
+    describe_text(settings, "pending", layout->pending);
+    describe_column(settings, "run", layout->run);
+    describe_column(settings, "cycle", layout->cycle);
+    return text_join(settings, " ");
+}
+
+const char *layout_value(const char *setting)
+{
+    return text_same(setting, "NULL") ? NULL : setting;
+}
+
+GPtrArray *layout_columns(const Table *table)
+{
+    const Layout *layout = table->layout;
+    GPtrArray *columns = table_stored_columns(table);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        if (column->generated &&
+            (column == layout->valid_from || column == layout->loaded_at ||
+             column == layout->load || g_ptr_array_find(layout->key, column, NULL) ||
+             g_ptr_array_find(layout->delta, column, NULL)))
+            g_ptr_array_add(columns, (gpointer)column);
+    }
+    return columns;
+}

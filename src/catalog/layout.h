@@ -1,0 +1,97 @@
+/* What a table's columns mean. Columns and tables belong to the catalog; NULL is "none". */
+#pragma once
+
+#include "base/phrase.h"
+#include "catalog/catalog.h"
+#include "config/rule.h"
+
+typedef struct Loader Loader;
+
+typedef enum {
+    SHAPE_NONE, /* listed, but with nothing to roll back: `checks` says why */
+    SHAPE_VERSIONED,
+    SHAPE_BATCH,
+} Shape;
+
+/* The rows of a shared bookkeeping table that belong to one history table. */
+typedef struct {
+    const Table *table;
+    const Column *column; /* the watermark, or the time that a key was added */
+    char *where;          /* on alias t */
+    GPtrArray *key;       /* of Column: what singles a watermark's row out */
+    Phrase *doubt;        /* what is missing or unclear, if anything */
+} Bookkeeping;
+
+typedef struct {
+    const Table *table;
+    const Column *column;
+    const Column *parent_column;
+    GPtrArray *children;
+} Child;
+
+struct Layout {
+    Shape shape;
+    const Loader *loader; /* NULL when only a rule describes the table */
+    const Rule *rule;
+    char *load_type;   /* the loader's word for how it fills the table, or NULL */
+    bool namesake;     /* the loader means another table by this one's bare name */
+    bool guessed;      /* from the names of its columns alone */
+    GPtrArray *checks; /* what blocks or warns whatever the target */
+
+    const Column *valid_from;
+    const Column *valid_to;
+    const Column *current;
+    const Column *loaded_at;
+    GPtrArray *key;
+    char *open;       /* as a rule's */
+    char *usual_open; /* the loader's marker, for a table with no open row to learn it from */
+    char *current_value;
+    bool offset_known;
+    gint64 end_offset;
+    bool many_current; /* a key may have several current rows */
+    bool utc;          /* unzoned stamps are known to be in UTC */
+
+    const Column *load;
+    const Column *run;
+    const Column *cycle;
+    const char *pending;
+    bool epoch; /* batch values are seconds since 1970 */
+
+    GPtrArray *delta; /* of Column; empty without a watermark */
+    Bookkeeping watermark;
+    Bookkeeping surrogates;
+    const Column *key_hash;       /* with surrogate_hash, ties a version to its surrogate key */
+    const Column *surrogate_hash; /* in the surrogates' table */
+    GPtrArray *children;          /* of Child */
+};
+
+Layout *layout_new(Shape shape, const Loader *loader);
+void layout_free(Layout *layout);
+
+void bookkeeping_clear(Bookkeeping *bookkeeping);
+
+/* Appends a Child, whose own children start empty. */
+Child *layout_add_child(GPtrArray *children, const Table *table, const Column *column,
+                        const Column *parent_column);
+
+/* The column that says which load wrote a row. */
+const Column *layout_stamp_column(const Layout *layout);
+
+/* "yres", "dbt", "dlt", "kimball" or "rule". */
+const char *layout_name(const Layout *layout);
+
+/* "versioned", "batch" or "none". */
+const char *layout_shape_name(const Layout *layout);
+
+/* The settings in force, as they would stand in a rule. The caller frees it. */
+char *layout_describe(const Layout *layout);
+
+/* Text, and an end_offset, as they stand in a rule. The caller frees them. */
+char *layout_quote(const char *text);
+char *layout_offset_text(gint64 offset);
+
+/* A rule's value, in which the word NULL stands for NULL. */
+const char *layout_value(const char *setting);
+
+/* The stored columns, and the generated ones that the layout names. The caller unrefs the array. */
+GPtrArray *layout_columns(const Table *table);

@@ -1,0 +1,193 @@
+#include "catalog/rules.h"
+
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/lookup.h"
+#include "sql/quote.h"
+
+typedef struct {
+    const Catalog *catalog;
+    const Profile *profile;
+    const Rule *rule;
+    const Table *table;
+    Layout *layout;
+    bool broken;
+} Binding;
+
+static void set_column(Binding *binding, const Column **slot, const Table *table, const char *name)
+{
+    if (name == NULL || table == NULL)
+        return;
+    *slot = table_column(table, name);
+    if (*slot != NULL)
+        return;
+    binding->broken = true;
+    checks_add(binding->layout->checks, CHECK_FINAL, "not-history",
+               N_("The rule at %s names the column %s, which %s does not have."),
+               binding->rule->origin, name, table->label);
+}
+
+static void set_columns(Binding *binding, GPtrArray *columns, GStrv names)
+{
+    if (names != NULL)
+        g_ptr_array_set_size(columns, 0);
+    for (; names != NULL && *names != NULL; names++) {
+        const Column *column = NULL;
+        set_column(binding, &column, binding->table, *names);
+        if (column != NULL)
+            g_ptr_array_add(columns, (gpointer)column);
+    }
+}
+
+static const Table *find_table(Binding *binding, const char *label)
+{
+    const Table *table = catalog_named(binding->catalog, label, binding->table->schema);
+    if (table == NULL) {
+        binding->broken = true;
+        checks_add(binding->layout->checks, CHECK_FINAL, "not-history",
+                   N_("The rule at %s names the table %s, which does not exist."),
+                   binding->rule->origin, label);
+    }
+    return lookup_beside(binding->catalog, binding->profile, binding->table, table);
+}
+
+/* A loader may file a table under its bare name or its full one, in any letter case. */
+static char *entry_filter(const Binding *binding, const Column *column, const char *entry)
+{
+    const Dialect *dialect = binding->catalog->dialect;
+    g_autoptr(GPtrArray) alike = catalog_candidates(binding->catalog, NULL, binding->table->name);
+    const char *names[] = {entry != NULL ? entry : binding->table->label,
+                           entry == NULL && alike->len == 1 ? binding->table->name : NULL, NULL};
+    return sql_names_one_of(dialect, "t", column, names);
+}
+
+static void set_bookkeeping(Binding *binding, Bookkeeping *bookkeeping, const char *label,
+                            const char *column, const char *name, const char *entry)
+{
+    const Column *name_column = NULL;
+    bookkeeping_clear(bookkeeping);
+    bookkeeping->table = find_table(binding, label);
+    bookkeeping->key = g_ptr_array_new();
+    set_column(binding, &bookkeeping->column, bookkeeping->table, column);
+    set_column(binding, &name_column, bookkeeping->table, name);
+    bookkeeping->where =
+        name_column != NULL ? entry_filter(binding, name_column, entry) : g_strdup("1 = 1");
+    if (name_column != NULL)
+        g_ptr_array_add(bookkeeping->key, (gpointer)name_column);
+    if (bookkeeping->table != NULL && bookkeeping->table->layout == NULL)
+        ((Table *)bookkeeping->table)->internal = true;
+}
+
+static void set_children(Binding *binding, GPtrArray *children, const Table *parent,
+                         const GPtrArray *rules)
+{
+    for (guint i = 0; i < rules->len; i++) {
+        const RuleChild *rule = rules->pdata[i];
+        Child *child = layout_add_child(children, find_table(binding, rule->table), NULL, NULL);
+        set_column(binding, &child->column, child->table, rule->column);
+        set_column(binding, &child->parent_column, parent, rule->parent_column);
+        set_children(binding, child->children, child->table, rule->children);
+    }
+}
+
+static void set_text(char **slot, const char *text)
+{
+    if (text != NULL)
+        text_take(slot, g_strdup(text));
+}
+
+static void set_all(Binding *binding)
+{
+    const Rule *rule = binding->rule;
+    const Table *table = binding->table;
+    Layout *layout = binding->layout;
+    layout->rule = rule;
+    set_column(binding, &layout->valid_from, table, rule->valid_from);
+    set_column(binding, &layout->valid_to, table, rule->valid_to);
+    set_column(binding, &layout->current, table, rule->current);
+    set_column(binding, &layout->loaded_at, table, rule->loaded_at);
+    set_column(binding, &layout->load, table, rule->load);
+    set_column(binding, &layout->run, table, rule->run);
+    set_column(binding, &layout->cycle, table, rule->cycle);
+    set_columns(binding, layout->key, rule->key);
+    set_text(&layout->open, rule->open);
+    set_text(&layout->current_value, rule->current_value);
+    layout->pending = rule->pending;
+    if (rule->has_end_offset) {
+        layout->offset_known = true;
+        layout->end_offset = rule->end_offset;
+    }
+    const RuleWatermark *mark = &rule->watermark;
+    set_columns(binding, layout->delta, mark->delta);
+    if (mark->table != NULL)
+        set_bookkeeping(binding, &layout->watermark, mark->table, mark->value, mark->name,
+                        mark->entry);
+    const RuleSurrogates *keys = &rule->surrogates;
+    if (keys->table != NULL)
+        set_bookkeeping(binding, &layout->surrogates, keys->table, keys->time, keys->name,
+                        keys->entry);
+    if (rule->children->len > 0)
+        g_ptr_array_set_size(layout->children, 0);
+    set_children(binding, layout->children, table, rule->children);
+}
+
+/* A rule that names the loader's own columns keeps the loader's log and checks. */
+static bool agrees(const Rule *rule, const Layout *layout)
+{
+    if (rule->valid_from != NULL)
+        return layout->valid_from != NULL && text_same(layout->valid_from->name, rule->valid_from);
+    if (rule->load != NULL)
+        return layout->load != NULL && text_same(layout->load->name, rule->load);
+    return true;
+}
+
+static void apply_rule(const Catalog *catalog, const Profile *profile, Table *table,
+                       const Rule *rule)
+{
+    const bool describes = rule->valid_from != NULL || rule->load != NULL;
+    if (!describes && table->layout == NULL)
+        return;
+    if (table->layout == NULL || !agrees(rule, table->layout)) {
+        layout_free(table->layout);
+        table->layout = layout_new(rule->load != NULL ? SHAPE_BATCH : SHAPE_VERSIONED, NULL);
+    } else if (describes && table->layout->guessed) {
+        table->layout->loader = NULL;
+    }
+    Binding binding = {.catalog = catalog,
+                       .profile = profile,
+                       .rule = rule,
+                       .table = table,
+                       .layout = table->layout};
+    set_all(&binding);
+    if (binding.broken)
+        table->layout->shape = SHAPE_NONE;
+}
+
+static bool matches(const Rule *rule, const Table *table, const char *home_label)
+{
+    if (text_matches(rule->match, table->label) || text_matches(rule->match, home_label))
+        return true;
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    if (strchr(rule->match, '.') != NULL && strpbrk(rule->match, "[\"") == NULL)
+        return false;
+    lookup_split(rule->match, &schema, &name);
+    return (schema == NULL || text_matches(schema, table->schema)) &&
+           text_matches(name, table->name);
+}
+
+void rules_apply(Catalog *catalog, const Profile *profile)
+{
+    for (guint i = 0; profile->rules->len > 0 && i < catalog->tables->len; i++) {
+        Table *table = catalog->tables->pdata[i];
+        g_autofree char *home_label =
+            g_strconcat(lookup_home_schema(profile, table->schema), ".", table->name, NULL);
+        for (guint j = 0; !table->internal && j < profile->rules->len; j++) {
+            if (matches(profile->rules->pdata[j], table, home_label)) {
+                apply_rule(catalog, profile, table, profile->rules->pdata[j]);
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+#include "catalog/warehouse.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/lookup.h"
+#include "catalog/rules.h"
+#include "journal/journal.h"
+#include "plan/loader.h"
+
+static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError **error)
+{
+    const DbOptions db_options = {
+        .address = options->profile->address,
+        .password = options->password,
+        .read_only = options->read_only,
+        .whole_messages = whole_messages,
+        .lock_timeout_ms = options->lock_timeout_ms,
+        .cancel = options->cancel,
+        .wants_password = options->wants_password,
+    };
+    return (options->open != NULL ? options->open : db_open)(&db_options, error);
+}
+
+bool warehouse_reconnect(Warehouse *warehouse, GError **error)
+{
+    const WarehouseOptions *options = &warehouse->options;
+    /* The old connection goes first: it may still hold locks. */
+    g_clear_pointer(&warehouse->db, db_close);
+    warehouse->db = db_new_lost();
+    g_autoptr(Db) db = open_db(options, false, error);
+    const Dialect *dialect = db != NULL ? dialect_start(db, options->profile->address->engine,
+                                                        options->lock_timeout_ms, error)
+                                        : NULL;
+    if (dialect == NULL)
+        return false;
+    g_autofree char *question = sql_fill(dialect, "whoami", NULL);
+    g_autoptr(Rows) whoami = db_query(db, question, error);
+    if (whoami == NULL)
+        return false;
+    g_clear_pointer(&warehouse->db, db_close);
+    warehouse->db = g_steal_pointer(&db);
+    warehouse->dialect = dialect;
+    text_take(&warehouse->database, g_strdup(rows_text(whoami, 0, 0)));
+    /* Other threads may show the login, so it is set once. */
+    if (warehouse->login == NULL)
+        warehouse->login = g_strdup(rows_text(whoami, 0, 1));
+    warehouse->database_read_only =
+        rows_number(whoami, 0, 2) != 0 ||
+        (dialect->is_read_only != NULL && dialect->is_read_only(warehouse->database));
+    return true;
+}
+
+Warehouse *warehouse_open(const WarehouseOptions *options, GError **error)
+{
+    g_autoptr(Warehouse) warehouse = g_new0(Warehouse, 1);
+    warehouse->options = *options;
+    warehouse->options.read_only = options->read_only || options->profile->read_only;
+    if (!warehouse_reconnect(warehouse, error) || !warehouse_refresh(warehouse, error))
+        return NULL;
+    return g_steal_pointer(&warehouse);
+}
+
+void warehouse_close(Warehouse *warehouse)
+{
+    if (warehouse == NULL)
+        return;
+    g_clear_pointer(&warehouse->db, db_close);
+    g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
+    g_clear_error(&warehouse->journal_error);
+    catalog_unref(warehouse->catalog);
+    g_free(warehouse->database);
+    g_free(warehouse->login);
+    g_free(warehouse);
+}
+
+static void mark_engine_tables(Catalog *catalog)
+{
+    for (guint i = 0; i < catalog->tables->len; i++) {
+        Table *table = catalog->tables->pdata[i];
+        table->internal = g_str_equal(table->schema, JOURNAL_SCHEMA);
+    }
+}
+
+static void refuse_temporal_tables(const Catalog *catalog)
+{
+    for (guint i = 0; i < catalog->tables->len; i++) {
+        const Table *table = catalog->tables->pdata[i];
+        if (table->temporal && table->layout != NULL)
+            checks_add(table->layout->checks, CHECK_FINAL, "not-history",
+                       N_("The server keeps the history of %s itself (a temporal table). Restore "
+                          "its rows with a query FOR SYSTEM_TIME AS OF."),
+                       table->label);
+    }
+}
+
+/* A journal that cannot be read stops plans, and not browsing. */
+static bool read_journal(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    GPtrArray *actions = journal_read(warehouse, catalog, &failure);
+    if (actions == NULL && error_code(failure) != ERROR_USAGE &&
+        !warehouse_tolerates(failure, error))
+        return false;
+    g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
+    g_clear_error(&warehouse->journal_error);
+    warehouse->actions = actions != NULL ? actions : g_ptr_array_new();
+    warehouse->journal_error = g_steal_pointer(&failure);
+    const Action *newest = warehouse->actions->len > 0 ? warehouse->actions->pdata[0] : NULL;
+    if (newest != NULL)
+        text_take(&catalog->revision,
+                  g_strjoin("|", catalog->revision, newest->id, newest->status, NULL));
+    return true;
+}
+
+bool warehouse_refresh(Warehouse *warehouse, GError **error)
+{
+    const WarehouseOptions *options = &warehouse->options;
+    g_autoptr(Catalog) catalog = catalog_read(warehouse->db, warehouse->dialect, error);
+    if (catalog == NULL)
+        return false;
+    mark_engine_tables(catalog);
+    for (const Loader *const *loader = options->loaders; *loader != NULL; loader++) {
+        if (!(*loader)->survey(warehouse, catalog, error))
+            return false;
+    }
+    rules_apply(catalog, options->profile);
+    refuse_temporal_tables(catalog);
+    lookup_list(catalog, options->profile, options->branch);
+    if (!read_journal(warehouse, catalog, error))
+        return false;
+    catalog_unref(warehouse->catalog);
+    warehouse->catalog = g_steal_pointer(&catalog);
+    return true;
+}
+
+bool warehouse_tolerates(const GError *failure, GError **error)
+{
+    if (error_code(failure) == ERROR_FAILED)
+        return true;
+    g_propagate_error(error, g_error_copy(failure));
+    return false;
+}
+
+bool warehouse_is_lost(const Warehouse *warehouse)
+{
+    return warehouse->db->lost;
+}
+
+Db *warehouse_open_for_messages(const Warehouse *warehouse, GError **error)
+{
+    return open_db(&warehouse->options, true, error);
+}
+
+Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sql = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return *sql != '\0' ? db_query(warehouse->db, sql, error) : rows_new(0);
+}
+
+Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template, ...)
+{
+    va_list pairs;
+    va_start(pairs, template);
+    g_autofree char *sql = sql_fill_list(warehouse->dialect, template, pairs);
+    va_end(pairs);
+    return warehouse_query(warehouse, error, "%s", sql);
+}
+
+Rows *warehouse_ask_about(Warehouse *warehouse, const Table *table, const char *template,
+                          GError **error)
+{
+    g_autofree char *sql = table_fill(warehouse->dialect, table, template, NULL, NULL);
+    return warehouse_query(warehouse, error, "%s", sql);
+}
+
+bool warehouse_count(Warehouse *warehouse, const char *source, const char *where, gint64 *count,
+                     GError **error)
+{
+    g_autoptr(Rows) rows =
+        warehouse_ask(warehouse, error, "count_rows", "source", source, "where", where, NULL);
+    *count = rows != NULL ? rows_number(rows, 0, 0) : 0;
+    return rows != NULL;
+}
+
+bool warehouse_any(Warehouse *warehouse, const char *source, const char *where, bool *any,
+                   GError **error)
+{
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "first_rows", "columns", "1", "source",
+                                         source, "where", where, "limit", "1", NULL);
+    *any = rows != NULL && rows->count > 0;
+    return rows != NULL;
+}

@@ -1,0 +1,66 @@
+/* A connection, and what is known of the warehouse behind it. One thread at a time uses it. */
+#pragma once
+
+#include "catalog/layout.h"
+#include "config/config.h"
+
+/* Everything that these point to outlives the warehouse. */
+typedef struct {
+    const Profile *profile;
+    const char *password;
+    const Branch *branch;
+    const Loader *const *loaders; /* ends in NULL */
+    bool read_only;               /* as well as the profile's own setting */
+    bool always_gather;           /* for tests: these take their way wherever it is allowed */
+    bool always_rebuild;
+    int lock_timeout_ms;
+    atomic_bool *cancel;  /* as in DbOptions; cleared by its owner after each cancelled call */
+    bool *wants_password; /* as in DbOptions */
+    Db *(*open)(const DbOptions *options, GError **error); /* NULL for db_open() */
+} WarehouseOptions;
+
+typedef struct {
+    WarehouseOptions options;
+    Db *db;
+    const Dialect *dialect;
+    Catalog *catalog;
+    char *database; /* what a script checks before it runs */
+    char *login;
+    bool database_read_only;
+    GPtrArray *actions;    /* the journal, as of the catalog */
+    GError *journal_error; /* why it could not be read, or NULL */
+} Warehouse;
+
+/* Connects, and reads the catalog. */
+Warehouse *warehouse_open(const WarehouseOptions *options, GError **error) MUST_CHECK;
+void warehouse_close(Warehouse *warehouse);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Warehouse, warehouse_close)
+
+/* Replaces `catalog`. It reads only the engine's catalog and the loaders' bookkeeping. */
+bool warehouse_refresh(Warehouse *warehouse, GError **error) MUST_CHECK;
+
+bool warehouse_is_lost(const Warehouse *warehouse);
+bool warehouse_reconnect(Warehouse *warehouse, GError **error) MUST_CHECK;
+
+/* A second connection, on which the server's messages are never cut short. */
+Db *warehouse_open_for_messages(const Warehouse *warehouse, GError **error) MUST_CHECK;
+
+Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4) MUST_CHECK;
+
+/* Runs a template of the dialect, filled as by sql_fill(). */
+Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template,
+                    ...) G_GNUC_NULL_TERMINATED MUST_CHECK;
+
+/* Counts the rows of source, as alias t, that meet `where`. */
+bool warehouse_count(Warehouse *warehouse, const char *source, const char *where, gint64 *count,
+                     GError **error) MUST_CHECK;
+bool warehouse_any(Warehouse *warehouse, const char *source, const char *where, bool *any,
+                   GError **error) MUST_CHECK;
+
+/* Runs a template that is filled by table_fill(). */
+Rows *warehouse_ask_about(Warehouse *warehouse, const Table *table, const char *template,
+                          GError **error) MUST_CHECK;
+
+/* True when the server merely refused a query. A cancel, a lock or a lost link is passed on. */
+bool warehouse_tolerates(const GError *failure, GError **error) MUST_CHECK;

@@ -1,7 +1,0 @@
-/* What the journal adds to a table's history. */
-#pragma once
-
-#include "core/history.h"
-
-/* Appends the loads that our actions removed, and notes a queued reload. */
-bool crossed_add(Warehouse *warehouse, History *history, GError **error) MUST_CHECK;

@@ -1,7 +1,0 @@
-/* Turns the config's rules into layouts. */
-#pragma once
-
-#include "core/warehouse.h"
-
-/* The first rule that matches a table describes it, or adds to what a loader found. */
-void rules_apply(Catalog *catalog, const Profile *profile);

@@ -1,6 +1,0 @@
-/* The checks that every kind of plan gets: rights, foreign keys, triggers, running loads. */
-#pragma once
-
-#include "core/plan.h"
-
-bool safety_check(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;

@@ -1,0 +1,244 @@
+#include "base/text.h"
+#include "journal/journal.h"
+#include "journal/manifest.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static const char *text_in(const json_t *array, size_t index)
+{
+    return json_string_value(json_array_get(array, index));
+}
+
+static gint64 number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static bool flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static Moment moment_at(const json_t *object, const char *key)
+{
+    const json_t *pair = json_object_get(object, key);
+    return (Moment){json_integer_value(json_array_get(pair, 0)),
+                    (gint32)json_integer_value(json_array_get(pair, 1))};
+}
+
+static ManifestTarget read_target(const json_t *object)
+{
+    const json_t *marker = json_object_get(object, "marker");
+    const json_t *loads = json_object_get(object, "loads");
+    return (ManifestTarget){
+        .schema = text_in(json_object_get(object, "table"), 0),
+        .name = text_in(json_object_get(object, "table"), 1),
+        .rewinds = flag_at(object, "rewinds"),
+        .keeps_set = flag_at(object, "keeps_set"),
+        .base = text_at(object, "base"),
+        .base_rows = number_at(object, "base_rows"),
+        .newest_before = text_at(object, "newest_before"),
+        .newest_after = text_at(object, "newest_after"),
+        .rows_before = number_at(object, "rows_before"),
+        .rows_after = number_at(object, "rows_after"),
+        .unsorted = flag_at(object, "unsorted"),
+        .has_marker = marker != NULL,
+        .open = text_in(marker, 0),
+        .flag = text_in(marker, 1),
+        .far_model = text_at(json_array_get(loads, 0), "last_start"),
+        .old_watermark = text_at(object, "old_watermark"),
+        .loads = loads,
+    };
+}
+
+Manifest *manifest_parse(const char *text)
+{
+    json_t *root = text != NULL ? json_loads(text, 0, NULL) : NULL;
+    if (root == NULL)
+        return NULL;
+    Manifest *manifest = g_new0(Manifest, 1);
+    manifest->root = root;
+    manifest->targets = g_array_new(FALSE, FALSE, sizeof(ManifestTarget));
+    const json_t *targets = json_object_get(root, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const ManifestTarget target = read_target(json_array_get(targets, i));
+        if (target.schema != NULL && target.name != NULL)
+            g_array_append_val(manifest->targets, target);
+    }
+    return manifest;
+}
+
+void manifest_free(Manifest *manifest)
+{
+    if (manifest == NULL)
+        return;
+    g_array_unref(manifest->targets);
+    json_decref(manifest->root);
+    g_free(manifest);
+}
+
+const ManifestTarget *manifest_target(const Manifest *manifest, const Table *table)
+{
+    for (guint i = 0; manifest != NULL && i < manifest->targets->len; i++) {
+        const ManifestTarget *target = &g_array_index(manifest->targets, ManifestTarget, i);
+        if (g_str_equal(target->schema, table->schema) && g_str_equal(target->name, table->name))
+            return target;
+    }
+    return NULL;
+}
+
+static void read_texts(GPtrArray *texts, const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (text_in(array, i) != NULL)
+            g_ptr_array_add(texts, g_strdup(text_in(array, i)));
+    }
+}
+
+static Load *read_load(const json_t *object)
+{
+    Load *load = load_new(text_at(object, "id"));
+    load->time = g_strdup(text_at(object, "time"));
+    load->status = status_parse(text_at(object, "status"));
+    load->inserted = number_at(object, "inserted");
+    load->closed = number_at(object, "closed");
+    load->run_id = g_strdup(text_at(object, "run"));
+    load->cycle = g_strdup(text_at(object, "cycle"));
+    load->order = moment_at(object, "order");
+    load->first = moment_at(object, "first");
+    load->at = moment_at(object, "at");
+    load->last_start = g_strdup(text_at(object, "last_start"));
+    load->last_end = g_strdup(text_at(object, "last_end"));
+    read_texts(load->starts, json_object_get(object, "starts"));
+    read_texts(load->ends, json_object_get(object, "ends"));
+    return load;
+}
+
+GPtrArray *manifest_loads(const ManifestTarget *target)
+{
+    GPtrArray *loads = g_ptr_array_new_with_free_func((GDestroyNotify)load_free);
+    for (size_t i = 0; i < json_array_size(target->loads); i++) {
+        if (text_at(json_array_get(target->loads, i), "id") != NULL)
+            g_ptr_array_add(loads, read_load(json_array_get(target->loads, i)));
+    }
+    return loads;
+}
+
+bool manifest_lists_load(const ManifestTarget *target, const char *id)
+{
+    for (size_t i = 0; target != NULL && i < json_array_size(target->loads); i++) {
+        if (g_strcmp0(text_at(json_array_get(target->loads, i), "id"), id) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool manifest_has_role(const Manifest *manifest, const Table *owner, ChangeRole role)
+{
+    const json_t *changes = manifest != NULL ? json_object_get(manifest->root, "changes") : NULL;
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *change = json_array_get(changes, i);
+        const json_t *name = json_object_get(change, "owner");
+        if (g_strcmp0(text_in(name, 0), owner->schema) == 0 &&
+            g_strcmp0(text_in(name, 1), owner->name) == 0 &&
+            change_role_named(text_at(change, "role")) == role && number_at(change, "rows") > 0)
+            return true;
+    }
+    return false;
+}
+
+bool manifest_has_copies(const Manifest *manifest, const Catalog *catalog)
+{
+    const json_t *changes = json_object_get(manifest->root, "changes");
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const char *copy = text_at(json_array_get(changes, i), "copy");
+        if (copy == NULL || catalog_table(catalog, JOURNAL_SCHEMA, copy) == NULL)
+            return false;
+    }
+    return json_array_size(changes) > 0;
+}
+
+static const Table *bind_table(const Catalog *catalog, const json_t *name)
+{
+    const bool named = text_in(name, 0) != NULL && text_in(name, 1) != NULL;
+    return named ? catalog_table(catalog, text_in(name, 0), text_in(name, 1)) : NULL;
+}
+
+/* An entry is a name, or a name and the type that the column must still have. */
+static bool bind_columns(GPtrArray *columns, const Table *table, const json_t *entries)
+{
+    g_ptr_array_set_size(columns, 0);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const bool typed = json_is_array(entry);
+        const Column *column = table_column(table, typed ? text_in(entry, 0) : text_in(entries, i));
+        if (column == NULL || (typed && !text_same(column->declared, text_in(entry, 1))))
+            return false;
+        g_ptr_array_add(columns, (gpointer)column);
+    }
+    return true;
+}
+
+static bool bind_assignments(Change *change, json_t *set)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(set, name, value)
+    {
+        if (table_column(change->table, name) == NULL)
+            return false;
+        change_set(change, table_column(change->table, name), json_string_value(value));
+    }
+    return true;
+}
+
+static Change *bind_change(const json_t *object, const Catalog *catalog)
+{
+    const Table *table = bind_table(catalog, json_object_get(object, "table"));
+    const Table *owner = bind_table(catalog, json_object_get(object, "owner"));
+    if (table == NULL || owner == NULL)
+        return NULL;
+    g_autoptr(Change) change = change_new(table, owner, change_role_named(text_at(object, "role")));
+    const guint stored = change->columns->len;
+    change->stage = (int)number_at(object, "stage");
+    change->backwards = flag_at(object, "backwards");
+    change->replay = true;
+    change->copy = g_strdup(text_at(object, "copy"));
+    change->counter = g_strdup(text_at(object, "counter"));
+    change->rows = number_at(object, "rows");
+    if (!bind_columns(change->columns, table, json_object_get(object, "columns")) ||
+        !bind_columns(change->key, table, json_object_get(object, "key")) ||
+        !bind_assignments(change, json_object_get(object, "set")) ||
+        (change->role != ROLE_WATERMARK && change->columns->len != stored))
+        return NULL;
+    return g_steal_pointer(&change);
+}
+
+GPtrArray *manifest_changes(const Manifest *manifest, const Catalog *catalog, char **changed)
+{
+    g_autoptr(GPtrArray) changes = changes_new();
+    const json_t *list = json_object_get(manifest->root, "changes");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        Change *change = bind_change(json_array_get(list, i), catalog);
+        if (change == NULL) {
+            const char *name = text_in(json_object_get(json_array_get(list, i), "table"), 1);
+            *changed = g_strdup(name != NULL ? name : "?");
+            return NULL;
+        }
+        g_ptr_array_add(changes, change);
+    }
+    return g_steal_pointer(&changes);
+}
+
+GStrv manifest_parse_names(const char *text)
+{
+    json_t *names = text != NULL ? json_loads(text, 0, NULL) : NULL;
+    GPtrArray *texts = g_ptr_array_new();
+    read_texts(texts, names);
+    json_decref(names);
+    g_ptr_array_add(texts, NULL);
+    return (GStrv)g_ptr_array_free(texts, FALSE);
+}

@@ -1,0 +1,372 @@
+/* Yres's audit trail: DeletedLoads, Config.ProcessLog, and failures in the monitor. */
+#include "loaders/yres/yres.h"
+
+/* Values for the columns that a bookkeeping table turns out to have. */
+typedef struct {
+    const Dialect *dialect;
+    const Table *table;
+    GPtrArray *columns;
+    GPtrArray *values;
+} Record;
+
+typedef struct {
+    const Plan *plan;
+    const Dialect *dialect;
+    YresBooks books;
+    const Target *target;
+    char *process; /* a UUID: the action's own for its first table */
+    GString *sql;
+} Audit;
+
+static Record record_new(const Audit *audit, const Table *table)
+{
+    return (Record){audit->dialect, table, g_ptr_array_new(), text_list_new()};
+}
+
+static void record_clear(Record *record)
+{
+    g_ptr_array_unref(record->columns);
+    g_ptr_array_unref(record->values);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Record, record_clear)
+
+static void put_sql(Record *record, const char *name, const char *sql)
+{
+    const Column *column = table_column(record->table, name);
+    if (column == NULL || column->identity || column->generated || sql == NULL)
+        return;
+    g_ptr_array_add(record->columns, (gpointer)column);
+    g_ptr_array_add(record->values, g_strdup(sql));
+}
+
+static char *fitted(const Dialect *dialect, const Column *column, const char *text)
+{
+    /* A length may count bytes or UTF-16 units, and UTF-8 is never shorter than either. */
+    const size_t most = column->length > 0 ? (size_t)column->length : strlen(text);
+    g_autofree char *cut = g_strndup(text, most);
+    const char *end = NULL;
+    g_utf8_validate(cut, -1, &end);
+    cut[end - cut] = '\0';
+    return sql_value(dialect, column, cut);
+}
+
+static void put(Record *record, const char *name, const char *text)
+{
+    const Column *column = table_column(record->table, name);
+    g_autofree char *sql =
+        column != NULL && text != NULL ? fitted(record->dialect, column, text) : NULL;
+    put_sql(record, name, sql);
+}
+
+/* Text from another table, cut to the column's length. */
+static void put_cut(Record *record, const char *name, const char *sql)
+{
+    const Column *column = table_column(record->table, name);
+    g_autofree char *length =
+        column != NULL && column->length > 0 ? g_strdup_printf("%d", column->length) : NULL;
+    g_autofree char *cut = length != NULL ? sql_fill(record->dialect, "cut_short", "value", sql,
+                                                     "length", length, NULL)
+                                          : g_strdup(sql);
+    put_sql(record, name, cut);
+}
+
+static void put_now(Record *record, const char *name)
+{
+    g_autofree char *now = sql_fill(record->dialect, "now", NULL);
+    put_sql(record, name, now);
+}
+
+static char *greatest(const Table *table, const char *name, const char *where, const char *plus)
+{
+    const Column *column = table_column(table, name);
+    if (column == NULL || column->type != TYPE_INTEGER)
+        return g_strdup("0");
+    g_autofree char *quoted = sql_column("t", column);
+    return g_strdup_printf("(SELECT COALESCE(MAX(%s), 0) FROM %s AS t%s%s)%s", quoted, table->sql,
+                           where != NULL ? " WHERE " : "", where != NULL ? where : "", plus);
+}
+
+/* An id column takes the UUID, or `number` where it holds integers. */
+static void put_id(Record *record, const char *name, const char *uuid, const char *number)
+{
+    const Column *column = table_column(record->table, name);
+    if (column != NULL && column->type == TYPE_INTEGER)
+        put_sql(record, name, number);
+    else
+        put(record, name, uuid);
+}
+
+/* A column that we do not know, and that may not be left out, gets its type's blank. */
+static void fill_required(Record *record)
+{
+    for (guint i = 0; i < record->table->columns->len; i++) {
+        const Column *column = record->table->columns->pdata[i];
+        if (column->nullable || column->has_default ||
+            g_ptr_array_find(record->columns, column, NULL))
+            continue;
+        if (column->type == TYPE_TIME || column->type == TYPE_ZONED || column->type == TYPE_DATE)
+            put_now(record, column->name);
+        else if (column->type == TYPE_UUID)
+            put(record, column->name, "00000000-0000-0000-0000-000000000000");
+        else
+            put(record, column->name,
+                column->type == TYPE_TEXT || column->type == TYPE_OTHER ? "" : "0");
+    }
+}
+
+static void append_insert(const Audit *audit, Record *record, const char *from)
+{
+    if (record->columns->len == 0)
+        return;
+    fill_required(record);
+    g_autofree char *columns = sql_columns(NULL, record->columns);
+    g_autofree char *values = sql_list(record->values);
+    g_string_append_printf(audit->sql,
+                           from != NULL ? "INSERT INTO %s (%s)\nSELECT %s\n%s;\n"
+                                        : "INSERT INTO %s (%s)\nVALUES (%s%s);\n",
+                           record->table->sql, columns, values, from != NULL ? from : "");
+}
+
+/* Yres means one of its own tables by a bare name, so any other goes with its schema. */
+static const char *audited_name(const Table *table)
+{
+    return table->layout->loader == &loader_yres && !table->layout->namesake ? table->name
+                                                                             : table->label;
+}
+
+static char *program_name(const Audit *audit)
+{
+    return g_strconcat("loadrewind ", action_kind_name(audit->plan->request->kind), NULL);
+}
+
+static char *process_number(const Audit *audit)
+{
+    const Table *deleted = audit->books.deleted_loads;
+    g_autofree char *ours = book_filter(audit->dialect, deleted, "TableName",
+                                        NAMES(audited_name(audit->target->table)));
+    return greatest(deleted, "ProcessID", ours, "");
+}
+
+static void append_update(const Audit *audit, const Record *record)
+{
+    const Column *id = table_column(record->table, "ProcessID");
+    if (id == NULL || record->columns->len == 0)
+        return;
+    g_autoptr(GPtrArray) list = text_list_new();
+    for (guint i = 0; i < record->columns->len; i++) {
+        g_autofree char *name = sql_column(NULL, record->columns->pdata[i]);
+        text_list_add(list, "%s = %s", name, (const char *)record->values->pdata[i]);
+    }
+    g_autofree char *assignments = sql_list(list);
+    g_autofree char *name = sql_column("t", id);
+    g_autofree char *value = id->type == TYPE_INTEGER ? process_number(audit)
+                                                      : fitted(audit->dialect, id, audit->process);
+    g_autofree char *where = g_strdup_printf("%s = %s", name, value);
+    sql_append(audit->sql, audit->dialect, "update", "table", record->table->sql, "assignments",
+               assignments, "where", where, NULL);
+}
+
+static char *boundary_of(const Audit *audit)
+{
+    const Column *column = table_column(audit->books.deleted_loads, "DateFrom");
+    const Load *kept = audit->target->keeps;
+    Stamp stamp;
+    if (column == NULL || kept == NULL || kept->time == NULL)
+        return NULL;
+    if (!audit->dialect->has_time_types && stamp_parse(kept->id, &stamp))
+        return g_strdup(kept->id);
+    const int digits = moment_digits(kept->at);
+    stamp = (Stamp){.grain = GRAIN_SECOND, .separator = ' '};
+    return stamp_format(&stamp, kept->at,
+                        text_matches("*datetime", column->declared) ? MIN(digits, 3) : digits);
+}
+
+static void put_outcome(const Audit *audit, Record *record, const char *status, gint64 rows,
+                        bool timed)
+{
+    g_autofree char *count = g_strdup_printf("%" G_GINT64_FORMAT, rows);
+    g_autofree char *action = sql_text(audit->dialect, audit->plan->id);
+    g_autofree char *elapsed =
+        sql_fill(audit->dialect, "action_elapsed", "action", action, "since", "a.started_at", NULL);
+    put(record, "Status", status);
+    put(record, "DeletedRecords", count);
+    put_sql(record, "DurationMS", timed ? elapsed : "0");
+}
+
+static void add_deleted_load(const Audit *audit, const char *status, gint64 rows, bool timed)
+{
+    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    g_autofree char *number = greatest(record.table, "ProcessID", NULL, " + 1");
+    g_autofree char *boundary = boundary_of(audit);
+    put_id(&record, "ProcessID", audit->process, number);
+    put(&record, "TableName", audited_name(audit->target->table));
+    put(&record, "DateFrom", boundary);
+    put(&record, "AppUSer", audit->plan->request->user);
+    put_outcome(audit, &record, status, rows, timed);
+    append_insert(audit, &record, NULL);
+}
+
+/* Without ProcessID a row cannot be found again, so only the outcome is written. */
+static void finish_deleted_load(const Audit *audit, const char *status, gint64 rows)
+{
+    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    if (table_column(record.table, "ProcessID") == NULL) {
+        add_deleted_load(audit, status, rows, true);
+        return;
+    }
+    put_outcome(audit, &record, status, rows, true);
+    append_update(audit, &record);
+}
+
+static void start_deleted_load(const Audit *audit)
+{
+    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    if (table_column(record.table, "ProcessID") == NULL)
+        return;
+    add_deleted_load(audit, "Initiating", 0, false);
+    put(&record, "Status", "Running");
+    append_update(audit, &record);
+}
+
+static void put_process(const Audit *audit, Record *record, const char *line)
+{
+    g_autofree char *number = process_number(audit);
+    g_autofree char *plus = g_strconcat(" + ", line, NULL);
+    g_autofree char *next = greatest(record->table, "logID", NULL, plus);
+    g_autofree char *login = sql_fill(audit->dialect, "login", NULL);
+    g_autofree char *name = program_name(audit);
+    const Column *id = table_column(record->table, "logID");
+    put_id(record, "processID", audit->process, number);
+    put_sql(record, "logID",
+            id != NULL && id->type == TYPE_INTEGER && !id->has_default ? next : NULL);
+    put(record, "appUser", audit->plan->request->user);
+    put(record, "spName", name);
+    put_sql(record, "dbUser", g_str_equal(login, "NULL") ? NULL : login);
+}
+
+static void copy_log(const Audit *audit)
+{
+    g_auto(Record) record = record_new(audit, audit->books.process_log);
+    g_autofree char *action = sql_text(audit->dialect, audit->plan->id);
+    g_autofree char *label = sql_text(audit->dialect, audit->target->table->label);
+    g_autofree char *log = sql_fill(audit->dialect, "log", NULL);
+    const bool first = audit->target == audit->plan->targets->pdata[0];
+    g_autofree char *from =
+        g_strdup_printf("FROM %s AS g WHERE g.action_id = %s%s%s", log, action,
+                        first ? "" : " AND g.table_name = ", first ? "" : label);
+    const Column *step = table_column(record.table, "spStep");
+    put_process(audit, &record, "g.line");
+    put_sql(&record, "timestamp", "g.logged_at");
+    put_cut(&record, "spStep", step != NULL && step->type == TYPE_INTEGER ? "g.line" : "g.step");
+    put_sql(&record, "returnCode", "CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END");
+    put_cut(&record, "message1", "g.step");
+    put_cut(&record, "message2", "COALESCE(g.table_name, '')");
+    put_cut(&record, "message3", "COALESCE(CAST(g.row_count AS varchar(20)), '')");
+    put_cut(&record, "errorMessage", "CASE WHEN g.step = 'Failed' THEN g.detail END");
+    append_insert(audit, &record, from);
+}
+
+static void log_dry_run(const Audit *audit, const char *status)
+{
+    g_auto(Record) record = record_new(audit, audit->books.process_log);
+    const Column *step = table_column(record.table, "spStep");
+    put_process(audit, &record, "1");
+    put_now(&record, "timestamp");
+    put(&record, "spStep", step != NULL && step->type == TYPE_INTEGER ? "1" : "Dry run");
+    put_sql(&record, "returnCode", "0");
+    put(&record, "message1", status);
+    put(&record, "message2", audit->target->table->label);
+    append_insert(audit, &record, NULL);
+}
+
+static void report_to_monitor(const Audit *audit, const Table *book, const char *id_plus,
+                              const char *reason)
+{
+    g_auto(Record) record = record_new(audit, book);
+    g_autofree char *number = greatest(audit->books.pipelines, "PipelineID", NULL, id_plus);
+    g_autofree char *name = program_name(audit);
+    g_autofree char *step = g_strjoin(" ", name, audit->target->table->label, NULL);
+    put_id(&record, "PipelineID", audit->process, number);
+    put(&record, "PipelineName", name);
+    put(&record, "Process", "Maintenance");
+    put(&record, "Status", "FAILED");
+    put(&record, "Target", audit->target->table->name);
+    put(&record, "Started_by", audit->plan->request->user);
+    put(&record, "Step", step);
+    put(&record, "log", reason);
+    put_now(&record, "DateTime");
+    append_insert(audit, &record, NULL);
+}
+
+static void audit_target(const Audit *audit, AuditEvent event, const char *reason)
+{
+    g_autofree char *failed = g_strconcat("Failed: ", reason, NULL);
+    switch (event) {
+    case AUDIT_STARTED:
+        start_deleted_load(audit);
+        break;
+    case AUDIT_SUCCEEDED:
+        finish_deleted_load(audit, "Succeeded", audit->target->deleted);
+        copy_log(audit);
+        break;
+    case AUDIT_FAILED:
+        finish_deleted_load(audit, failed, 0);
+        copy_log(audit);
+        report_to_monitor(audit, audit->books.pipelines, " + 1", reason);
+        report_to_monitor(audit, audit->books.steps, "", reason);
+        break;
+    case AUDIT_PRINTED:
+        add_deleted_load(audit, "Deletion script printed", audit->target->deleted, false);
+        log_dry_run(audit, "Deletion script printed");
+        break;
+    }
+}
+
+void yres_audit(const Plan *plan, AuditEvent event, const char *reason, GString *sql)
+{
+    Audit audit = {plan, plan->catalog->dialect, yres_books(plan->catalog), NULL, NULL, sql};
+    /* A saved script keeps the action's id, so the dry run that printed it needs one of its own. */
+    g_autofree char *id = event == AUDIT_PRINTED ? g_uuid_string_random() : g_strdup(plan->id);
+    const guint64 tail = g_ascii_strtoull(id + 32, NULL, 16);
+    for (guint i = 0; i < plan->targets->len; i++) {
+        g_autofree char *process =
+            g_strdup_printf("%.32s%04x", id, (unsigned)((tail + i) & 0xffff));
+        audit.target = plan->targets->pdata[i];
+        audit.process = process;
+        audit_target(&audit, event, reason);
+    }
+}
+
+static bool check_rights(Warehouse *warehouse, Plan *plan, const Table *book, const char *needs,
+                         GError **error)
+{
+    if (book == NULL)
+        return true;
+    g_autoptr(Rows) traits = warehouse_ask_about(warehouse, book, "traits", error);
+    for (guint row = 0; traits != NULL && row < traits->count; row++) {
+        if (g_str_equal(rows_text(traits, row, 0), "lacks") &&
+            strstr(needs, rows_text(traits, row, 1)) != NULL)
+            checks_add(plan->checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."),
+                       book->label, rows_text(traits, row, 1));
+    }
+    return traits != NULL;
+}
+
+bool yres_check_audit(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    const YresBooks books = yres_books(plan->catalog);
+    if (plan->targets->len == 0 || plan->request->procedures)
+        return true;
+    const char *const *wanted = NAMES("ProcessID", "TableName", "DateFrom", "AppUSer",
+                                      "DeletedRecords", "DurationMS", "Status");
+    for (; books.deleted_loads != NULL && *wanted != NULL; wanted++) {
+        if (table_column(books.deleted_loads, *wanted) == NULL)
+            checks_add(plan->checks, CHECK_WARNING, "audit-incomplete",
+                       N_("%s has no column %s, so the audit row goes without it."),
+                       books.deleted_loads->label, *wanted);
+    }
+    return check_rights(warehouse, plan, books.deleted_loads, "INSERT UPDATE", error) &&
+           check_rights(warehouse, plan, books.process_log, "INSERT", error) &&
+           check_rights(warehouse, plan, books.pipelines, "INSERT", error) &&
+           check_rights(warehouse, plan, books.steps, "INSERT", error);
+}

@@ -1,0 +1,225 @@
+/* What Yres's bookkeeping adds to a table's history, and to a plan. */
+#include "journal/journal.h"
+#include "loaders/yres/yres.h"
+#include "plan/change.h"
+
+enum { DELETED_PROCESS, DELETED_FROM, DELETED_USER, DELETED_STATUS, DELETED_TIME };
+enum { MOST_SIBLINGS_ASKED = 5, SHARED_ID_LENGTH = 30 };
+
+/* DeletedLoads has no documented column for its own time, though a warehouse may have one. */
+static const char *own_time_column(const Table *deleted)
+{
+    for (guint i = 0; deleted != NULL && i < deleted->columns->len; i++) {
+        const Column *column = deleted->columns->pdata[i];
+        if ((column->type == TYPE_TIME || column->type == TYPE_ZONED) &&
+            !text_matches("DateFrom", column->name) && !text_matches("DateTo", column->name))
+            return column->name;
+    }
+    return "";
+}
+
+static bool read_process_time(Warehouse *warehouse, const char *process, char **time,
+                              GError **error)
+{
+    const Table *log = yres_books(warehouse->catalog).process_log;
+    g_autofree char *where =
+        process != NULL ? book_filter(warehouse->dialect, log, "processID", NAMES(process)) : NULL;
+    g_autoptr(Rows) rows = book_read(warehouse, log, NAMES("timestamp"), where, NULL, error);
+    *time = rows != NULL ? g_strdup(rows_text(rows, 0, 0)) : NULL;
+    return rows != NULL;
+}
+
+static bool is_in_our_journal(const Warehouse *warehouse, const char *process)
+{
+    for (guint i = 0; process != NULL && i < warehouse->actions->len; i++) {
+        if (g_ascii_strncasecmp(((const Action *)warehouse->actions->pdata[i])->id, process,
+                                SHARED_ID_LENGTH) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool may_have_left_rows(const Load *load)
+{
+    const Run *run = load->run;
+    return run != NULL && (run->status == STATUS_SUCCEEDED || run->status == STATUS_FAILED) &&
+           (run->added > 0 || run->changed > 0 || run->closed > 0 ||
+            (run->added < 0 && run->changed < 0 && run->closed < 0));
+}
+
+/* The logged runs after the boundary that have lost their rows, up to the next load that has some.
+ */
+static GPtrArray *runs_removed(const History *history, const Moment *from)
+{
+    GPtrArray *loads = g_ptr_array_new();
+    for (guint i = history->loads->len; i-- > 0;) {
+        Load *load = history->loads->pdata[i];
+        Moment stamp = load->at;
+        if (!load->stamped && load->run != NULL)
+            moment_parse(load->run->stamp, &stamp);
+        if (from != NULL && moment_compare(stamp, *from) <= 0)
+            continue;
+        if (load->stamped)
+            break;
+        if (!load->undone && may_have_left_rows(load))
+            g_ptr_array_add(loads, load);
+    }
+    return loads;
+}
+
+static bool cross_out(Warehouse *warehouse, History *history, const Rows *rows, guint row,
+                      GError **error)
+{
+    Moment from;
+    Moment when;
+    const bool is_reset = !moment_parse(rows_text(rows, row, DELETED_FROM), &from);
+    history->was_reset |= is_reset;
+    g_autoptr(GPtrArray) loads = runs_removed(history, is_reset ? NULL : &from);
+    g_autofree char *time = g_strdup(rows_text(rows, row, DELETED_TIME));
+    if (loads->len > 0 && time == NULL &&
+        !read_process_time(warehouse, rows_text(rows, row, DELETED_PROCESS), &time, error))
+        return false;
+    const bool timed = moment_parse(time, &when);
+    for (guint i = 0; i < loads->len; i++) {
+        Load *load = loads->pdata[i];
+        if (timed && moment_compare(load->at, when) > 0)
+            break;
+        load->undone = true;
+        load->removed_by = g_strdup(rows_text(rows, row, DELETED_USER));
+        load->removed_at = timed ? moment_format(when) : NULL;
+    }
+    return true;
+}
+
+static bool read_deleted_loads(Warehouse *warehouse, History *history, GError **error)
+{
+    const Table *deleted = yres_books(history->catalog).deleted_loads;
+    g_autofree char *where =
+        table_column(deleted, "DateFrom") != NULL
+            ? yres_names_table(warehouse->dialect, deleted, "TableName", history->table)
+            : NULL;
+    g_autoptr(Rows) rows =
+        book_read(warehouse, deleted,
+                  NAMES("ProcessID", "DateFrom", "AppUSer", "Status", own_time_column(deleted)),
+                  where, NULL, error);
+    for (guint row = 0; rows != NULL && row < rows->count; row++) {
+        if (status_parse(rows_text(rows, row, DELETED_STATUS)) == STATUS_SUCCEEDED &&
+            !is_in_our_journal(warehouse, rows_text(rows, row, DELETED_PROCESS)) &&
+            !cross_out(warehouse, history, rows, row, error))
+            return false;
+    }
+    return rows != NULL;
+}
+
+/* Where times are text, 2999-01-01 has several spellings. The loader's other tables show its own.
+ */
+static bool borrow_marker(Warehouse *warehouse, History *history, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    Marker *marker = history->markers->len > 0 ? history->markers->pdata[0] : NULL;
+    if (marker == NULL || !history->marker_made || layout->open != NULL ||
+        warehouse->dialect->has_time_types)
+        return true;
+    guint asked = 0;
+    for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < history->catalog->listed->len; i++) {
+        const Table *other = history->catalog->listed->pdata[i];
+        if (other == history->table || other->layout->loader != &loader_yres ||
+            other->layout->shape != SHAPE_VERSIONED)
+            continue;
+        asked++;
+        g_autofree char *end = sql_shown(warehouse->dialect, "t", other->layout->valid_to);
+        g_autofree char *open =
+            sql_compare(warehouse->dialect, "t", other->layout->valid_to, ">=", "2999-01-01");
+        g_autoptr(Rows) rows =
+            warehouse_ask(warehouse, error, "first_rows", "columns", end, "source", other->sql,
+                          "where", open, "limit", "1", NULL);
+        if (rows == NULL)
+            return false;
+        if (rows->count > 0) {
+            text_take(&marker->end, g_strdup(rows_text(rows, 0, 0)));
+            break;
+        }
+    }
+    return true;
+}
+
+bool yres_inspect(Warehouse *warehouse, History *history, GError **error)
+{
+    for (guint i = 0; i < history->runs->len; i++) {
+        Run *run = history->runs->pdata[i];
+        const char *usual = history->table->layout->load_type;
+        if (run->type == NULL && usual != NULL && *usual != '\0')
+            run->type = g_strdup(usual);
+    }
+    for (guint i = 0; i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        history->many_current |= load->run != NULL && text_same(load->run->type, "ADDITIONAL");
+    }
+    return read_deleted_loads(warehouse, history, error) &&
+           borrow_marker(warehouse, history, error);
+}
+
+static void check_history_gone(Plan *plan, const Target *target)
+{
+    const GPtrArray *loads = target->history->loads;
+    const char *label = target->table->label;
+    for (guint i = 0; i < loads->len && loads->pdata[i] != target->keeps; i++) {
+        const Load *load = loads->pdata[i];
+        const Run *run = load->run;
+        const bool ran = run != NULL && !load->undone && run->status != STATUS_PLANNED &&
+                         run->status != STATUS_SKIPPED;
+        const bool overwrote =
+            run != NULL ? ran && text_same(run->type, "OVERWRITE")
+                        : load->stamped && text_same(target->table->layout->load_type, "OVERWRITE");
+        /* Rows from before an overwrite show that it never got as far as its TRUNCATE. */
+        if (overwrote && (target->keeps == NULL || load->status != STATUS_FAILED)) {
+            checks_add(
+                plan->checks, CHECK_BLOCKER, "history-gone",
+                N_("The load %s of %s was an OVERWRITE, which truncated all that came before "
+                   "it. Reset the table and load it again, or restore a backup."),
+                load->id, label);
+            return;
+        }
+        if (ran && text_same(run->type, "ARCHIVING")) {
+            checks_add(plan->checks, CHECK_BLOCKER, "history-gone",
+                       N_("Archiving ran on %s at %s, after the load to keep, and may have purged "
+                          "versions that this plan would reopen. Accept this if it purges only "
+                          "versions that were closed before that load."),
+                       label, load->time);
+            return;
+        }
+    }
+}
+
+static bool guard_running_loads(Warehouse *warehouse, Plan *plan, const Target *target,
+                                GError **error)
+{
+    const Table *log = yres_books(plan->catalog).load_log;
+    g_autofree char *ours = yres_names_table(warehouse->dialect, log, "TargetTable", target->table);
+    g_autofree char *active =
+        book_filter(warehouse->dialect, log, "LoadStatus", NAMES("RUNNING", "PLANNED"));
+    g_autofree char *where =
+        ours != NULL && active != NULL ? g_strconcat(ours, "\n    AND ", active, NULL) : NULL;
+    g_autoptr(Phrase) unreadable = NULL;
+    g_autoptr(Rows) known =
+        book_read(warehouse, log, NAMES("LoadStatus"), where, &unreadable, error);
+    if (known == NULL || where == NULL || unreadable != NULL)
+        return known != NULL;
+    const guint accepted = request_accepts(plan->request, "running-load") ? known->count : 0;
+    g_autofree char *when = g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %u",
+                                            log->sql, where, accepted);
+    plan_add_guard(plan, REFUSAL_RUNNING, "Stop if a load has been planned or started.", when);
+    return true;
+}
+
+bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
+{
+    const ActionKind kind = plan->request->kind;
+    const GPtrArray *own = target->table->layout->checks;
+    for (guint i = 0; (kind == ACTION_RESET || kind == ACTION_UNDO) && i < own->len; i++)
+        checks_copy(plan->checks, own->pdata[i]);
+    if ((kind == ACTION_ROLLBACK || kind == ACTION_BACKOUT) &&
+        (target->removes->len > 0 || target->keeps == NULL))
+        check_history_gone(plan, target);
+    return guard_running_loads(warehouse, plan, target, error);
+}

@@ -1,0 +1,314 @@
+/* Yres's load monitor: LoadLog, LS_Pipeline and LS_Trans, whichever exist. */
+#include "catalog/lookup.h"
+#include "loaders/yres/yres.h"
+
+#define LOG_COLUMNS                                                                                \
+    NAMES("TargetTable", "LoadType", "WorkFlow", "Pipeline", "PlannedAt", "StartedAt",             \
+          "FinishedAt", "LoadStatus", "Error")
+enum {
+    LOG_TABLE,
+    LOG_TYPE,
+    LOG_WORKFLOW,
+    LOG_PIPELINE,
+    LOG_PLANNED,
+    LOG_STARTED,
+    LOG_FINISHED,
+    LOG_STATUS,
+    LOG_ERROR
+};
+
+#define PIPELINE_COLUMNS                                                                           \
+    NAMES("PipelineID", "WorkflowID", "Process", "DateTime", "LoadType", "CopiedRows", "ETLDate")
+enum {
+    PIPELINE_ID,
+    PIPELINE_WORKFLOW,
+    PIPELINE_PROCESS,
+    PIPELINE_TIME,
+    PIPELINE_TYPE,
+    PIPELINE_COPIED,
+    PIPELINE_STAMP
+};
+
+#define STEP_COLUMNS NAMES("PipelineID", "Step", "Rows", "DateTime", "Status", "log")
+enum { STEP_PIPELINE, STEP_NAME, STEP_ROWS, STEP_TIME, STEP_STATUS, STEP_LOG };
+
+enum { MOST_FAILURES_SHOWN = 50 };
+
+static void fill(char **slot, const char *text)
+{
+    if (*slot == NULL && text != NULL && *text != '\0')
+        *slot = g_strdup(text);
+}
+
+/* NULL for a finished run without any time, which cannot be placed. */
+static Run *run_from_log(const Rows *rows, guint row)
+{
+    Run *run = run_new();
+    run->status = status_parse(rows_text(rows, row, LOG_STATUS));
+    run->has_finished = moment_parse(rows_text(rows, row, LOG_FINISHED), &run->finished);
+    run->started = run->has_finished ? run->finished : moment_now();
+    const bool placed = moment_parse(rows_text(rows, row, LOG_STARTED), &run->started) ||
+                        moment_parse(rows_text(rows, row, LOG_PLANNED), &run->started) ||
+                        run->has_finished;
+    fill(&run->id, rows_text(rows, row, LOG_PIPELINE));
+    fill(&run->group, rows_text(rows, row, LOG_WORKFLOW));
+    fill(&run->type, rows_text(rows, row, LOG_TYPE));
+    fill(&run->error, rows_text(rows, row, LOG_ERROR));
+    if (!placed && run->status != STATUS_RUNNING && run->status != STATUS_PLANNED)
+        g_clear_pointer(&run, run_free);
+    return run;
+}
+
+/* The log may spell one table in several ways. */
+static void keep_later(Run **latest, Run *run)
+{
+    const bool later =
+        run != NULL && (*latest == NULL || moment_compare(run->started, (*latest)->started) > 0);
+    Run *dropped = later ? *latest : run;
+    if (later)
+        *latest = run;
+    g_clear_pointer(&dropped, run_free);
+}
+
+bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    const Table *log = yres_books(catalog).load_log;
+    const Column *id = table_column(log, "RowId");
+    const Column *target = table_column(log, "TargetTable");
+    if (id == NULL || id->type != TYPE_INTEGER || target == NULL)
+        return true;
+    g_autofree char *id_name = sql_column(NULL, id);
+    g_autofree char *target_name = sql_column("s", target);
+    g_autofree char *where = g_strdup_printf("t.%s IN (SELECT MAX(s.%s) FROM %s AS s GROUP BY %s)",
+                                             id_name, id_name, log->sql, target_name);
+    g_autoptr(Rows) rows = book_read(warehouse, log, LOG_COLUMNS, where, NULL, error);
+    for (guint row = 0; rows != NULL && row < rows->count; row++) {
+        g_autofree char *schema = NULL;
+        g_autofree char *name = NULL;
+        const char *logged = rows_text(rows, row, LOG_TABLE);
+        lookup_split(logged != NULL ? logged : "", &schema, &name);
+        g_autoptr(GPtrArray) tables = catalog_candidates(catalog, schema, name);
+        for (guint i = 0; i < tables->len; i++) {
+            Table *table = tables->pdata[i];
+            if (table->layout != NULL && !table->layout->namesake)
+                keep_later(&table->latest, run_from_log(rows, row));
+        }
+    }
+    return rows != NULL;
+}
+
+/* LoadLog may name a pipeline by its id or by its name, so the time is the other way to its row. */
+static Run *logged_run(const History *history, GHashTable *by_id, const Rows *rows, guint row)
+{
+    Run *run = g_hash_table_lookup(by_id, rows_text(rows, row, PIPELINE_ID));
+    Moment at;
+    if (run == NULL && moment_parse(rows_text(rows, row, PIPELINE_STAMP), &at))
+        run = (Run *)history_run_at(history, at, NULL);
+    if (run == NULL && moment_parse(rows_text(rows, row, PIPELINE_TIME), &at))
+        run = (Run *)history_run_at(history, at, NULL);
+    return run;
+}
+
+static void add_pipeline(const History *history, GHashTable *by_id, GPtrArray *unlogged,
+                         const Rows *rows, guint row)
+{
+    const char *id = rows_text(rows, row, PIPELINE_ID);
+    Moment at;
+    if (id == NULL || text_same(rows_text(rows, row, PIPELINE_PROCESS), "Maintenance"))
+        return;
+    Run *run = logged_run(history, by_id, rows, row);
+    if (run == NULL) {
+        if (!moment_parse(rows_text(rows, row, PIPELINE_TIME), &at) &&
+            !moment_parse(rows_text(rows, row, PIPELINE_STAMP), &at))
+            return;
+        run = run_new();
+        run->started = at;
+        g_ptr_array_add(unlogged, run);
+    }
+    text_take(&run->id, g_strdup(id));
+    g_hash_table_insert(by_id, g_strdup(id), run);
+    fill(&run->group, rows_text(rows, row, PIPELINE_WORKFLOW));
+    fill(&run->type, rows_text(rows, row, PIPELINE_TYPE));
+    fill(&run->stamp, rows_text(rows, row, PIPELINE_STAMP));
+    if (rows_text(rows, row, PIPELINE_COPIED) != NULL)
+        run->copied = MAX(run->copied, rows_number(rows, row, PIPELINE_COPIED));
+}
+
+static void add_step(Run *run, bool decides, const Rows *rows, guint row)
+{
+    const char *name = rows_text(rows, row, STEP_NAME);
+    gint64 *count = text_same(name, "New rows")      ? &run->added
+                    : text_same(name, "Delta rows")  ? &run->changed
+                    : text_same(name, "Closed rows") ? &run->closed
+                                                     : NULL;
+    if (count != NULL && rows_text(rows, row, STEP_ROWS) != NULL)
+        *count = MAX(*count, 0) + rows_number(rows, row, STEP_ROWS);
+    const Status status = status_parse(rows_text(rows, row, STEP_STATUS));
+    if (status == STATUS_FAILED)
+        fill(&run->error, rows_text(rows, row, STEP_LOG));
+    Moment at = run->started;
+    const bool timed = moment_parse(rows_text(rows, row, STEP_TIME), &at);
+    const int order = run->has_finished ? moment_compare(at, run->finished) : 1;
+    /* Without LoadLog, a failed step decides, and else the last one. */
+    if (decides && run->status != STATUS_FAILED && status != STATUS_UNKNOWN &&
+        (order > 0 || status == STATUS_FAILED || (order == 0 && status == STATUS_SUCCEEDED)))
+        run->status = status;
+    if (decides && timed && order > 0) {
+        run->has_finished = true;
+        run->finished = at;
+    }
+}
+
+/* The steps of the pipelines that some rows of another book name. */
+static char *is_step_of(const Dialect *dialect, const YresBooks *books, const Table *book,
+                        const char *column, const char *rows)
+{
+    const Column *own = table_column(books->steps, "PipelineID");
+    const Column *other = table_column(book, column);
+    if (own == NULL || other == NULL || rows == NULL)
+        return NULL;
+    const bool alike = own->type == other->type;
+    g_autofree char *step = alike ? sql_column("t", own) : sql_shown(dialect, "t", own);
+    g_autofree char *pipeline = alike ? sql_column("t", other) : sql_shown(dialect, "t", other);
+    return g_strdup_printf("%s IN (SELECT %s FROM %s AS t WHERE %s)", step, pipeline, book->sql,
+                           rows);
+}
+
+static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks *books,
+                         const char *logged, GError **error)
+{
+    const Dialect *dialect = warehouse->dialect;
+    g_autofree char *ours = yres_names_table(dialect, books->pipelines, "Target", history->table);
+    /* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
+    g_autofree char *theirs = ours != NULL
+                                  ? is_step_of(dialect, books, books->pipelines, "PipelineID", ours)
+                                  : is_step_of(dialect, books, books->load_log, "Pipeline", logged);
+    g_autoptr(Rows) pipelines =
+        book_read(warehouse, books->pipelines, PIPELINE_COLUMNS, ours, NULL, error);
+    g_autoptr(Rows) steps =
+        pipelines != NULL ? book_read(warehouse, books->steps, STEP_COLUMNS, theirs, NULL, error)
+                          : NULL;
+    if (steps == NULL)
+        return false;
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) undecided = g_hash_table_new(NULL, NULL);
+    GPtrArray *unlogged = g_ptr_array_new();
+    for (guint i = 0; i < history->runs->len; i++) {
+        Run *run = history->runs->pdata[i];
+        if (run->id != NULL)
+            g_hash_table_insert(by_id, g_strdup(run->id),
+                                g_hash_table_contains(by_id, run->id) ? NULL : run);
+    }
+    for (guint row = 0; row < pipelines->count; row++)
+        add_pipeline(history, by_id, unlogged, pipelines, row);
+    for (guint i = 0; i < unlogged->len; i++)
+        g_hash_table_add(undecided, unlogged->pdata[i]);
+    for (guint row = 0; row < steps->count; row++) {
+        Run *run = g_hash_table_lookup(by_id, rows_text(steps, row, STEP_PIPELINE));
+        if (run != NULL)
+            add_step(run, g_hash_table_contains(undecided, run), steps, row);
+    }
+    g_ptr_array_extend_and_steal(history->runs, unlogged);
+    return true;
+}
+
+static void note_lack(History *history, const Table *log, Phrase **lack)
+{
+    const char *lacking = table_column(log, "TargetTable") == NULL  ? "TargetTable"
+                          : table_column(log, "LoadStatus") == NULL ? "LoadStatus"
+                          : table_column(log, "StartedAt") == NULL  ? "StartedAt"
+                                                                    : NULL;
+    if (log != NULL && lacking != NULL)
+        phrase_set(lack, N_("%s has no column %s"), log->label, lacking);
+    if (*lack != NULL)
+        checks_add_caused(history->checks, *lack, CHECK_WARNING, "log-incomplete",
+                          N_("Running and failed loads may go unnoticed: %s."), (*lack)->english);
+}
+
+bool yres_read_runs(Warehouse *warehouse, History *history, GError **error)
+{
+    const YresBooks books = yres_books(history->catalog);
+    g_autofree char *logged =
+        yres_names_table(warehouse->dialect, books.load_log, "TargetTable", history->table);
+    g_autoptr(Phrase) unreadable = NULL;
+    g_autoptr(Rows) rows =
+        book_read(warehouse, books.load_log, LOG_COLUMNS, logged, &unreadable, error);
+    if (rows == NULL)
+        return false;
+    note_lack(history, books.load_log, &unreadable);
+    for (guint row = 0; row < rows->count; row++) {
+        Run *run = run_from_log(rows, row);
+        if (run != NULL)
+            g_ptr_array_add(history->runs, run);
+    }
+    history_sort_runs(history);
+    return read_monitor(warehouse, history, &books, logged, error);
+}
+
+static int by_time(gconstpointer left, gconstpointer right)
+{
+    return g_strcmp0((*(const Event *const *)left)->time, (*(const Event *const *)right)->time);
+}
+
+static GPtrArray *read_step_events(Warehouse *warehouse, const char *where, GError **error)
+{
+    const Table *steps = yres_books(warehouse->catalog).steps;
+    g_autoptr(Rows) rows = book_read(warehouse, steps, STEP_COLUMNS, where, NULL, error);
+    if (rows == NULL)
+        return NULL;
+    GPtrArray *events = events_new();
+    for (guint row = 0; row < rows->count; row++) {
+        Event *event =
+            events_add(events, rows_text(rows, row, STEP_TIME), rows_text(rows, row, STEP_NAME),
+                       rows_text(rows, row, STEP_STATUS));
+        event->detail = g_strdup(rows_text(rows, row, STEP_LOG));
+        event->rows =
+            rows_text(rows, row, STEP_ROWS) != NULL ? rows_number(rows, row, STEP_ROWS) : -1;
+    }
+    g_ptr_array_sort(events, by_time);
+    return events;
+}
+
+bool yres_read_steps(Warehouse *warehouse, const char *run_id, GPtrArray *events, GError **error)
+{
+    g_autofree char *where = book_filter(warehouse->dialect, yres_books(warehouse->catalog).steps,
+                                         "PipelineID", NAMES(run_id));
+    GPtrArray *steps = read_step_events(warehouse, where, error);
+    if (steps != NULL)
+        g_ptr_array_extend_and_steal(events, steps);
+    return steps != NULL;
+}
+
+static bool read_failed_maintenance(Warehouse *warehouse, GPtrArray *events, GError **error)
+{
+    const Table *steps = yres_books(warehouse->catalog).steps;
+    g_autofree char *maintenance =
+        book_filter(warehouse->dialect, steps, "Process", NAMES("Maintenance"));
+    g_autofree char *failed = book_filter(warehouse->dialect, steps, "Status", NAMES("FAILED"));
+    g_autofree char *where = maintenance != NULL && failed != NULL
+                                 ? g_strconcat(maintenance, " AND ", failed, NULL)
+                                 : NULL;
+    g_autoptr(GPtrArray) failures = read_step_events(warehouse, where, error);
+    for (guint i = 0; failures != NULL && failures->len > 0 && i < MOST_FAILURES_SHOWN; i++) {
+        Event *event = g_ptr_array_steal_index(failures, failures->len - 1);
+        text_take(&event->step, g_strjoin(": ", "Maintenance", event->step, NULL));
+        g_ptr_array_add(events, event);
+    }
+    return failures != NULL;
+}
+
+bool yres_read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error)
+{
+    const Table *log = yres_books(warehouse->catalog).load_log;
+    g_autofree char *active =
+        book_filter(warehouse->dialect, log, "LoadStatus", NAMES("RUNNING", "PLANNED"));
+    g_autoptr(Rows) rows = book_read(warehouse, log, LOG_COLUMNS, active, NULL, error);
+    for (guint row = 0; rows != NULL && row < rows->count; row++) {
+        const char *started = rows_text(rows, row, LOG_STARTED);
+        Event *event =
+            events_add(events, started != NULL ? started : rows_text(rows, row, LOG_PLANNED),
+                       rows_text(rows, row, LOG_TYPE), rows_text(rows, row, LOG_STATUS));
+        event->table = g_strdup(rows_text(rows, row, LOG_TABLE));
+    }
+    return rows != NULL && read_failed_maintenance(warehouse, events, error);
+}

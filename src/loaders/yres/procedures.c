@@ -1,0 +1,351 @@
+/* --method procedures: the warehouse's own spRollback or spReset does the work. */
+#include "actions/planner.h"
+#include "catalog/lookup.h"
+#include "loaders/yres/yres.h"
+#include "shapes/fingerprint.h"
+
+/* PRINT sends at most 4,000 characters of nvarchar, or 8,000 of varchar. */
+enum { LONGEST_WIDE_PRINT = 4000, LONGEST_PRINT = 8000 };
+
+typedef struct {
+    GString *text;
+    bool continues; /* the last message was as long as one can be */
+    bool cut;
+} Printed;
+
+static const char *procedure_of(const Plan *plan)
+{
+    return plan->request->kind == ACTION_RESET ? YRES_SCHEMA ".spReset" : YRES_SCHEMA ".spRollback";
+}
+
+static void on_print(const char *text, bool cut, void *data)
+{
+    Printed *printed = data;
+    const glong length = g_utf8_validate(text, -1, NULL) ? g_utf8_strlen(text, -1) : 0;
+    if (printed->text->len > 0 && !printed->continues)
+        g_string_append_c(printed->text, '\n');
+    g_string_append(printed->text, text);
+    printed->continues = length == LONGEST_WIDE_PRINT || length == LONGEST_PRINT;
+    printed->cut |= cut;
+}
+
+static char *write_call(const Plan *plan, const char *boundary, bool execute)
+{
+    const Dialect *dialect = plan->catalog->dialect;
+    const Table *table = ((const Target *)plan->targets->pdata[0])->table;
+    g_autoptr(GPtrArray) alike = catalog_candidates(plan->catalog, NULL, table->name);
+    g_autofree char *name = sql_text(dialect, alike->len > 1 ? table->label : table->name);
+    g_autofree char *user = sql_text(dialect, plan->request->user);
+    GString *call = g_string_new(NULL);
+    g_string_printf(call, "DECLARE @table nvarchar(1024) = %s, @user nvarchar(4000) = %s;\n", name,
+                    user);
+    if (boundary != NULL)
+        g_string_append_printf(call, "DECLARE @boundary datetime2 = %s;\n", boundary);
+    g_autofree char *arguments =
+        g_strdup_printf("@Execute = %d, @HIS_TABLE = @table,\n    %s@AppUser = @user", execute,
+                        boundary != NULL ? "@DateTime = @boundary, " : "");
+    sql_append(call, dialect, "call", "procedure", procedure_of(plan), "arguments", arguments,
+               NULL);
+    return g_string_free(call, FALSE);
+}
+
+static bool append_printed(Warehouse *warehouse, Plan *plan, const char *boundary, GString *work,
+                           GError **error)
+{
+    if (warehouse->options.read_only || warehouse->database_read_only) {
+        sql_comment(work,
+                    "The procedure's script is not shown, as printing it writes an audit row.");
+        return true;
+    }
+    g_autoptr(Db) db = warehouse_open_for_messages(warehouse, error);
+    if (db == NULL)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    Printed printed = {.text = text};
+    g_autofree char *call = write_call(plan, boundary, false);
+    db->notice = on_print;
+    db->notice_data = &printed;
+    if (!db_execute(db, call, error))
+        return false;
+    sql_comment(work, "With @Execute = 0, %s prints:", procedure_of(plan));
+    sql_comment_lines(work, text->str);
+    if (printed.cut || printed.continues)
+        checks_add(plan->checks, CHECK_WARNING, "script-cut",
+                   N_("The script that %s prints ends just where PRINT cuts text, so it may go on "
+                      "beyond what is shown."),
+                   procedure_of(plan));
+    return true;
+}
+
+static Rows *read_audit(Warehouse *warehouse, const Table *table, Phrase **unreadable,
+                        GError **error)
+{
+    const Table *deleted = yres_books(warehouse->catalog).deleted_loads;
+    g_autofree char *where = yres_names_table(warehouse->dialect, deleted, "TableName", table);
+    if (where == NULL || table_column(deleted, "Status") == NULL)
+        phrase_set(unreadable, N_("%s has no column %s"), "DeletedLoads", "Status");
+    return book_read(warehouse, deleted, NAMES("Status"), where, unreadable, error);
+}
+
+/* The first status that the audit has gained since the plan was made, or NULL. */
+static char *new_status(const Plan *plan, const Rows *audit)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_copy(plan->audit, NULL, NULL);
+    g_ptr_array_set_free_func(known, NULL);
+    const char *found = NULL;
+    for (guint row = 0; row < audit->count; row++) {
+        const char *status = rows_text(audit, row, 0);
+        guint index = 0;
+        if (status != NULL && g_ptr_array_find_with_equal_func(known, status, g_str_equal, &index))
+            g_ptr_array_remove_index_fast(known, index);
+        else if (status != NULL && !text_matches("*printed*", status))
+            found = found == NULL || status_parse(status) == STATUS_SUCCEEDED ? status : found;
+    }
+    return g_strdup(found);
+}
+
+/* For a login that may read nothing, the log that the call returned is the only witness. */
+static char *status_in_log(const Rows *log)
+{
+    guint code = 0;
+    guint message = 0;
+    if (log == NULL || log->count == 0 || !rows_find_column(log, "returnCode", &code))
+        return NULL;
+    for (guint row = 0; row < log->count; row++) {
+        const char *text =
+            rows_find_column(log, "errorMessage", &message) ? rows_text(log, row, message) : NULL;
+        if (rows_number(log, row, code) >= 8)
+            return g_strconcat("Failed: ", text, NULL);
+    }
+    return g_strdup("Succeeded");
+}
+
+typedef enum { TABLE_UNSEEN, TABLE_AS_BEFORE, TABLE_AS_PLANNED, TABLE_OTHERWISE } TableState;
+
+/* Whether the watermark or any key that was to go is still as it was. */
+static bool any_left_over(Warehouse *warehouse, const Plan *plan, bool *still)
+{
+    *still = false;
+    for (guint i = 0; !*still && i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->role != ROLE_CHILDREN && change->role != ROLE_ROWS && change->rows > 0 &&
+            !warehouse_any(warehouse, change->table->sql, change->where, still, NULL))
+            return false;
+    }
+    return true;
+}
+
+static TableState look_at_table(Warehouse *warehouse, const Plan *plan)
+{
+    const Target *target = plan->targets->pdata[0];
+    g_autoptr(History) now =
+        target->history != NULL ? history_read(warehouse, target->table, NULL) : NULL;
+    bool left_over = false;
+    if (now == NULL || !any_left_over(warehouse, plan, &left_over))
+        return TABLE_UNSEEN;
+    const char *newest = history_newest(now) != NULL ? history_newest(now)->id : NULL;
+    const Load *was = history_newest(target->history);
+    if (now->rows == target->rows_after && g_strcmp0(newest, target->newest_after) == 0 &&
+        !left_over)
+        return TABLE_AS_PLANNED;
+    const bool same =
+        now->rows == target->history->rows && g_strcmp0(newest, was != NULL ? was->id : NULL) == 0;
+    return same && (was == NULL || was->closed == history_newest(now)->closed) ? TABLE_AS_BEFORE
+                                                                               : TABLE_OTHERWISE;
+}
+
+static bool verify(Warehouse *warehouse, const Plan *plan, const Rows *result,
+                   const GError *failure, GError **error)
+{
+    g_autoptr(Phrase) unreadable = NULL;
+    g_autoptr(Rows) audit =
+        read_audit(warehouse, ((const Target *)plan->targets->pdata[0])->table, &unreadable, NULL);
+    g_autofree char *status =
+        audit != NULL && unreadable == NULL ? new_status(plan, audit) : status_in_log(result);
+    const TableState state = look_at_table(warehouse, plan);
+    const bool reported = status_parse(status) == STATUS_SUCCEEDED;
+    const bool unrecorded = status == NULL && failure == NULL && unreadable != NULL;
+    if ((reported && state == TABLE_UNSEEN && failure == NULL) ||
+        ((reported || unrecorded) && state == TABLE_AS_PLANNED))
+        return true;
+    const bool interrupted = failure != NULL && error_code(failure) == ERROR_INTERRUPTED;
+    const ErrorCode unchanged = interrupted ? ERROR_INTERRUPTED : ERROR_FAILED;
+    error_set(error, state == TABLE_AS_BEFORE ? unchanged : ERROR_OUTCOME_UNKNOWN,
+              _("%s reports: %s"), procedure_of(plan),
+              failure != NULL  ? failure->message
+              : status != NULL ? status
+                               : _("no outcome"));
+    error_append(error, "%s",
+                 state == TABLE_AS_BEFORE ? _("The table is as it was before.")
+                 : state == TABLE_AS_PLANNED
+                     ? _("Yet the table is as planned. Read Config.ProcessLog.")
+                 : state == TABLE_UNSEEN
+                     ? _("This login cannot see what became of the table.")
+                     : _("The table, its keys or its watermark are neither as before nor "
+                         "as planned. Look with `loadrewind loads` before the next load."));
+    return false;
+}
+
+static char *literal_of(const Dialect *dialect, Moment at)
+{
+    static const Column column = {.declared = "datetime2", .type = TYPE_TIME};
+    g_autofree char *text = stamp_format(&(Stamp){.grain = GRAIN_SECOND, .separator = 'T'}, at,
+                                         MIN(moment_digits(at), 7));
+    return sql_value(dialect, &column, text);
+}
+
+/* A login with EXECUTE alone sees no table: the name and the time go to the procedure as typed. */
+static bool plan_unseen(Warehouse *warehouse, Plan *plan, char **boundary, GError **error)
+{
+    const Request *request = plan->request;
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    Stamp time;
+    lookup_split(request->tables[0], &schema, &name);
+    if (*name == '\0' || strpbrk(name, "*?") != NULL)
+        return error_set(error, ERROR_USAGE, _("Name a table."));
+    if (request->kind == ACTION_ROLLBACK &&
+        (request->to == NULL || !stamp_parse(request->to, &time) || time.grain != GRAIN_SECOND))
+        return error_set(error, ERROR_USAGE,
+                         _("This login cannot read the loads of %s. Give --to with a whole time "
+                           "that lies after the load to keep."),
+                         request->tables[0]);
+    *boundary = request->kind == ACTION_ROLLBACK ? literal_of(warehouse->dialect, time.at) : NULL;
+    const Table *known = catalog_table(plan->catalog, schema, name);
+    plan_add_target(plan,
+                    known != NULL ? known
+                                  : catalog_add(plan->catalog, schema != NULL ? schema : "", name),
+                    NULL);
+    checks_add(plan->checks, CHECK_WARNING, "unchecked",
+               N_("This login cannot read %s, so no check has run and the result cannot be "
+                  "verified. A time that is a stamp cut short removes that load too."),
+               request->tables[0]);
+    return true;
+}
+
+/* The documented steps know no ghost rows, and remove every key that is stamped after the load. */
+static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Target *target,
+                                   const char *boundary, GError **error)
+{
+    if (target->history->has_ghosts)
+        checks_add(
+            plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+            N_("%s has rows that start in the far future, which the procedure would delete."),
+            target->table->label);
+    const Bookkeeping *keys = &target->table->layout->surrogates;
+    for (guint i = 0; i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->role != ROLE_SURROGATES)
+            continue;
+        g_autofree char *time = sql_column("t", keys->column);
+        g_autofree char *where = g_strdup_printf("%s AND %s > %s", keys->where, time, boundary);
+        g_autofree char *definition =
+            sql_fill(warehouse->dialect, "definition", "procedure", procedure_of(plan), NULL);
+        g_autoptr(Rows) own =
+            warehouse_query(warehouse, error, "SELECT CHARINDEX('spLoadrewind', %s)", definition);
+        gint64 rows = 0;
+        if (own == NULL || !warehouse_count(warehouse, keys->table->sql, where, &rows, error))
+            return false;
+        const bool spares_used_keys =
+            rows_number(own, 0, 0) > 0 && target->table->layout->key_hash != NULL;
+        if (rows != change->rows && !spares_used_keys)
+            checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
+                       N_("The kept load of %s added surrogate keys after its own stamp, which the "
+                          "procedure would delete. Use --method script."),
+                       target->table->label);
+    }
+    return true;
+}
+
+static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError **error)
+{
+    const bool resets = plan->request->kind == ACTION_RESET;
+    if (!(resets ? reset_build : rollback_build)(warehouse, plan, NULL, error))
+        return false;
+    const Target *target = plan->targets->pdata[0];
+    const Layout *layout = target->table->layout;
+    if (plan->targets->len > 1)
+        return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
+    if (layout->loader != &loader_yres || layout->shape != SHAPE_VERSIONED)
+        return error_set(error, ERROR_USAGE,
+                         _("The procedures are for Yres history tables, and %s is none."),
+                         target->table->label);
+    if (resets)
+        return true;
+    /* The stamp is widened on the server, which alone knows what DATETIME's .003 is. */
+    *boundary = target->keeps != NULL
+                    ? sql_value(warehouse->dialect, layout->valid_from, target->keeps->id)
+                    : literal_of(warehouse->dialect, (Moment){0});
+    return check_documented_steps(warehouse, plan, target, *boundary, error);
+}
+
+static bool can_read_table(Warehouse *warehouse, const char *typed, bool *can, GError **error)
+{
+    const Table *table = lookup_table(warehouse, typed, NULL);
+    /* Where other tables show, an unknown name is a mistake, and is reported as one. */
+    *can = warehouse->catalog->listed->len > 0;
+    if (table == NULL || table->columns->len == 0)
+        return true;
+    g_autoptr(Rows) right = warehouse_ask_about(warehouse, table, "can_select", error);
+    *can = right != NULL && rows_number(right, 0, 0) != 0;
+    return right != NULL;
+}
+
+static bool check_procedure(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    if (!sql_has(warehouse->dialect, "call"))
+        return error_set(error, ERROR_USAGE,
+                         _("The procedures are for SQL Server, and this is %s."),
+                         warehouse->dialect->title);
+    if (plan->request->tables == NULL || g_strv_length(plan->request->tables) != 1 ||
+        plan->request->run != NULL)
+        return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
+    g_autoptr(Rows) found =
+        warehouse_query(warehouse, error, "SELECT OBJECT_ID('%s')", procedure_of(plan));
+    if (found != NULL && rows_text(found, 0, 0) == NULL)
+        return error_set(error, ERROR_USAGE,
+                         _("There is no procedure %s that this login may run. `loadrewind install` "
+                           "creates it."),
+                         procedure_of(plan));
+    return found != NULL;
+}
+
+static bool append_guard(Warehouse *warehouse, const Target *target, GString *work, GError **error)
+{
+    g_autofree char *when = fingerprint_differs(warehouse, target->history, error);
+    if (when != NULL) {
+        sql_comment(work, "Stop if a load has come or gone since this plan was made.");
+        sql_append(work, warehouse->dialect, "refuse", "when", when, "why", REFUSAL_STALE, NULL);
+    }
+    return when != NULL;
+}
+
+bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    bool readable = false;
+    g_autofree char *boundary = NULL;
+    g_autoptr(Phrase) unreadable = NULL;
+    g_autoptr(GString) work = g_string_new(NULL);
+    if (!check_procedure(warehouse, plan, error) ||
+        !can_read_table(warehouse, plan->request->tables[0], &readable, error) ||
+        !(readable ? plan_seen : plan_unseen)(warehouse, plan, &boundary, error))
+        return false;
+    const Target *target = plan->targets->pdata[0];
+    if ((readable && !append_guard(warehouse, target, work, error)) ||
+        !append_printed(warehouse, plan, boundary, work, error))
+        return false;
+    g_autoptr(Rows) audit = read_audit(warehouse, target->table, &unreadable, error);
+    if (audit == NULL)
+        return false;
+    for (guint row = 0; row < audit->count; row++)
+        text_list_add(plan->audit, "%s",
+                      rows_text(audit, row, 0) != NULL ? rows_text(audit, row, 0) : "");
+    g_autofree char *call = write_call(plan, boundary, true);
+    const Step step = {N_("Call the procedure"), g_strdup(procedure_of(plan)), -1};
+    g_ptr_array_add(plan->steps, g_memdup2(&step, sizeof step));
+    plan_add_note(plan, "The procedure %s does the work, on %s.", procedure_of(plan),
+                  target->table->label);
+    plan->work = g_strconcat(work->str, call, NULL);
+    plan->verify = verify;
+    return true;
+}

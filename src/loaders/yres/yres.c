@@ -1,0 +1,355 @@
+/* Yres warehouses: their history tables, and what UsedTables says of them. */
+#include "loaders/yres/yres.h"
+
+enum {
+    SOURCE,
+    SOURCE_SCHEMA,
+    SOURCE_TABLE,
+    ACTUAL_NAME,
+    ACTIVE,
+    LOAD_TYPE,
+    DELTA_COLUMN,
+    LATEST_RECORD,
+    PLATFORM,
+    HISTORY_SCHEMA,
+    FIRST_ARCHIVING
+};
+
+typedef struct {
+    const Catalog *catalog;
+    YresBooks books;
+    const Rows *rows;
+    guint row;
+} Entry;
+
+YresBooks yres_books(const Catalog *catalog)
+{
+    return (YresBooks){
+        .used_tables = catalog_table(catalog, YRES_SCHEMA, "UsedTables"),
+        .surrogate_keys = catalog_table(catalog, YRES_SCHEMA, "SurrogateKeys"),
+        .load_log = catalog_table(catalog, YRES_SCHEMA, "LoadLog"),
+        .deleted_loads = catalog_table(catalog, YRES_SCHEMA, "DeletedLoads"),
+        .pipelines = catalog_table(catalog, "Monitoring", "LS_Pipeline"),
+        .steps = catalog_table(catalog, "Monitoring", "LS_Trans"),
+        .process_log = catalog_table(catalog, "Config", "ProcessLog"),
+    };
+}
+
+char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
+                       const Table *table)
+{
+    g_autofree char *bracketed = g_strdup_printf("[%s].[%s]", table->schema, table->name);
+    const bool owns_name = table->layout == NULL || !table->layout->namesake;
+    return book_filter(dialect, book, column,
+                       owns_name ? NAMES(table->name, table->label, bracketed)
+                                 : NAMES(table->label, bracketed));
+}
+
+static bool is_ours(const Table *table)
+{
+    return table->layout != NULL && table->layout->loader == &loader_yres;
+}
+
+static bool in_history_schema(const Table *table)
+{
+    return text_matches("ODS*", table->schema) || text_matches("HIS*", table->schema);
+}
+
+/* The history tables that a bare name may mean: a copy in another schema does not count. */
+static GPtrArray *tables_named(const Catalog *catalog, const char *schema, const char *name)
+{
+    GPtrArray *tables = catalog_candidates(catalog, schema, name);
+    bool any_at_home = false;
+    for (guint i = 0; i < tables->len; i++)
+        any_at_home |= is_ours(tables->pdata[i]) && in_history_schema(tables->pdata[i]);
+    for (guint i = tables->len; i-- > 0;) {
+        if (!is_ours(tables->pdata[i]) || (any_at_home && !in_history_schema(tables->pdata[i])))
+            g_ptr_array_remove_index(tables, i);
+    }
+    return tables;
+}
+
+/* Which column says when a key was added is not documented, so there must be just one. */
+static const Column *find_key_time(const Dialect *dialect, const Table *keys, guint *count)
+{
+    const Column *found = table_column(keys, "ETL_Date");
+    *count = found != NULL;
+    for (guint i = 0; table_column(keys, "ETL_Date") == NULL && i < keys->columns->len; i++) {
+        const Column *column = keys->columns->pdata[i];
+        const bool by_name = !dialect->has_time_types &&
+                             g_regex_match_simple("date|time|created|added|inserted|_at$",
+                                                  column->name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+        if (column->type == TYPE_TIME || column->type == TYPE_ZONED || by_name) {
+            found = column;
+            (*count)++;
+        }
+    }
+    return *count == 1 ? found : NULL;
+}
+
+static void describe_surrogates(const Catalog *catalog, const Table *keys, const Column *time,
+                                guint times, Table *table)
+{
+    Layout *layout = table->layout;
+    Bookkeeping *surrogates = &layout->surrogates;
+    surrogates->table = keys;
+    surrogates->column = time;
+    surrogates->where = yres_names_table(catalog->dialect, keys, "TableName", table);
+    if (surrogates->where == NULL) {
+        surrogates->where = g_strdup("1 = 1");
+        phrase_set(&surrogates->doubt, N_("%s has no column %s"), keys->label, "TableName");
+    } else if (time == NULL) {
+        phrase_set(&surrogates->doubt,
+                   times == 0
+                       ? N_("%s has no time column; name it under surrogates in a rule")
+                       : N_("%s has more than one time column; name it under surrogates in a rule"),
+                   keys->label);
+    }
+    const Column *hash = table_column(keys, "hashKey");
+    if (hash != NULL && layout->key->len > 0 &&
+        hash->type == ((const Column *)layout->key->pdata[0])->type) {
+        layout->key_hash = layout->key->pdata[0];
+        layout->surrogate_hash = hash;
+    }
+}
+
+static void claim(Table *table)
+{
+    Layout *layout = table_claim_versioned(table, &loader_yres, "ETL_Date", "ETL_EndDate");
+    if (layout == NULL)
+        return;
+    layout->current = table_column(table, "IsCurrent");
+    if (table_column(table, "KeyHash") != NULL)
+        g_ptr_array_add(layout->key, (gpointer)table_column(table, "KeyHash"));
+    layout->usual_open = g_strdup("2999-01-01");
+    layout->utc = true;
+}
+
+static void link_books(const Catalog *catalog, const YresBooks *books)
+{
+    guint times = 0;
+    const Table *keys = books->surrogate_keys;
+    const Column *time = keys != NULL ? find_key_time(catalog->dialect, keys, &times) : NULL;
+    for (guint i = 0; i < catalog->tables->len; i++) {
+        Table *table = catalog->tables->pdata[i];
+        if (!is_ours(table))
+            continue;
+        g_autoptr(GPtrArray) owners = tables_named(catalog, NULL, table->name);
+        table->layout->namesake = !g_ptr_array_find(owners, table, NULL);
+        if (keys != NULL)
+            describe_surrogates(catalog, keys, time, times, table);
+        if (keys != NULL && owners->len > 1 && !table->layout->namesake)
+            phrase_set(&table->layout->surrogates.doubt, N_("several schemas have a table %s"),
+                       table->name);
+    }
+}
+
+static const char *field(const Entry *entry, guint column)
+{
+    const char *text = rows_text(entry->rows, entry->row, column);
+    return text != NULL && text[strspn(text, " ")] != '\0' ? text : NULL;
+}
+
+static bool is_off(const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text != NULL ? text : "none", -1);
+    return g_strv_contains(NAMES("0", "f", "false", "n", "no", "none"), lower);
+}
+
+static void find_delta_columns(const Entry *entry, const Table *table)
+{
+    g_auto(GStrv) names = g_strsplit(field(entry, DELTA_COLUMN), ",", -1);
+    for (GStrv name = names; *name != NULL; name++) {
+        const Column *column = table_column(table, g_strstrip(g_strdelimit(*name, "[]", ' ')));
+        if (column != NULL)
+            g_ptr_array_add(table->layout->delta, (gpointer)column);
+        else
+            phrase_set(&table->layout->watermark.doubt, N_("it has no delta column %s"), *name);
+    }
+}
+
+static void describe_watermark(const Entry *entry, const Table *table)
+{
+    static const char *const key_names[] = {"Source", "SourceSchema", "SourceTable",
+                                            "ActualTableName"};
+    const Table *book = entry->books.used_tables;
+    Bookkeeping *mark = &table->layout->watermark;
+    const char *type = field(entry, LOAD_TYPE);
+    const bool by_type =
+        type == NULL || text_matches("DELTA*", type) || text_same(type, "ADDITIONAL");
+    /* A run may override the table's type, so a watermark that is set counts under any. */
+    const bool has_value = field(entry, LATEST_RECORD) != NULL;
+    if (field(entry, DELTA_COLUMN) != NULL ? !by_type && !has_value : !by_type || !has_value)
+        return;
+    if (mark->table != NULL) {
+        mark->column = NULL;
+        phrase_set(&mark->doubt, N_("%s has several rows for it"), book->label);
+        return;
+    }
+    g_autoptr(GPtrArray) terms = text_list_new();
+    mark->table = book;
+    mark->column = table_column(book, "LatestRecord");
+    mark->key = g_ptr_array_new();
+    for (guint i = 0; i < G_N_ELEMENTS(key_names); i++) {
+        const Column *column = table_column(book, key_names[i]);
+        if (field(entry, i) != NULL) {
+            g_ptr_array_add(mark->key, (gpointer)column);
+            g_ptr_array_add(terms,
+                            sql_equals(entry->catalog->dialect, "t", column, field(entry, i)));
+        }
+    }
+    mark->where = text_join(terms, "\n    AND ");
+    if (field(entry, DELTA_COLUMN) != NULL)
+        find_delta_columns(entry, table);
+    else
+        phrase_set(&mark->doubt, N_("%s gives no DeltaColumn for it"), book->label);
+    if (mark->column == NULL)
+        phrase_set(&mark->doubt, N_("%s has no column %s"), book->label, "LatestRecord");
+}
+
+static void warn_of_side_effects(const Entry *entry, const Table *table)
+{
+    bool archives = false;
+    for (guint i = FIRST_ARCHIVING; i < entry->rows->columns; i++)
+        archives |= !is_off(field(entry, i));
+    if (archives)
+        checks_add(table->layout->checks, CHECK_WARNING, "archive",
+                   N_("%s is archived. Its Parquet files are left as they are."), table->label);
+    g_autofree char *name = sql_text(&dialect_sqlserver, table->name);
+    if (field(entry, PLATFORM) != NULL && text_matches("*DL*", field(entry, PLATFORM)))
+        checks_add(table->layout->checks, CHECK_WARNING, "lake-feed",
+                   N_("The lake feed of %s keeps its own state, which is left as it is. Rebuild it "
+                      "afterwards: EXEC LoadManagement.spResetLakeIndex @Target = %s;"),
+                   table->label, name);
+}
+
+static void add_lake_table(Catalog *catalog, const char *name)
+{
+    if (catalog_table(catalog, "", name) != NULL)
+        return;
+    Table *table = catalog_add(catalog, "", name);
+    table->estimate = 0;
+    table->layout = layout_new(SHAPE_NONE, &loader_yres);
+    checks_add(table->layout->checks, CHECK_FINAL, "not-history",
+               N_("%s goes to the data lake only. It has no history table, so there is nothing to "
+                  "roll back."),
+               name);
+}
+
+static char *entry_name(const Entry *entry)
+{
+    if (field(entry, ACTUAL_NAME) != NULL || field(entry, SOURCE_TABLE) == NULL)
+        return g_strdup(field(entry, ACTUAL_NAME));
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (guint column = SOURCE; column <= SOURCE_TABLE; column++) {
+        if (field(entry, column) != NULL)
+            g_ptr_array_add(parts, (gpointer)field(entry, column));
+    }
+    return text_join(parts, "_");
+}
+
+static void apply_entry(Catalog *catalog, const Entry *entry)
+{
+    g_autofree char *name = entry_name(entry);
+    if (name == NULL)
+        return;
+    g_autoptr(GPtrArray) tables = tables_named(catalog, field(entry, HISTORY_SCHEMA), name);
+    if (tables->len == 0 && text_same(field(entry, PLATFORM), "DL"))
+        add_lake_table(catalog, name);
+    for (guint i = 0; i < tables->len; i++) {
+        Table *table = tables->pdata[i];
+        const bool retired = field(entry, ACTIVE) != NULL && is_off(field(entry, ACTIVE));
+        if (table->layout->shape == SHAPE_NONE || (retired && table->layout->load_type != NULL))
+            continue;
+        text_take(&table->layout->load_type,
+                  g_strdup(field(entry, LOAD_TYPE) != NULL ? field(entry, LOAD_TYPE) : ""));
+        table->layout->many_current = text_same(table->layout->load_type, "ADDITIONAL");
+        describe_watermark(entry, table);
+        warn_of_side_effects(entry, table);
+        if (tables->len > 1 && table->layout->watermark.table != NULL) {
+            table->layout->watermark.column = NULL;
+            phrase_set(&table->layout->watermark.doubt, N_("several schemas have a table %s"),
+                       name);
+        }
+    }
+}
+
+static GPtrArray *entry_columns(const Table *book)
+{
+    static const char *const names[] = {
+        "Source",   "SourceSchema", "SourceTable",  "ActualTableName", "Active",
+        "LoadType", "DeltaColumn",  "LatestRecord", "DataPlatform",    ""};
+    GPtrArray *columns = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        g_ptr_array_add(columns, (gpointer)names[i]);
+    for (guint i = 0; i < book->columns->len; i++) {
+        const char *name = ((const Column *)book->columns->pdata[i])->name;
+        if (text_matches("Archiv*", name))
+            g_ptr_array_add(columns, (gpointer)name);
+        else if (g_regex_match_simple("^(his|history|ods|target)_?schema", name,
+                                      G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            columns->pdata[HISTORY_SCHEMA] = (gpointer)name;
+    }
+    g_ptr_array_add(columns, NULL);
+    return columns;
+}
+
+static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks *books,
+                         GError **error)
+{
+    const Table *book = books->used_tables;
+    g_autoptr(GPtrArray) columns = entry_columns(book);
+    g_autoptr(Phrase) lack = NULL;
+    g_autoptr(Rows) rows =
+        book_read(warehouse, book, (const char *const *)columns->pdata, "1 = 1", &lack, error);
+    if (rows == NULL)
+        return false;
+    if (table_column(book, "ActualTableName") == NULL && table_column(book, "SourceTable") == NULL)
+        phrase_set(&lack, N_("%s has neither ActualTableName nor SourceTable"), book->label);
+    /* Active rows first: a retired row of the same name then gives way. */
+    for (int retired = 0; retired <= 1; retired++) {
+        for (Entry entry = {catalog, *books, rows, 0}; entry.row < rows->count; entry.row++) {
+            if ((field(&entry, ACTIVE) != NULL && is_off(field(&entry, ACTIVE))) == retired)
+                apply_entry(catalog, &entry);
+        }
+    }
+    for (guint i = 0; lack != NULL && i < catalog->tables->len; i++) {
+        const Table *table = catalog->tables->pdata[i];
+        if (is_ours(table)) {
+            phrase_free(table->layout->watermark.doubt);
+            table->layout->watermark.doubt = phrase_copy(lack);
+        }
+    }
+    return true;
+}
+
+static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    const YresBooks books = yres_books(catalog);
+    const Table *own[] = {books.used_tables,   books.surrogate_keys, books.load_log,
+                          books.deleted_loads, books.pipelines,      books.steps,
+                          books.process_log};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++) {
+        if (own[i] != NULL)
+            ((Table *)own[i])->internal = true;
+    }
+    for (guint i = 0; i < catalog->tables->len; i++)
+        claim(catalog->tables->pdata[i]);
+    link_books(catalog, &books);
+    return (books.used_tables == NULL || read_entries(warehouse, catalog, &books, error)) &&
+           yres_read_latest(warehouse, catalog, error);
+}
+
+const Loader loader_yres = {
+    .name = "yres",
+    .survey = survey,
+    .read_runs = yres_read_runs,
+    .inspect = yres_inspect,
+    .check = yres_check,
+    .read_steps = yres_read_steps,
+    .read_jobs = yres_read_jobs,
+    .check_audit = yres_check_audit,
+    .audit = yres_audit,
+    .delegate = yres_delegate,
+    .install = yres_install,
+};

@@ -1,0 +1,193 @@
+#include "loads/marker.h"
+
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+
+static void marker_free(gpointer data)
+{
+    Marker *marker = data;
+    g_free(marker->end);
+    g_free(marker->flag);
+    g_free(marker);
+}
+
+GPtrArray *markers_new(void)
+{
+    return g_ptr_array_new_with_free_func(marker_free);
+}
+
+void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 rows, Moment since)
+{
+    for (guint i = 0; i < markers->len; i++) {
+        Marker *marker = markers->pdata[i];
+        if (g_strcmp0(marker->end, end) == 0 && g_strcmp0(marker->flag, flag) == 0) {
+            marker->rows += rows;
+            marker->since = moment_compare(since, marker->since) < 0 ? since : marker->since;
+            return;
+        }
+    }
+    Marker *marker = g_new0(Marker, 1);
+    *marker = (Marker){g_strdup(end), g_strdup(flag), rows, since};
+    g_ptr_array_add(markers, marker);
+}
+
+bool marker_is_stated(const Layout *layout, const char *end)
+{
+    Moment stated;
+    Moment stored;
+    if (layout->open == NULL)
+        return false;
+    if (moment_parse(layout->open, &stated) && moment_parse(end, &stored))
+        return moment_compare(stated, stored) == 0;
+    return g_strcmp0(layout_value(layout->open), end) == 0;
+}
+
+static const Marker *most_common(const GPtrArray *markers)
+{
+    const Marker *best = markers->len > 0 ? markers->pdata[0] : NULL;
+    for (guint i = 1; i < markers->len; i++) {
+        const Marker *marker = markers->pdata[i];
+        if (marker->rows > best->rows)
+            best = marker;
+    }
+    return best;
+}
+
+static gint64 rows_flagged(const GPtrArray *markers, const char *flag, bool equal)
+{
+    gint64 rows = 0;
+    for (guint i = 0; i < markers->len; i++) {
+        const Marker *marker = markers->pdata[i];
+        rows += (g_strcmp0(marker->flag, flag) == 0) == equal ? marker->rows : 0;
+    }
+    return rows;
+}
+
+void markers_note_closed(History *history, const GPtrArray *closed_flags)
+{
+    const Layout *layout = history->table->layout;
+    history->has_closed = closed_flags->len > 0;
+    history->closed_flag = history->has_closed ? g_strdup(most_common(closed_flags)->flag) : NULL;
+    if (layout->current == NULL || history->markers->len == 0)
+        return;
+    const Marker *open = marker_at(history, NULL);
+    const gint64 rows = rows_flagged(history->markers, open->flag, false) +
+                        rows_flagged(closed_flags, open->flag, true);
+    g_autofree char *count = text_count(rows);
+    if (rows > 0)
+        checks_add(history->checks, CHECK_WARNING, "flag-disagrees",
+                   N_("In %s, %s and %s disagree on which rows are current (rows: %s). The end "
+                      "column decides."),
+                   history->table->label, layout->current->name, layout->valid_to->name, count);
+}
+
+static const char *opposite_flag(const char *closed)
+{
+    static const char *const pairs[][2] = {
+        {"0", "1"},
+        {"N", "Y"},
+        {"n", "y"},
+        {"false", "true"},
+        {"False", "True"},
+        {"FALSE", "TRUE"},
+        {"F", "T"},
+        {"f", "t"},
+        {"No", "Yes"},
+        {"NO", "YES"},
+        {"no", "yes"},
+        {"'0'", "'1'"},
+        {"Expired", "Current"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        if (g_strcmp0(closed, pairs[i][0]) == 0)
+            return pairs[i][1];
+    }
+    return NULL;
+}
+
+/* Where the engine stores times as text, a marker is spelled like the ends beside it. */
+static char *spell_marker(const History *history, const char *open, bool as_given)
+{
+    const Column *column = history->table->layout->valid_to;
+    const Load *newest = history_newest(history);
+    Moment at;
+    if (!moment_parse(open, &at) || (as_given && column->type != TYPE_INTEGER))
+        return g_strdup(open);
+    return history_spell(column, newest != NULL ? newest->last_end : NULL, at);
+}
+
+static void make_marker(History *history, const char *flag)
+{
+    const Layout *layout = history->table->layout;
+    const char *open = layout->open != NULL ? layout->open : layout->usual_open;
+    if (flag == NULL)
+        flag = layout->current_value != NULL ? layout->current_value
+                                             : opposite_flag(history->closed_flag);
+    if (open != NULL && (flag != NULL || layout->current == NULL)) {
+        g_autofree char *end = spell_marker(history, layout_value(open), layout->open != NULL);
+        history->marker_made = true;
+        markers_add(history->markers, end, flag, 0, (Moment){0});
+    } else if (history->has_closed) {
+        checks_add(
+            history->checks, CHECK_FINAL, "ambiguous-boundary",
+            N_("%s has no open row left to show what marks one. Set %s in the table's rule."),
+            history->table->label, open == NULL ? "open" : "current_value");
+    }
+}
+
+void markers_settle(History *history)
+{
+    const Layout *layout = history->table->layout;
+    g_autofree char *usual_flag =
+        history->markers->len > 0 ? g_strdup(marker_at(history, NULL)->flag) : NULL;
+    for (guint i = history->markers->len; i-- > 0;) {
+        const Marker *marker = history->markers->pdata[i];
+        if (layout->open != NULL && !marker_is_stated(layout, marker->end))
+            g_ptr_array_remove_index(history->markers, i);
+    }
+    if (history->markers->len == 0)
+        make_marker(history, usual_flag);
+    for (guint i = 0; i < history->markers->len; i++) {
+        Marker *marker = history->markers->pdata[i];
+        const Marker *first = history->markers->pdata[0];
+        if (layout->current_value != NULL)
+            text_take(&marker->flag, g_strdup(layout_value(layout->current_value)));
+        if (g_strcmp0(marker->end, first->end) != 0)
+            checks_add(history->checks, CHECK_WARNING, "mixed-markers",
+                       N_("Open rows in %s end in both %s and %s. A reopened row gets the marker "
+                          "that was in use at the kept load, unless the table's rule sets open."),
+                       history->table->label, first->end != NULL ? first->end : "NULL",
+                       marker->end != NULL ? marker->end : "NULL");
+    }
+}
+
+static bool is_better(const History *history, const Load *load, const Marker *one,
+                      const Marker *other)
+{
+    const bool flagged = history->table->layout->current != NULL && history->has_closed;
+    const bool one_is_sound = !flagged || g_strcmp0(one->flag, history->closed_flag) != 0;
+    const bool other_is_sound = !flagged || g_strcmp0(other->flag, history->closed_flag) != 0;
+    if (one_is_sound != other_is_sound)
+        return one_is_sound;
+    const bool one_existed = load == NULL || moment_compare(one->since, load->at) <= 0;
+    const bool other_existed = load == NULL || moment_compare(other->since, load->at) <= 0;
+    if (one_existed != other_existed)
+        return one_existed;
+    const int order = moment_compare(one->since, other->since);
+    if (g_strcmp0(one->end, other->end) != 0 && order != 0)
+        return one_existed ? order > 0 : order < 0;
+    return one->rows > other->rows;
+}
+
+const Marker *marker_at(const History *history, const Load *load)
+{
+    if (history->markers->len == 0)
+        return NULL;
+    const Marker *best = history->markers->pdata[0];
+    for (guint i = 1; i < history->markers->len; i++) {
+        if (is_better(history, load, history->markers->pdata[i], best))
+            best = history->markers->pdata[i];
+    }
+    return best;
+}

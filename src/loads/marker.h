@@ -1,0 +1,22 @@
+/* What a reopened row gets in its end column and its flag. */
+#pragma once
+
+#include "loads/timeline.h"
+
+/* An array that owns its Markers. */
+GPtrArray *markers_new(void);
+
+/* Adds to the Marker with this end and flag, which is made if need be. */
+void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 rows, Moment since);
+
+/* Whether this end is the one that the table's rule gives as `open`. */
+bool marker_is_stated(const Layout *layout, const char *end);
+
+/* Takes the closed rows' flags, as Markers, and warns where flag and end disagree. */
+void markers_note_closed(History *history, const GPtrArray *closed_flags);
+
+/* Leaves the markers that agree with the rule, makes one if none is left, or blocks. */
+void markers_settle(History *history);
+
+/* The marker that was in use at that load (the newest for NULL). NULL when none is known. */
+const Marker *marker_at(const History *history, const Load *load);

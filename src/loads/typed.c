@@ -1,0 +1,145 @@
+#include "loads/typed.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+enum { MOST_CANDIDATES = 8 };
+
+static bool lies_within(const char *text, const Stamp *time)
+{
+    Moment at;
+    return moment_parse(text, &at) && moment_compare(time->at, at) <= 0 &&
+           moment_compare(at, stamp_end(time)) < 0;
+}
+
+static bool has_stamp_within(const Load *load, const Stamp *time)
+{
+    for (guint i = 0; i < load->starts->len; i++) {
+        if (lies_within(load->starts->pdata[i], time))
+            return true;
+    }
+    const Moment end = stamp_end(time);
+    return (moment_compare(time->at, load->at) <= 0 && moment_compare(load->at, end) < 0) ||
+           (moment_compare(time->at, load->first) <= 0 && moment_compare(load->first, end) < 0);
+}
+
+static void add_candidates(GPtrArray *candidates, const History *history, const Stamp *time)
+{
+    for (guint i = history->loads->len; i-- > 0;) {
+        const Load *load = history->loads->pdata[i];
+        if ((load_is_live(load) || load->undone) && load->time != NULL &&
+            has_stamp_within(load, time))
+            g_ptr_array_add(candidates, (gpointer)load);
+    }
+}
+
+static void list_candidates(const GPtrArray *candidates, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < MIN(candidates->len, MOST_CANDIDATES); i++)
+        g_ptr_array_add(ids, ((const Load *)candidates->pdata[i])->id);
+    if (candidates->len > MOST_CANDIDATES)
+        g_ptr_array_add(ids, (gpointer) "...");
+    g_autofree char *list = text_join(ids, ", ");
+    if (candidates->len > 0)
+        error_append(error, _("Candidates: %s"), list);
+}
+
+static bool parse_in_order(GStrv parts, int month, int day, Stamp *time)
+{
+    g_autofree char *iso =
+        g_strdup_printf("%s-%s-%s%s", parts[3], parts[month], parts[day], parts[4]);
+    return stamp_parse(iso, time);
+}
+
+/* 25/12/2026 can be read in one way only; 03/04/2026 in two. */
+static bool parse_year_last(const History *history, const char *text, GStrv parts, Stamp *time,
+                            GError **error)
+{
+    Stamp other;
+    const bool day_first = parse_in_order(parts, 2, 1, time);
+    const bool month_first = parse_in_order(parts, 1, 2, &other);
+    if (!day_first && !month_first)
+        return error_set(error, ERROR_USAGE,
+                         _("\"%s\" is no date. Type it as 2026-12-25 02:10:00."), text);
+    if (!day_first)
+        *time = other;
+    if (!day_first || !month_first || moment_compare(time->at, other.at) == 0)
+        return true;
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    add_candidates(candidates, history, time);
+    add_candidates(candidates, history, &other);
+    error_set(
+        error, ERROR_USAGE,
+        _("\"%s\" is ambiguous: day and month could be in either order. Type the year first."),
+        text);
+    list_candidates(candidates, error);
+    return false;
+}
+
+bool typed_parse_time(const History *history, const char *text, Stamp *time, GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(text, -1));
+    if (!history->timed)
+        return error_set(error, ERROR_USAGE,
+                         _("%s has no load %s, and its loads carry no times. `loadrewind loads` "
+                           "lists them; loaded_at in the table's rule gives them times."),
+                         history->table->label, trimmed);
+    if (stamp_parse(trimmed, time))
+        return true;
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(\\d{1,2})[-/.](\\d{1,2})[-/.](\\d{4})(.*)$", trimmed, 0, 0);
+    if (g_strv_length(parts) > 4)
+        return parse_year_last(history, trimmed, parts, time, error);
+    return error_set(error, ERROR_USAGE,
+                     _("\"%s\" is neither a load of %s nor a time. Type a time as 2026-12-25 "
+                       "02:10:00."),
+                     trimmed, history->table->label);
+}
+
+static const Load *find_by_number(const History *history, const char *text)
+{
+    Moment wanted;
+    Moment number;
+    for (guint i = 0; i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        if (text_same(load->id, text) ||
+            (moment_parse_number(text, &wanted) && moment_parse_number(load->id, &number) &&
+             moment_compare(wanted, number) == 0))
+            return load;
+    }
+    return NULL;
+}
+
+static bool names_its_load(const History *history, const Stamp *time)
+{
+    return time->grain == GRAIN_SECOND || (history->by_day && time->grain == GRAIN_DAY);
+}
+
+bool typed_resolve(const History *history, const char *text, Typed *typed, GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    *typed = (Typed){.load = history_find(history, trimmed)};
+    if (typed->load == NULL && history->table->layout->shape == SHAPE_BATCH)
+        typed->load = find_by_number(history, trimmed);
+    if (typed->load != NULL)
+        return true;
+    if (!typed_parse_time(history, trimmed, &typed->time, error))
+        return false;
+    typed->is_time = true;
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    add_candidates(candidates, history, &typed->time);
+    if (candidates->len == 0 || (history->by_day && typed->time.grain > GRAIN_DAY))
+        return true;
+    if (candidates->len == 1 && names_its_load(history, &typed->time)) {
+        typed->load = candidates->pdata[0];
+        return true;
+    }
+    error_set(error, ERROR_USAGE,
+              candidates->len == 1
+                  ? _("\"%s\" is ambiguous: a load of %s lies inside that time. Type its id.")
+                  : _("\"%s\" is ambiguous: several loads of %s lie inside that time. Type an id."),
+              trimmed, history->table->label);
+    list_candidates(candidates, error);
+    return false;
+}

@@ -1,0 +1,17 @@
+/* Loads and times as people type them. */
+#pragma once
+
+#include "loads/timeline.h"
+
+typedef struct {
+    const Load *load; /* NULL for a time that names no load */
+    bool is_time;     /* it is no load's id, letter for letter */
+    Stamp time;
+} Typed;
+
+/* Fails with ERROR_USAGE, and lists the candidates, when the text could mean several things. */
+bool typed_resolve(const History *history, const char *text, Typed *typed,
+                   GError **error) MUST_CHECK;
+
+bool typed_parse_time(const History *history, const char *text, Stamp *time,
+                      GError **error) MUST_CHECK;

@@ -1,0 +1,161 @@
+#include "plan/boundary.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "loads/typed.h"
+
+void boundary_keep(Target *target, const Load *kept)
+{
+    const GPtrArray *loads = target->history->loads;
+    target->keeps = kept;
+    g_ptr_array_set_size(target->removes, 0);
+    for (guint i = 0; i < loads->len && loads->pdata[i] != kept; i++) {
+        const Load *load = loads->pdata[i];
+        if (load->stamped)
+            g_ptr_array_add(target->removes, (gpointer)load);
+    }
+}
+
+static const Load *live_from(const History *history, guint index)
+{
+    for (; index < history->loads->len; index++) {
+        if (load_is_live(history->loads->pdata[index]))
+            return history->loads->pdata[index];
+    }
+    return NULL;
+}
+
+static guint index_of(const History *history, const Load *load)
+{
+    guint index = 0;
+    g_ptr_array_find(history->loads, load, &index);
+    return index;
+}
+
+static void keep_all_but(Target *target, int last)
+{
+    for (guint i = 0; i < target->history->loads->len; i++) {
+        const Load *load = target->history->loads->pdata[i];
+        if (load_is_live(load) && last-- == 0) {
+            boundary_keep(target, load);
+            return;
+        }
+    }
+    boundary_keep(target, NULL);
+}
+
+/* Keeps the loads up to a moment; with `exclusive`, not one that lies right on it. */
+static void cut_at(Plan *plan, Target *target, Moment at, bool exclusive)
+{
+    const History *history = target->history;
+    const int limit = exclusive ? -1 : 0;
+    const Load *kept = NULL;
+    const Load *split = NULL;
+    for (guint i = 0; i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        if (!load_is_live(load))
+            continue;
+        const bool ends_before = moment_compare(load->at, at) <= limit;
+        if (kept == NULL && ends_before)
+            kept = load;
+        if (!ends_before && (kept != NULL || moment_compare(load->first, at) <= limit))
+            split = load;
+    }
+    boundary_keep(target, kept);
+    if (split != NULL)
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The time given does not separate the loads of %s: the load %s lies on both "
+                      "sides of it. Name a load instead."),
+                   history->table->label, split->id);
+}
+
+static void check_time(Plan *plan, const History *history, const Stamp *time)
+{
+    if (*time->zone != '\0' && !history->zoned && !history->table->layout->utc)
+        checks_add(plan->checks, CHECK_WARNING, "assumed-utc",
+                   N_("The time given has a zone and the stamps in %s have none. They are taken "
+                      "to be in UTC."),
+                   history->table->label);
+    for (guint i = 0; history->by_day && time->grain > GRAIN_DAY && i < history->loads->len; i++) {
+        const Load *load = history->loads->pdata[i];
+        if (load_is_live(load) && moment_compare(load->at, time->at) <= 0 &&
+            moment_compare(time->at, moment_add(load->at, NANOS_PER_DAY)) < 0)
+            checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                       N_("%s holds dates only, so it cannot be cut inside the day %s. Name the "
+                          "day alone."),
+                       history->table->label, load->id);
+    }
+}
+
+static bool resolve_typed(Plan *plan, Target *target, const Load **crossed, GError **error)
+{
+    const bool keeps_it = plan->request->to != NULL;
+    const History *history = target->history;
+    Typed typed;
+    if (!typed_resolve(history, keeps_it ? plan->request->to : plan->request->before, &typed,
+                       error))
+        return false;
+    if (typed.is_time)
+        check_time(plan, history, &typed.time);
+    if (typed.load == NULL) {
+        cut_at(plan, target, typed.time.at, !keeps_it);
+        return true;
+    }
+    if (keeps_it && typed.load->status == STATUS_PENDING)
+        return error_set(error, ERROR_USAGE, _("Pending rows are no load to keep."));
+    if (keeps_it && typed.load->undone)
+        *crossed = typed.load;
+    boundary_keep(target, live_from(history, index_of(history, typed.load) + (keeps_it ? 0 : 1)));
+    return true;
+}
+
+static bool resolve_since(Plan *plan, Target *target, GError **error)
+{
+    Stamp time;
+    if (!typed_parse_time(target->history, plan->request->since, &time, error))
+        return false;
+    check_time(plan, target->history, &time);
+    cut_at(plan, target, time.at, true);
+    return true;
+}
+
+static bool resolve_run(Target *target, const char *run, GError **error)
+{
+    for (guint i = 0; i < target->history->loads->len; i++) {
+        const Load *load = target->history->loads->pdata[i];
+        if (!load->undone && load_is_of_run(load, run)) {
+            boundary_keep(target, live_from(target->history, i));
+            return true;
+        }
+    }
+    return error_set(error, ERROR_USAGE, _("%s has no load of the run %s."), target->table->label,
+                     run);
+}
+
+bool boundary_resolve(Plan *plan, Target *target, const Load **crossed, GError **error)
+{
+    const Request *request = plan->request;
+    *crossed = NULL;
+    if (request->to != NULL || request->before != NULL)
+        return resolve_typed(plan, target, crossed, error);
+    if (request->since != NULL)
+        return resolve_since(plan, target, error);
+    if (request->to_run != NULL)
+        return resolve_run(target, request->to_run, error);
+    if (request->last < 1)
+        return error_set(error, ERROR_USAGE,
+                         _("Say how far to roll back: --to, --before or --last."));
+    keep_all_but(target, request->last);
+    return true;
+}
+
+const Load *boundary_find_load(const History *history, const char *typed, GError **error)
+{
+    Typed found;
+    if (!typed_resolve(history, typed, &found, error))
+        return NULL;
+    if (found.load == NULL)
+        error_set(error, ERROR_USAGE, _("%s has no load %s. `loadrewind loads` lists them."),
+                  history->table->label, typed);
+    return found.load;
+}

@@ -1,0 +1,231 @@
+#include "plan/change.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/facts.h"
+#include "journal/journal.h"
+#include "shapes/fingerprint.h"
+
+enum { SMALL_SHARE = 5 };
+
+static const char *const role_names[] = {[ROLE_ROWS] = "rows",
+                                         [ROLE_CHILDREN] = "children",
+                                         [ROLE_SURROGATES] = "surrogates",
+                                         [ROLE_WATERMARK] = "watermark"};
+
+static void assignment_clear(gpointer data)
+{
+    g_free(((Assignment *)data)->value);
+}
+
+Change *change_new(const Table *table, const Table *owner, ChangeRole role)
+{
+    Change *change = g_new0(Change, 1);
+    change->table = table;
+    change->owner = owner;
+    change->role = role;
+    change->rows = -1;
+    change->assignments = g_array_new(FALSE, FALSE, sizeof(Assignment));
+    g_array_set_clear_func(change->assignments, assignment_clear);
+    change->columns = table_stored_columns(table);
+    change->key = g_ptr_array_new();
+    return change;
+}
+
+void change_free(Change *change)
+{
+    if (change == NULL)
+        return;
+    g_array_unref(change->assignments);
+    g_ptr_array_unref(change->columns);
+    g_ptr_array_unref(change->key);
+    g_free(change->copy);
+    g_free(change->where);
+    g_free(change->late_where);
+    g_free(change->holds);
+    g_free(change->gathered);
+    g_free(change->gathers);
+    g_free(change->counter);
+    g_free(change);
+}
+
+GPtrArray *changes_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
+}
+
+void change_set(Change *change, const Column *column, const char *value)
+{
+    const Assignment assignment = {column, g_strdup(value)};
+    g_array_append_val(change->assignments, assignment);
+}
+
+bool change_is_update(const Change *change)
+{
+    return change->assignments->len > 0;
+}
+
+static bool is_insert(const Change *change)
+{
+    return change->backwards && !change_is_update(change);
+}
+
+bool change_is_keyless(const Change *change)
+{
+    return change->replay && !is_insert(change) && change->key->len == 0 &&
+           change->role != ROLE_WATERMARK;
+}
+
+const char *change_verbs(const Change *change)
+{
+    if (change_is_keyless(change))
+        return "DELETE INSERT";
+    if (change_is_update(change))
+        return "UPDATE";
+    if (change->truncate)
+        return "TRUNCATE";
+    return is_insert(change) ? "INSERT" : "DELETE";
+}
+
+static const char *rows_title(const Change *change)
+{
+    const Layout *layout = change->table->layout;
+    const bool versioned = layout != NULL && layout->shape == SHAPE_VERSIONED;
+    if (change->truncate)
+        return N_("Empty the table");
+    if (change_is_update(change) && versioned)
+        return change->backwards ? N_("Close versions again") : N_("Reopen versions");
+    if (change_is_update(change))
+        return change->backwards ? N_("Mark rows pending again") : N_("Promote pending rows");
+    if (versioned)
+        return change->backwards ? N_("Put versions back") : N_("Delete versions");
+    return change->backwards ? N_("Put rows back") : N_("Delete rows");
+}
+
+const char *change_title(const Change *change)
+{
+    switch (change->role) {
+    case ROLE_CHILDREN:
+        return change->backwards ? N_("Put child rows back") : N_("Delete child rows");
+    case ROLE_SURROGATES:
+        return change->backwards ? N_("Put surrogate keys back") : N_("Delete surrogate keys");
+    case ROLE_WATERMARK:
+        return N_("Set the watermark");
+    default:
+        return rows_title(change);
+    }
+}
+
+const char *change_role_name(ChangeRole role)
+{
+    return role_names[role];
+}
+
+ChangeRole change_role_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(role_names); i++) {
+        if (g_strcmp0(name, role_names[i]) == 0)
+            return (ChangeRole)i;
+    }
+    return ROLE_CHILDREN;
+}
+
+bool change_is_small(gint64 rows, const History *history)
+{
+    return rows * SMALL_SHARE < history->rows;
+}
+
+char *change_copy_prefix(const char *action_id)
+{
+    return g_strdup_printf("undo_%.8s%.4s_", action_id, action_id + MIN(strlen(action_id), 9));
+}
+
+char *change_copy_table(const Change *change, const Dialect *dialect)
+{
+    return journal_table(dialect, change->copy);
+}
+
+static bool count_rows(Warehouse *warehouse, const Target *target, Change *change,
+                       const Totals *known, GError **error)
+{
+    if (change->role != ROLE_ROWS)
+        return warehouse_count(warehouse, change->table->sql, change->where, &change->rows, error);
+    if (known != NULL) {
+        change->rows = known->rows;
+        change->holds = fingerprint_of(target->history, known);
+    } else {
+        change->holds =
+            fingerprint_read(warehouse, target->history, change->where, &change->rows, error);
+    }
+    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->history);
+    return change->holds != NULL;
+}
+
+static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target,
+                          const Table *table, ChangeRole role, const char *where,
+                          const Totals *known, GError **error)
+{
+    const Facts *facts = facts_get(warehouse, plan, table, error);
+    if (facts == NULL)
+        return NULL;
+    Change *change = change_new(table, target->table, role);
+    g_ptr_array_add(plan->changes, change);
+    g_autofree char *prefix = change_copy_prefix(plan->id);
+    change->copy = g_strdup_printf("%s%u", prefix, plan->changes->len);
+    change->where = g_strdup(where);
+    change->stage = role == ROLE_WATERMARK ? 0 : target->stage;
+    g_ptr_array_extend(change->key, facts->key, NULL, NULL);
+    return change->stage > 0 || count_rows(warehouse, target, change, known, error) ? change : NULL;
+}
+
+Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
+                        ChangeRole role, const char *where, GError **error)
+{
+    return add_change(warehouse, plan, target, table, role, where, NULL, error);
+}
+
+Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
+                      const Totals *known, GError **error)
+{
+    return add_change(warehouse, plan, target, target->table, ROLE_ROWS, where, known, error);
+}
+
+static void guard_free(gpointer data)
+{
+    Guard *guard = data;
+    g_free(guard->comment);
+    g_free(guard->when);
+    g_free(guard);
+}
+
+GPtrArray *guards_new(void)
+{
+    return g_ptr_array_new_with_free_func(guard_free);
+}
+
+void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when)
+{
+    Guard *guard = g_new0(Guard, 1);
+    *guard = (Guard){g_strdup(comment), g_strdup(when), why};
+    g_ptr_array_add(plan->guards, guard);
+}
+
+static void task_free(gpointer data)
+{
+    Task *task = data;
+    g_free(task->name);
+    g_free(task->sql);
+    g_free(task);
+}
+
+GPtrArray *tasks_new(void)
+{
+    return g_ptr_array_new_with_free_func(task_free);
+}
+
+void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql)
+{
+    Task *task = g_new0(Task, 1);
+    *task = (Task){title, g_strdup(name), g_strdup(sql)};
+    g_ptr_array_add(plan->tasks, task);
+}

@@ -1,0 +1,113 @@
+/*
+ * What a plan is made of. A Change deletes rows or sets columns to constants, and keeps a copy of
+ * the rows as they were. Undo replays a change backwards from that copy, so it needs no new one.
+ */
+#pragma once
+
+#include "plan/plan.h"
+#include "shapes/totals.h"
+
+typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
+
+typedef struct {
+    const Column *column;
+    char *value;
+} Assignment;
+
+typedef struct Change {
+    const Table *table;
+    const Table *owner; /* the plan's table that it is made for */
+    ChangeRole role;
+    int stage;   /* 0 works on the table as it is now; later ones on what earlier ones leave */
+    gint64 rows; /* -1 when only running it will tell */
+    GArray *assignments; /* of Assignment; empty for a delete */
+    GPtrArray *columns;  /* those in the copy */
+    GPtrArray *key;      /* empty for a table without one */
+    char *copy;          /* the copy's name in the journal's schema */
+
+    char *where;            /* on alias t, true of the table before the plan's first change */
+    char *late_where;       /* replaces it in the script when earlier changes would falsify it */
+    char *holds;            /* aggregates that are true of these rows unless the plan is stale */
+    char *gathered;         /* a table that holds its rows and its neighbour's, or NULL */
+    char *gathers;          /* the first of the two makes that table, of the rows that meet this */
+    gint64 kept_rows;       /* when it rebuilds */
+    struct Change *partner; /* of a rebuild: the deletion and the reopening point at each other */
+    char *counter;          /* the identity counter before a TRUNCATE */
+
+    bool needs_copy;      /* a later change reads it, so it is made even under --no-undo */
+    bool by_key;          /* find the rows again through the copy, and not by a second scan */
+    bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
+    bool truncate;
+    bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
+    bool restarts; /* the identity counter starts again */
+    bool replay;   /* the rows come from an earlier action's copy */
+    bool backwards;
+} Change;
+
+/* A condition under which the script stops before it changes anything. */
+typedef struct {
+    char *comment;
+    char *when;
+    const char *why; /* REFUSAL_STALE or REFUSAL_RUNNING */
+} Guard;
+
+#define REFUSAL_STALE "stale plan"
+#define REFUSAL_RUNNING "load running"
+#define REFUSAL_HAS_RUN "already run"
+#define REFUSAL_DATABASE "other database"
+#define REFUSAL_BLOCKED "blocked"
+
+/* A step that is no change of rows. */
+typedef struct {
+    const char *title;
+    char *name;
+    char *sql;
+} Task;
+
+Change *change_new(const Table *table, const Table *owner, ChangeRole role);
+void change_free(Change *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
+
+/* An array that owns its Changes. */
+GPtrArray *changes_new(void);
+
+void change_set(Change *change, const Column *column, const char *value);
+bool change_is_update(const Change *change);
+
+/* The SQL verbs that it runs, for rights and triggers: "DELETE", "DELETE INSERT". */
+const char *change_verbs(const Change *change);
+
+/* A replay that must take identical rows out and put some back, as no key tells them apart. */
+bool change_is_keyless(const Change *change);
+
+/* Whether so few rows are cheaper to copy, and to find again by key, than to scan for twice. */
+bool change_is_small(gint64 rows, const History *history);
+
+/* Its copy, quoted. The caller frees it. */
+char *change_copy_table(const Change *change, const Dialect *dialect);
+
+/* Untranslated; gettext() knows it. */
+const char *change_title(const Change *change);
+const char *change_role_name(ChangeRole role);
+ChangeRole change_role_named(const char *name);
+
+/*
+ * Adds a change of the rows that meet `where`, and gives it a key and a name for its copy. In
+ * stage 0 it also counts them. The plan owns the result.
+ */
+Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
+                        ChangeRole role, const char *where, GError **error) MUST_CHECK;
+
+/* The same for the target's own rows. Totals that are known already spare it the count. */
+Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
+                      const Totals *known, GError **error) MUST_CHECK;
+
+void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when);
+void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql);
+
+/* Arrays that own their Guards, and their Tasks. */
+GPtrArray *guards_new(void);
+GPtrArray *tasks_new(void);
+
+/* "undo_" and the start of the action's id: what the names of its copies start with. */
+char *change_copy_prefix(const char *action_id);

@@ -1,0 +1,79 @@
+#include "plan/request.h"
+
+#include "base/text.h"
+
+static const size_t texts[] = {
+    offsetof(Request, to),     offsetof(Request, before), offsetof(Request, to_run),
+    offsetof(Request, since),  offsetof(Request, run),    offsetof(Request, load),
+    offsetof(Request, action), offsetof(Request, reason), offsetof(Request, user),
+};
+
+Request *request_new(ActionKind kind)
+{
+    Request *request = g_new0(Request, 1);
+    request->kind = kind;
+    return request;
+}
+
+Request *request_copy(const Request *request)
+{
+    Request *copy = g_memdup2(request, sizeof *request);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        char **text = G_STRUCT_MEMBER_P(copy, texts[i]);
+        *text = g_strdup(*text);
+    }
+    copy->tables = g_strdupv(request->tables);
+    copy->accept = g_strdupv(request->accept);
+    return copy;
+}
+
+void request_free(Request *request)
+{
+    if (request == NULL)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(G_STRUCT_MEMBER(char *, request, texts[i]));
+    g_strfreev(request->tables);
+    g_strfreev(request->accept);
+    g_free(request);
+}
+
+static void append(GStrv *list, const char *text)
+{
+    const guint length = *list != NULL ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = g_strdup(text);
+    (*list)[length + 1] = NULL;
+}
+
+void request_add_table(Request *request, const char *table)
+{
+    append(&request->tables, table);
+}
+
+void request_add_accept(Request *request, const char *check)
+{
+    if (!request_accepts(request, check))
+        append(&request->accept, check);
+}
+
+bool request_accepts(const Request *request, const char *check)
+{
+    for (GStrv name = request->accept; name != NULL && *name != NULL; name++) {
+        if (text_same(*name, check))
+            return true;
+    }
+    return false;
+}
+
+const char *action_kind_name(ActionKind kind)
+{
+    static const char *const names[] = {
+        [ACTION_ROLLBACK] = "rollback", [ACTION_RESET] = "reset",
+        [ACTION_UNDO] = "undo",         [ACTION_PURGE] = "purge",
+        [ACTION_BACKOUT] = "backout",   [ACTION_PROMOTE] = "promote",
+        [ACTION_REPEAT] = "repeat",     [ACTION_RESNAPSHOT] = "resnapshot",
+        [ACTION_INSTALL] = "install",
+    };
+    return names[kind];
+}

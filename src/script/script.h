@@ -1,0 +1,12 @@
+/* Turns a plan into the batches that apply sends, and the same as one text to read and save. */
+#pragma once
+
+#include "plan/loader.h"
+
+void script_write(const Warehouse *warehouse, Plan *plan);
+
+/* Records a failure after `done` steps, in a transaction of its own. The caller frees it. */
+char *script_failure(const Plan *plan, guint done, const char *reason);
+
+/* The loaders' audit rows, in a transaction; NULL when there are none. The caller frees it. */
+char *script_audit(const Plan *plan, AuditEvent event, const char *reason);

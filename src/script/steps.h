@@ -1,0 +1,13 @@
+/* The statements of a plan's transaction, from the locks to the last change. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Appends them, and fills plan->steps. */
+void steps_append(GString *sql, Plan *plan, int lock_timeout_ms);
+
+void steps_append_guards(GString *sql, const Plan *plan);
+
+/* A line of the action's log. `rows` is SQL. name and detail may be NULL. */
+void steps_append_log(GString *sql, const Plan *plan, guint line, const char *title,
+                      const char *name, const char *rows, const char *detail);

@@ -1,0 +1,152 @@
+#include "script/summary.h"
+
+#include "actions/planner.h"
+#include "base/text.h"
+#include "sql/quote.h"
+
+enum { LONGEST_CONDITION = 400 };
+
+static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, GError **error)
+{
+    g_autoptr(GPtrArray) sizes = text_list_new();
+    for (guint i = 0; i < change->columns->len; i++) {
+        g_autofree char *column = sql_column("t", change->columns->pdata[i]);
+        g_ptr_array_add(sizes, sql_fill(warehouse->dialect, "bytes", "value", column, NULL));
+    }
+    g_autofree char *columns = sql_list(sizes);
+    g_autoptr(Rows) sample =
+        warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source",
+                      change->table->sql, "where", "1 = 1", "limit", "100", NULL);
+    gint64 total = 0;
+    for (guint row = 0; sample != NULL && row < sample->count; row++) {
+        for (guint column = 0; column < sample->columns; column++)
+            total += rows_number(sample, row, column) + 1;
+    }
+    *bytes += sample != NULL && sample->count > 0 ? total / sample->count * change->rows : 0;
+    return sample != NULL;
+}
+
+bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    for (guint i = 0; plan->undoable && i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (!change->replay && change->rows > 0 &&
+            !measure(warehouse, change, &plan->copy_bytes, error))
+            return false;
+    }
+    return true;
+}
+
+static void add_count(GString *line, const char *verb, gint64 count, const char *noun)
+{
+    g_autofree char *number = text_count(count);
+    g_string_append_printf(line, " %s %s %s%s.", verb, number, noun, count == 1 ? "" : "s");
+}
+
+static void describe_target(GPtrArray *lines, const Plan *plan, const Target *target)
+{
+    const ActionKind kind = plan->request->kind;
+    if (target->history == NULL || (kind != ACTION_ROLLBACK && kind != ACTION_RESET &&
+                                    kind != ACTION_UNDO && kind != ACTION_BACKOUT))
+        return;
+    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
+    const char *noun = versioned ? "version" : "row";
+    GString *loads = g_string_new(target->table->label);
+    if (target->keeps != NULL)
+        g_string_append_printf(loads, ": keep the load %s.", target->keeps->id);
+    else
+        g_string_append(loads, kind == ACTION_UNDO ? ":" : ": keep no load.");
+    if (target->removes->len > 0 || kind != ACTION_UNDO)
+        add_count(loads, "Remove", target->removes->len, "load");
+    if (target->returns->len > 0)
+        add_count(loads, "Bring back", target->returns->len, "load");
+    g_ptr_array_add(lines, g_string_free(loads, FALSE));
+    g_autoptr(GString) rows = g_string_new(NULL);
+    if (target->deleted > 0 || kind != ACTION_UNDO)
+        add_count(rows, "Delete", target->deleted, noun);
+    if (target->reopened > 0 || (versioned && kind == ACTION_ROLLBACK))
+        add_count(rows, "Reopen", target->reopened, noun);
+    if (target->closed > 0)
+        add_count(rows, "Close", target->closed, noun);
+    if (target->restored > 0)
+        add_count(rows, "Put back", target->restored, noun);
+    if (rows->len > 0)
+        g_ptr_array_add(lines, g_strdup(rows->str + 1));
+}
+
+/* The heart of the script, which lies some way down in it. */
+static void describe_conditions(GString *script, const Plan *plan)
+{
+    for (guint i = 0; plan->targets->len == 1 && plan->verify == NULL && i < plan->changes->len;
+         i++) {
+        const Change *change = plan->changes->pdata[i];
+        if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 || change->truncate ||
+            strlen(change->where) > LONGEST_CONDITION || g_str_equal(change->where, "1 = 1"))
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("%s where\n    %s", change_title(change), change->where);
+        sql_comment_lines(script, text);
+    }
+}
+
+static void describe_dependents(GPtrArray *lines, const Target *target)
+{
+    g_autoptr(GPtrArray) names = text_list_new();
+    for (guint i = 0; i < target->dependents->len; i++) {
+        const Dependent *dependent = target->dependents->pdata[i];
+        text_list_add(names, "%s (%s%s)", dependent->name, dependent->kind,
+                      dependent->rebuild ? ", rebuild it afterwards" : "");
+    }
+    g_autofree char *list = text_join(names, ", ");
+    if (names->len > 0)
+        text_list_add(lines, "Depending on %s: %s.", target->table->label, list);
+}
+
+static char *describe_undo(const Plan *plan)
+{
+    gint64 bytes = plan->copy_bytes;
+    const char *unit = "bytes";
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    for (size_t i = 0; bytes >= 10000 && i < G_N_ELEMENTS(units); i++) {
+        bytes /= 1000;
+        unit = units[i];
+    }
+    if (plan->idle)
+        return g_strdup("There is nothing to do.");
+    if (!plan->undoable)
+        return g_strdup("There is NO UNDO for this.");
+    if (bytes == 0)
+        return g_strdup("Can be undone.");
+    return g_strdup_printf("Can be undone: the copy takes about %" G_GINT64_FORMAT " %s.", bytes,
+                           unit);
+}
+
+void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
+{
+    GPtrArray *lines = text_list_new();
+    for (guint i = 0; i < plan->targets->len; i++)
+        describe_target(lines, plan, plan->targets->pdata[i]);
+    g_ptr_array_extend_and_steal(lines, plan->notes);
+    plan->notes = lines;
+    if (plan->idle || plan->changes->len > 0 || plan->verify != NULL)
+        g_ptr_array_add(lines, describe_undo(plan));
+    for (guint i = 0; i < plan->targets->len; i++)
+        describe_dependents(lines, plan->targets->pdata[i]);
+    for (guint i = 0; i < lines->len; i++)
+        sql_comment(script, "%s", (const char *)lines->pdata[i]);
+    for (guint i = 0; i < plan->checks->len; i++) {
+        const Check *check = plan->checks->pdata[i];
+        const char *level = check->accepted       ? "Accepted"
+                            : check_blocks(check) ? "BLOCKED"
+                                                  : "Warning";
+        sql_comment(script, "%s (%s): %s", level, check->name, check->message);
+    }
+    describe_conditions(script, plan);
+    const Branch *branch = warehouse->options.branch;
+    g_string_append(script, "--\n");
+    sql_comment(script, "loadrewind %s on %s%s%s, by %s.", action_kind_name(plan->request->kind),
+                warehouse->options.profile->address->label, branch != NULL ? ", branch " : "",
+                branch != NULL ? branch->name : "", plan->request->user);
+    if (plan->request->reason != NULL)
+        sql_comment(script, "Reason: %s", plan->request->reason);
+}

@@ -1,0 +1,133 @@
+/* The loads of an append-only table are the values of its load column. */
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "shapes/groups.h"
+#include "shapes/scan.h"
+
+static bool is_pending(const Layout *layout, const char *value)
+{
+    Moment marker;
+    Moment number;
+    if (layout->pending == NULL)
+        return false;
+    if (value == NULL)
+        return layout_value(layout->pending) == NULL;
+    if (layout->load->type != TYPE_TEXT && moment_parse_number(layout->pending, &marker) &&
+        moment_parse_number(value, &number))
+        return moment_compare(marker, number) == 0;
+    return g_str_equal(layout->pending, value);
+}
+
+static bool parse_all(const Scan *scan, bool (*parse)(const char *, Moment *))
+{
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        if (!parse(tally->text, &tally->at))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * "B0009" and "B0010" differ in one number only, so they sort as they were numbered. Several
+ * numbers may be in any order, as in "31-01-2026", unless the first is a year or longer.
+ */
+static bool same_pattern(const char *one, const char *other)
+{
+    const char *digits = "0123456789";
+    const bool year_first = strspn(one + strcspn(one, digits), digits) >= strlen("yyyy");
+    int numbers_changed = 0;
+    if (strlen(one) != strlen(other))
+        return false;
+    for (size_t at = 0; one[at] != '\0';) {
+        const size_t length = strspn(one + at, digits);
+        if (strspn(other + at, digits) != length || (length == 0 && one[at] != other[at]))
+            return false;
+        numbers_changed += strncmp(one + at, other + at, length) != 0;
+        at += MAX(length, 1);
+    }
+    return numbers_changed <= 1 || year_first;
+}
+
+/* Values that are neither numbers nor times go by loaded_at, else by their spelling. */
+static void order_names(History *history, const Scan *scan)
+{
+    const Tally *first = &g_array_index(scan->tallies, Tally, 0);
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        tally->at = tally->earliest;
+        if (!tally->timed && !(same_pattern(first->text, tally->text) &&
+                               (i == 0 || same_pattern(tally[-1].text, tally->text))))
+            history->unordered = true;
+    }
+    if (history->unordered)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The values of %s in %s do not show which load came first. Set loaded_at in "
+                      "the table's rule, or remove one load with backout."),
+                   history->table->layout->load->name, history->table->label);
+}
+
+static void order_tallies(History *history, Scan *scan)
+{
+    const Layout *layout = history->table->layout;
+    const bool numbers = parse_all(scan, moment_parse_number);
+    const bool times = !numbers && parse_all(scan, moment_parse);
+    if (!numbers && !times)
+        order_names(history, scan);
+    history->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
+    history->timed = times || layout->epoch || layout->loaded_at != NULL;
+    history->by_day = times;
+    history->zoned = layout->epoch || (times && layout->load->type == TYPE_ZONED) ||
+                     (layout->loaded_at != NULL && layout->loaded_at->type == TYPE_ZONED);
+    for (guint i = 0; (times || layout->epoch) && i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        Stamp stamp;
+        history->by_day &= stamp_parse(tally->text, &stamp) && stamp.grain == GRAIN_DAY;
+        tally->timed = true;
+        tally->earliest = tally->latest = tally->at;
+    }
+    g_array_sort(scan->tallies, scan_compare);
+    if (times && !history->unsorted)
+        scan_check_spelling(history, scan, layout->load, false);
+}
+
+static void add_tally(Scan *scan, const Rows *rows, guint row)
+{
+    Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), (Moment){0});
+    tally->inserted = rows_number(rows, row, GROUP_ROWS);
+    tally->run = g_strdup(rows_text(rows, row, GROUP_RUN));
+    tally->cycle = g_strdup(rows_text(rows, row, GROUP_CYCLE));
+    tally->timed = moment_parse(rows_text(rows, row, GROUP_LEAST), &tally->earliest) &&
+                   moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
+}
+
+bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    Grouping grouping = {{[GROUP_STAMP] = layout->load,
+                          [GROUP_RUN] = layout->run,
+                          [GROUP_CYCLE] = layout->cycle,
+                          [GROUP_LEAST] = layout->loaded_at}};
+    grouping_add_peaks(&grouping, warehouse->dialect, history->table);
+    history->groups = groups_read(warehouse, history->table, &grouping, "1 = 1", error);
+    const Rows *rows = history->groups;
+    if (rows == NULL)
+        return false;
+    for (guint row = 0; row < rows->count; row++) {
+        history->rows += rows_number(rows, row, GROUP_ROWS);
+        if (is_pending(layout, rows_text(rows, row, GROUP_STAMP)))
+            scan->pending += rows_number(rows, row, GROUP_ROWS);
+        else if (rows_text(rows, row, GROUP_STAMP) == NULL)
+            history->has_undated = true;
+        else
+            add_tally(scan, rows, row);
+    }
+    if (history->has_undated)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("Some rows of %s have no %s, so no load can be named for them. Accept this "
+                      "to leave them, or set pending = \"NULL\" if they await promotion."),
+                   history->table->label, layout->load->name);
+    order_tallies(history, scan);
+    return true;
+}

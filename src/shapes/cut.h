@@ -1,0 +1,44 @@
+/*
+ * A boundary between loads, as SQL conditions. Every literal in them is a value that the column
+ * holds, so no stamp is rounded, shifted or respelled. The caller frees every string returned.
+ */
+#pragma once
+
+#include "loads/timeline.h"
+
+typedef struct {
+    const History *history;
+    const Load *kept;         /* or NULL */
+    const GPtrArray *removed; /* of const Load, newest first */
+    bool everything;          /* every row goes, whatever its stamp */
+    bool listed;              /* name each stamp, as a range would take in others */
+    bool unseen;              /* for rows that come back from a copy, which no scan has seen */
+} Cut;
+
+char *cut_removes(const Cut *cut, const char *alias);
+char *cut_keeps(const Cut *cut, const char *alias);
+
+/* On alias t. Successors are sought in removed_rows, or in the table itself for NULL. */
+char *cut_reopens(const Cut *cut, const char *removed_rows);
+
+/* On alias t: the versions that are open once the cut is made. */
+char *cut_leaves_open(const Cut *cut);
+
+/* The least start, or end, of the removed loads, which own it. NULL when they have none. */
+const char *cut_first_removed(const Cut *cut, bool ends);
+
+/* Every open row has no end, or one in the far future. */
+bool cut_opens_far(const Layout *layout);
+
+char *cut_is_open(const History *history, const char *alias);
+char *cut_is_closed(const History *history, const char *alias);
+char *cut_is_no_ghost(const History *history, const char *alias);
+
+/* Ends hold source time, so a version's successor shows which load closed it. */
+bool cut_follows_keys(const Layout *layout);
+
+/* The row `later` is the next version after `earlier`. */
+char *cut_succeeds(const History *history, const char *earlier, const char *later);
+
+/* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
+char *cut_adjoins(const History *history, const char *end, const char *start);

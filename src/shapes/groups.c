@@ -1,0 +1,186 @@
+#include "shapes/groups.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "sql/quote.h"
+
+static bool is_comparable(const Dialect *dialect, const Column *column)
+{
+    return !dialect->has_time_types || column->type == TYPE_INTEGER || column->type == TYPE_DATE ||
+           column->type == TYPE_TIME || column->type == TYPE_ZONED;
+}
+
+void grouping_add_peaks(Grouping *grouping, const Dialect *dialect, const Table *table)
+{
+    const Column *identity = table_identity(table);
+    const GPtrArray *delta = table->layout->delta;
+    if (identity != NULL && identity->type == TYPE_INTEGER)
+        grouping->columns[GROUP_IDENTITY] = identity;
+    for (guint i = 0; i < MIN(delta->len, GROUPS_DELTAS); i++) {
+        if (is_comparable(dialect, delta->pdata[i]))
+            grouping->columns[GROUP_DELTA + i] = delta->pdata[i];
+    }
+}
+
+static const Column *column_at(const Grouping *grouping, int place)
+{
+    return grouping->columns[place == GROUP_GREATEST ? GROUP_LEAST : place];
+}
+
+static Rows *within_limit(Rows *rows, const Table *table, GError **error)
+{
+    if (rows == NULL || rows->count <= GROUPS_MOST)
+        return rows;
+    rows_free(rows);
+    g_autofree char *most = text_count_shown(GROUPS_MOST);
+    error_set(error, ERROR_USAGE,
+              _("%s has more than %s different stamps, too many to be its loads. Describe it with "
+                "a rule whose columns hold one value for each load."),
+              table->label, most);
+    return NULL;
+}
+
+/* For an engine that has an aggregate of ours, which is quicker than its GROUP BY. */
+static char *tally_call(const Dialect *dialect, const Grouping *grouping)
+{
+    g_autoptr(GPtrArray) values = text_list_new();
+    guint width = 0;
+    for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
+        const Column *column = grouping->columns[place];
+        width += column != NULL && place < GROUP_LEAST;
+        if (column != NULL)
+            g_ptr_array_add(values, sql_shown(dialect, "t", column));
+    }
+    g_autofree char *list = sql_list(values);
+    return g_strdup_printf("tally(%d, %u, %s)", GROUPS_MOST + 1, width, list);
+}
+
+static char *tally_columns(const Dialect *dialect, const Grouping *grouping)
+{
+    g_autoptr(GPtrArray) parts = text_list_new();
+    guint next = 0;
+    for (int place = GROUP_ROWS; place < GROUP_IS_END; place++) {
+        const bool given = place == GROUP_ROWS || column_at(grouping, place) != NULL;
+        /* The tally has a least and a greatest of each value that it does not group by. */
+        next += given && place >= GROUP_IDENTITY;
+        g_autofree char *index = g_strdup_printf("%u", next);
+        g_ptr_array_add(parts, given ? sql_fill(dialect, "tally_part", "index", index, NULL)
+                                     : g_strdup("NULL"));
+        next += given;
+    }
+    return sql_list(parts);
+}
+
+static char *shown_at(const Dialect *dialect, const Grouping *grouping, int place)
+{
+    const Column *column = column_at(grouping, place);
+    if (column == NULL)
+        return g_strdup("NULL");
+    if (place < GROUP_LEAST)
+        return sql_shown(dialect, "t", column);
+    return sql_shown_of(dialect, place == GROUP_LEAST ? "MIN" : "MAX", "t", column);
+}
+
+static Rows *ask_for_groups(Warehouse *warehouse, const Table *table, const Grouping *grouping,
+                            const char *where, GError **error)
+{
+    g_autoptr(GPtrArray) shown = text_list_new();
+    g_autoptr(GPtrArray) grouped = g_ptr_array_new();
+    for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
+        g_ptr_array_add(shown, shown_at(warehouse->dialect, grouping, place));
+        if (place < GROUP_LEAST && grouping->columns[place] != NULL)
+            g_ptr_array_add(grouped, (gpointer)grouping->columns[place]);
+    }
+    g_autofree char *columns = sql_list(shown);
+    g_autofree char *groups = sql_columns("t", grouped);
+    g_autofree char *limit = g_strdup_printf("%d", GROUPS_MOST + 1);
+    return warehouse_ask(warehouse, error, "first_groups", "columns", columns, "source", table->sql,
+                         "where", where, "groups", groups, "limit", limit, NULL);
+}
+
+static Rows *ask_for_tally(Warehouse *warehouse, const Table *table, const Grouping *grouping,
+                           const char *where, GError **error)
+{
+    g_autofree char *call = tally_call(warehouse->dialect, grouping);
+    g_autofree char *columns = tally_columns(warehouse->dialect, grouping);
+    return warehouse_ask(warehouse, error, "tally", "columns", columns, "call", call, "source",
+                         table->sql, "where", where, NULL);
+}
+
+Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grouping,
+                  const char *where, GError **error)
+{
+    Rows *rows = sql_has(warehouse->dialect, "tally")
+                     ? ask_for_tally(warehouse, table, grouping, where, error)
+                     : ask_for_groups(warehouse, table, grouping, where, error);
+    return within_limit(rows, table, error);
+}
+
+static Rows *ask_for_two_tallies(Warehouse *warehouse, const Table *table, const Grouping *starts,
+                                 GError **error)
+{
+    const Dialect *dialect = warehouse->dialect;
+    const Grouping ends = {{[GROUP_STAMP] = table->layout->valid_to,
+                            [GROUP_FLAG] = table->layout->current,
+                            [GROUP_LEAST] = starts->columns[GROUP_STAMP],
+                            [GROUP_IDENTITY] = starts->columns[GROUP_IDENTITY]}};
+    g_autofree char *start_call = tally_call(dialect, starts);
+    g_autofree char *start_columns = tally_columns(dialect, starts);
+    g_autofree char *end_call = tally_call(dialect, &ends);
+    g_autofree char *end_columns = tally_columns(dialect, &ends);
+    return warehouse_ask(warehouse, error, "two_tallies", "start_call", start_call, "start_columns",
+                         start_columns, "end_call", end_call, "end_columns", end_columns, "source",
+                         table->sql, NULL);
+}
+
+static void add_peak(GString *inner, GString *outer, const Dialect *dialect, const Column *column,
+                     int place)
+{
+    if (column == NULL) {
+        g_string_append(outer, ", NULL");
+        return;
+    }
+    g_autofree char *name = sql_column("t", column);
+    g_autofree char *peak = g_strdup_printf("MAX(t.peak%d)", place);
+    g_autofree char *shown = sql_by_type(dialect, "shown", column, peak);
+    g_string_append_printf(inner, ", MAX(%s) AS peak%d", name, place);
+    g_string_append_printf(outer, ", %s", shown);
+}
+
+static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Grouping *starts,
+                              GError **error)
+{
+    const Dialect *dialect = warehouse->dialect;
+    const Layout *layout = table->layout;
+    const Column *stamp = starts->columns[GROUP_STAMP];
+    g_autofree char *start = sql_column("t", stamp);
+    g_autofree char *end = sql_column("t", layout->valid_to);
+    g_autofree char *flag = layout->current != NULL ? sql_column("t", layout->current) : NULL;
+    g_autofree char *groups = g_strjoin(", ", start, end, flag, NULL);
+    g_autofree char *shown_start = sql_by_type(dialect, "shown", stamp, "t.began");
+    g_autofree char *shown_end = sql_by_type(dialect, "shown", layout->valid_to, "t.ended");
+    g_autofree char *shown_flag =
+        flag != NULL ? sql_by_type(dialect, "shown", layout->current, "t.flag") : g_strdup("NULL");
+    g_autofree char *least = sql_by_type(dialect, "shown", stamp, "MIN(t.began)");
+    g_autofree char *greatest = sql_by_type(dialect, "shown", stamp, "MAX(t.began)");
+    g_autoptr(GString) peaks = g_string_new(NULL);
+    g_autoptr(GString) shown_peaks = g_string_new(NULL);
+    for (int place = GROUP_IDENTITY; place < GROUP_IS_END; place++)
+        add_peak(peaks, shown_peaks, dialect, starts->columns[place], place);
+    g_autofree char *limit = g_strdup_printf("%d", GROUPS_MOST + 1);
+    return warehouse_ask(warehouse, error, "two_sets", "start", start, "end", end, "flag",
+                         flag != NULL ? flag : "0", "groups", groups, "peaks", peaks->str,
+                         "shown_start", shown_start, "shown_end", shown_end, "shown_flag",
+                         shown_flag, "least", least, "greatest", greatest, "shown_peaks",
+                         shown_peaks->str, "source", table->sql, "limit", limit, NULL);
+}
+
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, GError **error)
+{
+    Grouping starts = {{[GROUP_STAMP] = layout_stamp_column(table->layout)}};
+    grouping_add_peaks(&starts, warehouse->dialect, table);
+    Rows *rows = sql_has(warehouse->dialect, "tally")
+                     ? ask_for_two_tallies(warehouse, table, &starts, error)
+                     : ask_for_two_sets(warehouse, table, &starts, error);
+    return within_limit(rows, table, error);
+}

@@ -1,0 +1,36 @@
+/* A table's rows, counted by their stamps on the server. */
+#pragma once
+
+#include "catalog/warehouse.h"
+
+enum { GROUPS_MOST = 1000000, GROUPS_DELTAS = 2 };
+
+/* The columns of a result. Each is NULL where the Grouping names no column for it. */
+typedef enum {
+    GROUP_ROWS,
+    GROUP_STAMP,
+    GROUP_FLAG,
+    GROUP_RUN = GROUP_FLAG,
+    GROUP_CYCLE,
+    GROUP_LEAST, /* of the ranged column */
+    GROUP_GREATEST,
+    GROUP_IDENTITY, /* this and the deltas are the group's greatest values */
+    GROUP_DELTA,
+    GROUP_IS_END = GROUP_DELTA + GROUPS_DELTAS,
+} GroupColumn;
+
+/* A column for each of GROUP_STAMP to the last delta. GROUP_GREATEST follows GROUP_LEAST. */
+typedef struct {
+    const Column *columns[GROUP_IS_END];
+} Grouping;
+
+/* Also asks for the greatest identity and delta values, where the client can compare them. */
+void grouping_add_peaks(Grouping *grouping, const Dialect *dialect, const Table *table);
+
+/* These refuse a table with more than GROUPS_MOST groups. */
+Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grouping,
+                  const char *where, GError **error) MUST_CHECK;
+
+/* Of a versioned table, in one scan: a group for each start, and one for each end and flag. */
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table,
+                                  GError **error) MUST_CHECK;

@@ -1,0 +1,19 @@
+/* The changes that take a table back across one cut. */
+#pragma once
+
+#include "plan/change.h"
+#include "shapes/cut.h"
+
+/* Child rows, the table's own rows, reopened versions and surrogate keys, in that order. */
+bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
+                GError **error) MUST_CHECK;
+
+/* Only the deletion of child rows whose parents all go. */
+bool rewind_children(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                     GError **error) MUST_CHECK;
+
+/* SELECT of the table's stored columns from source. The caller frees it. */
+char *rewind_select(const Target *target, const char *source, const char *where);
+
+/* On alias t: the rows that are current once the cut is made. The caller frees it. */
+char *rewind_current_after(const Cut *cut);

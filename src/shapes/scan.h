@@ -1,0 +1,39 @@
+/* Reads a table's stamps, grouped by the server. */
+#pragma once
+
+#include "loads/timeline.h"
+
+/* The rows that share one stored stamp. */
+typedef struct {
+    char *text;
+    Moment at; /* a time, or a batch number */
+    bool is_end;
+    gint64 inserted;
+    gint64 closed;
+    char *run; /* this and the rest: batch tables only */
+    char *cycle;
+    bool timed;
+    Moment earliest;
+    Moment latest;
+} Tally;
+
+typedef struct {
+    GArray *tallies; /* of Tally */
+    gint64 pending;  /* rows with the pending marker */
+} Scan;
+
+/* Also fills the history's row count, markers, inversions, flags and checks on the stamps. */
+Scan *scan_table(Warehouse *warehouse, History *history, GError **error) MUST_CHECK;
+void scan_free(Scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+
+/* For the two shapes' own files. */
+Tally *scan_add(Scan *scan, const char *text, Moment at);
+bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError **error) MUST_CHECK;
+bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error) MUST_CHECK;
+
+/* Blocks when the starts (or the ends) are spelled in ways that do not sort as times do. */
+void scan_check_spelling(History *history, const Scan *scan, const Column *column, bool ends);
+
+/* Orders Tallies by `at`. */
+int scan_compare(gconstpointer left, gconstpointer right);

@@ -1,0 +1,13 @@
+/* Removes the surrogate keys that the removed loads added. */
+#pragma once
+
+#include "plan/change.h"
+#include "shapes/cut.h"
+
+/* Adds the change, or the blocker loader-state where it cannot be certain. */
+bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                       GError **error) MUST_CHECK;
+
+/* Adds that blocker if the table has surrogate keys, or an action has removed some. */
+bool surrogates_doubt(Warehouse *warehouse, Plan *plan, const Target *target, const Phrase *doubt,
+                      GError **error) MUST_CHECK;

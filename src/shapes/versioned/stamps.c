@@ -1,0 +1,301 @@
+/* The loads of a versioned table are its starts and its ends, as a load may only close rows. */
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "loads/marker.h"
+#include "shapes/cut.h"
+#include "shapes/groups.h"
+#include "shapes/scan.h"
+#include "shapes/versioned/offset.h"
+#include "sql/quote.h"
+
+enum { MILLISECOND = 1000000, DATETIME_TICK = -3 * MILLISECOND };
+
+static void refuse_value(History *history, const Column *column, const char *text)
+{
+    if (!history->unreadable)
+        checks_add(history->checks, CHECK_FINAL, "ambiguous-boundary",
+                   N_("%s holds \"%s\" in %s, which is neither an ISO time nor a yyyymmdd date. If "
+                      "it marks an open row, set open in the table's rule."),
+                   history->table->label, text, column->name);
+    history->unreadable = true;
+}
+
+static void add_start(History *history, Scan *scan, const char *text, gint64 rows, Moment far)
+{
+    Stamp stamp;
+    history->rows += rows;
+    if (text != NULL && !stamp_parse(text, &stamp)) {
+        refuse_value(history, layout_stamp_column(history->table->layout), text);
+    } else if (text == NULL || moment_is_placeholder(stamp.at)) {
+        history->has_undated = true;
+    } else if (moment_compare(stamp.at, far) >= 0) {
+        history->has_ghosts = true;
+    } else {
+        scan_add(scan, text, stamp.at)->inserted = rows;
+        history->by_day &= stamp.grain == GRAIN_DAY;
+        history->zoned |= *stamp.zone != '\0';
+    }
+}
+
+static void add_starts(History *history, Scan *scan)
+{
+    const Layout *layout = history->table->layout;
+    const Column *column = layout_stamp_column(layout);
+    const Rows *rows = history->groups;
+    const Moment far = moment_far_future();
+    history->by_day = true;
+    for (guint row = 0; row < rows->count; row++) {
+        if (rows_number(rows, row, GROUP_IS_END) == 0)
+            add_start(history, scan, rows_text(rows, row, GROUP_STAMP),
+                      rows_number(rows, row, GROUP_ROWS), far);
+    }
+    history->by_day &= scan->tallies->len > 0;
+    history->far_start = history_far_bound(
+        column, scan->tallies->len > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
+    if (history->has_undated && layout->loaded_at == NULL)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("Some versions in %s start in 1900 or have no start, so the load that wrote "
+                      "them is unknown. Add a column with the load's time, and set loaded_at and "
+                      "key in the table's rule."),
+                   history->table->label);
+    else if (history->has_undated)
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("Some rows of %s have no time in %s. Accept this if they are older than the "
+                      "load to keep."),
+                   history->table->label, column->name);
+}
+
+static void add_end(History *history, Scan *scan, const Rows *rows, guint row, Moment at)
+{
+    Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), at);
+    tally->is_end = true;
+    tally->closed = rows_number(rows, row, GROUP_ROWS);
+    Inversion inversion = {.end = moment_add(at, -history->table->layout->end_offset)};
+    if (moment_parse(rows_text(rows, row, GROUP_GREATEST), &inversion.start) &&
+        moment_compare(inversion.end, inversion.start) < 0)
+        g_array_append_val(history->inversions, inversion);
+}
+
+static Rows *read_end_groups(Warehouse *warehouse, const History *history, const char *also,
+                             GError **error)
+{
+    const Layout *layout = history->table->layout;
+    const Grouping grouping = {{[GROUP_STAMP] = layout->valid_to,
+                                [GROUP_FLAG] = layout->current,
+                                [GROUP_LEAST] = layout_stamp_column(layout)}};
+    g_autofree char *real = cut_is_no_ghost(history, "t");
+    g_autofree char *where = g_strdup_printf("%s AND %s", real, also);
+    return groups_read(warehouse, history->table, &grouping, where, error);
+}
+
+static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    /* Only the starts have shown which rows are ghosts, whose ends must be left out. */
+    g_autoptr(Rows) real =
+        history->has_ghosts ? read_end_groups(warehouse, history, "1 = 1", error) : NULL;
+    if (history->has_ghosts && real == NULL)
+        return false;
+    const Rows *rows = real != NULL ? real : history->groups;
+    const Moment far = moment_far_future();
+    g_autoptr(GPtrArray) closed_flags = markers_new();
+    const char *model = NULL;
+    for (guint row = 0; row < rows->count; row++) {
+        if (real == NULL && rows_number(rows, row, GROUP_IS_END) == 0)
+            continue;
+        const char *end = rows_text(rows, row, GROUP_STAMP);
+        const char *flag = rows_text(rows, row, GROUP_FLAG);
+        Moment at = {0};
+        Moment since = {0};
+        const bool dated = moment_parse(end, &at);
+        moment_parse(rows_text(rows, row, GROUP_LEAST), &since);
+        model = dated ? end : model;
+        if (end == NULL || (dated && moment_compare(at, far) >= 0) ||
+            marker_is_stated(layout, end)) {
+            markers_add(history->markers, end, flag, rows_number(rows, row, GROUP_ROWS), since);
+        } else if (dated) {
+            markers_add(closed_flags, NULL, flag, rows_number(rows, row, GROUP_ROWS), since);
+            if (!cut_follows_keys(layout))
+                add_end(history, scan, rows, row, at);
+        } else {
+            refuse_value(history, layout->valid_to, end);
+        }
+    }
+    history->far_end = history_far_bound(layout->valid_to, model);
+    markers_note_closed(history, closed_flags);
+    return true;
+}
+
+/*
+ * With source times, a version was closed by the load that wrote its successor. Only the end of a
+ * version without one is a load's own time.
+ */
+static bool read_successions(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    g_autofree char *closed = cut_is_closed(history, "t");
+    g_autofree char *forwards = cut_succeeds(history, "t", "s");
+    g_autofree char *backwards = cut_succeeds(history, "s", "t");
+    g_autofree char *last = g_strdup_printf("%s AND NOT EXISTS (SELECT 1 FROM %s AS s WHERE %s)",
+                                            closed, history->table->sql, forwards);
+    g_autofree char *successor =
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", history->table->sql, backwards);
+    g_autoptr(Rows) ends = read_end_groups(warehouse, history, last, error);
+    const Grouping by_load = {{[GROUP_STAMP] = layout->loaded_at}};
+    g_autoptr(Rows) starts =
+        ends != NULL ? groups_read(warehouse, history->table, &by_load, successor, error) : NULL;
+    if (starts == NULL)
+        return false;
+    Moment at;
+    for (guint row = 0; row < ends->count; row++) {
+        if (moment_parse(rows_text(ends, row, GROUP_STAMP), &at))
+            add_end(history, scan, ends, row, at);
+    }
+    for (guint row = 0; row < starts->count; row++) {
+        if (moment_parse(rows_text(starts, row, GROUP_STAMP), &at) && !moment_is_placeholder(at))
+            scan_add(scan, rows_text(starts, row, GROUP_STAMP), at)->closed =
+                rows_number(starts, row, GROUP_ROWS);
+    }
+    return true;
+}
+
+/* Without a key the ends can only be trusted when the starts, too, are the loads' own times. */
+static bool check_keyless_source_time(Warehouse *warehouse, History *history, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    g_autofree char *start = sql_column("t", layout->valid_from);
+    g_autofree char *loaded = sql_column("t", layout->loaded_at);
+    g_autofree char *epoch = history_spell(layout->valid_from, NULL, (Moment){.seconds = 86400});
+    g_autofree char *dated = sql_compare(warehouse->dialect, "t", layout->valid_from, ">", epoch);
+    g_autofree char *where = g_strdup_printf("%s AND %s <> %s", dated, start, loaded);
+    bool differs =
+        layout->valid_from->type == TYPE_INTEGER && layout->loaded_at->type != TYPE_INTEGER;
+    if (!differs && !warehouse_any(warehouse, history->table->sql, where, &differs, error))
+        return false;
+    if (differs)
+        checks_add(history->checks, CHECK_BLOCKER, "source-time",
+                   N_("%s in %s holds source time, so only a version's successor shows which load "
+                      "closed it. Set key in the table's rule."),
+                   layout->valid_from->name, history->table->label);
+    return true;
+}
+
+static bool only_ends_are_by_day(const Scan *scan)
+{
+    bool any_end = false;
+    bool any_time = false;
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        Stamp stamp;
+        if (!stamp_parse(tally->text, &stamp))
+            continue;
+        if (tally->is_end && stamp.grain != GRAIN_DAY)
+            return false;
+        any_end |= tally->is_end;
+        any_time |= !stamp_is_midnight(&stamp);
+    }
+    return any_end && any_time;
+}
+
+static void check_grain(History *history, const Scan *scan)
+{
+    const Layout *layout = history->table->layout;
+    if (only_ends_are_by_day(scan))
+        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("In %s, %s holds dates and %s holds times, so an end does not show which of "
+                      "a day's loads wrote it."),
+                   history->table->label, layout->valid_to->name,
+                   layout_stamp_column(layout)->name);
+}
+
+/* DATETIME counts in steps of 3.33 ms, so 3 ms before .007 is stored as .003. */
+static void snap_to_ticks(Scan *scan)
+{
+    for (guint i = scan->tallies->len; i-- > 1;) {
+        Tally *end = &g_array_index(scan->tallies, Tally, i - 1);
+        const Tally *next = end + 1;
+        if (end->is_end && moment_compare(moment_add(end->at, MILLISECOND), next->at) >= 0)
+            end->at = end->earliest = end->latest = next->at;
+    }
+}
+
+/* No load has run in the future, so such an end came with the row. */
+static void check_future(History *history, const Scan *scan)
+{
+    const Moment tomorrow = moment_add(moment_now(), NANOS_PER_DAY);
+    const Tally *end = NULL;
+    const Tally *start = NULL;
+    for (guint i = scan->tallies->len; i-- > 0;) {
+        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        if (moment_compare(tally->at, tomorrow) <= 0)
+            break;
+        *(tally->is_end ? &end : &start) = tally;
+    }
+    const Layout *layout = history->table->layout;
+    if (end != NULL || start != NULL)
+        checks_add(
+            history->checks, start == NULL ? CHECK_BLOCKER : CHECK_WARNING, "source-time",
+            N_("%s holds %s in %s, which lies in the future and so is no load's time. Accept "
+               "this only if the loader's clock is ahead."),
+            history->table->label, (start != NULL ? start : end)->text,
+            (start != NULL ? layout_stamp_column(layout) : layout->valid_to)->name);
+}
+
+/* A version is tied to its successor by =, which no NULL meets. */
+static bool check_null_keys(Warehouse *warehouse, History *history, GError **error)
+{
+    const GPtrArray *key = history->table->layout->key;
+    for (guint i = 0; i < key->len; i++) {
+        const Column *column = key->pdata[i];
+        g_autofree char *null = sql_equals(warehouse->dialect, "t", column, NULL);
+        g_autofree char *closed = cut_is_closed(history, "t");
+        g_autofree char *where = g_strconcat(null, " AND ", closed, NULL);
+        bool any = false;
+        if (column->nullable && !warehouse_any(warehouse, history->table->sql, where, &any, error))
+            return false;
+        if (any)
+            checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                       N_("Closed versions in %s have NULL in the key column %s, so their "
+                          "successors cannot be found. Set a key without NULLs."),
+                       history->table->label, column->name);
+    }
+    return true;
+}
+
+bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+{
+    const Layout *layout = history->table->layout;
+    history->timed = true;
+    history->groups = groups_read_starts_and_ends(warehouse, history->table, error);
+    if (history->groups == NULL)
+        return false;
+    add_starts(history, scan);
+    if (!read_ends(warehouse, history, scan, error))
+        return false;
+    if (history->unreadable)
+        return true;
+    if (cut_follows_keys(layout) && !(read_successions(warehouse, history, scan, error) &&
+                                      check_null_keys(warehouse, history, error)))
+        return false;
+    if (layout->loaded_at != NULL && layout->key->len == 0 &&
+        !check_keyless_source_time(warehouse, history, error))
+        return false;
+    g_array_sort(scan->tallies, scan_compare);
+    scan_check_spelling(history, scan, layout_stamp_column(layout), false);
+    scan_check_spelling(history, scan, layout->valid_to, true);
+    check_grain(history, scan);
+    if (!offset_check(warehouse, history, scan, error))
+        return false;
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        tally->at = moment_add(tally->at, tally->is_end ? -layout->end_offset : 0);
+        tally->earliest = tally->latest = tally->at;
+        tally->timed = true;
+    }
+    g_array_sort(scan->tallies, scan_compare);
+    if (layout->end_offset == DATETIME_TICK)
+        snap_to_ticks(scan);
+    check_future(history, scan);
+    return true;
+}
