@@ -18,8 +18,8 @@ static bool find_kept(Target *target)
     guint passed = 0;
     target->keeps = NULL;
     bool newest = true;
-    for (guint i = 0; target->keeps == NULL && i < target->history->loads->len; i++) {
-        const Load *load = target->history->loads->pdata[i];
+    for (guint i = 0; target->keeps == NULL && i < target->timeline->loads->len; i++) {
+        const Load *load = target->timeline->loads->pdata[i];
         if (is_chosen(target, load))
             passed++;
         else if (load_is_live(load))
@@ -32,9 +32,9 @@ static bool find_kept(Target *target)
 
 static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
-    const Cut cut = {.history = target->history, .removed = target->removes, .listed = true};
-    for (guint i = 0; i < target->history->checks->len; i++) {
-        const Check *check = target->history->checks->pdata[i];
+    const Cut cut = {.timeline = target->timeline, .removed = target->removes, .listed = true};
+    for (guint i = 0; i < target->timeline->checks->len; i++) {
+        const Check *check = target->timeline->checks->pdata[i];
         if (!g_str_equal(check->name, "ambiguous-boundary"))
             checks_copy(plan->checks, check);
     }
@@ -49,7 +49,7 @@ static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target,
                       "removed rows again. Use repeat or resnapshot for that."),
                    target->table->label);
     return rewind_add(warehouse, plan, target, &cut, error) &&
-           (target->history->status == STATUS_QUEUED ||
+           (target->timeline->status == STATUS_QUEUED ||
             watermark_set(warehouse, plan, target, remaining, error));
 }
 
@@ -70,7 +70,7 @@ static bool remove_chosen(Warehouse *warehouse, Plan *plan, Target *target, GErr
         return true;
     }
     const bool as_rollback =
-        newest && !target->history->unordered && oldest->status != STATUS_PENDING;
+        newest && !target->timeline->unordered && oldest->status != STATUS_PENDING;
     return as_rollback ? rollback_target(warehouse, plan, target, error)
                        : remove_from_middle(warehouse, plan, target, error);
 }
@@ -87,7 +87,7 @@ static bool remove_all_chosen(Warehouse *warehouse, Plan *plan, GError **error)
 
 static bool choose_load(Target *target, const char *typed, GError **error)
 {
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     if (target->table->layout->shape == SHAPE_NONE)
         return true;
     if (typed == NULL || text_same(typed, "pending") ||
@@ -96,11 +96,11 @@ static bool choose_load(Target *target, const char *typed, GError **error)
             return error_set(error, ERROR_USAGE,
                              _("The rule of %s sets no pending marker. Name a load with --load."),
                              target->table->label);
-        if (history_pending(history) != NULL)
-            g_ptr_array_add(target->removes, (gpointer)history_pending(history));
+        if (timeline_pending(timeline) != NULL)
+            g_ptr_array_add(target->removes, (gpointer)timeline_pending(timeline));
         return true;
     }
-    const Load *load = boundary_find_load(history, typed, error);
+    const Load *load = boundary_find_load(timeline, typed, error);
     if (load != NULL && !load->stamped)
         return error_set(error, ERROR_USAGE, _("The load %s has no rows in %s."), load->id,
                          target->table->label);
@@ -121,10 +121,10 @@ bool backout_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_U
     return remove_all_chosen(warehouse, plan, error);
 }
 
-static bool has_run(const History *history, const char *run)
+static bool has_run(const Timeline *timeline, const char *run)
 {
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (load_is_live(load) && (load_is_of_run(load, run) || load->several_runs))
             return true;
     }
@@ -138,11 +138,11 @@ static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
         const Loader *loader = table->layout->loader;
         if (table->layout->run == NULL && (loader == NULL || loader->read_runs == NULL))
             continue;
-        g_autoptr(History) history = history_read(warehouse, table, error);
-        if (history == NULL)
+        g_autoptr(Timeline) timeline = loads_read(warehouse, table, error);
+        if (timeline == NULL)
             return false;
-        if (has_run(history, plan->request->run))
-            plan_add_target(plan, table, g_steal_pointer(&history));
+        if (has_run(timeline, plan->request->run))
+            plan_add_target(plan, table, g_steal_pointer(&timeline));
     }
     return plan_check_size(plan->targets->len, error);
 }
@@ -163,7 +163,7 @@ static GPtrArray *last_cycles(const Plan *plan)
 {
     GPtrArray *cycles = g_ptr_array_new();
     for (guint i = 0; i < plan->targets->len; i++) {
-        const GPtrArray *loads = ((const Target *)plan->targets->pdata[i])->history->loads;
+        const GPtrArray *loads = ((const Target *)plan->targets->pdata[i])->timeline->loads;
         for (guint j = 0; j < loads->len; j++) {
             const Load *load = loads->pdata[j];
             if (load_is_live(load) && load->cycle != NULL &&
@@ -193,8 +193,8 @@ static void check_one_run(Plan *plan, const Target *target)
 
 static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
 {
-    for (guint i = 0; i < target->history->loads->len; i++) {
-        const Load *load = target->history->loads->pdata[i];
+    for (guint i = 0; i < target->timeline->loads->len; i++) {
+        const Load *load = target->timeline->loads->pdata[i];
         if (load->several_runs)
             checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
                        N_("The rows of the load %s in %s belong to more than one run or cycle."),

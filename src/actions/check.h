@@ -1,4 +1,4 @@
-/* What `check` reports beyond a History's own checks. */
+/* What `check` reports beyond a Timeline's own checks. */
 #pragma once
 
 #include "loads/timeline.h"
@@ -11,14 +11,14 @@ typedef struct {
 } Damage;
 
 typedef struct {
-    History *history;   /* its checks give the verdict: exact unless one blocks */
+    Timeline *timeline; /* its checks give the verdict: exact unless one blocks */
     GPtrArray *damage;  /* of Damage, oldest load first */
     GPtrArray *indexes; /* CREATE INDEX statements that would speed a rollback up */
-} Health;
+} TableCheck;
 
-Health *health_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
-void health_free(Health *health);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Health, health_free)
+TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+void table_check_free(TableCheck *checked);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableCheck, table_check_free)
 
 /* A rule to start from, in the config's syntax, for a table without a layout. */
-char *health_suggest_rule(const Table *table);
+char *check_suggest_rule(const Table *table);

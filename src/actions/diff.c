@@ -56,7 +56,7 @@ static char *order_of(const Target *target, const GPtrArray *columns)
 {
     g_autoptr(GPtrArray) order = g_ptr_array_copy(target->table->layout->key, NULL, NULL);
     const Column *identity = table_identity(target->table);
-    const Dialect *dialect = target->history->catalog->dialect;
+    const Dialect *dialect = target->timeline->catalog->dialect;
     for (guint i = 0; i < columns->len; i++) {
         const Column *column = columns->pdata[i];
         const bool sortable =
@@ -102,7 +102,7 @@ static char *key_text(const GPtrArray *key, GPtrArray *columns, const GPtrArray 
 static void show_as_current(const Target *target, GPtrArray *columns, GPtrArray *values)
 {
     const Layout *layout = target->table->layout;
-    const Marker *marker = marker_at(target->history, target->keeps);
+    const Marker *marker = marker_at(target->timeline, target->keeps);
     Moment end;
     guint index = 0;
     if (values == NULL || marker == NULL || !g_ptr_array_find(columns, layout->valid_to, &index) ||
@@ -141,7 +141,7 @@ static Rows *read_part(Warehouse *warehouse, const Target *target, const GPtrArr
     const char *other = cursor->part == PART_LEAVING ? target->arriving : target->leaving;
     if (own == NULL)
         return rows_new(0);
-    const bool pairs = other != NULL && key->len > 0 && !target->history->many_current;
+    const bool pairs = other != NULL && key->len > 0 && !target->timeline->many_current;
     g_autofree char *same = sql_join("s", "t", key);
     g_autofree char *order = order_of(target, columns);
     g_autofree char *shown = shown_columns(dialect, columns, "t");

@@ -6,8 +6,8 @@
 #include "plan/boundary.h"
 #include "shapes/watermark.h"
 
-struct Watch {
-    Plan *before; /* its targets hold the histories from before the run */
+struct GuardedRun {
+    Plan *before; /* its targets hold the timelines from before the run */
 };
 
 static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
@@ -25,7 +25,7 @@ static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data G_G
         g_autofree char *next = promotes ? promote_next_value(plan, target, error) : NULL;
         if (promotes && next == NULL)
             return false;
-        if (history_pending(target->history) != NULL)
+        if (timeline_pending(target->timeline) != NULL)
             checks_add(plan->checks, CHECK_FINAL, "running-load",
                        N_("%s has pending rows of an earlier job, which this one would promote "
                           "with its own. If that job crashed, remove them with backout."),
@@ -34,7 +34,7 @@ static bool note_tables(Warehouse *warehouse, Plan *plan, gconstpointer data G_G
     return true;
 }
 
-Watch *watch_begin(Warehouse *warehouse, const Request *request, GError **error)
+GuardedRun *guard_begin(Warehouse *warehouse, const Request *request, GError **error)
 {
     Request noting = *request;
     noting.kind = ACTION_PROMOTE;
@@ -47,22 +47,22 @@ Watch *watch_begin(Warehouse *warehouse, const Request *request, GError **error)
         error_set(error, ERROR_BLOCKED, "%s: %s", blocker->name, blocker->shown);
         return NULL;
     }
-    Watch *watch = g_new0(Watch, 1);
-    watch->before = g_steal_pointer(&before);
-    return watch;
+    GuardedRun *guarded = g_new0(GuardedRun, 1);
+    guarded->before = g_steal_pointer(&before);
+    return guarded;
 }
 
-void watch_free(Watch *watch)
+void guarded_run_free(GuardedRun *guarded)
 {
-    if (watch != NULL)
-        plan_free(watch->before);
-    g_free(watch);
+    if (guarded != NULL)
+        plan_free(guarded->before);
+    g_free(guarded);
 }
 
 static bool take_back_target(Warehouse *warehouse, Plan *plan, Target *target, const Target *before,
                              GError **error)
 {
-    const Load *kept = history_find(target->history, before->newest_after);
+    const Load *kept = timeline_find(target->timeline, before->newest_after);
     const bool still_there = before->newest_after == NULL || (kept != NULL && load_is_live(kept));
     target->knows_watermark = before->knows_watermark;
     if (still_there)
@@ -72,7 +72,7 @@ static bool take_back_target(Warehouse *warehouse, Plan *plan, Target *target, c
     if (before->knows_watermark &&
         !watermark_restore(warehouse, plan, target, before->watermark, error))
         return false;
-    if (!still_there || target->rows_after != before->history->rows ||
+    if (!still_there || target->rows_after != before->timeline->rows ||
         (kept != NULL && kept->closed != before->keeps->closed))
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The run changed rows of %s that belong to earlier loads, so its stamps do "
@@ -97,13 +97,13 @@ static bool take_back(Warehouse *warehouse, Plan *plan, gconstpointer data, GErr
     return targets != NULL;
 }
 
-Plan *watch_end(Warehouse *warehouse, const Watch *watch, bool succeeded, GError **error)
+Plan *guard_end(Warehouse *warehouse, const GuardedRun *guarded, bool succeeded, GError **error)
 {
-    g_autoptr(Request) request = request_copy(watch->before->request);
+    g_autoptr(Request) request = request_copy(guarded->before->request);
     g_clear_pointer(&request->tables, g_strfreev);
     bool only_pending = true;
-    for (guint i = 0; i < watch->before->targets->len; i++) {
-        const Table *table = ((const Target *)watch->before->targets->pdata[i])->table;
+    for (guint i = 0; i < guarded->before->targets->len; i++) {
+        const Table *table = ((const Target *)guarded->before->targets->pdata[i])->table;
         request_add_table(request, table->label);
         only_pending &= table->layout->pending != NULL;
     }
@@ -115,5 +115,5 @@ Plan *watch_end(Warehouse *warehouse, const Watch *watch, bool succeeded, GError
     for (size_t i = 0; i < G_N_ELEMENTS(moot); i++)
         request_add_accept(request, moot[i]);
     request->kind = only_pending ? ACTION_BACKOUT : ACTION_ROLLBACK;
-    return plan_build_with(warehouse, request, take_back, watch->before, error);
+    return plan_build_with(warehouse, request, take_back, guarded->before, error);
 }

@@ -3,16 +3,16 @@
 
 #include "plan/plan.h"
 
-typedef struct Watch Watch;
+typedef struct GuardedRun GuardedRun;
 
 /*
  * Notes where request->tables stand. ERROR_BLOCKED when a failed run could not be taken back
  * exactly, or when rows are pending from an earlier one.
  */
-Watch *watch_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
-void watch_free(Watch *watch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
+GuardedRun *guard_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
+void guarded_run_free(GuardedRun *guarded);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardedRun, guarded_run_free)
 
 /* One plan that promotes the pending rows, or takes the run back. It may be idle. */
-Plan *watch_end(Warehouse *warehouse, const Watch *watch, bool succeeded,
+Plan *guard_end(Warehouse *warehouse, const GuardedRun *guarded, bool succeeded,
                 GError **error) MUST_CHECK;

@@ -83,7 +83,7 @@ static bool walk_from(Walk *walk, const Plan *plan, const Target *target, GError
 {
     const Facts *facts = g_hash_table_lookup(plan->facts, target->table);
     g_hash_table_add(walk->seen, g_strdup(target->table->label));
-    if (target->history != NULL && !visit(walk, target->table, 1, error))
+    if (target->timeline != NULL && !visit(walk, target->table, 1, error))
         return false;
     for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
         const Reference *reference = facts->references->pdata[i];

@@ -12,8 +12,8 @@ typedef bool (*PlanBuilder)(Warehouse *warehouse, Plan *plan, gconstpointer data
 Plan *plan_build_with(Warehouse *warehouse, const Request *request, PlanBuilder builder,
                       gconstpointer data, GError **error) MUST_CHECK;
 
-/* Takes the history, which may be NULL. */
-Target *plan_add_target(Plan *plan, const Table *table, History *history);
+/* Takes the timeline, which may be NULL. */
+Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline);
 
 /* Fails when a plan would have more than PLAN_MOST_TABLES. */
 bool plan_check_size(guint tables, GError **error) MUST_CHECK;

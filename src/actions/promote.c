@@ -16,9 +16,9 @@ char *promote_next_value(const Plan *plan, const Target *target, GError **error)
         const Target *other = plan->targets->pdata[i];
         const Layout *its = other->table->layout;
         for (guint j = 0; its->pending != NULL && its->rule->promote_to == NULL &&
-                          j < other->history->loads->len;
+                          j < other->timeline->loads->len;
              j++) {
-            const Load *load = other->history->loads->pdata[j];
+            const Load *load = other->timeline->loads->pdata[j];
             Moment number;
             if (load->status == STATUS_PENDING)
                 continue;
@@ -66,7 +66,7 @@ bool promote_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_U
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {
         Target *target = plan->targets->pdata[i];
-        if (history_pending(target->history) != NULL &&
+        if (timeline_pending(target->timeline) != NULL &&
             !promote_target(warehouse, plan, target, error))
             return false;
     }

@@ -10,9 +10,9 @@
 static const Load *choose_load(const Target *target, const char *typed, GError **error)
 {
     if (typed != NULL)
-        return boundary_find_load(target->history, typed, error);
-    for (guint i = target->history->loads->len; i-- > 0;) {
-        const Load *load = target->history->loads->pdata[i];
+        return boundary_find_load(target->timeline, typed, error);
+    for (guint i = target->timeline->loads->len; i-- > 0;) {
+        const Load *load = target->timeline->loads->pdata[i];
         if (load->status == STATUS_INCOMPLETE)
             return load;
     }

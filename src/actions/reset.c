@@ -33,23 +33,23 @@ static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GErr
 
 static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     plan_copy_checks(plan, target, false);
     if (target->table->layout->shape == SHAPE_NONE)
         return true;
     boundary_keep(target, NULL);
     rollback_check_pending(plan, target);
-    const Cut cut = {.history = history, .removed = target->removes, .everything = true};
+    const Cut cut = {.timeline = timeline, .removed = target->removes, .everything = true};
     if (!rewind_children(warehouse, plan, target, &cut, error))
         return false;
     Change *change =
         plan_add_change(warehouse, plan, target, target->table, ROLE_ROWS, "1 = 1", error);
     if (change == NULL || !choose_method(warehouse, plan, change, error))
         return false;
-    if (change->rows != history->rows)
-        return fingerprint_fail_stale(history, error);
+    if (change->rows != timeline->rows)
+        return fingerprint_fail_stale(timeline, error);
     const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
-    g_autofree char *current = versioned ? cut_is_open(history, "t") : g_strdup("1 = 1");
+    g_autofree char *current = versioned ? cut_is_open(timeline, "t") : g_strdup("1 = 1");
     target->leaving = rewind_select(target, target->table->sql, current);
     target->rewinds = true;
     target->deleted = change->rows;

@@ -11,9 +11,9 @@ enum { LONGEST_HALF_MS = 10 * 60 * 1000, HALVES_APART = 10 };
 
 static void check_inversions(Plan *plan, const Target *target)
 {
-    const History *history = target->history;
-    for (guint i = 0; target->keeps != NULL && i < history->inversions->len; i++) {
-        const Inversion *inversion = &g_array_index(history->inversions, Inversion, i);
+    const Timeline *timeline = target->timeline;
+    for (guint i = 0; target->keeps != NULL && i < timeline->inversions->len; i++) {
+        const Inversion *inversion = &g_array_index(timeline->inversions, Inversion, i);
         if (moment_compare(inversion->end, target->keeps->at) > 0 ||
             moment_compare(target->keeps->first, inversion->start) > 0)
             continue;
@@ -33,10 +33,10 @@ static bool is_half_a_load(const Load *load, bool closes)
 }
 
 /* True where no load both closes and inserts, and every other load is far from these two. */
-static bool stand_together(const History *history, const Load *kept, const Load *next, gint64 gap)
+static bool stand_together(const Timeline *timeline, const Load *kept, const Load *next, gint64 gap)
 {
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (load_is_live(load) && load != kept && load != next &&
             ((load->inserted > 0 && load->closed > 0) ||
              ABS(moment_milliseconds_between(load->at, kept->at)) < gap * HALVES_APART))
@@ -59,7 +59,7 @@ static void check_halves(Plan *plan, const Target *target)
     const bool closes_first = is_half_a_load(kept, true) && is_half_a_load(next, false);
     const bool inserts_first = is_half_a_load(kept, false) && is_half_a_load(next, true);
     if ((closes_first || inserts_first) && gap >= 0 && gap < LONGEST_HALF_MS &&
-        stand_together(target->history, kept, next, gap))
+        stand_together(target->timeline, kept, next, gap))
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("In %s, the loads %s and %s look like one load that stamps its ends and its "
                       "starts apart. Keep both, or neither."),
@@ -85,7 +85,7 @@ static bool check_two_current_rows(Warehouse *warehouse, Plan *plan, const Targe
                                    const char *current, GError **error)
 {
     const Layout *layout = target->table->layout;
-    if (current == NULL || layout->shape != SHAPE_VERSIONED || target->history->many_current ||
+    if (current == NULL || layout->shape != SHAPE_VERSIONED || target->timeline->many_current ||
         layout->key->len == 0)
         return true;
     bool may = false;
@@ -117,7 +117,7 @@ bool rollback_check_result(Warehouse *warehouse, Plan *plan, const Target *targe
                    N_("The load %s of %s did not succeed, and may have left only part of its rows. "
                       "Keep an earlier one."),
                    kept->id, target->table->label);
-    if (target->history->status == STATUS_QUEUED)
+    if (target->timeline->status == STATUS_QUEUED)
         checks_add(
             plan->checks, CHECK_BLOCKER, "snapshot-queued",
             N_("A full reload of %s is queued, and a rollback would cancel it by setting the "
@@ -130,13 +130,13 @@ bool rollback_check_result(Warehouse *warehouse, Plan *plan, const Target *targe
 
 static void check_removal(Plan *plan, const Target *target)
 {
-    const Load *pending = history_pending(target->history);
+    const Load *pending = timeline_pending(target->timeline);
     const bool only_pending = pending != NULL && target->removes->len == 1;
     if (target->keeps == NULL && target->removes->len > 0 && !only_pending)
         checks_add(plan->checks, CHECK_BLOCKER, "empties-table",
                    N_("No load of %s would remain. To start again from nothing, use reset."),
                    target->table->label);
-    if (target->keeps == NULL && plan->request->to != NULL && target->history->was_reset)
+    if (target->keeps == NULL && plan->request->to != NULL && target->timeline->was_reset)
         checks_add(plan->checks, CHECK_BLOCKER, "history-gone",
                    N_("%s was reset after that time. Name a crossed-out load to bring it back from "
                       "an undo copy, or restore a backup."),
@@ -146,7 +146,7 @@ static void check_removal(Plan *plan, const Target *target)
 
 void rollback_check_pending(Plan *plan, const Target *target)
 {
-    if (history_pending(target->history) != NULL && plan->request->kind != ACTION_BACKOUT)
+    if (timeline_pending(target->timeline) != NULL && plan->request->kind != ACTION_BACKOUT)
         checks_add(plan->checks, CHECK_BLOCKER, "running-load",
                    N_("%s has pending rows, so a job may be running. If it crashed, remove them "
                       "with backout."),
@@ -158,7 +158,7 @@ static void describe_rows(Target *target, const Cut *cut)
     const char *table = target->table->sql;
     g_autofree char *removes = cut_removes(cut, "t");
     if (target->table->layout->shape == SHAPE_VERSIONED) {
-        g_autofree char *open = cut_is_open(target->history, "t");
+        g_autofree char *open = cut_is_open(target->timeline, "t");
         g_autofree char *reopens = cut_reopens(cut, NULL);
         text_take(&removes, g_strconcat(removes, " AND ", open, NULL));
         target->arriving = rewind_select(target, table, reopens);
@@ -168,14 +168,14 @@ static void describe_rows(Target *target, const Cut *cut)
 
 bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     plan_copy_checks(plan, target, true);
-    if (target->table->layout->shape == SHAPE_NONE || history->unreadable)
+    if (target->table->layout->shape == SHAPE_NONE || timeline->unreadable)
         return true;
-    const Cut cut = {.history = history,
+    const Cut cut = {.timeline = timeline,
                      .kept = target->keeps,
                      .removed = target->removes,
-                     .listed = history->unsorted};
+                     .listed = timeline->unsorted};
     target->rewinds = true;
     target->base = target->keeps;
     text_take(&target->newest_after, target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
@@ -191,7 +191,7 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
 static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Load *crossed = NULL;
-    const bool usable = target->table->layout->shape != SHAPE_NONE && !target->history->unreadable;
+    const bool usable = target->table->layout->shape != SHAPE_NONE && !target->timeline->unreadable;
     if (usable && !boundary_resolve(plan, target, &crossed, error)) {
         /* Only the journal knows the crossed-out loads. */
         if (warehouse->journal_error != NULL && plan->request->to != NULL)

@@ -52,8 +52,8 @@ static void check_target(Plan *plan, const Target *target)
             plan->checks, CHECK_BLOCKER, "fallback-branch",
             N_("%s is not on the chosen branch: this plan would change the fallback's table."),
             label);
-    for (guint i = 0; target->history != NULL && i < target->history->runs->len; i++) {
-        const Run *run = target->history->runs->pdata[i];
+    for (guint i = 0; target->timeline != NULL && i < target->timeline->runs->len; i++) {
+        const Run *run = target->timeline->runs->pdata[i];
         g_autofree char *since = run->status == STATUS_RUNNING || run->status == STATUS_PLANNED
                                      ? moment_format(run->started)
                                      : NULL;

@@ -25,7 +25,7 @@ static void append_setting(GString *rule, const char *name, const char *column)
     g_string_append_printf(rule, "\n    %s = %s;", name, quoted);
 }
 
-char *health_suggest_rule(const Table *table)
+char *check_suggest_rule(const Table *table)
 {
     const char *start = likely_column(table, "from|start|begin|since|eff", true, NULL);
     const char *end = likely_column(table, "to$|end|until|thru|exp", true, start);

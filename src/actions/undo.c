@@ -63,11 +63,11 @@ static void refuse_changed(Plan *plan, const char *table)
 
 static void list_loads(Target *target, const Action *action, const ManifestTarget *record)
 {
-    const History *history = target->history;
-    const Load *after = history_find(history, record->newest_before);
+    const Timeline *timeline = target->timeline;
+    const Load *after = timeline_find(timeline, record->newest_before);
     target->keeps = after;
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (g_strcmp0(load->removed_in, action->id) == 0)
             g_ptr_array_add(target->returns, (gpointer)load);
         else if (load_is_live(load) &&
@@ -85,21 +85,21 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
         refuse_changed(plan, record->name);
         return true;
     }
-    History *history = history_read(warehouse, table, error);
-    if (history == NULL)
+    Timeline *timeline = loads_read(warehouse, table, error);
+    if (timeline == NULL)
         return false;
-    Target *target = plan_add_target(plan, table, history);
+    Target *target = plan_add_target(plan, table, timeline);
     plan_copy_checks(plan, target, false);
-    if (history->rows != record->rows_after ||
+    if (timeline->rows != record->rows_after ||
         g_strcmp0(target->newest_after, record->newest_after) != 0 ||
-        journal_removed_since(warehouse->actions, action, history, record->newest_after))
+        journal_removed_since(warehouse->actions, action, timeline, record->newest_after))
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
     text_take(&target->newest_after, g_strdup(record->newest_before));
     target->rows_after = record->rows_before;
     if (table->layout->shape == SHAPE_NONE)
         return true;
-    g_autofree char *when = fingerprint_differs(warehouse, history, error);
+    g_autofree char *when = fingerprint_differs(warehouse, timeline, error);
     if (when == NULL)
         return false;
     plan_add_guard(plan, REFUSAL_STALE, "Stop if a load has come or gone since this plan was made.",
@@ -128,7 +128,7 @@ static void describe_change(Target *target, const Change *change, const char *co
     if (!simple || (update && !versioned))
         return;
     g_autofree char *current =
-        versioned && !update ? cut_is_open(target->history, "t") : g_strdup("1 = 1");
+        versioned && !update ? cut_is_open(target->timeline, "t") : g_strdup("1 = 1");
     text_take(change->backwards != update ? &target->arriving : &target->leaving,
               rewind_select(target, copy, current));
 }

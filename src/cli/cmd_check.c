@@ -14,29 +14,29 @@ typedef struct {
     guint unreadable;
 } Survey;
 
-static bool is_exact(const Health *health)
+static bool is_exact(const TableCheck *checked)
 {
-    return health->history->table->layout->shape != SHAPE_NONE &&
-           checks_first_blocker(health->history->checks) == NULL;
+    return checked->timeline->table->layout->shape != SHAPE_NONE &&
+           checks_first_blocker(checked->timeline->checks) == NULL;
 }
 
-static void report_health(json_t *item, const Health *health)
+static void report_check(json_t *item, const TableCheck *checked)
 {
-    g_autofree char *settings = layout_describe(health->history->table->layout);
-    report_flag(item, "exact", is_exact(health));
+    g_autofree char *settings = layout_describe(checked->timeline->table->layout);
+    report_flag(item, "exact", is_exact(checked));
     report_text(item, "settings", settings);
-    report_checks(item, health->history->checks);
+    report_checks(item, checked->timeline->checks);
     json_t *array = report_array(item, "damage");
-    for (guint i = 0; i < health->damage->len; i++) {
-        const Damage *damage = health->damage->pdata[i];
+    for (guint i = 0; i < checked->damage->len; i++) {
+        const Damage *damage = checked->damage->pdata[i];
         json_t *entry = report_item(array);
         report_text(entry, "kind", damage->kind);
         report_text(entry, "load", damage->load);
         report_count(entry, "rows", damage->rows);
     }
     json_t *indexes = report_array(item, "indexes");
-    for (guint i = 0; i < health->indexes->len; i++)
-        json_array_append_new(indexes, report_string(health->indexes->pdata[i]));
+    for (guint i = 0; i < checked->indexes->len; i++)
+        json_array_append_new(indexes, report_string(checked->indexes->pdata[i]));
 }
 
 static void print_damage(const Damage *damage)
@@ -49,26 +49,26 @@ static void print_damage(const Damage *damage)
         output_line(_("  damage [%s]: %s"), gettext(damage->kind), rows);
 }
 
-static void print_health(const Health *health, bool in_full)
+static void print_check(const TableCheck *checked, bool in_full)
 {
-    const Table *table = health->history->table;
+    const Table *table = checked->timeline->table;
     const char *otherwise = table->layout->shape == SHAPE_NONE ? _("nothing to roll back")
                                                                : _("cannot be rolled back exactly");
     output_line("%s (%s, %s): %s", table->label, layout_name(table->layout),
                 layout_shape_name(table->layout),
-                is_exact(health) ? _("can be rolled back exactly") : otherwise);
-    output_checks(health->history->checks, output_line, "  ");
-    for (guint i = 0; i < health->damage->len; i++)
-        print_damage(health->damage->pdata[i]);
+                is_exact(checked) ? _("can be rolled back exactly") : otherwise);
+    output_checks(checked->timeline->checks, output_line, "  ");
+    for (guint i = 0; i < checked->damage->len; i++)
+        print_damage(checked->damage->pdata[i]);
     if (!in_full || table->layout->shape == SHAPE_NONE)
         return;
     g_autofree char *settings = layout_describe(table->layout);
     output_line("  %s", _("Read as:"));
     output_block(settings, 4);
-    if (health->indexes->len > 0)
+    if (checked->indexes->len > 0)
         output_line("  %s", _("A rollback would be faster with:"));
-    for (guint i = 0; i < health->indexes->len; i++)
-        output_block(health->indexes->pdata[i], 4);
+    for (guint i = 0; i < checked->indexes->len; i++)
+        output_block(checked->indexes->pdata[i], 4);
 }
 
 static json_t *add_item(const Survey *survey, const Table *table)
@@ -83,7 +83,7 @@ static json_t *add_item(const Survey *survey, const Table *table)
 
 static void suggest_rule(const Survey *survey, const Table *table)
 {
-    g_autofree char *rule = health_suggest_rule(table);
+    g_autofree char *rule = check_suggest_rule(table);
     if (survey->items != NULL) {
         report_text(add_item(survey, table), "rule", rule);
         return;
@@ -100,12 +100,12 @@ static bool survey_table(Survey *survey, const Table *table, GError **error)
         return true;
     }
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Health) health = health_read(survey->context->warehouse, table, &problem);
-    if (health == NULL && context_must_stop(problem)) {
+    g_autoptr(TableCheck) checked = check_table(survey->context->warehouse, table, &problem);
+    if (checked == NULL && context_must_stop(problem)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    if (health == NULL) {
+    if (checked == NULL) {
         survey->unreadable++;
         if (survey->items != NULL)
             report_text(add_item(survey, table), "error", problem->message);
@@ -113,11 +113,11 @@ static bool survey_table(Survey *survey, const Table *table, GError **error)
             output_line(_("%s cannot be read: %s"), table->label, problem->message);
         return true;
     }
-    survey->blocked += checks_first_blocker(health->history->checks) != NULL;
+    survey->blocked += checks_first_blocker(checked->timeline->checks) != NULL;
     if (survey->items != NULL)
-        report_health(add_item(survey, table), health);
+        report_check(add_item(survey, table), checked);
     else
-        print_health(health, survey->named);
+        print_check(checked, survey->named);
     return true;
 }
 

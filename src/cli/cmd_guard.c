@@ -16,10 +16,10 @@ static bool revive(Warehouse *warehouse, GError **error)
             warehouse_refresh(warehouse, error));
 }
 
-static bool settle(Context *context, const Watch *watch, bool succeeded, GError **error)
+static bool settle(Context *context, const GuardedRun *guarded, bool succeeded, GError **error)
 {
     g_autoptr(Plan) plan = revive(context->warehouse, error)
-                               ? watch_end(context->warehouse, watch, succeeded, error)
+                               ? guard_end(context->warehouse, guarded, succeeded, error)
                                : NULL;
     if (plan == NULL)
         return false;
@@ -49,7 +49,7 @@ static char *describe_end(const char *program, int status, bool interrupted)
     return g_strdup_printf(_("%s ended with status %d."), program, WEXITSTATUS(status));
 }
 
-static bool run_watched(Context *context, const Watch *watch, GError **error)
+static bool run_guarded(Context *context, const GuardedRun *guarded, GError **error)
 {
     GStrv program = context->arguments->program;
     int status = 0;
@@ -62,7 +62,7 @@ static bool run_watched(Context *context, const Watch *watch, GError **error)
         report_command(context->report, status, succeeded);
 
     g_autofree char *end = describe_end(program[0], status, interrupted);
-    if (!settle(context, watch, succeeded, error)) {
+    if (!settle(context, guarded, succeeded, error)) {
         if (error_code(*error) == ERROR_OUTCOME_UNKNOWN)
             error_append(error, "%s", end);
         else
@@ -81,8 +81,8 @@ static bool run(Context *context, GError **error)
     g_autoptr(Request) request = intent_read(context->arguments, ACTION_ROLLBACK, error);
     if (request == NULL || !context_connect(context, error))
         return false;
-    g_autoptr(Watch) watch = watch_begin(context->warehouse, request, error);
-    return watch != NULL && run_watched(context, watch, error);
+    g_autoptr(GuardedRun) guarded = guard_begin(context->warehouse, request, error);
+    return guarded != NULL && run_guarded(context, guarded, error);
 }
 
 const Command cmd_guard = {

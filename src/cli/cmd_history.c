@@ -154,7 +154,7 @@ static bool run(Context *context, GError **error)
 {
     if (!context_connect(context, error))
         return false;
-    g_autoptr(GPtrArray) actions = journal_actions(context->warehouse, error);
+    g_autoptr(GPtrArray) actions = history_read(context->warehouse, error);
     if (actions == NULL)
         return false;
     const char *id = context->arguments->operands[0];

@@ -48,15 +48,15 @@ static void report_load(json_t *item, const Load *load)
     report_text(item, "removed_in", load->removed_in);
 }
 
-static void report_history(json_t *report, const History *history)
+static void report_timeline(json_t *report, const Timeline *timeline)
 {
-    report_table(report, history->table);
-    report_count(report, "rows", history->rows);
-    report_text(report, "status", status_name(history->status));
+    report_table(report, timeline->table);
+    report_count(report, "rows", timeline->rows);
+    report_text(report, "status", status_name(timeline->status));
     json_t *array = report_array(report, "loads");
-    for (guint i = 0; i < history->loads->len; i++)
-        report_load(report_item(array), history->loads->pdata[i]);
-    report_checks(report, history->checks);
+    for (guint i = 0; i < timeline->loads->len; i++)
+        report_load(report_item(array), timeline->loads->pdata[i]);
+    report_checks(report, timeline->checks);
 }
 
 /* Any rows at all get a sliver, so that an empty load stands out too. */
@@ -84,11 +84,11 @@ static char *note(const Load *load)
     return g_strdup(load->unusual ? _("unusual") : NULL);
 }
 
-static void add_row(Listing *listing, const History *history, const Load *load, gint64 most)
+static void add_row(Listing *listing, const Timeline *timeline, const Load *load, gint64 most)
 {
     const gint64 took = load->run != NULL ? run_duration_ms(load->run) : -1;
     listing_add(listing, load->id);
-    listing_add(listing, history->timed ? NULL : load->time);
+    listing_add(listing, timeline->timed ? NULL : load->time);
     listing_add(listing, load_run_name(load));
     listing_add(listing, load->cycle);
     listing_add(listing, load->undone ? _("removed") : gettext(status_name(load->status)));
@@ -96,22 +96,22 @@ static void add_row(Listing *listing, const History *history, const Load *load, 
     listing_take(listing, took >= 0 ? text_duration(took) : NULL);
     listing_add_count(listing, load->inserted);
     listing_add_count(listing,
-                      history->table->layout->shape == SHAPE_VERSIONED ? load->closed : -1);
+                      timeline->table->layout->shape == SHAPE_VERSIONED ? load->closed : -1);
     listing_take(listing, bar(load_size(load), most));
     listing_take(listing, note(load));
 }
 
-static void print_history(const History *history)
+static void print_timeline(const Timeline *timeline)
 {
-    const GPtrArray *loads = history->loads;
-    const gint64 most = history_peak(loads);
+    const GPtrArray *loads = timeline->loads;
+    const gint64 most = loads_peak(loads);
     g_autoptr(Listing) listing = listing_new(columns);
     for (guint i = 0; i < loads->len; i++)
-        add_row(listing, history, loads->pdata[i], most);
+        add_row(listing, timeline, loads->pdata[i], most);
     listing_print(listing, 0);
     if (loads->len == 0)
-        output_note(_("%s has no loads."), history->table->label);
-    output_checks(history->checks, output_note, "");
+        output_note(_("%s has no loads."), timeline->table->label);
+    output_checks(timeline->checks, output_note, "");
 }
 
 static bool run(Context *context, GError **error)
@@ -119,14 +119,14 @@ static bool run(Context *context, GError **error)
     if (!context_connect(context, error))
         return false;
     const Table *table = lookup_table(context->warehouse, context->arguments->operands[0], error);
-    g_autoptr(History) history =
-        table != NULL ? history_read(context->warehouse, table, error) : NULL;
-    if (history == NULL)
+    g_autoptr(Timeline) timeline =
+        table != NULL ? loads_read(context->warehouse, table, error) : NULL;
+    if (timeline == NULL)
         return false;
     if (context->report != NULL)
-        report_history(context->report, history);
+        report_timeline(context->report, timeline);
     else
-        print_history(history);
+        print_timeline(timeline);
     return true;
 }
 

@@ -16,45 +16,46 @@ static const ListingColumn columns[] = {
     {0},
 };
 
-/* Without a history, `problem` says why the table could not be read. */
-static void add_item(json_t *array, const Table *table, const History *history,
+/* Without a timeline, `problem` says why the table could not be read. */
+static void add_item(json_t *array, const Table *table, const Timeline *timeline,
                      const GError *problem)
 {
-    const Load *last = history != NULL ? history->last : NULL;
+    const Load *last = timeline != NULL ? timeline->last : NULL;
     json_t *item = report_item(array);
     report_table(item, table);
-    report_count(item, "rows", history != NULL ? history->rows : -1);
+    report_count(item, "rows", timeline != NULL ? timeline->rows : -1);
     report_text(item, "last_load", last != NULL ? last->id : NULL);
     report_text(item, "last_load_time", last != NULL ? last->time : NULL);
-    report_text(item, "status", status_name(history != NULL ? history->status : STATUS_UNKNOWN));
+    report_text(item, "status", status_name(timeline != NULL ? timeline->status : STATUS_UNKNOWN));
     report_flag(item, "unusual", last != NULL && last->unusual);
     report_text(item, "error", problem != NULL ? problem->message : NULL);
-    if (history != NULL)
-        report_checks(item, history->checks);
+    if (timeline != NULL)
+        report_checks(item, timeline->checks);
 }
 
-static const char *note(const History *history)
+static const char *note(const Timeline *timeline)
 {
-    const Check *blocker = checks_first_blocker(history->checks);
-    if (history->table->layout->shape == SHAPE_NONE)
+    const Check *blocker = checks_first_blocker(timeline->checks);
+    if (timeline->table->layout->shape == SHAPE_NONE)
         return _("nothing to roll back");
     if (blocker != NULL)
         return blocker->name;
-    return history->last != NULL && history->last->unusual ? _("unusual load") : NULL;
+    return timeline->last != NULL && timeline->last->unusual ? _("unusual load") : NULL;
 }
 
-static void add_row(Listing *listing, const Table *table, const History *history,
+static void add_row(Listing *listing, const Table *table, const Timeline *timeline,
                     const GError *problem)
 {
-    const Load *last = history != NULL ? history->last : NULL;
+    const Load *last = timeline != NULL ? timeline->last : NULL;
     const char *when = last != NULL ? last->time : NULL;
-    const bool has_rows = history != NULL && table->layout->shape != SHAPE_NONE;
+    const bool has_rows = timeline != NULL && table->layout->shape != SHAPE_NONE;
     listing_add(listing, table->label);
     listing_add(listing, table->layout != NULL ? layout_name(table->layout) : NULL);
     listing_add(listing, when == NULL && last != NULL ? last->id : when);
-    listing_add(listing, history != NULL ? gettext(status_name(history->status)) : _("unreadable"));
-    listing_add_count(listing, has_rows ? history->rows : -1);
-    listing_add(listing, history != NULL ? note(history) : problem->message);
+    listing_add(listing,
+                timeline != NULL ? gettext(status_name(timeline->status)) : _("unreadable"));
+    listing_add_count(listing, has_rows ? timeline->rows : -1);
+    listing_add(listing, timeline != NULL ? note(timeline) : problem->message);
 }
 
 static bool list(Context *context, const GPtrArray *tables, GError **error)
@@ -63,15 +64,15 @@ static bool list(Context *context, const GPtrArray *tables, GError **error)
     json_t *array = context->report != NULL ? report_array(context->report, "tables") : NULL;
     for (guint i = 0; i < tables->len; i++) {
         g_autoptr(GError) problem = NULL;
-        g_autoptr(History) history = history_read(context->warehouse, tables->pdata[i], &problem);
-        if (history == NULL && context_must_stop(problem)) {
+        g_autoptr(Timeline) timeline = loads_read(context->warehouse, tables->pdata[i], &problem);
+        if (timeline == NULL && context_must_stop(problem)) {
             g_propagate_error(error, g_steal_pointer(&problem));
             return false;
         }
         if (array != NULL)
-            add_item(array, tables->pdata[i], history, problem);
+            add_item(array, tables->pdata[i], timeline, problem);
         else
-            add_row(listing, tables->pdata[i], history, problem);
+            add_row(listing, tables->pdata[i], timeline, problem);
     }
     listing_print(listing, 0);
     if (array == NULL && tables->len == 0)

@@ -6,7 +6,7 @@
 #include "loads/marker.h"
 #include "shapes/watermark.h"
 
-static void add_loads(History *history, const Action *action, const ManifestTarget *target,
+static void add_loads(Timeline *timeline, const Action *action, const ManifestTarget *target,
                       GHashTable *listed)
 {
     g_autoptr(GPtrArray) loads = manifest_loads(target);
@@ -17,61 +17,61 @@ static void add_loads(History *history, const Action *action, const ManifestTarg
             load_free(load);
             continue;
         }
-        load->run = history_run_at(history, load->order, load->id);
+        load->run = timeline_run_at(timeline, load->order, load->id);
         load->undone = !target->keeps_set;
         load->status = target->keeps_set ? STATUS_INCOMPLETE : load->status;
         load->removed_by = g_strdup(action->user);
         load->removed_at = g_strdup(action->finished);
         load->removed_in = g_strdup(action->id);
-        history->timed |= load->time != NULL;
+        timeline->timed |= load->time != NULL;
         g_hash_table_add(listed, load->id);
-        g_ptr_array_add(history->loads, load);
+        g_ptr_array_add(timeline->loads, load);
     }
 }
 
 /* An emptied table no longer shows how its stamps and its open marker are spelled. */
-static void recall_spelling(History *history, const ManifestTarget *target)
+static void recall_spelling(Timeline *timeline, const ManifestTarget *target)
 {
-    if (history->markers->len == 0 && target->has_marker)
-        markers_add(history->markers, target->open, target->flag, 0, (Moment){0});
-    if (history->rows == 0 && target->far_model != NULL && history->far_end != NULL) {
-        const Layout *layout = history->table->layout;
-        text_take(&history->far_start,
-                  history_far_bound(layout_stamp_column(layout), target->far_model));
-        text_take(&history->far_end, history_far_bound(layout->valid_to, target->far_model));
+    if (timeline->markers->len == 0 && target->has_marker)
+        markers_add(timeline->markers, target->open, target->flag, 0, (Moment){0});
+    if (timeline->rows == 0 && target->far_model != NULL && timeline->far_end != NULL) {
+        const Layout *layout = timeline->table->layout;
+        text_take(&timeline->far_start,
+                  stamp_far_bound(layout_stamp_column(layout), target->far_model));
+        text_take(&timeline->far_end, stamp_far_bound(layout->valid_to, target->far_model));
     }
 }
 
-static bool note_queued(Warehouse *warehouse, History *history, const char *newest_then,
+static bool note_queued(Warehouse *warehouse, Timeline *timeline, const char *newest_then,
                         const Load *newest, GError **error)
 {
     if (g_strcmp0(newest_then, newest != NULL ? newest->id : NULL) != 0)
         return true;
     bool cleared = false;
-    if (!watermark_is_cleared(warehouse, history->table->layout, &cleared, error))
+    if (!watermark_is_cleared(warehouse, timeline->table->layout, &cleared, error))
         return false;
     if (cleared)
-        history->status = STATUS_QUEUED;
+        timeline->status = STATUS_QUEUED;
     return true;
 }
 
-bool crossed_add(Warehouse *warehouse, History *history, GError **error)
+bool crossed_add(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Load *newest =
-        history->loads->len > 0 ? history->loads->pdata[history->loads->len - 1] : NULL;
+        timeline->loads->len > 0 ? timeline->loads->pdata[timeline->loads->len - 1] : NULL;
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; warehouse->actions->len > 0 && i < history->loads->len; i++)
-        g_hash_table_add(listed, ((Load *)history->loads->pdata[i])->id);
+    for (guint i = 0; warehouse->actions->len > 0 && i < timeline->loads->len; i++)
+        g_hash_table_add(listed, ((Load *)timeline->loads->pdata[i])->id);
     for (guint i = 0; i < warehouse->actions->len; i++) {
         const Action *action = warehouse->actions->pdata[i];
-        const ManifestTarget *target = manifest_target(action->parsed, history->table);
+        const ManifestTarget *target = manifest_target(action->parsed, timeline->table);
         if (target == NULL || !action_stands(action))
             continue;
-        add_loads(history, action, target, listed);
-        recall_spelling(history, target);
-        history->was_reset |= g_str_equal(action->kind, "reset");
-        if (g_str_equal(action->kind, "resnapshot") && history->status != STATUS_QUEUED &&
-            !note_queued(warehouse, history, target->newest_after, newest, error))
+        add_loads(timeline, action, target, listed);
+        recall_spelling(timeline, target);
+        timeline->was_reset |= g_str_equal(action->kind, "reset");
+        if (g_str_equal(action->kind, "resnapshot") && timeline->status != STATUS_QUEUED &&
+            !note_queued(warehouse, timeline, target->newest_after, newest, error))
             return false;
     }
     return true;

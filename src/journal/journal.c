@@ -140,7 +140,7 @@ bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **er
     return true;
 }
 
-GPtrArray *journal_actions(Warehouse *warehouse, GError **error)
+GPtrArray *history_read(Warehouse *warehouse, GError **error)
 {
     if (!warehouse_refresh(warehouse, error))
         return NULL;
@@ -155,10 +155,10 @@ GPtrArray *journal_actions(Warehouse *warehouse, GError **error)
 }
 
 static bool may_bring_back(const Action *action, const ManifestTarget *record,
-                           const History *history, const char *load_id)
+                           const Timeline *timeline, const char *load_id)
 {
-    const Load *load = history_find(history, load_id);
-    const Load *newest = history_find(history, record->newest_after);
+    const Load *load = timeline_find(timeline, load_id);
+    const Load *newest = timeline_find(timeline, record->newest_after);
     if (load != NULL && newest != NULL && moment_compare(load->order, newest->order) > 0)
         return false;
     return action->undoes != NULL
@@ -167,7 +167,7 @@ static bool may_bring_back(const Action *action, const ManifestTarget *record,
 }
 
 /* Follows the load through the later actions, oldest first, those that were undone included. */
-bool journal_removed_since(const GPtrArray *actions, const Action *since, const History *history,
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const Timeline *timeline,
                            const char *load_id)
 {
     guint later = 0;
@@ -178,7 +178,7 @@ bool journal_removed_since(const GPtrArray *actions, const Action *since, const 
     bool has_namesake = false;
     while (later-- > 0) {
         const Action *action = actions->pdata[later];
-        const ManifestTarget *record = manifest_target(action->parsed, history->table);
+        const ManifestTarget *record = manifest_target(action->parsed, timeline->table);
         gpointer then = NULL;
         if (record == NULL)
             continue;
@@ -192,7 +192,7 @@ bool journal_removed_since(const GPtrArray *actions, const Action *since, const 
             has_namesake |= gone;
             gone = true;
         }
-        if (gone && !has_namesake && may_bring_back(action, record, history, load_id))
+        if (gone && !has_namesake && may_bring_back(action, record, timeline, load_id))
             gone = false;
     }
     return gone;

@@ -27,7 +27,7 @@ typedef struct {
 } Action;
 
 /* Of Action, newest first. Fails on a journal of a newer format. The caller unrefs the array. */
-GPtrArray *journal_actions(Warehouse *warehouse, GError **error) MUST_CHECK;
+GPtrArray *history_read(Warehouse *warehouse, GError **error) MUST_CHECK;
 
 /* The same, without asking whether a running action is still alive. */
 GPtrArray *journal_read(Warehouse *warehouse, const Catalog *catalog, GError **error) MUST_CHECK;
@@ -39,7 +39,7 @@ bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **er
 bool action_stands(const Action *action);
 
 /* Whether a later action removed this load, so that one with its id now is another load. */
-bool journal_removed_since(const GPtrArray *actions, const Action *since, const History *history,
+bool journal_removed_since(const GPtrArray *actions, const Action *since, const Timeline *timeline,
                            const char *load_id);
 
 /* By id, or by a start of one that is unique. */

@@ -52,16 +52,16 @@ static json_t *write_name(const Table *table)
 
 static json_t *write_target(const Plan *plan, const Target *target)
 {
-    const History *history = target->history;
-    const Load *newest = history_newest(history);
-    const Marker *marker = marker_at(history, NULL);
+    const Timeline *timeline = target->timeline;
+    const Load *newest = timeline_newest(timeline);
+    const Marker *marker = marker_at(timeline, NULL);
     return json_pack(
         "{s:o,s:b,s:b,s:s*,s:I,s:s*,s:s*,s:I,s:I,s:b,s:o*,s:s*,s:o}", "table",
         write_name(target->table), "rewinds", target->rewinds, "keeps_set", plan->request->keep_set,
         "base", target->base != NULL ? target->base->id : NULL, "base_rows",
         (json_int_t)target->base_rows, "newest_before", newest != NULL ? newest->id : NULL,
-        "newest_after", target->newest_after, "rows_before", (json_int_t)history->rows,
-        "rows_after", (json_int_t)target->rows_after, "unsorted", history->unsorted, "marker",
+        "newest_after", target->newest_after, "rows_before", (json_int_t)timeline->rows,
+        "rows_after", (json_int_t)target->rows_after, "unsorted", timeline->unsorted, "marker",
         marker != NULL ? json_pack("[s?,s?]", marker->end, marker->flag) : NULL, "old_watermark",
         target->old_watermark, "loads", write_loads(target));
 }

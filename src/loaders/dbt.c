@@ -32,11 +32,11 @@ static char *is_no_tombstone(const Dialect *dialect, const Table *table)
 }
 
 /* With the timestamp strategy, or updated_at, dbt copies a source column into dbt_valid_from. */
-static bool inspect(Warehouse *warehouse, History *history, GError **error)
+static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Table *table = history->table;
+    const Table *table = timeline->table;
     const Layout *layout = table->layout;
-    if (layout->shape != SHAPE_VERSIONED || layout->loaded_at != NULL || history->rows == 0)
+    if (layout->shape != SHAPE_VERSIONED || layout->loaded_at != NULL || timeline->rows == 0)
         return true;
     g_autofree char *real = is_no_tombstone(warehouse->dialect, table);
     g_autofree char *start = sql_column("t", layout->valid_from);
@@ -51,7 +51,7 @@ static bool inspect(Warehouse *warehouse, History *history, GError **error)
         if (!warehouse_any(warehouse, table->sql, where, &differs, error))
             return false;
         if (!differs) {
-            checks_add(history->checks, CHECK_BLOCKER, "source-time",
+            checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
                        N_("In %s, %s is a copy of %s: it holds the source's time, so a late row "
                           "looks older than its load. Add a column with the run's time to the "
                           "snapshot (current_timestamp as loaded_at), and set loaded_at and key in "

@@ -148,9 +148,9 @@ static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
 }
 
 /* A load's id is the time at which it began, and its versions are stamped with that. */
-static bool read_runs(Warehouse *warehouse, History *history, GError **error)
+static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Table *log = catalog_table(history->catalog, history->table->schema, "_dlt_loads");
+    const Table *log = catalog_table(timeline->catalog, timeline->table->schema, "_dlt_loads");
     g_autoptr(Rows) rows =
         book_read(warehouse, log, NAMES("load_id", "status", "inserted_at"), "1 = 1", NULL, error);
     for (guint row = 0; rows != NULL && row < rows->count; row++) {
@@ -160,13 +160,13 @@ static bool read_runs(Warehouse *warehouse, History *history, GError **error)
         Run *run = run_new();
         run->id = g_strdup(rows_text(rows, row, 0));
         run->group = g_strdup(run->id);
-        run->stamp = history->table->layout->shape == SHAPE_BATCH ? g_strdup(run->id) : NULL;
+        run->stamp = timeline->table->layout->shape == SHAPE_BATCH ? g_strdup(run->id) : NULL;
         run->status = rows_number(rows, row, 1) == 0 ? STATUS_SUCCEEDED : STATUS_FAILED;
         /* The stamp is the id rounded to a microsecond, up or down. */
         run->started =
-            moment_add(started, history->table->layout->shape == SHAPE_BATCH ? 0 : -1000);
+            moment_add(started, timeline->table->layout->shape == SHAPE_BATCH ? 0 : -1000);
         run->has_finished = moment_parse(rows_text(rows, row, 2), &run->finished);
-        g_ptr_array_add(history->runs, run);
+        g_ptr_array_add(timeline->runs, run);
     }
     return rows != NULL;
 }

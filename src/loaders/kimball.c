@@ -86,16 +86,16 @@ static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
     return true;
 }
 
-static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, History *history,
+static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, Timeline *timeline,
                     GError **error G_GNUC_UNUSED)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     if (layout->shape == SHAPE_VERSIONED && layout->rule == NULL)
-        checks_add(history->checks, CHECK_WARNING, "guessed-layout",
+        checks_add(timeline->checks, CHECK_WARNING, "guessed-layout",
                    N_("%s was recognised by its column names alone. The rollback is exact only if "
                       "%s is the time of the load, and no column is overwritten in place. A rule "
                       "with `key` adds the check for two current rows."),
-                   history->table->label, layout->valid_from->name);
+                   timeline->table->label, layout->valid_from->name);
     return true;
 }
 

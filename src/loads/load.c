@@ -45,7 +45,7 @@ gint64 load_size(const Load *load)
     return MAX(MAX(load->inserted, load->closed), 0);
 }
 
-gint64 history_peak(const GPtrArray *loads)
+gint64 loads_peak(const GPtrArray *loads)
 {
     gint64 peak = 0;
     for (guint i = 0; i < loads->len; i++) {
@@ -55,29 +55,29 @@ gint64 history_peak(const GPtrArray *loads)
     return MAX(peak, 1);
 }
 
-const Load *history_newest(const History *history)
+const Load *timeline_newest(const Timeline *timeline)
 {
-    for (guint i = 0; i < history->loads->len; i++) {
-        if (load_is_live(history->loads->pdata[i]))
-            return history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        if (load_is_live(timeline->loads->pdata[i]))
+            return timeline->loads->pdata[i];
     }
     return NULL;
 }
 
-const Load *history_find(const History *history, const char *id)
+const Load *timeline_find(const Timeline *timeline, const char *id)
 {
     const Load *found = NULL;
-    for (guint i = 0; id != NULL && i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; id != NULL && i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (g_str_equal(load->id, id) && (found == NULL || load->stamped))
             found = load;
     }
     return found;
 }
 
-const Load *history_pending(const History *history)
+const Load *timeline_pending(const Timeline *timeline)
 {
-    const Load *first = history->loads->len > 0 ? history->loads->pdata[0] : NULL;
+    const Load *first = timeline->loads->len > 0 ? timeline->loads->pdata[0] : NULL;
     return first != NULL && first->status == STATUS_PENDING ? first : NULL;
 }
 
@@ -100,14 +100,14 @@ static bool far_above(gint64 count, gint64 usual)
 }
 
 /* The first load is left out: it is large by nature. */
-void history_mark_unusual(const History *history)
+void timeline_mark_unusual(const Timeline *timeline)
 {
     g_autoptr(GPtrArray) loads = g_ptr_array_new();
     g_autoptr(GArray) inserted = g_array_new(FALSE, FALSE, sizeof(gint64));
     g_autoptr(GArray) closed = g_array_new(FALSE, FALSE, sizeof(gint64));
     bool first = true;
-    for (guint i = history->loads->len; i-- > 0;) {
-        Load *load = history->loads->pdata[i];
+    for (guint i = timeline->loads->len; i-- > 0;) {
+        Load *load = timeline->loads->pdata[i];
         if (load->inserted + load->closed == 0)
             continue;
         if (!first) {

@@ -64,22 +64,22 @@ static gint64 rows_flagged(const GPtrArray *markers, const char *flag, bool equa
     return rows;
 }
 
-void markers_note_closed(History *history, const GPtrArray *closed_flags)
+void markers_note_closed(Timeline *timeline, const GPtrArray *closed_flags)
 {
-    const Layout *layout = history->table->layout;
-    history->has_closed = closed_flags->len > 0;
-    history->closed_flag = history->has_closed ? g_strdup(most_common(closed_flags)->flag) : NULL;
-    if (layout->current == NULL || history->markers->len == 0)
+    const Layout *layout = timeline->table->layout;
+    timeline->has_closed = closed_flags->len > 0;
+    timeline->closed_flag = timeline->has_closed ? g_strdup(most_common(closed_flags)->flag) : NULL;
+    if (layout->current == NULL || timeline->markers->len == 0)
         return;
-    const Marker *open = marker_at(history, NULL);
-    const gint64 rows = rows_flagged(history->markers, open->flag, false) +
+    const Marker *open = marker_at(timeline, NULL);
+    const gint64 rows = rows_flagged(timeline->markers, open->flag, false) +
                         rows_flagged(closed_flags, open->flag, true);
     g_autofree char *count = text_count(rows);
     if (rows > 0)
-        checks_add(history->checks, CHECK_WARNING, "flag-disagrees",
+        checks_add(timeline->checks, CHECK_WARNING, "flag-disagrees",
                    N_("In %s, %s and %s disagree on which rows are current (rows: %s). The end "
                       "column decides."),
-                   history->table->label, layout->current->name, layout->valid_to->name, count);
+                   timeline->table->label, layout->current->name, layout->valid_to->name, count);
 }
 
 static const char *opposite_flag(const char *closed)
@@ -107,67 +107,67 @@ static const char *opposite_flag(const char *closed)
 }
 
 /* Where the engine stores times as text, a marker is spelled like the ends beside it. */
-static char *spell_marker(const History *history, const char *open, bool as_given)
+static char *spell_marker(const Timeline *timeline, const char *open, bool as_given)
 {
-    const Column *column = history->table->layout->valid_to;
-    const Load *newest = history_newest(history);
+    const Column *column = timeline->table->layout->valid_to;
+    const Load *newest = timeline_newest(timeline);
     Moment at;
     if (!moment_parse(open, &at) || (as_given && column->type != TYPE_INTEGER))
         return g_strdup(open);
-    return history_spell(column, newest != NULL ? newest->last_end : NULL, at);
+    return stamp_spell(column, newest != NULL ? newest->last_end : NULL, at);
 }
 
-static void make_marker(History *history, const char *flag)
+static void make_marker(Timeline *timeline, const char *flag)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     const char *open = layout->open != NULL ? layout->open : layout->usual_open;
     if (flag == NULL)
         flag = layout->current_value != NULL ? layout->current_value
-                                             : opposite_flag(history->closed_flag);
+                                             : opposite_flag(timeline->closed_flag);
     if (open != NULL && (flag != NULL || layout->current == NULL)) {
-        g_autofree char *end = spell_marker(history, layout_value(open), layout->open != NULL);
-        history->marker_made = true;
-        markers_add(history->markers, end, flag, 0, (Moment){0});
-    } else if (history->has_closed) {
+        g_autofree char *end = spell_marker(timeline, layout_value(open), layout->open != NULL);
+        timeline->marker_made = true;
+        markers_add(timeline->markers, end, flag, 0, (Moment){0});
+    } else if (timeline->has_closed) {
         checks_add(
-            history->checks, CHECK_FINAL, "ambiguous-boundary",
+            timeline->checks, CHECK_FINAL, "ambiguous-boundary",
             N_("%s has no open row left to show what marks one. Set %s in the table's rule."),
-            history->table->label, open == NULL ? "open" : "current_value");
+            timeline->table->label, open == NULL ? "open" : "current_value");
     }
 }
 
-void markers_settle(History *history)
+void markers_settle(Timeline *timeline)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     g_autofree char *usual_flag =
-        history->markers->len > 0 ? g_strdup(marker_at(history, NULL)->flag) : NULL;
-    for (guint i = history->markers->len; i-- > 0;) {
-        const Marker *marker = history->markers->pdata[i];
+        timeline->markers->len > 0 ? g_strdup(marker_at(timeline, NULL)->flag) : NULL;
+    for (guint i = timeline->markers->len; i-- > 0;) {
+        const Marker *marker = timeline->markers->pdata[i];
         if (layout->open != NULL && !marker_is_stated(layout, marker->end))
-            g_ptr_array_remove_index(history->markers, i);
+            g_ptr_array_remove_index(timeline->markers, i);
     }
-    if (history->markers->len == 0)
-        make_marker(history, usual_flag);
-    for (guint i = 0; i < history->markers->len; i++) {
-        Marker *marker = history->markers->pdata[i];
-        const Marker *first = history->markers->pdata[0];
+    if (timeline->markers->len == 0)
+        make_marker(timeline, usual_flag);
+    for (guint i = 0; i < timeline->markers->len; i++) {
+        Marker *marker = timeline->markers->pdata[i];
+        const Marker *first = timeline->markers->pdata[0];
         if (layout->current_value != NULL)
             text_take(&marker->flag, g_strdup(layout_value(layout->current_value)));
         if (g_strcmp0(marker->end, first->end) != 0)
-            checks_add(history->checks, CHECK_WARNING, "mixed-markers",
+            checks_add(timeline->checks, CHECK_WARNING, "mixed-markers",
                        N_("Open rows in %s end in both %s and %s. A reopened row gets the marker "
                           "that was in use at the kept load, unless the table's rule sets open."),
-                       history->table->label, first->end != NULL ? first->end : "NULL",
+                       timeline->table->label, first->end != NULL ? first->end : "NULL",
                        marker->end != NULL ? marker->end : "NULL");
     }
 }
 
-static bool is_better(const History *history, const Load *load, const Marker *one,
+static bool is_better(const Timeline *timeline, const Load *load, const Marker *one,
                       const Marker *other)
 {
-    const bool flagged = history->table->layout->current != NULL && history->has_closed;
-    const bool one_is_sound = !flagged || g_strcmp0(one->flag, history->closed_flag) != 0;
-    const bool other_is_sound = !flagged || g_strcmp0(other->flag, history->closed_flag) != 0;
+    const bool flagged = timeline->table->layout->current != NULL && timeline->has_closed;
+    const bool one_is_sound = !flagged || g_strcmp0(one->flag, timeline->closed_flag) != 0;
+    const bool other_is_sound = !flagged || g_strcmp0(other->flag, timeline->closed_flag) != 0;
     if (one_is_sound != other_is_sound)
         return one_is_sound;
     const bool one_existed = load == NULL || moment_compare(one->since, load->at) <= 0;
@@ -180,14 +180,14 @@ static bool is_better(const History *history, const Load *load, const Marker *on
     return one->rows > other->rows;
 }
 
-const Marker *marker_at(const History *history, const Load *load)
+const Marker *marker_at(const Timeline *timeline, const Load *load)
 {
-    if (history->markers->len == 0)
+    if (timeline->markers->len == 0)
         return NULL;
-    const Marker *best = history->markers->pdata[0];
-    for (guint i = 1; i < history->markers->len; i++) {
-        if (is_better(history, load, history->markers->pdata[i], best))
-            best = history->markers->pdata[i];
+    const Marker *best = timeline->markers->pdata[0];
+    for (guint i = 1; i < timeline->markers->len; i++) {
+        if (is_better(timeline, load, timeline->markers->pdata[i], best))
+            best = timeline->markers->pdata[i];
     }
     return best;
 }

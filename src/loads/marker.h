@@ -13,10 +13,10 @@ void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 r
 bool marker_is_stated(const Layout *layout, const char *end);
 
 /* Takes the closed rows' flags, as Markers, and warns where flag and end disagree. */
-void markers_note_closed(History *history, const GPtrArray *closed_flags);
+void markers_note_closed(Timeline *timeline, const GPtrArray *closed_flags);
 
 /* Leaves the markers that agree with the rule, makes one if none is left, or blocks. */
-void markers_settle(History *history);
+void markers_settle(Timeline *timeline);
 
 /* The marker that was in use at that load (the newest for NULL). NULL when none is known. */
-const Marker *marker_at(const History *history, const Load *load);
+const Marker *marker_at(const Timeline *timeline, const Load *load);

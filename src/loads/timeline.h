@@ -72,19 +72,19 @@ typedef struct {
     GPtrArray *markers;
     GArray *inversions;
     Rows *groups; /* what the loads were read from: see groups.h */
-} History;
+} Timeline;
 
 /* Scans the table. For one without a layout, the error says how to write a rule. */
-History *history_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
-void history_free(History *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+void timeline_free(Timeline *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 /* The logged steps of a load, as Events; empty when its loader logs none. */
-GPtrArray *history_steps(Warehouse *warehouse, const Table *table, const char *run_id,
-                         GError **error) MUST_CHECK;
+GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,
+                            GError **error) MUST_CHECK;
 
 /* Running and planned loads, and failed maintenance, of the whole warehouse, as Events. */
-GPtrArray *history_jobs(Warehouse *warehouse, GError **error) MUST_CHECK;
+GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error) MUST_CHECK;
 
 Load *load_new(const char *id);
 void load_free(Load *load);
@@ -99,20 +99,20 @@ bool load_is_of_run(const Load *load, const char *run);
 /* A load's bar in a chart, and a full bar. The first load, which brings everything, sets no scale.
  */
 gint64 load_size(const Load *load);
-gint64 history_peak(const GPtrArray *loads);
+gint64 loads_peak(const GPtrArray *loads);
 
 /* The newest live load, the load with this id, and the pending one. Each may be NULL. */
-const Load *history_newest(const History *history);
-const Load *history_find(const History *history, const char *id);
-const Load *history_pending(const History *history);
+const Load *timeline_newest(const Timeline *timeline);
+const Load *timeline_find(const Timeline *timeline, const char *id);
+const Load *timeline_pending(const Timeline *timeline);
 
-void history_mark_unusual(const History *history);
+void timeline_mark_unusual(const Timeline *timeline);
 
-void history_sort_runs(History *history);
+void timeline_sort_runs(Timeline *timeline);
 
 /* The logged run that wrote a stamp (`value` as stored), or NULL. */
-const Run *history_run_at(const History *history, Moment at, const char *value);
+const Run *timeline_run_at(const Timeline *timeline, Moment at, const char *value);
 
 /* A moment, and the far future, spelled for a column like `model` (or NULL), a value of it. */
-char *history_spell(const Column *column, const char *model, Moment at);
-char *history_far_bound(const Column *column, const char *model);
+char *stamp_spell(const Column *column, const char *model, Moment at);
+char *stamp_far_bound(const Column *column, const char *model);

@@ -23,10 +23,10 @@ static bool has_stamp_within(const Load *load, const Stamp *time)
            (moment_compare(time->at, load->first) <= 0 && moment_compare(load->first, end) < 0);
 }
 
-static void add_candidates(GPtrArray *candidates, const History *history, const Stamp *time)
+static void add_candidates(GPtrArray *candidates, const Timeline *timeline, const Stamp *time)
 {
-    for (guint i = history->loads->len; i-- > 0;) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = timeline->loads->len; i-- > 0;) {
+        const Load *load = timeline->loads->pdata[i];
         if ((load_is_live(load) || load->undone) && load->time != NULL &&
             has_stamp_within(load, time))
             g_ptr_array_add(candidates, (gpointer)load);
@@ -53,7 +53,7 @@ static bool parse_in_order(GStrv parts, int month, int day, Stamp *time)
 }
 
 /* 25/12/2026 can be read in one way only; 03/04/2026 in two. */
-static bool parse_year_last(const History *history, const char *text, GStrv parts, Stamp *time,
+static bool parse_year_last(const Timeline *timeline, const char *text, GStrv parts, Stamp *time,
                             GError **error)
 {
     Stamp other;
@@ -67,8 +67,8 @@ static bool parse_year_last(const History *history, const char *text, GStrv part
     if (!day_first || !month_first || moment_compare(time->at, other.at) == 0)
         return true;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    add_candidates(candidates, history, time);
-    add_candidates(candidates, history, &other);
+    add_candidates(candidates, timeline, time);
+    add_candidates(candidates, timeline, &other);
     error_set(
         error, ERROR_USAGE,
         _("\"%s\" is ambiguous: day and month could be in either order. Type the year first."),
@@ -77,32 +77,32 @@ static bool parse_year_last(const History *history, const char *text, GStrv part
     return false;
 }
 
-bool typed_parse_time(const History *history, const char *text, Stamp *time, GError **error)
+bool typed_parse_time(const Timeline *timeline, const char *text, Stamp *time, GError **error)
 {
     g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(text, -1));
-    if (!history->timed)
+    if (!timeline->timed)
         return error_set(error, ERROR_USAGE,
                          _("%s has no load %s, and its loads carry no times. `loadrewind loads` "
                            "lists them; loaded_at in the table's rule gives them times."),
-                         history->table->label, trimmed);
+                         timeline->table->label, trimmed);
     if (stamp_parse(trimmed, time))
         return true;
     g_auto(GStrv) parts =
         g_regex_split_simple("^(\\d{1,2})[-/.](\\d{1,2})[-/.](\\d{4})(.*)$", trimmed, 0, 0);
     if (g_strv_length(parts) > 4)
-        return parse_year_last(history, trimmed, parts, time, error);
+        return parse_year_last(timeline, trimmed, parts, time, error);
     return error_set(error, ERROR_USAGE,
                      _("\"%s\" is neither a load of %s nor a time. Type a time as 2026-12-25 "
                        "02:10:00."),
-                     trimmed, history->table->label);
+                     trimmed, timeline->table->label);
 }
 
-static const Load *find_by_number(const History *history, const char *text)
+static const Load *find_by_number(const Timeline *timeline, const char *text)
 {
     Moment wanted;
     Moment number;
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (text_same(load->id, text) ||
             (moment_parse_number(text, &wanted) && moment_parse_number(load->id, &number) &&
              moment_compare(wanted, number) == 0))
@@ -111,27 +111,27 @@ static const Load *find_by_number(const History *history, const char *text)
     return NULL;
 }
 
-static bool names_its_load(const History *history, const Stamp *time)
+static bool names_its_load(const Timeline *timeline, const Stamp *time)
 {
-    return time->grain == GRAIN_SECOND || (history->by_day && time->grain == GRAIN_DAY);
+    return time->grain == GRAIN_SECOND || (timeline->by_day && time->grain == GRAIN_DAY);
 }
 
-bool typed_resolve(const History *history, const char *text, Typed *typed, GError **error)
+bool typed_resolve(const Timeline *timeline, const char *text, Typed *typed, GError **error)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    *typed = (Typed){.load = history_find(history, trimmed)};
-    if (typed->load == NULL && history->table->layout->shape == SHAPE_BATCH)
-        typed->load = find_by_number(history, trimmed);
+    *typed = (Typed){.load = timeline_find(timeline, trimmed)};
+    if (typed->load == NULL && timeline->table->layout->shape == SHAPE_BATCH)
+        typed->load = find_by_number(timeline, trimmed);
     if (typed->load != NULL)
         return true;
-    if (!typed_parse_time(history, trimmed, &typed->time, error))
+    if (!typed_parse_time(timeline, trimmed, &typed->time, error))
         return false;
     typed->is_time = true;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    add_candidates(candidates, history, &typed->time);
-    if (candidates->len == 0 || (history->by_day && typed->time.grain > GRAIN_DAY))
+    add_candidates(candidates, timeline, &typed->time);
+    if (candidates->len == 0 || (timeline->by_day && typed->time.grain > GRAIN_DAY))
         return true;
-    if (candidates->len == 1 && names_its_load(history, &typed->time)) {
+    if (candidates->len == 1 && names_its_load(timeline, &typed->time)) {
         typed->load = candidates->pdata[0];
         return true;
     }
@@ -139,7 +139,7 @@ bool typed_resolve(const History *history, const char *text, Typed *typed, GErro
               candidates->len == 1
                   ? _("\"%s\" is ambiguous: a load of %s lies inside that time. Type its id.")
                   : _("\"%s\" is ambiguous: several loads of %s lie inside that time. Type an id."),
-              trimmed, history->table->label);
+              trimmed, timeline->table->label);
     list_candidates(candidates, error);
     return false;
 }

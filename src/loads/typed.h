@@ -10,8 +10,8 @@ typedef struct {
 } Typed;
 
 /* Fails with ERROR_USAGE, and lists the candidates, when the text could mean several things. */
-bool typed_resolve(const History *history, const char *text, Typed *typed,
+bool typed_resolve(const Timeline *timeline, const char *text, Typed *typed,
                    GError **error) MUST_CHECK;
 
-bool typed_parse_time(const History *history, const char *text, Stamp *time,
+bool typed_parse_time(const Timeline *timeline, const char *text, Stamp *time,
                       GError **error) MUST_CHECK;

@@ -6,7 +6,7 @@
 
 void boundary_keep(Target *target, const Load *kept)
 {
-    const GPtrArray *loads = target->history->loads;
+    const GPtrArray *loads = target->timeline->loads;
     target->keeps = kept;
     g_ptr_array_set_size(target->removes, 0);
     for (guint i = 0; i < loads->len && loads->pdata[i] != kept; i++) {
@@ -16,26 +16,26 @@ void boundary_keep(Target *target, const Load *kept)
     }
 }
 
-static const Load *live_from(const History *history, guint index)
+static const Load *live_from(const Timeline *timeline, guint index)
 {
-    for (; index < history->loads->len; index++) {
-        if (load_is_live(history->loads->pdata[index]))
-            return history->loads->pdata[index];
+    for (; index < timeline->loads->len; index++) {
+        if (load_is_live(timeline->loads->pdata[index]))
+            return timeline->loads->pdata[index];
     }
     return NULL;
 }
 
-static guint index_of(const History *history, const Load *load)
+static guint index_of(const Timeline *timeline, const Load *load)
 {
     guint index = 0;
-    g_ptr_array_find(history->loads, load, &index);
+    g_ptr_array_find(timeline->loads, load, &index);
     return index;
 }
 
 static void keep_all_but(Target *target, int last)
 {
-    for (guint i = 0; i < target->history->loads->len; i++) {
-        const Load *load = target->history->loads->pdata[i];
+    for (guint i = 0; i < target->timeline->loads->len; i++) {
+        const Load *load = target->timeline->loads->pdata[i];
         if (load_is_live(load) && last-- == 0) {
             boundary_keep(target, load);
             return;
@@ -47,12 +47,12 @@ static void keep_all_but(Target *target, int last)
 /* Keeps the loads up to a moment; with `exclusive`, not one that lies right on it. */
 static void cut_at(Plan *plan, Target *target, Moment at, bool exclusive)
 {
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     const int limit = exclusive ? -1 : 0;
     const Load *kept = NULL;
     const Load *split = NULL;
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (!load_is_live(load))
             continue;
         const bool ends_before = moment_compare(load->at, at) <= limit;
@@ -66,37 +66,38 @@ static void cut_at(Plan *plan, Target *target, Moment at, bool exclusive)
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The time given does not separate the loads of %s: the load %s lies on both "
                       "sides of it. Name a load instead."),
-                   history->table->label, split->id);
+                   timeline->table->label, split->id);
 }
 
-static void check_time(Plan *plan, const History *history, const Stamp *time)
+static void check_time(Plan *plan, const Timeline *timeline, const Stamp *time)
 {
-    if (*time->zone != '\0' && !history->zoned && !history->table->layout->utc)
+    if (*time->zone != '\0' && !timeline->zoned && !timeline->table->layout->utc)
         checks_add(plan->checks, CHECK_WARNING, "assumed-utc",
                    N_("The time given has a zone and the stamps in %s have none. They are taken "
                       "to be in UTC."),
-                   history->table->label);
-    for (guint i = 0; history->by_day && time->grain > GRAIN_DAY && i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+                   timeline->table->label);
+    for (guint i = 0; timeline->by_day && time->grain > GRAIN_DAY && i < timeline->loads->len;
+         i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (load_is_live(load) && moment_compare(load->at, time->at) <= 0 &&
             moment_compare(time->at, moment_add(load->at, NANOS_PER_DAY)) < 0)
             checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                        N_("%s holds dates only, so it cannot be cut inside the day %s. Name the "
                           "day alone."),
-                       history->table->label, load->id);
+                       timeline->table->label, load->id);
     }
 }
 
 static bool resolve_typed(Plan *plan, Target *target, const Load **crossed, GError **error)
 {
     const bool keeps_it = plan->request->to != NULL;
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     Typed typed;
-    if (!typed_resolve(history, keeps_it ? plan->request->to : plan->request->before, &typed,
+    if (!typed_resolve(timeline, keeps_it ? plan->request->to : plan->request->before, &typed,
                        error))
         return false;
     if (typed.is_time)
-        check_time(plan, history, &typed.time);
+        check_time(plan, timeline, &typed.time);
     if (typed.load == NULL) {
         cut_at(plan, target, typed.time.at, !keeps_it);
         return true;
@@ -105,26 +106,26 @@ static bool resolve_typed(Plan *plan, Target *target, const Load **crossed, GErr
         return error_set(error, ERROR_USAGE, _("Pending rows are no load to keep."));
     if (keeps_it && typed.load->undone)
         *crossed = typed.load;
-    boundary_keep(target, live_from(history, index_of(history, typed.load) + (keeps_it ? 0 : 1)));
+    boundary_keep(target, live_from(timeline, index_of(timeline, typed.load) + (keeps_it ? 0 : 1)));
     return true;
 }
 
 static bool resolve_since(Plan *plan, Target *target, GError **error)
 {
     Stamp time;
-    if (!typed_parse_time(target->history, plan->request->since, &time, error))
+    if (!typed_parse_time(target->timeline, plan->request->since, &time, error))
         return false;
-    check_time(plan, target->history, &time);
+    check_time(plan, target->timeline, &time);
     cut_at(plan, target, time.at, true);
     return true;
 }
 
 static bool resolve_run(Target *target, const char *run, GError **error)
 {
-    for (guint i = 0; i < target->history->loads->len; i++) {
-        const Load *load = target->history->loads->pdata[i];
+    for (guint i = 0; i < target->timeline->loads->len; i++) {
+        const Load *load = target->timeline->loads->pdata[i];
         if (!load->undone && load_is_of_run(load, run)) {
-            boundary_keep(target, live_from(target->history, i));
+            boundary_keep(target, live_from(target->timeline, i));
             return true;
         }
     }
@@ -149,13 +150,13 @@ bool boundary_resolve(Plan *plan, Target *target, const Load **crossed, GError *
     return true;
 }
 
-const Load *boundary_find_load(const History *history, const char *typed, GError **error)
+const Load *boundary_find_load(const Timeline *timeline, const char *typed, GError **error)
 {
     Typed found;
-    if (!typed_resolve(history, typed, &found, error))
+    if (!typed_resolve(timeline, typed, &found, error))
         return NULL;
     if (found.load == NULL)
         error_set(error, ERROR_USAGE, _("%s has no load %s. `loadrewind loads` lists them."),
-                  history->table->label, typed);
+                  timeline->table->label, typed);
     return found.load;
 }

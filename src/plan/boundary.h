@@ -13,5 +13,5 @@ bool boundary_resolve(Plan *plan, Target *target, const Load **crossed, GError *
 void boundary_keep(Target *target, const Load *kept);
 
 /* The one load that a typed id or time names. */
-const Load *boundary_find_load(const History *history, const char *typed,
+const Load *boundary_find_load(const Timeline *timeline, const char *typed,
                                GError **error) MUST_CHECK;

@@ -130,9 +130,9 @@ ChangeRole change_role_named(const char *name)
     return ROLE_CHILDREN;
 }
 
-bool change_is_small(gint64 rows, const History *history)
+bool change_is_small(gint64 rows, const Timeline *timeline)
 {
-    return rows * SMALL_SHARE < history->rows;
+    return rows * SMALL_SHARE < timeline->rows;
 }
 
 char *change_copy_prefix(const char *action_id)
@@ -152,12 +152,12 @@ static bool count_rows(Warehouse *warehouse, const Target *target, Change *chang
         return warehouse_count(warehouse, change->table->sql, change->where, &change->rows, error);
     if (known != NULL) {
         change->rows = known->rows;
-        change->holds = fingerprint_of(target->history, known);
+        change->holds = fingerprint_of(target->timeline, known);
     } else {
         change->holds =
-            fingerprint_read(warehouse, target->history, change->where, &change->rows, error);
+            fingerprint_read(warehouse, target->timeline, change->where, &change->rows, error);
     }
-    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->history);
+    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->timeline);
     return change->holds != NULL;
 }
 

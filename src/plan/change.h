@@ -81,7 +81,7 @@ const char *change_verbs(const Change *change);
 bool change_is_keyless(const Change *change);
 
 /* Whether so few rows are cheaper to copy, and to find again by key, than to scan for twice. */
-bool change_is_small(gint64 rows, const History *history);
+bool change_is_small(gint64 rows, const Timeline *timeline);
 
 /* Its copy, quoted. The caller frees it. */
 char *change_copy_table(const Change *change, const Dialect *dialect);

@@ -12,10 +12,10 @@ struct Loader {
     bool (*survey)(Warehouse *warehouse, Catalog *catalog, GError **error);
 
     /* Appends the table's Runs to history->runs, in any order. */
-    bool (*read_runs)(Warehouse *warehouse, History *history, GError **error);
+    bool (*read_runs)(Warehouse *warehouse, Timeline *timeline, GError **error);
 
-    /* Adds checks to a finished history, and crosses out loads that others removed. */
-    bool (*inspect)(Warehouse *warehouse, History *history, GError **error);
+    /* Adds checks to a finished timeline, and crosses out loads that others removed. */
+    bool (*inspect)(Warehouse *warehouse, Timeline *timeline, GError **error);
 
     /* Adds checks and guards for one table of a plan. */
     bool (*check)(Warehouse *warehouse, Plan *plan, Target *target, GError **error);

@@ -22,7 +22,7 @@ static void target_free(gpointer data)
     g_free(target->leaving);
     g_free(target->arriving);
     g_free(target->old_watermark);
-    history_free(target->history);
+    timeline_free(target->timeline);
     g_free(target);
 }
 
@@ -75,18 +75,18 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-Target *plan_add_target(Plan *plan, const Table *table, History *history)
+Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline)
 {
     Target *target = g_new0(Target, 1);
     target->table = table;
-    target->history = history;
+    target->timeline = timeline;
     target->removes = g_ptr_array_new();
     target->returns = g_ptr_array_new();
     target->dependents = dependents_new();
-    if (history != NULL) {
-        target->keeps = history_newest(history);
+    if (timeline != NULL) {
+        target->keeps = timeline_newest(timeline);
         target->newest_after = target->keeps != NULL ? g_strdup(target->keeps->id) : NULL;
-        target->rows_after = history->rows;
+        target->rows_after = timeline->rows;
     }
     g_ptr_array_add(plan->targets, target);
     return target;
@@ -110,10 +110,10 @@ bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
     if (!plan_check_size(tables->len, error))
         return false;
     for (guint i = 0; i < tables->len; i++) {
-        History *history = history_read(warehouse, tables->pdata[i], error);
-        if (history == NULL)
+        Timeline *timeline = loads_read(warehouse, tables->pdata[i], error);
+        if (timeline == NULL)
             return false;
-        plan_add_target(plan, history->table, history);
+        plan_add_target(plan, timeline->table, timeline);
     }
     return true;
 }
@@ -162,8 +162,8 @@ void plan_add_note(Plan *plan, const char *format, ...)
 
 void plan_copy_checks(Plan *plan, const Target *target, bool all)
 {
-    for (guint i = 0; i < target->history->checks->len; i++) {
-        const Check *check = target->history->checks->pdata[i];
+    for (guint i = 0; i < target->timeline->checks->len; i++) {
+        const Check *check = target->timeline->checks->pdata[i];
         if (all || (check->level == CHECK_FINAL && g_str_equal(check->name, "not-history")))
             checks_copy(plan->checks, check);
     }
@@ -173,7 +173,7 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->targets->len; i++) {
         Target *target = plan->targets->pdata[i];
-        const Loader *loader = target->history != NULL ? target->table->layout->loader : NULL;
+        const Loader *loader = target->timeline != NULL ? target->table->layout->loader : NULL;
         if (loader != NULL && loader->check != NULL && target->table->layout->shape != SHAPE_NONE &&
             !loader->check(warehouse, plan, target, error))
             return false;

@@ -16,7 +16,7 @@ typedef struct {
 /* One table of a plan. */
 typedef struct {
     const Table *table;
-    History *history;   /* NULL only where --method procedures cannot read the table */
+    Timeline *timeline; /* NULL only where --method procedures cannot read the table */
     const Load *keeps;  /* the last load kept; NULL when none is */
     GPtrArray *removes; /* of const Load, newest first */
     GPtrArray *returns; /* of const Load: crossed-out loads that come back */

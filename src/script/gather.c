@@ -11,15 +11,15 @@ enum { LARGE_ROWS = 100000 };
 bool gather_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,
                    Change *reopening, GError **error)
 {
-    const History *history = target->history;
+    const Timeline *timeline = target->timeline;
     const Layout *layout = target->table->layout;
     const Facts *facts = facts_get(warehouse, plan, target->table, error);
     if (facts == NULL)
         return false;
     const bool indexed = indexes_lead_with(facts->indexes, layout_stamp_column(layout)) &&
                          indexes_lead_with(facts->indexes, layout->valid_to);
-    const bool pays = history->rows >= LARGE_ROWS && !indexed &&
-                      change_is_small(deletion->rows + reopening->rows, history);
+    const bool pays = timeline->rows >= LARGE_ROWS && !indexed &&
+                      change_is_small(deletion->rows + reopening->rows, timeline);
     if (!(pays || warehouse->options.always_gather) || deletion->rows == 0 ||
         reopening->rows == 0 || cut_follows_keys(layout))
         return true;

@@ -17,10 +17,10 @@ static bool is_plain(const Facts *facts, const Change *deletion)
 bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,
                     GError **error)
 {
-    const gint64 kept = target->history->rows - deletion->rows;
+    const gint64 kept = target->timeline->rows - deletion->rows;
     if (!plan->request->no_undo || plan->request->procedures ||
         !sql_has(warehouse->dialect, "truncate") || deletion->needs_copy || deletion->rows <= 0 ||
-        (kept * KEPT_SHARE > target->history->rows && !warehouse->options.always_rebuild))
+        (kept * KEPT_SHARE > target->timeline->rows && !warehouse->options.always_rebuild))
         return true;
     const Facts *facts = facts_get(warehouse, plan, deletion->table, error);
     if (facts == NULL || !is_plain(facts, deletion))

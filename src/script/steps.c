@@ -89,7 +89,7 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
     for (guint i = 0; i < writer->plan->targets->len; i++) {
         const Target *target = writer->plan->targets->pdata[i];
         g_autofree char *when = g_strdup_printf("(SELECT %s FROM %s) <> %" G_GINT64_FORMAT, count,
-                                                target->table->sql, target->history->rows);
+                                                target->table->sql, target->timeline->rows);
         if (g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
             refuse_stale(writer, when);
     }

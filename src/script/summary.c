@@ -46,8 +46,8 @@ static void add_count(GString *line, const char *verb, gint64 count, const char 
 static void describe_target(GPtrArray *lines, const Plan *plan, const Target *target)
 {
     const ActionKind kind = plan->request->kind;
-    if (target->history == NULL || (kind != ACTION_ROLLBACK && kind != ACTION_RESET &&
-                                    kind != ACTION_UNDO && kind != ACTION_BACKOUT))
+    if (target->timeline == NULL || (kind != ACTION_ROLLBACK && kind != ACTION_RESET &&
+                                     kind != ACTION_UNDO && kind != ACTION_BACKOUT))
         return;
     const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
     const char *noun = versioned ? "version" : "row";

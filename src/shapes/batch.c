@@ -51,7 +51,7 @@ static bool same_pattern(const char *one, const char *other)
 }
 
 /* Values that are neither numbers nor times go by loaded_at, else by their spelling. */
-static void order_names(History *history, const Scan *scan)
+static void order_names(Timeline *timeline, const Scan *scan)
 {
     const Tally *first = &g_array_index(scan->tallies, Tally, 0);
     for (guint i = 0; i < scan->tallies->len; i++) {
@@ -59,37 +59,37 @@ static void order_names(History *history, const Scan *scan)
         tally->at = tally->earliest;
         if (!tally->timed && !(same_pattern(first->text, tally->text) &&
                                (i == 0 || same_pattern(tally[-1].text, tally->text))))
-            history->unordered = true;
+            timeline->unordered = true;
     }
-    if (history->unordered)
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+    if (timeline->unordered)
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The values of %s in %s do not show which load came first. Set loaded_at in "
                       "the table's rule, or remove one load with backout."),
-                   history->table->layout->load->name, history->table->label);
+                   timeline->table->layout->load->name, timeline->table->label);
 }
 
-static void order_tallies(History *history, Scan *scan)
+static void order_tallies(Timeline *timeline, Scan *scan)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     const bool numbers = parse_all(scan, moment_parse_number);
     const bool times = !numbers && parse_all(scan, moment_parse);
     if (!numbers && !times)
-        order_names(history, scan);
-    history->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
-    history->timed = times || layout->epoch || layout->loaded_at != NULL;
-    history->by_day = times;
-    history->zoned = layout->epoch || (times && layout->load->type == TYPE_ZONED) ||
-                     (layout->loaded_at != NULL && layout->loaded_at->type == TYPE_ZONED);
+        order_names(timeline, scan);
+    timeline->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
+    timeline->timed = times || layout->epoch || layout->loaded_at != NULL;
+    timeline->by_day = times;
+    timeline->zoned = layout->epoch || (times && layout->load->type == TYPE_ZONED) ||
+                      (layout->loaded_at != NULL && layout->loaded_at->type == TYPE_ZONED);
     for (guint i = 0; (times || layout->epoch) && i < scan->tallies->len; i++) {
         Tally *tally = &g_array_index(scan->tallies, Tally, i);
         Stamp stamp;
-        history->by_day &= stamp_parse(tally->text, &stamp) && stamp.grain == GRAIN_DAY;
+        timeline->by_day &= stamp_parse(tally->text, &stamp) && stamp.grain == GRAIN_DAY;
         tally->timed = true;
         tally->earliest = tally->latest = tally->at;
     }
     g_array_sort(scan->tallies, scan_compare);
-    if (times && !history->unsorted)
-        scan_check_spelling(history, scan, layout->load, false);
+    if (times && !timeline->unsorted)
+        scan_check_spelling(timeline, scan, layout->load, false);
 }
 
 static void add_tally(Scan *scan, const Rows *rows, guint row)
@@ -102,32 +102,32 @@ static void add_tally(Scan *scan, const Rows *rows, guint row)
                    moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
 }
 
-bool scan_batch(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+bool scan_batch(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     Grouping grouping = {{[GROUP_STAMP] = layout->load,
                           [GROUP_RUN] = layout->run,
                           [GROUP_CYCLE] = layout->cycle,
                           [GROUP_LEAST] = layout->loaded_at}};
-    grouping_add_peaks(&grouping, warehouse->dialect, history->table);
-    history->groups = groups_read(warehouse, history->table, &grouping, "1 = 1", error);
-    const Rows *rows = history->groups;
+    grouping_add_peaks(&grouping, warehouse->dialect, timeline->table);
+    timeline->groups = groups_read(warehouse, timeline->table, &grouping, "1 = 1", error);
+    const Rows *rows = timeline->groups;
     if (rows == NULL)
         return false;
     for (guint row = 0; row < rows->count; row++) {
-        history->rows += rows_number(rows, row, GROUP_ROWS);
+        timeline->rows += rows_number(rows, row, GROUP_ROWS);
         if (is_pending(layout, rows_text(rows, row, GROUP_STAMP)))
             scan->pending += rows_number(rows, row, GROUP_ROWS);
         else if (rows_text(rows, row, GROUP_STAMP) == NULL)
-            history->has_undated = true;
+            timeline->has_undated = true;
         else
             add_tally(scan, rows, row);
     }
-    if (history->has_undated)
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+    if (timeline->has_undated)
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("Some rows of %s have no %s, so no load can be named for them. Accept this "
                       "to leave them, or set pending = \"NULL\" if they await promotion."),
-                   history->table->label, layout->load->name);
-    order_tallies(history, scan);
+                   timeline->table->label, layout->load->name);
+    order_tallies(timeline, scan);
     return true;
 }

@@ -5,10 +5,10 @@
 
 #define NOTHING "1 = 0"
 
-static char *compare(const History *history, const char *alias, const Column *column,
+static char *compare(const Timeline *timeline, const char *alias, const Column *column,
                      const char *relation, const char *value)
 {
-    return sql_compare(history->catalog->dialect, alias, column, relation, value);
+    return sql_compare(timeline->catalog->dialect, alias, column, relation, value);
 }
 
 static const GPtrArray *stamps_of(const Load *load, bool ends)
@@ -23,7 +23,7 @@ static char *one_of_removed(const Cut *cut, const char *alias, const Column *col
         const GPtrArray *stamps = stamps_of(cut->removed->pdata[i], ends);
         for (guint j = 0; j < stamps->len; j++)
             g_ptr_array_add(values,
-                            sql_value(cut->history->catalog->dialect, column, stamps->pdata[j]));
+                            sql_value(cut->timeline->catalog->dialect, column, stamps->pdata[j]));
     }
     g_autofree char *name = sql_column(alias, column);
     g_autofree char *list = sql_list(values);
@@ -53,18 +53,18 @@ static bool is_range(const Cut *cut)
 
 static char *later_starts(const Cut *cut, const char *alias)
 {
-    const History *history = cut->history;
-    const Column *column = layout_stamp_column(history->table->layout);
+    const Timeline *timeline = cut->timeline;
+    const Column *column = layout_stamp_column(timeline->table->layout);
     if (cut->listed)
         return one_of_removed(cut, alias, column, false);
     if (!is_range(cut) && cut_first_removed(cut, false) == NULL)
         return g_strdup(NOTHING);
     g_autofree char *later =
-        is_range(cut) ? compare(history, alias, column, ">", cut->kept->last_start)
-                      : compare(history, alias, column, ">=", cut_first_removed(cut, false));
-    if (history->far_start == NULL || !(history->has_ghosts || cut->unseen))
+        is_range(cut) ? compare(timeline, alias, column, ">", cut->kept->last_start)
+                      : compare(timeline, alias, column, ">=", cut_first_removed(cut, false));
+    if (timeline->far_start == NULL || !(timeline->has_ghosts || cut->unseen))
         return g_steal_pointer(&later);
-    g_autofree char *near = compare(history, alias, column, "<", history->far_start);
+    g_autofree char *near = compare(timeline, alias, column, "<", timeline->far_start);
     return g_strconcat(later, "\n    AND ", near, NULL);
 }
 
@@ -72,11 +72,11 @@ char *cut_removes(const Cut *cut, const char *alias)
 {
     if (cut->everything)
         return g_strdup("1 = 1");
-    const Layout *layout = cut->history->table->layout;
+    const Layout *layout = cut->timeline->table->layout;
     g_autofree char *later = later_starts(cut, alias);
     if (!removes_pending(cut) && !(cut->unseen && layout->pending != NULL))
         return g_steal_pointer(&later);
-    g_autofree char *pending = sql_equals(cut->history->catalog->dialect, alias, layout->load,
+    g_autofree char *pending = sql_equals(cut->timeline->catalog->dialect, alias, layout->load,
                                           layout_value(layout->pending));
     return g_str_equal(later, NOTHING) ? g_steal_pointer(&pending)
                                        : g_strdup_printf("(%s OR %s)", later, pending);
@@ -84,7 +84,7 @@ char *cut_removes(const Cut *cut, const char *alias)
 
 char *cut_keeps(const Cut *cut, const char *alias)
 {
-    const Layout *layout = cut->history->table->layout;
+    const Layout *layout = cut->timeline->table->layout;
     const Column *column = layout_stamp_column(layout);
     if (cut->everything)
         return g_strdup(NOTHING);
@@ -92,8 +92,8 @@ char *cut_keeps(const Cut *cut, const char *alias)
         g_autofree char *removes = cut_removes(cut, alias);
         return sql_unless(removes);
     }
-    g_autofree char *earlier = compare(cut->history, alias, column, "<=", cut->kept->last_start);
-    if (!cut->history->has_undated && !cut->unseen)
+    g_autofree char *earlier = compare(cut->timeline, alias, column, "<=", cut->kept->last_start);
+    if (!cut->timeline->has_undated && !cut->unseen)
         return g_steal_pointer(&earlier);
     g_autofree char *name = sql_column(alias, column);
     return g_strdup_printf("(%s OR %s IS NULL)", earlier, name);
@@ -113,32 +113,32 @@ bool cut_opens_far(const Layout *layout)
     return near_marker(layout) == NULL;
 }
 
-char *cut_is_closed(const History *history, const char *alias)
+char *cut_is_closed(const Timeline *timeline, const char *alias)
 {
-    const Layout *layout = history->table->layout;
-    g_autofree char *near = compare(history, alias, layout->valid_to, "<", history->far_end);
+    const Layout *layout = timeline->table->layout;
+    g_autofree char *near = compare(timeline, alias, layout->valid_to, "<", timeline->far_end);
     if (cut_opens_far(layout))
         return g_steal_pointer(&near);
-    const Marker *stored = history->markers->len > 0 ? history->markers->pdata[0] : NULL;
+    const Marker *stored = timeline->markers->len > 0 ? timeline->markers->pdata[0] : NULL;
     const char *marker = stored != NULL && stored->end != NULL ? stored->end : layout->open;
-    g_autofree char *other = compare(history, alias, layout->valid_to, "<>", marker);
+    g_autofree char *other = compare(timeline, alias, layout->valid_to, "<>", marker);
     return g_strconcat(near, " AND ", other, NULL);
 }
 
-char *cut_is_open(const History *history, const char *alias)
+char *cut_is_open(const Timeline *timeline, const char *alias)
 {
-    g_autofree char *name = sql_column(alias, history->table->layout->valid_to);
-    g_autofree char *closed = cut_is_closed(history, alias);
+    g_autofree char *name = sql_column(alias, timeline->table->layout->valid_to);
+    g_autofree char *closed = cut_is_closed(timeline, alias);
     return g_strdup_printf("(%s IS NULL OR NOT (%s))", name, closed);
 }
 
-char *cut_is_no_ghost(const History *history, const char *alias)
+char *cut_is_no_ghost(const Timeline *timeline, const char *alias)
 {
-    if (!history->has_ghosts)
+    if (!timeline->has_ghosts)
         return g_strdup("1 = 1");
-    const Column *column = layout_stamp_column(history->table->layout);
+    const Column *column = layout_stamp_column(timeline->table->layout);
     g_autofree char *name = sql_column(alias, column);
-    g_autofree char *near = compare(history, alias, column, "<", history->far_start);
+    g_autofree char *near = compare(timeline, alias, column, "<", timeline->far_start);
     return g_strdup_printf("(%s OR %s IS NULL)", near, name);
 }
 
@@ -147,10 +147,10 @@ bool cut_follows_keys(const Layout *layout)
     return layout->loaded_at != NULL && layout->key->len > 0;
 }
 
-char *cut_adjoins(const History *history, const char *end, const char *start)
+char *cut_adjoins(const Timeline *timeline, const char *end, const char *start)
 {
-    const Layout *layout = history->table->layout;
-    const Dialect *dialect = history->catalog->dialect;
+    const Layout *layout = timeline->table->layout;
+    const Dialect *dialect = timeline->catalog->dialect;
     if (layout->end_offset == 0)
         return g_strdup_printf("%s = %s", start, end);
     g_autofree char *from = sql_by_type(dialect, "as_time", layout->valid_to, end);
@@ -159,15 +159,15 @@ char *cut_adjoins(const History *history, const char *end, const char *start)
     return sql_fill(dialect, "follows", "start", to, "end", from, "nanoseconds", nanos, NULL);
 }
 
-char *cut_succeeds(const History *history, const char *earlier, const char *later)
+char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *later)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     g_autofree char *same_key = sql_join(later, earlier, layout->key);
     g_autofree char *end = sql_column(earlier, layout->valid_to);
     g_autofree char *start = sql_column(NULL, layout->valid_from);
     g_autofree char *loaded = sql_column(NULL, layout->loaded_at);
     g_autofree char *later_start = sql_column(later, layout->valid_from);
-    g_autofree char *adjacent = cut_adjoins(history, end, later_start);
+    g_autofree char *adjacent = cut_adjoins(timeline, end, later_start);
     return g_strdup_printf("%s\n        AND %s\n        AND (%s.%s > %s.%s OR %s > %s.%s)",
                            same_key, adjacent, later, loaded, earlier, loaded, later_start, earlier,
                            start);
@@ -175,20 +175,20 @@ char *cut_succeeds(const History *history, const char *earlier, const char *late
 
 static char *later_ends(const Cut *cut)
 {
-    const Column *column = cut->history->table->layout->valid_to;
+    const Column *column = cut->timeline->table->layout->valid_to;
     if (cut->listed)
         return one_of_removed(cut, "t", column, true);
     if (cut_first_removed(cut, true) != NULL)
-        return compare(cut->history, "t", column, ">=", cut_first_removed(cut, true));
+        return compare(cut->timeline, "t", column, ">=", cut_first_removed(cut, true));
     if (cut->kept != NULL && cut->kept->last_end != NULL)
-        return compare(cut->history, "t", column, ">", cut->kept->last_end);
+        return compare(cut->timeline, "t", column, ">", cut->kept->last_end);
     return g_strdup("1 = 1");
 }
 
 static char *lost_successor(const Cut *cut, const char *later, const char *removed_rows)
 {
-    const char *table = cut->history->table->sql;
-    g_autofree char *succeeds = cut_succeeds(cut->history, "t", "s");
+    const char *table = cut->timeline->table->sql;
+    g_autofree char *succeeds = cut_succeeds(cut->timeline, "t", "s");
     g_autofree char *keeps = cut_keeps(cut, "s");
     g_autofree char *removes = cut_removes(cut, "s");
     return g_strdup_printf(
@@ -201,19 +201,19 @@ static char *lost_successor(const Cut *cut, const char *later, const char *remov
 char *cut_reopens(const Cut *cut, const char *removed_rows)
 {
     g_autofree char *later = later_ends(cut);
-    g_autofree char *closed = cut_is_closed(cut->history, "t");
+    g_autofree char *closed = cut_is_closed(cut->timeline, "t");
     g_autofree char *keeps = cut_keeps(cut, "t");
-    if (cut_follows_keys(cut->history->table->layout))
+    if (cut_follows_keys(cut->timeline->table->layout))
         text_take(&later, lost_successor(cut, later, removed_rows));
     return g_strdup_printf("%s\n    AND %s\n    AND %s", later, closed, keeps);
 }
 
 char *cut_leaves_open(const Cut *cut)
 {
-    const Layout *layout = cut->history->table->layout;
+    const Layout *layout = cut->timeline->table->layout;
     g_autofree char *keeps = cut_keeps(cut, "t");
     if (cut->listed || cut_follows_keys(layout) || !cut_opens_far(layout)) {
-        g_autofree char *open = cut_is_open(cut->history, "t");
+        g_autofree char *open = cut_is_open(cut->timeline, "t");
         g_autofree char *reopens = cut_reopens(cut, NULL);
         return g_strdup_printf("(%s AND %s OR %s)", keeps, open, reopens);
     }

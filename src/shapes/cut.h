@@ -7,7 +7,7 @@
 #include "loads/timeline.h"
 
 typedef struct {
-    const History *history;
+    const Timeline *timeline;
     const Load *kept;         /* or NULL */
     const GPtrArray *removed; /* of const Load, newest first */
     bool everything;          /* every row goes, whatever its stamp */
@@ -30,15 +30,15 @@ const char *cut_first_removed(const Cut *cut, bool ends);
 /* Every open row has no end, or one in the far future. */
 bool cut_opens_far(const Layout *layout);
 
-char *cut_is_open(const History *history, const char *alias);
-char *cut_is_closed(const History *history, const char *alias);
-char *cut_is_no_ghost(const History *history, const char *alias);
+char *cut_is_open(const Timeline *timeline, const char *alias);
+char *cut_is_closed(const Timeline *timeline, const char *alias);
+char *cut_is_no_ghost(const Timeline *timeline, const char *alias);
 
 /* Ends hold source time, so a version's successor shows which load closed it. */
 bool cut_follows_keys(const Layout *layout);
 
 /* The row `later` is the next version after `earlier`. */
-char *cut_succeeds(const History *history, const char *earlier, const char *later);
+char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *later);
 
 /* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
-char *cut_adjoins(const History *history, const char *end, const char *start);
+char *cut_adjoins(const Timeline *timeline, const char *end, const char *start);

@@ -8,7 +8,7 @@
 typedef struct {
     const Column *column;
     char *expression;
-    const char *newest; /* what the history holds, for the stamps */
+    const char *newest; /* what the timeline holds, for the stamps */
     bool is_stamp;
     const char *value;
 } Measure;
@@ -26,17 +26,17 @@ static void add_measure(GArray *measures, Measure measure, const char *when)
     g_array_append_val(measures, measure);
 }
 
-static GArray *choose_measures(const History *history, const Totals *totals)
+static GArray *choose_measures(const Timeline *timeline, const Totals *totals)
 {
-    const Layout *layout = history->table->layout;
-    const Load *newest = history_newest(history);
+    const Layout *layout = timeline->table->layout;
+    const Load *newest = timeline_newest(timeline);
     const bool versioned = layout->shape == SHAPE_VERSIONED;
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(Measure));
     g_array_set_clear_func(measures, measure_clear);
-    if (!history->unsorted && !history->unreadable && newest != NULL) {
-        g_autofree char *real = history->has_ghosts ? cut_is_no_ghost(history, "t") : NULL;
-        g_autofree char *closed = versioned ? cut_is_closed(history, "t") : NULL;
-        const bool plain = !history->has_undated && !history->has_ghosts;
+    if (!timeline->unsorted && !timeline->unreadable && newest != NULL) {
+        g_autofree char *real = timeline->has_ghosts ? cut_is_no_ghost(timeline, "t") : NULL;
+        g_autofree char *closed = versioned ? cut_is_closed(timeline, "t") : NULL;
+        const bool plain = !timeline->has_undated && !timeline->has_ghosts;
         add_measure(measures,
                     (Measure){layout_stamp_column(layout), .newest = newest->last_start,
                               .is_stamp = versioned && plain, .value = totals->start},
@@ -48,7 +48,7 @@ static GArray *choose_measures(const History *history, const Totals *totals)
                                   .value = totals->end},
                         closed);
     }
-    const Column *identity = table_identity(history->table);
+    const Column *identity = table_identity(timeline->table);
     if (identity != NULL && identity->type == TYPE_INTEGER)
         add_measure(measures, (Measure){identity, .value = totals->identity}, NULL);
     return measures;
@@ -69,10 +69,10 @@ static char *condition_of(const Dialect *dialect, const GArray *measures, gint64
     return g_string_free(holds, FALSE);
 }
 
-char *fingerprint_of(const History *history, const Totals *totals)
+char *fingerprint_of(const Timeline *timeline, const Totals *totals)
 {
-    g_autoptr(GArray) measures = choose_measures(history, totals);
-    return condition_of(history->catalog->dialect, measures, totals->rows);
+    g_autoptr(GArray) measures = choose_measures(timeline, totals);
+    return condition_of(timeline->catalog->dialect, measures, totals->rows);
 }
 
 static bool is_newer(const Measure *measure, const char *value)
@@ -83,19 +83,19 @@ static bool is_newer(const Measure *measure, const char *value)
            (!moment_parse(measure->newest, &known) || moment_compare(found, known) > 0);
 }
 
-bool fingerprint_fail_stale(const History *history, GError **error)
+bool fingerprint_fail_stale(const Timeline *timeline, GError **error)
 {
     return error_set(error, ERROR_STALE,
                      _("%s changed while the plan was being made. Nothing was changed. Pause its "
                        "loader, and try again."),
-                     history->table->label);
+                     timeline->table->label);
 }
 
-char *fingerprint_read(Warehouse *warehouse, const History *history, const char *where,
+char *fingerprint_read(Warehouse *warehouse, const Timeline *timeline, const char *where,
                        gint64 *rows, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autoptr(GArray) measures = choose_measures(history, &(Totals){0});
+    g_autoptr(GArray) measures = choose_measures(timeline, &(Totals){0});
     g_autoptr(GString) columns = g_string_new(NULL);
     for (guint i = 0; i < measures->len; i++) {
         const Measure *measure = &g_array_index(measures, Measure, i);
@@ -104,7 +104,7 @@ char *fingerprint_read(Warehouse *warehouse, const History *history, const char 
         g_string_append_printf(columns, ", %s", shown);
     }
     g_autoptr(Rows) found = warehouse_ask(warehouse, error, "totals", "columns", columns->str,
-                                          "source", history->table->sql, "where", where, NULL);
+                                          "source", timeline->table->sql, "where", where, NULL);
     if (found == NULL)
         return NULL;
     *rows = rows_number(found, 0, 0);
@@ -112,19 +112,19 @@ char *fingerprint_read(Warehouse *warehouse, const History *history, const char 
         Measure *measure = &g_array_index(measures, Measure, i);
         measure->value = rows_text(found, 0, i + 1);
         if (is_newer(measure, measure->value)) {
-            fingerprint_fail_stale(history, error);
+            fingerprint_fail_stale(timeline, error);
             return NULL;
         }
     }
     return condition_of(dialect, measures, *rows);
 }
 
-char *fingerprint_differs(Warehouse *warehouse, const History *history, GError **error)
+char *fingerprint_differs(Warehouse *warehouse, const Timeline *timeline, GError **error)
 {
     gint64 rows = 0;
-    g_autofree char *holds = fingerprint_read(warehouse, history, "1 = 1", &rows, error);
-    if (holds == NULL || (rows != history->rows && !fingerprint_fail_stale(history, error)))
+    g_autofree char *holds = fingerprint_read(warehouse, timeline, "1 = 1", &rows, error);
+    if (holds == NULL || (rows != timeline->rows && !fingerprint_fail_stale(timeline, error)))
         return NULL;
-    return sql_fill(warehouse->dialect, "differs", "holds", holds, "source", history->table->sql,
+    return sql_fill(warehouse->dialect, "differs", "holds", holds, "source", timeline->table->sql,
                     "filter", "", NULL);
 }

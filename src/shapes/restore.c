@@ -78,7 +78,7 @@ static Leg *leg_new(const Warehouse *warehouse, const Target *target, const Load
         Load *removed = leg->loads->pdata[i];
         if (g_str_equal(removed->id, load->id))
             break;
-        removed->run = history_run_at(target->history, removed->order, removed->id);
+        removed->run = timeline_run_at(target->timeline, removed->order, removed->id);
         g_ptr_array_add(leg->later, removed);
     }
     return leg;
@@ -94,7 +94,7 @@ static GPtrArray *find_way(const Warehouse *warehouse, const Target *target, con
         if (leg == NULL)
             return NULL;
         g_ptr_array_insert(legs, 0, leg);
-        load = history_find(target->history, leg->record->base);
+        load = timeline_find(target->timeline, leg->record->base);
         if (load == NULL && leg->record->base != NULL)
             return NULL;
     }
@@ -104,7 +104,7 @@ static GPtrArray *find_way(const Warehouse *warehouse, const Target *target, con
 
 static Cut cut_of(const Target *target, const Leg *leg)
 {
-    return (Cut){.history = target->history,
+    return (Cut){.timeline = target->timeline,
                  .kept = leg->load,
                  .removed = leg->later,
                  .listed = leg->record->unsorted,
@@ -117,7 +117,7 @@ static char *copy_of(const Target *target, const Leg *leg, bool reopened)
         const Change *change = leg->changes->pdata[i];
         if (change->table == target->table && change->role == ROLE_ROWS && change->stage == 0 &&
             !change->backwards && change_is_update(change) == reopened)
-            return change_copy_table(change, target->history->catalog->dialect);
+            return change_copy_table(change, target->timeline->catalog->dialect);
     }
     return NULL;
 }
@@ -155,7 +155,7 @@ static void add_part(Outcome *outcome, const Target *target, const Cut *cut, con
     if (cut->unseen) {
         g_ptr_array_add(outcome->arriving, rewind_select(target, source, current));
     } else if (target->table->layout->shape == SHAPE_VERSIONED) {
-        g_autofree char *was_closed = cut_is_closed(target->history, "t");
+        g_autofree char *was_closed = cut_is_closed(target->timeline, "t");
         g_autofree char *arrives = g_strconcat(current, " AND ", was_closed, NULL);
         g_ptr_array_add(outcome->arriving, rewind_select(target, source, arrives));
     }
@@ -191,12 +191,12 @@ static bool rewind_keys_to_reset(Warehouse *warehouse, Plan *plan, const Target 
     }
     const Load *newest = leg->loads->pdata[0];
     g_autoptr(GPtrArray) since = g_ptr_array_new();
-    for (guint i = 0; i < target->history->loads->len; i++) {
-        Load *load = target->history->loads->pdata[i];
+    for (guint i = 0; i < target->timeline->loads->len; i++) {
+        Load *load = target->timeline->loads->pdata[i];
         if (load->stamped || (load->undone && moment_compare(load->order, newest->order) > 0))
             g_ptr_array_add(since, load);
     }
-    const Cut cut = {.history = target->history, .removed = since, .everything = true};
+    const Cut cut = {.timeline = target->timeline, .removed = since, .everything = true};
     return surrogates_rewind(warehouse, plan, target, &cut, error);
 }
 
@@ -204,17 +204,17 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
                      Outcome *outcome, GError **error)
 {
     const Leg *first = legs->pdata[0];
-    const Cut cut = {.history = target->history,
+    const Cut cut = {.timeline = target->timeline,
                      .kept = target->base,
                      .removed = target->removes,
                      .everything = first->record->base_rows == 0,
-                     .listed = target->history->unsorted};
+                     .listed = target->timeline->unsorted};
     if (!rewind_add(warehouse, plan, target, &cut, error) ||
         (cut.everything && !rewind_keys_to_reset(warehouse, plan, target, first, error)))
         return false;
     const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
     if (target->base_rows != first->record->base_rows ||
-        journal_removed_since(warehouse->actions, action, target->history, first->record->base))
+        journal_removed_since(warehouse->actions, action, target->timeline, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "
                       "cannot come back exactly."),
@@ -222,7 +222,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
     g_autofree char *closed = closed_again(target, legs, 0);
     g_autofree char *removes = cut_removes(&cut, "t");
     g_autofree char *open = target->table->layout->shape == SHAPE_VERSIONED
-                                ? cut_is_open(target->history, "t")
+                                ? cut_is_open(target->timeline, "t")
                                 : g_strdup("1 = 1");
     g_autofree char *leaves = g_strdup_printf("%s AND (%s OR %s)", open, removes, closed);
     target->leaving = rewind_select(target, target->table->sql, leaves);
@@ -234,7 +234,8 @@ static bool count_returning(Warehouse *warehouse, Target *target, const Leg *leg
                             const char *copy, GError **error)
 {
     for (guint i = leg->later->len; i < leg->loads->len; i++) {
-        const Load *load = history_find(target->history, ((const Load *)leg->loads->pdata[i])->id);
+        const Load *load =
+            timeline_find(target->timeline, ((const Load *)leg->loads->pdata[i])->id);
         if (load != NULL)
             g_ptr_array_add(target->returns, (gpointer)load);
     }

@@ -65,7 +65,7 @@ static bool add_reopening(Warehouse *warehouse, Plan *plan, Target *target, cons
                           Change *deletion, GError **error)
 {
     const Layout *layout = target->table->layout;
-    const Marker *marker = marker_at(target->history, cut->kept);
+    const Marker *marker = marker_at(target->timeline, cut->kept);
     g_autofree char *where = cut_reopens(cut, NULL);
     Totals totals;
     const bool known = target->stage == 0 && totals_reopened(cut, &totals);
@@ -88,7 +88,7 @@ static bool add_reopening(Warehouse *warehouse, Plan *plan, Target *target, cons
 /* Stamps that are named one by one would not notice a new load that only closed rows. */
 static bool guard_open_rows(Warehouse *warehouse, Plan *plan, const Target *target, GError **error)
 {
-    g_autofree char *open = cut_is_open(target->history, "t");
+    g_autofree char *open = cut_is_open(target->timeline, "t");
     gint64 rows = 0;
     if (!warehouse_count(warehouse, target->table->sql, open, &rows, error))
         return false;
@@ -104,7 +104,7 @@ static gint64 rows_of(const Cut *cut)
     gint64 rows = 0;
     for (guint i = 0; i < cut->removed->len; i++)
         rows += ((const Load *)cut->removed->pdata[i])->inserted;
-    return cut->everything ? cut->history->rows : rows;
+    return cut->everything ? cut->timeline->rows : rows;
 }
 
 bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut, GError **error)
@@ -122,9 +122,9 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     if (target->stage == 0) {
         /* Two ways of counting agree, or a loader is at work. */
         if (deletion->rows != rows_of(cut))
-            return fingerprint_fail_stale(target->history, error);
+            return fingerprint_fail_stale(target->timeline, error);
         target->deleted = deletion->rows;
-        target->rows_after = target->base_rows = target->history->rows - deletion->rows;
+        target->rows_after = target->base_rows = target->timeline->rows - deletion->rows;
     }
     /* Keys outlast a reset, so the rows do not show which of them go. */
     if (cut->everything)
@@ -147,6 +147,6 @@ char *rewind_select(const Target *target, const char *source, const char *where)
 
 char *rewind_current_after(const Cut *cut)
 {
-    return cut->history->table->layout->shape == SHAPE_VERSIONED ? cut_leaves_open(cut)
-                                                                 : cut_keeps(cut, "t");
+    return cut->timeline->table->layout->shape == SHAPE_VERSIONED ? cut_leaves_open(cut)
+                                                                  : cut_keeps(cut, "t");
 }

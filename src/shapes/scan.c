@@ -37,9 +37,9 @@ static bool spelled_alike(const char *earlier, const char *later)
            g_str_equal(one.zone, other.zone) && (order == 0 ? text_order == 0 : text_order < 0);
 }
 
-void scan_check_spelling(History *history, const Scan *scan, const Column *column, bool ends)
+void scan_check_spelling(Timeline *timeline, const Scan *scan, const Column *column, bool ends)
 {
-    if (history->catalog->dialect->has_time_types && column->type != TYPE_TEXT)
+    if (timeline->catalog->dialect->has_time_types && column->type != TYPE_TEXT)
         return;
     const Tally *previous = NULL;
     for (guint i = 0; i < scan->tallies->len; i++) {
@@ -47,11 +47,11 @@ void scan_check_spelling(History *history, const Scan *scan, const Column *colum
         if (tally->text == NULL || tally->is_end != ends)
             continue;
         if (previous != NULL && !spelled_alike(previous->text, tally->text)) {
-            history->unsorted = true;
-            checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+            timeline->unsorted = true;
+            checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                        N_("%s holds times in mixed formats in %s, such as %s and %s. Rewrite "
                           "them in one format, or accept this to name each stamp in the script."),
-                       history->table->label, column->name, previous->text, tally->text);
+                       timeline->table->label, column->name, previous->text, tally->text);
             return;
         }
         previous = tally;
@@ -66,15 +66,15 @@ int scan_compare(gconstpointer left, gconstpointer right)
     return order != 0 ? order : g_strcmp0(one->text, other->text);
 }
 
-Scan *scan_table(Warehouse *warehouse, History *history, GError **error)
+Scan *scan_table(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     g_autoptr(Scan) scan = g_new0(Scan, 1);
     scan->tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
     g_array_set_clear_func(scan->tallies, tally_clear);
-    const Shape shape = history->table->layout->shape;
-    if (shape == SHAPE_VERSIONED && !scan_versioned(warehouse, history, scan, error))
+    const Shape shape = timeline->table->layout->shape;
+    if (shape == SHAPE_VERSIONED && !scan_versioned(warehouse, timeline, scan, error))
         return NULL;
-    if (shape == SHAPE_BATCH && !scan_batch(warehouse, history, scan, error))
+    if (shape == SHAPE_BATCH && !scan_batch(warehouse, timeline, scan, error))
         return NULL;
     return g_steal_pointer(&scan);
 }

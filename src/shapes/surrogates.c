@@ -37,8 +37,8 @@ static Moment removed_from(const Load *load, const Load *kept)
 static const Load *first_after(const Cut *cut)
 {
     const Load *first = cut->removed->pdata[cut->removed->len - 1];
-    for (guint i = 0; cut->kept != NULL && !cut->unseen && i < cut->history->loads->len; i++) {
-        const Load *load = cut->history->loads->pdata[i];
+    for (guint i = 0; cut->kept != NULL && !cut->unseen && i < cut->timeline->loads->len; i++) {
+        const Load *load = cut->timeline->loads->pdata[i];
         if (!load->stamped && !load->undone && moment_compare(load->first, cut->kept->at) > 0 &&
             moment_compare(load->first, first->first) < 0)
             first = load;
@@ -214,7 +214,7 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
     }
     if (!any && (target->stage == 0 || keys->doubt != NULL))
         return true;
-    const bool by_time = target->history->timed && !target->history->by_day && target->rewinds &&
+    const bool by_time = target->timeline->timed && !target->timeline->by_day && target->rewinds &&
                          ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
     if (keys->doubt != NULL || !by_time) {
         phrase_set(&doubt, N_("no time separates the loads"));

@@ -4,7 +4,7 @@
 
 /* A walk through the groups, which ends at the first value that cannot be placed. */
 typedef struct {
-    const History *history;
+    const Timeline *timeline;
     const Rows *groups;
     const char *kept; /* the greatest start that stays */
     bool sure;
@@ -12,14 +12,14 @@ typedef struct {
 
 static Walk walk_for(const Cut *cut)
 {
-    const History *history = cut->history;
-    const Layout *layout = history->table->layout;
+    const Timeline *timeline = cut->timeline;
+    const Layout *layout = timeline->table->layout;
     const char *kept = cut->kept != NULL ? cut->kept->last_start : NULL;
-    const bool plain = !history->unsorted && !history->unreadable && !history->has_ghosts &&
-                       !history->has_undated && history_pending(history) == NULL &&
+    const bool plain = !timeline->unsorted && !timeline->unreadable && !timeline->has_ghosts &&
+                       !timeline->has_undated && timeline_pending(timeline) == NULL &&
                        (layout->shape == SHAPE_BATCH || cut_opens_far(layout)) &&
                        !(layout->shape == SHAPE_VERSIONED && cut_follows_keys(layout));
-    return (Walk){history, history->groups, kept,
+    return (Walk){timeline, timeline->groups, kept,
                   plain && kept != NULL && !cut->listed && !cut->unseen && !cut->everything};
 }
 
@@ -39,7 +39,7 @@ static int compare(Walk *walk, const Column *column, const char *left, const cha
     if (!are_times)
         return 0;
     const bool as_text =
-        !walk->history->catalog->dialect->has_time_types || column->type == TYPE_TEXT;
+        !walk->timeline->catalog->dialect->has_time_types || column->type == TYPE_TEXT;
     return as_text ? strcmp(left, right) : moment_compare(times[0], times[1]);
 }
 
@@ -62,20 +62,20 @@ static bool is_end(const Walk *walk, guint row)
 
 static bool is_removed(Walk *walk, const char *start)
 {
-    return compare(walk, layout_stamp_column(walk->history->table->layout), start, walk->kept) > 0;
+    return compare(walk, layout_stamp_column(walk->timeline->table->layout), start, walk->kept) > 0;
 }
 
 static bool is_closed(Walk *walk, guint row)
 {
     const char *end = is_end(walk, row) ? cell(walk, row, GROUP_STAMP) : NULL;
-    const History *history = walk->history;
+    const Timeline *timeline = walk->timeline;
     return end != NULL &&
-           compare(walk, history->table->layout->valid_to, end, history->far_end) < 0;
+           compare(walk, timeline->table->layout->valid_to, end, timeline->far_end) < 0;
 }
 
 static void add_group(Walk *walk, guint row, const char *start, Totals *totals)
 {
-    const Table *table = walk->history->table;
+    const Table *table = walk->timeline->table;
     totals->rows += rows_number(walk->groups, row, GROUP_ROWS);
     keep_greatest(walk, layout_stamp_column(table->layout), &totals->start, start);
     keep_greatest(walk, table_identity(table), &totals->identity, cell(walk, row, GROUP_IDENTITY));
@@ -90,7 +90,7 @@ bool totals_removed(const Cut *cut, Totals *totals)
         if (!is_end(&walk, row) && is_removed(&walk, stamp))
             add_group(&walk, row, stamp, totals);
         else if (is_closed(&walk, row) && is_removed(&walk, cell(&walk, row, GROUP_GREATEST)))
-            keep_greatest(&walk, walk.history->table->layout->valid_to, &totals->end, stamp);
+            keep_greatest(&walk, walk.timeline->table->layout->valid_to, &totals->end, stamp);
     }
     return walk.sure;
 }
@@ -98,7 +98,7 @@ bool totals_removed(const Cut *cut, Totals *totals)
 bool totals_reopened(const Cut *cut, Totals *totals)
 {
     Walk walk = walk_for(cut);
-    const Column *column = walk.history->table->layout->valid_to;
+    const Column *column = walk.timeline->table->layout->valid_to;
     const char *first = cut_first_removed(cut, true);
     *totals = (Totals){0};
     for (guint row = 0; walk.sure && first != NULL && row < walk.groups->count; row++) {
@@ -119,7 +119,7 @@ bool totals_delta(const Cut *cut, guint nth, bool all, const char **greatest)
 {
     Walk walk = walk_for(cut);
     Grouping asked = {0};
-    grouping_add_peaks(&asked, walk.history->catalog->dialect, walk.history->table);
+    grouping_add_peaks(&asked, walk.timeline->catalog->dialect, walk.timeline->table);
     const Column *column = nth < GROUPS_DELTAS ? asked.columns[GROUP_DELTA + nth] : NULL;
     walk.sure &= column != NULL;
     *greatest = NULL;

@@ -61,7 +61,7 @@ static bool is_greater(const Column *delta, const char *one, const char *other)
 
 static bool recall_greatest(const Cut *cut, bool all, char **greatest)
 {
-    const GPtrArray *delta = cut->history->table->layout->delta;
+    const GPtrArray *delta = cut->timeline->table->layout->delta;
     const char *best = NULL;
     for (guint i = 0; i < delta->len; i++) {
         const char *value = NULL;

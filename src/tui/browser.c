@@ -3,13 +3,13 @@
 #include "base/checks.h"
 #include "base/text.h"
 
-/* A history keeps its whole catalog alive, so only those near the cursor are kept. */
-enum { HISTORIES_AROUND_CURSOR = 100 };
+/* A timeline keeps its whole catalog alive, so only those near the cursor are kept. */
+enum { TIMELINES_AROUND_CURSOR = 100 };
 
 static void entry_free(void *data)
 {
     Entry *entry = data;
-    g_clear_pointer(&entry->history, history_free);
+    g_clear_pointer(&entry->timeline, timeline_free);
     g_clear_error(&entry->error);
     g_free(entry->last_load);
     g_free(entry->revision);
@@ -62,7 +62,7 @@ static int concern(const Entry *entry)
 /* A batch number says nothing of when it came. */
 static const char *last_time(const Entry *entry)
 {
-    const Load *last = entry->history != NULL ? entry->history->last : NULL;
+    const Load *last = entry->timeline != NULL ? entry->timeline->last : NULL;
     return last != NULL && last->time == NULL ? NULL : entry->last_load;
 }
 
@@ -81,8 +81,8 @@ static int compare_entries(const void *left, const void *right, void *data)
 static void count_loads(Browser *browser)
 {
     const Entry *entry = browser_entry(browser);
-    const bool read = entry != NULL && entry->history != NULL;
-    list_set_count(&browser->loads, read ? (int)entry->history->loads->len : 0);
+    const bool read = entry != NULL && entry->timeline != NULL;
+    list_set_count(&browser->loads, read ? (int)entry->timeline->loads->len : 0);
 }
 
 static void follow_selection(Browser *browser, const Entry *before)
@@ -117,12 +117,12 @@ void browser_arrange(Browser *browser)
     arrange_around(browser, browser_entry(browser));
 }
 
-static void drop_far_histories(Browser *browser)
+static void drop_far_timelines(Browser *browser)
 {
     for (int i = 0; i < browser->tables.count; i++) {
         Entry *entry = browser->shown->pdata[i];
-        if (ABS(i - browser->tables.cursor) > HISTORIES_AROUND_CURSOR)
-            g_clear_pointer(&entry->history, history_free);
+        if (ABS(i - browser->tables.cursor) > TIMELINES_AROUND_CURSOR)
+            g_clear_pointer(&entry->timeline, timeline_free);
     }
 }
 
@@ -151,7 +151,7 @@ void browser_adopt(Browser *browser, Catalog *catalog)
         g_hash_table_insert(browser->entries, (void *)table->sql, entry);
     }
     arrange_around(browser, selected);
-    drop_far_histories(browser);
+    drop_far_timelines(browser);
 }
 
 void browser_init(Browser *browser, Catalog *catalog)
@@ -189,7 +189,7 @@ const Load *browser_load(const Browser *browser)
 {
     if (browser->loads.count == 0)
         return NULL;
-    return browser_entry(browser)->history->loads->pdata[browser->loads.cursor];
+    return browser_entry(browser)->timeline->loads->pdata[browser->loads.cursor];
 }
 
 void browser_mark(Browser *browser, Entry *entry, bool marked)
@@ -223,29 +223,29 @@ GPtrArray *browser_chosen(const Browser *browser)
     return chosen;
 }
 
-static int index_of_load(const History *history, const char *id)
+static int index_of_load(const Timeline *timeline, const char *id)
 {
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         if (g_str_equal(load->id, id))
             return (int)i;
     }
     return 0;
 }
 
-void browser_store(Browser *browser, Entry *entry, History *history)
+void browser_store(Browser *browser, Entry *entry, Timeline *timeline)
 {
-    const bool in_view = entry->history != NULL && entry == browser_entry(browser);
+    const bool in_view = entry->timeline != NULL && entry == browser_entry(browser);
     const Load *selected = in_view ? browser_load(browser) : NULL;
     if (selected != NULL)
-        browser->loads.cursor = index_of_load(history, selected->id);
-    g_clear_pointer(&entry->history, history_free);
-    entry->history = history;
+        browser->loads.cursor = index_of_load(timeline, selected->id);
+    g_clear_pointer(&entry->timeline, timeline_free);
+    entry->timeline = timeline;
     entry->exact = true;
-    entry->rows = history->rows;
-    entry->status = history->status;
-    entry->blocker = first_blocker(history->checks);
-    const Load *last = history->last;
+    entry->rows = timeline->rows;
+    entry->status = timeline->status;
+    entry->blocker = first_blocker(timeline->checks);
+    const Load *last = timeline->last;
     text_take(&entry->last_load,
               last != NULL ? g_strdup(last->time != NULL ? last->time : last->id) : NULL);
     if (browser->order != ORDER_NAME)

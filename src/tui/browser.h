@@ -18,7 +18,7 @@ typedef struct {
     Status status;
     const char *blocker; /* the check that stands in the way of any rollback, or NULL */
 
-    History *history;   /* NULL until it is read, and again when the entry is far out of view */
+    Timeline *timeline; /* NULL until it is read, and again when the entry is far out of view */
     char *revision;     /* the table's, when it was last read; NULL: to be read again */
     GError *error;      /* why that failed */
     gint64 rests_until; /* on the monotonic clock: no refresh has it read again before */
@@ -58,8 +58,8 @@ void browser_unmark_all(Browser *browser);
 /* The marked tables, else the selected one, as const Table. The caller unrefs the array. */
 GPtrArray *browser_chosen(const Browser *browser);
 
-/* Takes the history. The selected load stays selected. */
-void browser_store(Browser *browser, Entry *entry, History *history);
+/* Takes the timeline. The selected load stays selected. */
+void browser_store(Browser *browser, Entry *entry, Timeline *timeline);
 
 /* What was read stays on the screen until it has been read again. */
 void entry_expire(Entry *entry);

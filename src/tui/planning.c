@@ -23,9 +23,9 @@ static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 static void expire_outdated(Browser *browser, const Target *target)
 {
     Entry *entry = browser_find(browser, target->table);
-    const History *seen = target->history;
-    if (entry != NULL && entry->history != NULL && seen != NULL &&
-        (entry->history->rows != seen->rows || entry->history->loads->len != seen->loads->len))
+    const Timeline *seen = target->timeline;
+    if (entry != NULL && entry->timeline != NULL && seen != NULL &&
+        (entry->timeline->rows != seen->rows || entry->timeline->loads->len != seen->loads->len))
         entry_expire(entry);
 }
 
@@ -223,7 +223,7 @@ const char *planning_why_no_load(const Console *console)
         return _("Select a load first: Enter opens the table's loads.");
     if (browser_load(&console->browser) != NULL)
         return NULL;
-    return browser_entry(&console->browser)->history == NULL
+    return browser_entry(&console->browser)->timeline == NULL
                ? _("The table's loads have not been read yet.")
                : _("This table has no loads.");
 }

@@ -12,7 +12,7 @@ enum { REST_PER_SCAN = 20 };
 typedef struct {
     Job job;
     const Table *table;
-    History *history;
+    Timeline *timeline;
     gint64 peak;
 } Scan;
 
@@ -29,10 +29,10 @@ typedef struct {
 static bool run_scan(Job *job, Warehouse *warehouse, GError **error)
 {
     Scan *scan = (Scan *)job;
-    scan->history = history_read(warehouse, scan->table, error);
-    if (scan->history != NULL)
-        scan->peak = history_peak(scan->history->loads);
-    return scan->history != NULL;
+    scan->timeline = loads_read(warehouse, scan->table, error);
+    if (scan->timeline != NULL)
+        scan->peak = loads_peak(scan->timeline->loads);
+    return scan->timeline != NULL;
 }
 
 static void finish_scan(Job *job, Console *console)
@@ -49,17 +49,17 @@ static void finish_scan(Job *job, Console *console)
     g_clear_error(&entry->error);
     entry->error = g_steal_pointer(&job->error);
     text_take(&entry->revision, table_revision(browser->catalog, entry->table));
-    if (scan->history != NULL) {
+    if (scan->timeline != NULL) {
         const gint64 now = g_get_monotonic_time();
         entry->rests_until = now + (now - job->started) * REST_PER_SCAN;
         entry->peak = scan->peak;
-        browser_store(browser, entry, g_steal_pointer(&scan->history));
+        browser_store(browser, entry, g_steal_pointer(&scan->timeline));
     }
 }
 
 static void clear_scan(Job *job)
 {
-    g_clear_pointer(&((Scan *)job)->history, history_free);
+    g_clear_pointer(&((Scan *)job)->timeline, timeline_free);
 }
 
 static Job *scan_new(const Entry *entry, Urgency urgency)
@@ -76,7 +76,7 @@ Job *reading_selected_table(Console *console)
     const Entry *entry = browser_entry(&console->browser);
     if (entry == NULL)
         return NULL;
-    const bool is_read = entry->history != NULL || entry->error != NULL;
+    const bool is_read = entry->timeline != NULL || entry->error != NULL;
     return is_read && entry->revision != NULL ? NULL : scan_new(entry, URGENCY_SHOWN);
 }
 

@@ -34,8 +34,8 @@ START_TEST(a_hundred_thousand_loads)
         bench_program(fixture, (const char *[]){"rollback", BENCH_TABLE, "--last", "1", NULL});
     bench_report(fixture, "100,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
                  usage.megabytes);
-    g_autoptr(History) history = fixture_history(fixture, BENCH_TABLE);
-    ck_assert_uint_eq(history->loads->len, LOADS);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, BENCH_TABLE);
+    ck_assert_uint_eq(timeline->loads->len, LOADS);
 }
 END_TEST
 

@@ -13,7 +13,7 @@ START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)
     };
     g_autoptr(Fixture) fixture = fixture_new();
     fixture_sqlf(fixture, "CREATE TABLE {dim.t} (%s)", cases[_i][0]);
-    g_autofree char *rule = health_suggest_rule(fixture_table(fixture, TABLE));
+    g_autofree char *rule = check_suggest_rule(fixture_table(fixture, TABLE));
     ck_assert_msg(strstr(rule, cases[_i][1]) != NULL, "%s", rule);
 }
 END_TEST
@@ -38,10 +38,10 @@ START_TEST(damage_is_blamed_on_the_load_that_brought_it)
         " (2, '2026-02-09', '2026-02-05')",
         "valid_from = \"vf\"; valid_to = \"vt\"; key = \"k\";");
     const Table *table = fixture_table(fixture, TABLE);
-    g_autoptr(Health) health = health_read(fixture->warehouse, table, NULL);
+    g_autoptr(TableCheck) checked = check_table(fixture->warehouse, table, NULL);
     g_autoptr(GString) found = g_string_new(NULL);
-    for (guint i = 0; i < health->damage->len; i++) {
-        const Damage *damage = health->damage->pdata[i];
+    for (guint i = 0; i < checked->damage->len; i++) {
+        const Damage *damage = checked->damage->pdata[i];
         g_string_append_printf(found, "%s %s %d;", damage->load, damage->kind, (int)damage->rows);
     }
     ck_assert_str_eq(found->str, "2026-02-05 ends-before-start 1;2026-02-05 two-current-rows 1;"

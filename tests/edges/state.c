@@ -7,11 +7,11 @@
 
 static void guard_a_failure(Fixture *fixture, const char *loader, const char *blocker)
 {
-    g_autoptr(Watch) watch = watch_begin(fixture_warehouse(fixture),
-                                         REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
-    ck_assert_ptr_nonnull(watch);
+    g_autoptr(GuardedRun) guarded = guard_begin(
+        fixture_warehouse(fixture), REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
+    ck_assert_ptr_nonnull(guarded);
     fixture_sql(fixture, loader);
-    g_autoptr(Plan) plan = watch_end(fixture->warehouse, watch, false, NULL);
+    g_autoptr(Plan) plan = guard_end(fixture->warehouse, guarded, false, NULL);
     ck_assert_ptr_nonnull(plan);
     if (blocker != NULL)
         expect_blocker(plan->checks, blocker, "");
@@ -64,14 +64,14 @@ START_TEST(guard_takes_a_first_load_back)
 }
 END_TEST
 
-/* With a Watch as its data it ends that; without one it begins another. */
+/* With a GuardedRun as its data it ends that; without one it begins another. */
 static bool plan_a_guard(Warehouse *warehouse, gconstpointer data, GError **error)
 {
-    g_autoptr(Watch) watch =
-        data == NULL ? watch_begin(warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), error)
+    g_autoptr(GuardedRun) guarded =
+        data == NULL ? guard_begin(warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), error)
                      : NULL;
-    g_autoptr(Plan) plan = data != NULL ? watch_end(warehouse, data, false, error) : NULL;
-    return watch != NULL || plan != NULL;
+    g_autoptr(Plan) plan = data != NULL ? guard_end(warehouse, data, false, error) : NULL;
+    return guarded != NULL || plan != NULL;
 }
 
 START_TEST(guard_stops_at_a_cancel_in_any_call)
@@ -80,10 +80,10 @@ START_TEST(guard_stops_at_a_cancel_in_any_call)
     fixture_sql(fixture, "CREATE TABLE {dim.mark} (mark int); INSERT INTO {dim.mark} VALUES (10)");
     injector_install(fixture);
     reading_sweep(fixture, plan_a_guard, NULL, FAULT_CANCEL);
-    g_autoptr(Watch) watch =
-        watch_begin(fixture->warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
+    g_autoptr(GuardedRun) guarded =
+        guard_begin(fixture->warehouse, REQUEST(ACTION_PROMOTE, .tables = LIST(TABLE)), NULL);
     fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (2, 20); UPDATE {dim.mark} SET mark = 20");
-    reading_sweep(fixture, plan_a_guard, watch, FAULT_CANCEL);
+    reading_sweep(fixture, plan_a_guard, guarded, FAULT_CANCEL);
 }
 END_TEST
 

@@ -131,10 +131,10 @@ START_TEST(a_load_may_only_close_rows)
     g_autoptr(Fixture) fixture = sample_new();
     for (int code = 1; code <= 3; code++)
         sample_change(fixture, LOAD_4, code, NULL);
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_str_eq(history->last->time, LOAD_4);
-    ck_assert_int_eq(history->last->inserted, 0);
-    ck_assert_int_eq(history->last->closed, 3);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_str_eq(timeline->last->time, LOAD_4);
+    ck_assert_int_eq(timeline->last->inserted, 0);
+    ck_assert_int_eq(timeline->last->closed, 3);
     expect_round_trip(fixture, ROLLBACK(.last = 1), CUSTOMER, sample_after_3);
 
     /* The journal remembers the marker, so the table that has none must be one it never saw. */
@@ -176,8 +176,8 @@ START_TEST(a_ghost_row_is_no_load_and_stays)
 {
     g_autoptr(Fixture) fixture = sample_new();
     sample_change(fixture, "9999-12-31 00:00:00", -1, "ghost");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_uint_eq(history->loads->len, 3);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_uint_eq(timeline->loads->len, 3);
     g_autofree char *expected =
         g_strconcat(sample_after_2, "7|-1|ghost|9999-12-31 00:00:00|NULL\n", NULL);
     expect_round_trip(fixture, ROLLBACK(.last = 1), CUSTOMER, expected);

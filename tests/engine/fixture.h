@@ -118,7 +118,7 @@ void fixture_close(Fixture *fixture);
 
 /* These refresh the catalog first. The table lasts until the next refresh. */
 const Table *fixture_table(Fixture *fixture, const char *table);
-History *fixture_history(Fixture *fixture, const char *table);
+Timeline *fixture_timeline(Fixture *fixture, const char *table);
 
 Plan *fixture_plan(Fixture *fixture, const Request *request);
 void fixture_expect_no_plan(Fixture *fixture, const Request *request, ErrorCode code,

@@ -67,7 +67,7 @@ static char *carry_out(Model *model, Request *request)
     const Check *blocker = checks_first_blocker(plan->checks);
     ck_assert_msg(blocker == NULL && !plan->idle, "%.600s then %s: %s", model->story->str,
                   action_kind_name(request->kind), blocker != NULL ? blocker->message : "idle");
-    ck_assert_int_eq(((const Target *)plan->targets->pdata[0])->history->rows, rows_before);
+    ck_assert_int_eq(((const Target *)plan->targets->pdata[0])->timeline->rows, rows_before);
     fixture_apply(model->fixture, plan);
     return g_strdup(plan->id);
 }

@@ -56,13 +56,13 @@ const Table *fixture_table(Fixture *fixture, const char *table)
     return found;
 }
 
-History *fixture_history(Fixture *fixture, const char *table)
+Timeline *fixture_timeline(Fixture *fixture, const char *table)
 {
     g_autoptr(GError) error = NULL;
     const Table *found = fixture_table(fixture, table);
-    History *history = history_read(fixture->warehouse, found, &error);
-    ck_assert_msg(history != NULL, "%.900s", error->message);
-    return history;
+    Timeline *timeline = loads_read(fixture->warehouse, found, &error);
+    ck_assert_msg(timeline != NULL, "%.900s", error->message);
+    return timeline;
 }
 
 Plan *fixture_plan(Fixture *fixture, const Request *request)
@@ -119,7 +119,7 @@ void fixture_expect_blocked(Fixture *fixture, const Request *request, const char
 void fixture_expect_journal(Fixture *fixture, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) actions = journal_actions(refreshed(fixture), &error);
+    g_autoptr(GPtrArray) actions = history_read(refreshed(fixture), &error);
     ck_assert_msg(actions != NULL, "%.900s", error->message);
     g_autoptr(GPtrArray) entries = text_list_new();
     for (guint i = 0; i < actions->len; i++) {

@@ -53,19 +53,19 @@ static void expect_damage(Fixture *fixture, const char *expected)
 {
     g_autoptr(GError) error = NULL;
     const Table *table = fixture_table(fixture, CUSTOMER);
-    g_autoptr(Health) health = health_read(fixture->warehouse, table, &error);
-    ck_assert_msg(health != NULL, "%s", error->message);
+    g_autoptr(TableCheck) checked = check_table(fixture->warehouse, table, &error);
+    ck_assert_msg(checked != NULL, "%s", error->message);
     g_autoptr(GString) actual = g_string_new(NULL);
-    for (guint i = 0; i < health->damage->len; i++) {
-        const Damage *damage = health->damage->pdata[i];
+    for (guint i = 0; i < checked->damage->len; i++) {
+        const Damage *damage = checked->damage->pdata[i];
         g_string_append_printf(actual, "%.10s %s %" G_GINT64_FORMAT "\n", damage->load,
                                damage->kind, damage->rows);
     }
     ck_assert_str_eq(actual->str, expected);
     /* The suggested indexes are valid SQL, and once they exist are not suggested again. */
-    ck_assert_uint_eq(health->indexes->len, *expected == '\0' ? 2 : 0);
-    for (guint i = 0; i < health->indexes->len; i++)
-        expect_rows(fixture->db, health->indexes->pdata[i], "");
+    ck_assert_uint_eq(checked->indexes->len, *expected == '\0' ? 2 : 0);
+    for (guint i = 0; i < checked->indexes->len; i++)
+        expect_rows(fixture->db, checked->indexes->pdata[i], "");
 }
 
 START_TEST(damage_is_traced_to_the_load_that_brought_it)
@@ -86,7 +86,7 @@ START_TEST(the_suggested_rule_describes_an_unknown_table)
     g_autoptr(Fixture) fixture = sample_new();
     fixture_config(fixture, "");
     fixture_expect_no_plan(fixture, ROLLBACK(.last = 1), ERROR_USAGE, "prints a rule");
-    g_autofree char *rule = health_suggest_rule(fixture_table(fixture, CUSTOMER));
+    g_autofree char *rule = check_suggest_rule(fixture_table(fixture, CUSTOMER));
     fixture_config(fixture, rule);
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_table(fixture, CUSTOMER, sample_after_2);

@@ -66,9 +66,9 @@ void reading_sweep_plan(Fixture *fixture, const Plan *model, FaultKind kind)
 
 static bool read_target(Warehouse *warehouse, const Target *target, GError **error)
 {
-    g_autoptr(Health) health = health_read(warehouse, target->table, error);
+    g_autoptr(TableCheck) checked = check_table(warehouse, target->table, error);
     g_autoptr(GPtrArray) steps =
-        health != NULL ? history_steps(warehouse, target->table, "p1", error) : NULL;
+        checked != NULL ? loads_read_steps(warehouse, target->table, "p1", error) : NULL;
     if (steps == NULL || (target->leaving == NULL && target->arriving == NULL))
         return steps != NULL;
     g_autoptr(DiffPage) page = diff_read(warehouse, target, &(DiffCursor){0}, 100, error);
@@ -78,8 +78,8 @@ static bool read_target(Warehouse *warehouse, const Target *target, GError **err
 bool reading_all_panes(Warehouse *warehouse, gconstpointer data, GError **error)
 {
     const Plan *plan = data;
-    g_autoptr(GPtrArray) actions = journal_actions(warehouse, error);
-    g_autoptr(GPtrArray) jobs = actions != NULL ? history_jobs(warehouse, error) : NULL;
+    g_autoptr(GPtrArray) actions = history_read(warehouse, error);
+    g_autoptr(GPtrArray) jobs = actions != NULL ? loads_read_jobs(warehouse, error) : NULL;
     if (jobs == NULL)
         return false;
     for (guint i = 0; i < actions->len; i++) {

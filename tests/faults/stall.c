@@ -86,7 +86,7 @@ void stall_free(Stall *stall)
 static bool any_running(Fixture *fixture)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) actions = journal_actions(fixture_warehouse(fixture), &error);
+    g_autoptr(GPtrArray) actions = history_read(fixture_warehouse(fixture), &error);
     ck_assert_msg(actions != NULL, "%s", error->message);
     return actions->len > 0 && g_str_equal(((const Action *)actions->pdata[0])->status, "running");
 }

@@ -19,10 +19,10 @@ static void resolve(const char *text, Shape shape, bool by_day)
     add_load(loads, "7", "2024-03-04 02:00:00");
     add_load(loads, "2024-03-04", "2024-03-04");
     const Table table = {.label = "dim.customer", .layout = &(Layout){.shape = shape}};
-    const History history = {.table = &table, .loads = loads, .timed = true, .by_day = by_day};
+    const Timeline timeline = {.table = &table, .loads = loads, .timed = true, .by_day = by_day};
     g_autoptr(GError) error = NULL;
     Typed typed;
-    const bool resolved = typed_resolve(&history, text, &typed, &error);
+    const bool resolved = typed_resolve(&timeline, text, &typed, &error);
     fuzz_expect_outcome(resolved, error);
     g_assert_true(!resolved || typed.load != NULL || typed.is_time);
 }

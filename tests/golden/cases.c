@@ -13,7 +13,7 @@
 #define ROLLBACK(...) REQUEST(ACTION_ROLLBACK, __VA_ARGS__)
 
 /* On T-SQL, `install` makes these. */
-static const char yres_books[] =
+static const char yres_books_sql[] =
     "CREATE TABLE {LoadManagement.UsedTables} (Source {text}, SourceSchema {text},"
     " SourceTable {text}, ActualTableName {text}, Active int, LoadType {text},"
     " DeltaColumn {text}, LatestRecord {text}, DataPlatform {text}, ArchivingDays int);"
@@ -33,7 +33,7 @@ static const char yres_books[] =
     " \"timestamp\" {time}, appUser {text}, spName {text}, spStep {text}, returnCode int,"
     " message1 {text}, message2 {text}, message3 {text}, dbUser {text}, errorMessage {text})";
 
-static const char yres_table[] =
+static const char yres_table_sql[] =
     "CREATE TABLE {ODS.Customer} (Customer_RowID {identity}, Id int, Name {text},"
     " Modified {time}, ETL_Date {time}, ETL_EndDate {time}, IsCurrent int, KeyHash {binary});"
     "INSERT INTO {ODS.Customer} (Id, Name, Modified, ETL_Date, ETL_EndDate, IsCurrent, KeyHash)"
@@ -103,8 +103,8 @@ const char cases_rules[] =
 
 const Case cases_all[] = {
     {"install", REQUEST(ACTION_INSTALL), .except = ON_SQLITE | ON_POSTGRESQL, .apply = true},
-    {"books", .sql = yres_books, .except = ON_SQLSERVER},
-    {"yres", .sql = yres_table},
+    {"books", .sql = yres_books_sql, .except = ON_SQLSERVER},
+    {"yres", .sql = yres_table_sql},
     {"versions", .sql = versioned_tables},
     {"batches", .sql = batch_tables},
     {"start", .sql = "CREATE VIEW {dim.products} AS SELECT id FROM {dim.product}"},

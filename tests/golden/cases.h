@@ -3,13 +3,13 @@
 
 #include "engine/fixture.h"
 
-typedef enum { GUARD_NONE, GUARD_SUCCEEDS, GUARD_FAILS } GuardedRun;
+typedef enum { GUARD_NONE, GUARD_SUCCEEDS, GUARD_FAILS } Ending;
 
 typedef struct {
     const char *name;       /* of its file */
     const Request *request; /* NULL where there is only `sql`, and no file */
     const char *sql;        /* runs before the plan is made */
-    GuardedRun guard;       /* `sql` is a loader's run, and the plan is the one that follows it */
+    Ending guard;           /* `sql` is a loader's run, and the plan is the one that follows it */
     EngineSet except;
     bool gather;
     bool rebuild;

@@ -67,10 +67,10 @@ static Plan *plan_guarded(const Player *player, const Case *step, const Request 
 {
     Warehouse *warehouse = fixture_warehouse(player->fixture);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Watch) watch = watch_begin(warehouse, request, &error);
-    ck_assert_msg(watch != NULL, "%s: %.900s", step->name, error->message);
+    g_autoptr(GuardedRun) guarded = guard_begin(warehouse, request, &error);
+    ck_assert_msg(guarded != NULL, "%s: %.900s", step->name, error->message);
     run_sql(player, step);
-    Plan *plan = watch_end(warehouse, watch, step->guard == GUARD_SUCCEEDS, &error);
+    Plan *plan = guard_end(warehouse, guarded, step->guard == GUARD_SUCCEEDS, &error);
     ck_assert_msg(plan != NULL, "%s: %.900s", step->name, error->message);
     return plan;
 }

@@ -107,10 +107,10 @@ START_TEST(a_newer_format_stops_plans_and_not_browsing)
     fixture_expect_no_plan(fixture, request, ERROR_USAGE, "Use a newer loadrewind.");
     fixture_expect_no_plan(fixture, REQUEST(ACTION_UNDO), ERROR_USAGE, "Use a newer loadrewind.");
     g_autoptr(GError) error = NULL;
-    ck_assert_ptr_null(journal_actions(fixture->warehouse, &error));
+    ck_assert_ptr_null(history_read(fixture->warehouse, &error));
     expect_error(error, ERROR_USAGE, "Use a newer loadrewind.");
-    g_autoptr(History) history = fixture_history(fixture, "fact.sale");
-    ck_assert_int_eq(history->rows, 2);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, "fact.sale");
+    ck_assert_int_eq(timeline->rows, 2);
     fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {loadrewind.actions}", "1");
 }
 
@@ -123,9 +123,9 @@ START_TEST(an_action_lists_a_thousand_loads_and_undo_brings_back_all)
                 " INSERT INTO {fact.sale} SELECT i FROM n");
     fixture_rules(fixture, "{ match = \"fact.*\"; load = \"job\"; }");
     fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("fact.sale"), .to = TEXT("1")));
-    g_autoptr(History) history = fixture_history(fixture, "fact.sale");
-    ck_assert(history_find(history, "3")->undone);
-    ck_assert_ptr_null(history_find(history, "2"));
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, "fact.sale");
+    ck_assert(timeline_find(timeline, "3")->undone);
+    ck_assert_ptr_null(timeline_find(timeline, "2"));
     fixture_do(fixture, REQUEST(ACTION_UNDO));
     fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {fact.sale}", "1002");
 }

@@ -4,8 +4,8 @@
 
 static bool is_queued(Fixture *fixture)
 {
-    g_autoptr(History) history = fixture_history(fixture, "dim.customer");
-    return history->status == STATUS_QUEUED;
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, "dim.customer");
+    return timeline->status == STATUS_QUEUED;
 }
 
 START_TEST(a_resnapshot_blocks_rollbacks_until_it_is_undone)

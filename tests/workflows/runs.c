@@ -33,8 +33,8 @@ START_TEST(each_way_to_name_batches_removes_just_those)
 START_TEST(loads_carry_their_run_cycle_and_time)
 {
     g_autoptr(Fixture) fixture = shop_new();
-    g_autoptr(History) history = fixture_history(fixture, "fact.sale");
-    const Load *load = history_find(history, "3");
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, "fact.sale");
+    const Load *load = timeline_find(timeline, "3");
     ck_assert_str_eq(load->run_id, "b");
     ck_assert_str_eq(load->cycle, "2");
     ck_assert_str_eq(load->time, DAY_3);

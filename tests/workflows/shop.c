@@ -143,10 +143,10 @@ void shop_expect_undo(Fixture *fixture, const char *rows)
 
 void shop_expect_loads(Fixture *fixture, const char *table, const char *expected)
 {
-    g_autoptr(History) history = fixture_history(fixture, table);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, table);
     g_autoptr(GPtrArray) entries = text_list_new();
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
         const bool named = load->status == STATUS_INCOMPLETE || load->status == STATUS_PENDING;
         text_list_add(entries, "%.10s%s%s%s", load->id, named ? " " : "",
                       named ? status_name(load->status) : "", load->undone ? " undone" : "");

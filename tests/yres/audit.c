@@ -78,9 +78,9 @@ START_TEST(a_failure_outlives_its_transaction)
         " JOIN {Monitoring.LS_Pipeline} AS p ON p.PipelineID = s.PipelineID WHERE p.Process = "
         "'Maintenance'",
         "Customer|Maintenance|FAILED|Stale plan");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_uint_eq(history->loads->len, 3);
-    g_autoptr(GPtrArray) jobs = history_jobs(fixture->warehouse, NULL);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_uint_eq(timeline->loads->len, 3);
+    g_autoptr(GPtrArray) jobs = loads_read_jobs(fixture->warehouse, NULL);
     ck_assert_uint_eq(jobs->len, 1);
     ck_assert_str_eq(((const Event *)jobs->pdata[0])->status, "FAILED");
 }

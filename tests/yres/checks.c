@@ -8,7 +8,7 @@ START_TEST(a_planned_or_running_load_blocks)
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "running-load", "2026-03-04");
     fixture_expect_blocked(fixture, REQUEST(ACTION_RESET, .tables = LIST(CUSTOMER)), "running-load",
                            "");
-    g_autoptr(GPtrArray) jobs = history_jobs(fixture->warehouse, NULL);
+    g_autoptr(GPtrArray) jobs = loads_read_jobs(fixture->warehouse, NULL);
     ck_assert_uint_eq(jobs->len, 1);
     ck_assert_str_eq(((const Event *)jobs->pdata[0])->table, "Customer");
     fixture_do(fixture, ROLLBACK(.last = 1, .accept = LIST("running-load")));

@@ -2,10 +2,10 @@
 #include "faults/reading.h"
 #include "yres/sample.h"
 
-static const Load *nth(const History *history, guint index)
+static const Load *nth(const Timeline *timeline, guint index)
 {
-    ck_assert_uint_lt(index, history->loads->len);
-    return history->loads->pdata[index];
+    ck_assert_uint_lt(index, timeline->loads->len);
+    return timeline->loads->pdata[index];
 }
 
 START_TEST(loads_come_with_what_the_logs_know)
@@ -15,9 +15,9 @@ START_TEST(loads_come_with_what_the_logs_know)
     g_autoptr(Fixture) fixture = sample_new();
     if (dropped[_i] != NULL)
         fixture_sqlf(fixture, "DROP TABLE {%s}", dropped[_i]);
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_uint_eq(history->loads->len, 3);
-    const Load *load = nth(history, 0);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_uint_eq(timeline->loads->len, 3);
+    const Load *load = nth(timeline, 0);
     ck_assert_str_eq(load->time, THIRD);
     ck_assert_int_eq(load->status, STATUS_SUCCEEDED);
     ck_assert_int_eq(load->inserted, 2);
@@ -28,7 +28,7 @@ START_TEST(loads_come_with_what_the_logs_know)
     ck_assert_int_eq(load->run->added, _i == 3 ? -1 : 1);
     ck_assert_int_eq(load->run->changed, _i == 3 ? -1 : 1);
     g_autoptr(GPtrArray) steps =
-        history_steps(fixture->warehouse, history->table, load->run->id, NULL);
+        loads_read_steps(fixture->warehouse, timeline->table, load->run->id, NULL);
     ck_assert_uint_eq(steps->len, _i == 3 ? 0 : 3);
     if (steps->len > 0)
         ck_assert_str_eq(((const Event *)steps->pdata[1])->step, "Delta rows");
@@ -41,9 +41,9 @@ START_TEST(a_failed_step_fails_a_load_that_only_the_monitor_knows)
     fixture_sql(fixture, "DELETE FROM {LoadManagement.LoadLog};"
                          "UPDATE {Monitoring.LS_Trans} SET Status = 'FAILED', \"log\" = 'deadlock'"
                          " WHERE PipelineID = 'p2' AND Step = 'Delta rows'");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_int_eq(nth(history, 1)->status, STATUS_FAILED);
-    ck_assert_str_eq(nth(history, 1)->run->error, "deadlock");
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_int_eq(nth(timeline, 1)->status, STATUS_FAILED);
+    ck_assert_str_eq(nth(timeline, 1)->run->error, "deadlock");
 }
 END_TEST
 
@@ -65,8 +65,8 @@ START_TEST(a_stamp_finds_its_run_in_an_imprecise_log)
                  "DROP TABLE {Monitoring.LS_Pipeline}; DROP TABLE {Monitoring.LS_Trans};"
                  "UPDATE {LoadManagement.LoadLog} SET %s WHERE Pipeline = 'p3'",
                  cases[_i].set);
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    const Run *run = history_newest(history)->run;
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    const Run *run = timeline_newest(timeline)->run;
     ck_assert_pstr_eq(run != NULL ? run->id : NULL, cases[_i].run);
 }
 END_TEST
@@ -78,10 +78,10 @@ START_TEST(a_date_finds_the_run_of_its_day)
                          "CREATE TABLE {ODS.Customer} (ETL_Date {date}, ETL_EndDate {date});"
                          "INSERT INTO {ODS.Customer} VALUES ('2026-02-20', '2026-03-02'),"
                          " ('2026-03-02', '2026-03-09'), ('2026-03-09', '2999-01-01')");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_ptr_null(history_find(history, "2026-02-20")->run);
-    ck_assert_str_eq(load_run_name(history_find(history, "2026-03-02")), "night-2");
-    ck_assert_ptr_null(history_find(history, "2026-03-09")->run);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_ptr_null(timeline_find(timeline, "2026-02-20")->run);
+    ck_assert_str_eq(load_run_name(timeline_find(timeline, "2026-03-02")), "night-2");
+    ck_assert_ptr_null(timeline_find(timeline, "2026-03-09")->run);
 }
 END_TEST
 
@@ -101,9 +101,9 @@ START_TEST(the_stamps_of_one_run_are_one_load)
 {
     g_autoptr(Fixture) fixture = sample_new();
     fixture_sql(fixture, "UPDATE {ODS.Customer} SET ETL_Date = '2026-03-03 02:04:00' WHERE Id = 3");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_uint_eq(history->loads->len, 3);
-    ck_assert_str_eq(nth(history, 0)->time, "2026-03-03 02:04:00");
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_uint_eq(timeline->loads->len, 3);
+    ck_assert_str_eq(nth(timeline, 0)->time, "2026-03-03 02:04:00");
     fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2026-03-03 02:02:00")),
                            "ambiguous-boundary", "both sides");
     fixture_do(fixture, ROLLBACK(.last = 1));
@@ -115,10 +115,10 @@ START_TEST(a_run_without_stamps_is_listed_and_not_counted)
 {
     g_autoptr(Fixture) fixture = sample_new();
     sample_log(fixture, 4, "DELTA", "FAILED");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_uint_eq(history->loads->len, 4);
-    ck_assert_int_eq(history->status, STATUS_FAILED);
-    ck_assert_int_eq(history->table->latest->status, STATUS_FAILED);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_uint_eq(timeline->loads->len, 4);
+    ck_assert_int_eq(timeline->status, STATUS_FAILED);
+    ck_assert_int_eq(timeline->table->latest->status, STATUS_FAILED);
     fixture_do(fixture, ROLLBACK(.last = 1));
     sample_expect_state(fixture, sample_after_second);
 }
@@ -129,8 +129,8 @@ START_TEST(pruned_logs_leave_loads_that_never_block)
     g_autoptr(Fixture) fixture = sample_new();
     fixture_sql(fixture, "DELETE FROM {LoadManagement.LoadLog} WHERE Pipeline <> 'p3';"
                          "DELETE FROM {Monitoring.LS_Pipeline} WHERE PipelineID <> 'p3'");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert_int_eq(nth(history, 1)->status, STATUS_UNKNOWN);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert_int_eq(nth(timeline, 1)->status, STATUS_UNKNOWN);
     fixture_do(fixture, ROLLBACK(.to = TEXT(SECOND)));
     sample_expect_state(fixture, sample_after_second);
 }
@@ -140,14 +140,14 @@ START_TEST(loads_that_we_removed_are_crossed_out_until_undone)
 {
     g_autoptr(Fixture) fixture = sample_new();
     fixture_do(fixture, ROLLBACK(.last = 1, .user = TEXT("night shift")));
-    g_autoptr(History) after = fixture_history(fixture, CUSTOMER);
+    g_autoptr(Timeline) after = fixture_timeline(fixture, CUSTOMER);
     ck_assert_uint_eq(after->loads->len, 3);
     ck_assert(nth(after, 0)->undone);
     ck_assert_str_eq(nth(after, 0)->removed_by, "night shift");
     ck_assert_ptr_nonnull(nth(after, 0)->removed_at);
     ck_assert_str_eq(after->last->time, SECOND);
     fixture_do(fixture, REQUEST(ACTION_UNDO));
-    g_autoptr(History) undone = fixture_history(fixture, CUSTOMER);
+    g_autoptr(Timeline) undone = fixture_timeline(fixture, CUSTOMER);
     ck_assert(!nth(undone, 0)->undone);
 }
 END_TEST
@@ -166,12 +166,12 @@ START_TEST(loads_that_others_removed_are_crossed_out)
         "INSERT INTO {Config.ProcessLog} (processID, \"timestamp\") VALUES ('x1', '2026-03-03 "
         "09:00:00')");
     sample_log(fixture, 4, "DELTA", "SUCCEEDED");
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    ck_assert(!nth(history, 0)->undone);
-    ck_assert(nth(history, 1)->undone);
-    ck_assert_str_eq(nth(history, 1)->removed_by, "factory");
-    ck_assert_str_eq(nth(history, 1)->removed_at, "2026-03-03 09:00:00");
-    ck_assert(!nth(history, 2)->undone);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    ck_assert(!nth(timeline, 0)->undone);
+    ck_assert(nth(timeline, 1)->undone);
+    ck_assert_str_eq(nth(timeline, 1)->removed_by, "factory");
+    ck_assert_str_eq(nth(timeline, 1)->removed_at, "2026-03-03 09:00:00");
+    ck_assert(!nth(timeline, 2)->undone);
     fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT(THIRD)), "history-gone", "no undo copy");
 }
 END_TEST
@@ -216,9 +216,9 @@ START_TEST(a_load_far_off_the_usual_is_marked)
     for (int id = 100; id < 160; id++)
         g_string_append_printf(values, ", (%d, '2026-03-05 02:00:05')", id);
     fixture_sqlf(fixture, "INSERT INTO {ODS.Customer} (Id, ETL_Date) VALUES %s", values->str);
-    g_autoptr(History) history = fixture_history(fixture, CUSTOMER);
-    for (guint i = 0; i < history->loads->len; i++)
-        ck_assert_int_eq(nth(history, i)->unusual, i == 1);
+    g_autoptr(Timeline) timeline = fixture_timeline(fixture, CUSTOMER);
+    for (guint i = 0; i < timeline->loads->len; i++)
+        ck_assert_int_eq(nth(timeline, i)->unusual, i == 1);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-/* What Yres's bookkeeping adds to a table's history, and to a plan. */
+/* What Yres's bookkeeping adds to a table's timeline, and to a plan. */
 #include "journal/journal.h"
 #include "loaders/yres/yres.h"
 #include "plan/change.h"
@@ -49,11 +49,11 @@ static bool may_have_left_rows(const Load *load)
 
 /* The logged runs after the boundary that have lost their rows, up to the next load that has some.
  */
-static GPtrArray *runs_removed(const History *history, const Moment *from)
+static GPtrArray *runs_removed(const Timeline *timeline, const Moment *from)
 {
     GPtrArray *loads = g_ptr_array_new();
-    for (guint i = history->loads->len; i-- > 0;) {
-        Load *load = history->loads->pdata[i];
+    for (guint i = timeline->loads->len; i-- > 0;) {
+        Load *load = timeline->loads->pdata[i];
         Moment stamp = load->at;
         if (!load->stamped && load->run != NULL)
             moment_parse(load->run->stamp, &stamp);
@@ -67,14 +67,14 @@ static GPtrArray *runs_removed(const History *history, const Moment *from)
     return loads;
 }
 
-static bool cross_out(Warehouse *warehouse, History *history, const Rows *rows, guint row,
+static bool cross_out(Warehouse *warehouse, Timeline *timeline, const Rows *rows, guint row,
                       GError **error)
 {
     Moment from;
     Moment when;
     const bool is_reset = !moment_parse(rows_text(rows, row, DELETED_FROM), &from);
-    history->was_reset |= is_reset;
-    g_autoptr(GPtrArray) loads = runs_removed(history, is_reset ? NULL : &from);
+    timeline->was_reset |= is_reset;
+    g_autoptr(GPtrArray) loads = runs_removed(timeline, is_reset ? NULL : &from);
     g_autofree char *time = g_strdup(rows_text(rows, row, DELETED_TIME));
     if (loads->len > 0 && time == NULL &&
         !read_process_time(warehouse, rows_text(rows, row, DELETED_PROCESS), &time, error))
@@ -91,12 +91,12 @@ static bool cross_out(Warehouse *warehouse, History *history, const Rows *rows, 
     return true;
 }
 
-static bool read_deleted_loads(Warehouse *warehouse, History *history, GError **error)
+static bool read_deleted_loads(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Table *deleted = yres_books(history->catalog).deleted_loads;
+    const Table *deleted = yres_books(timeline->catalog).deleted_loads;
     g_autofree char *where =
         table_column(deleted, "DateFrom") != NULL
-            ? yres_names_table(warehouse->dialect, deleted, "TableName", history->table)
+            ? yres_names_table(warehouse->dialect, deleted, "TableName", timeline->table)
             : NULL;
     g_autoptr(Rows) rows =
         book_read(warehouse, deleted,
@@ -105,7 +105,7 @@ static bool read_deleted_loads(Warehouse *warehouse, History *history, GError **
     for (guint row = 0; rows != NULL && row < rows->count; row++) {
         if (status_parse(rows_text(rows, row, DELETED_STATUS)) == STATUS_SUCCEEDED &&
             !is_in_our_journal(warehouse, rows_text(rows, row, DELETED_PROCESS)) &&
-            !cross_out(warehouse, history, rows, row, error))
+            !cross_out(warehouse, timeline, rows, row, error))
             return false;
     }
     return rows != NULL;
@@ -113,17 +113,17 @@ static bool read_deleted_loads(Warehouse *warehouse, History *history, GError **
 
 /* Where times are text, 2999-01-01 has several spellings. The loader's other tables show its own.
  */
-static bool borrow_marker(Warehouse *warehouse, History *history, GError **error)
+static bool borrow_marker(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Layout *layout = history->table->layout;
-    Marker *marker = history->markers->len > 0 ? history->markers->pdata[0] : NULL;
-    if (marker == NULL || !history->marker_made || layout->open != NULL ||
+    const Layout *layout = timeline->table->layout;
+    Marker *marker = timeline->markers->len > 0 ? timeline->markers->pdata[0] : NULL;
+    if (marker == NULL || !timeline->marker_made || layout->open != NULL ||
         warehouse->dialect->has_time_types)
         return true;
     guint asked = 0;
-    for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < history->catalog->listed->len; i++) {
-        const Table *other = history->catalog->listed->pdata[i];
-        if (other == history->table || other->layout->loader != &loader_yres ||
+    for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < timeline->catalog->listed->len; i++) {
+        const Table *other = timeline->catalog->listed->pdata[i];
+        if (other == timeline->table || other->layout->loader != &loader_yres ||
             other->layout->shape != SHAPE_VERSIONED)
             continue;
         asked++;
@@ -143,25 +143,25 @@ static bool borrow_marker(Warehouse *warehouse, History *history, GError **error
     return true;
 }
 
-bool yres_inspect(Warehouse *warehouse, History *history, GError **error)
+bool yres_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    for (guint i = 0; i < history->runs->len; i++) {
-        Run *run = history->runs->pdata[i];
-        const char *usual = history->table->layout->load_type;
+    for (guint i = 0; i < timeline->runs->len; i++) {
+        Run *run = timeline->runs->pdata[i];
+        const char *usual = timeline->table->layout->load_type;
         if (run->type == NULL && usual != NULL && *usual != '\0')
             run->type = g_strdup(usual);
     }
-    for (guint i = 0; i < history->loads->len; i++) {
-        const Load *load = history->loads->pdata[i];
-        history->many_current |= load->run != NULL && text_same(load->run->type, "ADDITIONAL");
+    for (guint i = 0; i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
+        timeline->many_current |= load->run != NULL && text_same(load->run->type, "ADDITIONAL");
     }
-    return read_deleted_loads(warehouse, history, error) &&
-           borrow_marker(warehouse, history, error);
+    return read_deleted_loads(warehouse, timeline, error) &&
+           borrow_marker(warehouse, timeline, error);
 }
 
 static void check_history_gone(Plan *plan, const Target *target)
 {
-    const GPtrArray *loads = target->history->loads;
+    const GPtrArray *loads = target->timeline->loads;
     const char *label = target->table->label;
     for (guint i = 0; i < loads->len && loads->pdata[i] != target->keeps; i++) {
         const Load *load = loads->pdata[i];

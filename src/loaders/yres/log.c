@@ -98,25 +98,25 @@ bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
 }
 
 /* LoadLog may name a pipeline by its id or by its name, so the time is the other way to its row. */
-static Run *logged_run(const History *history, GHashTable *by_id, const Rows *rows, guint row)
+static Run *logged_run(const Timeline *timeline, GHashTable *by_id, const Rows *rows, guint row)
 {
     Run *run = g_hash_table_lookup(by_id, rows_text(rows, row, PIPELINE_ID));
     Moment at;
     if (run == NULL && moment_parse(rows_text(rows, row, PIPELINE_STAMP), &at))
-        run = (Run *)history_run_at(history, at, NULL);
+        run = (Run *)timeline_run_at(timeline, at, NULL);
     if (run == NULL && moment_parse(rows_text(rows, row, PIPELINE_TIME), &at))
-        run = (Run *)history_run_at(history, at, NULL);
+        run = (Run *)timeline_run_at(timeline, at, NULL);
     return run;
 }
 
-static void add_pipeline(const History *history, GHashTable *by_id, GPtrArray *unlogged,
+static void add_pipeline(const Timeline *timeline, GHashTable *by_id, GPtrArray *unlogged,
                          const Rows *rows, guint row)
 {
     const char *id = rows_text(rows, row, PIPELINE_ID);
     Moment at;
     if (id == NULL || text_same(rows_text(rows, row, PIPELINE_PROCESS), "Maintenance"))
         return;
-    Run *run = logged_run(history, by_id, rows, row);
+    Run *run = logged_run(timeline, by_id, rows, row);
     if (run == NULL) {
         if (!moment_parse(rows_text(rows, row, PIPELINE_TIME), &at) &&
             !moment_parse(rows_text(rows, row, PIPELINE_STAMP), &at))
@@ -174,11 +174,11 @@ static char *is_step_of(const Dialect *dialect, const YresBooks *books, const Ta
                            rows);
 }
 
-static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks *books,
+static bool read_monitor(Warehouse *warehouse, Timeline *timeline, const YresBooks *books,
                          const char *logged, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autofree char *ours = yres_names_table(dialect, books->pipelines, "Target", history->table);
+    g_autofree char *ours = yres_names_table(dialect, books->pipelines, "Target", timeline->table);
     /* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
     g_autofree char *theirs = ours != NULL
                                   ? is_step_of(dialect, books, books->pipelines, "PipelineID", ours)
@@ -193,14 +193,14 @@ static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) undecided = g_hash_table_new(NULL, NULL);
     GPtrArray *unlogged = g_ptr_array_new();
-    for (guint i = 0; i < history->runs->len; i++) {
-        Run *run = history->runs->pdata[i];
+    for (guint i = 0; i < timeline->runs->len; i++) {
+        Run *run = timeline->runs->pdata[i];
         if (run->id != NULL)
             g_hash_table_insert(by_id, g_strdup(run->id),
                                 g_hash_table_contains(by_id, run->id) ? NULL : run);
     }
     for (guint row = 0; row < pipelines->count; row++)
-        add_pipeline(history, by_id, unlogged, pipelines, row);
+        add_pipeline(timeline, by_id, unlogged, pipelines, row);
     for (guint i = 0; i < unlogged->len; i++)
         g_hash_table_add(undecided, unlogged->pdata[i]);
     for (guint row = 0; row < steps->count; row++) {
@@ -208,11 +208,11 @@ static bool read_monitor(Warehouse *warehouse, History *history, const YresBooks
         if (run != NULL)
             add_step(run, g_hash_table_contains(undecided, run), steps, row);
     }
-    g_ptr_array_extend_and_steal(history->runs, unlogged);
+    g_ptr_array_extend_and_steal(timeline->runs, unlogged);
     return true;
 }
 
-static void note_lack(History *history, const Table *log, Phrase **lack)
+static void note_lack(Timeline *timeline, const Table *log, Phrase **lack)
 {
     const char *lacking = table_column(log, "TargetTable") == NULL  ? "TargetTable"
                           : table_column(log, "LoadStatus") == NULL ? "LoadStatus"
@@ -221,28 +221,28 @@ static void note_lack(History *history, const Table *log, Phrase **lack)
     if (log != NULL && lacking != NULL)
         phrase_set(lack, N_("%s has no column %s"), log->label, lacking);
     if (*lack != NULL)
-        checks_add_caused(history->checks, *lack, CHECK_WARNING, "log-incomplete",
+        checks_add_caused(timeline->checks, *lack, CHECK_WARNING, "log-incomplete",
                           N_("Running and failed loads may go unnoticed: %s."), (*lack)->english);
 }
 
-bool yres_read_runs(Warehouse *warehouse, History *history, GError **error)
+bool yres_read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const YresBooks books = yres_books(history->catalog);
+    const YresBooks books = yres_books(timeline->catalog);
     g_autofree char *logged =
-        yres_names_table(warehouse->dialect, books.load_log, "TargetTable", history->table);
+        yres_names_table(warehouse->dialect, books.load_log, "TargetTable", timeline->table);
     g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) rows =
         book_read(warehouse, books.load_log, LOG_COLUMNS, logged, &unreadable, error);
     if (rows == NULL)
         return false;
-    note_lack(history, books.load_log, &unreadable);
+    note_lack(timeline, books.load_log, &unreadable);
     for (guint row = 0; row < rows->count; row++) {
         Run *run = run_from_log(rows, row);
         if (run != NULL)
-            g_ptr_array_add(history->runs, run);
+            g_ptr_array_add(timeline->runs, run);
     }
-    history_sort_runs(history);
-    return read_monitor(warehouse, history, &books, logged, error);
+    timeline_sort_runs(timeline);
+    return read_monitor(warehouse, timeline, &books, logged, error);
 }
 
 static int by_time(gconstpointer left, gconstpointer right)

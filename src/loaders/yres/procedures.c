@@ -138,20 +138,20 @@ static bool any_left_over(Warehouse *warehouse, const Plan *plan, bool *still)
 static TableState look_at_table(Warehouse *warehouse, const Plan *plan)
 {
     const Target *target = plan->targets->pdata[0];
-    g_autoptr(History) now =
-        target->history != NULL ? history_read(warehouse, target->table, NULL) : NULL;
+    g_autoptr(Timeline) now =
+        target->timeline != NULL ? loads_read(warehouse, target->table, NULL) : NULL;
     bool left_over = false;
     if (now == NULL || !any_left_over(warehouse, plan, &left_over))
         return TABLE_UNSEEN;
-    const char *newest = history_newest(now) != NULL ? history_newest(now)->id : NULL;
-    const Load *was = history_newest(target->history);
+    const char *newest = timeline_newest(now) != NULL ? timeline_newest(now)->id : NULL;
+    const Load *was = timeline_newest(target->timeline);
     if (now->rows == target->rows_after && g_strcmp0(newest, target->newest_after) == 0 &&
         !left_over)
         return TABLE_AS_PLANNED;
     const bool same =
-        now->rows == target->history->rows && g_strcmp0(newest, was != NULL ? was->id : NULL) == 0;
-    return same && (was == NULL || was->closed == history_newest(now)->closed) ? TABLE_AS_BEFORE
-                                                                               : TABLE_OTHERWISE;
+        now->rows == target->timeline->rows && g_strcmp0(newest, was != NULL ? was->id : NULL) == 0;
+    return same && (was == NULL || was->closed == timeline_newest(now)->closed) ? TABLE_AS_BEFORE
+                                                                                : TABLE_OTHERWISE;
 }
 
 static bool verify(Warehouse *warehouse, const Plan *plan, const Rows *result,
@@ -227,7 +227,7 @@ static bool plan_unseen(Warehouse *warehouse, Plan *plan, char **boundary, GErro
 static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Target *target,
                                    const char *boundary, GError **error)
 {
-    if (target->history->has_ghosts)
+    if (target->timeline->has_ghosts)
         checks_add(
             plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
             N_("%s has rows that start in the far future, which the procedure would delete."),
@@ -312,7 +312,7 @@ static bool check_procedure(Warehouse *warehouse, Plan *plan, GError **error)
 
 static bool append_guard(Warehouse *warehouse, const Target *target, GString *work, GError **error)
 {
-    g_autofree char *when = fingerprint_differs(warehouse, target->history, error);
+    g_autofree char *when = fingerprint_differs(warehouse, target->timeline, error);
     if (when != NULL) {
         sql_comment(work, "Stop if a load has come or gone since this plan was made.");
         sql_append(work, warehouse->dialect, "refuse", "when", when, "why", REFUSAL_STALE, NULL);

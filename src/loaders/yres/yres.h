@@ -24,12 +24,12 @@ char *yres_names_table(const Dialect *dialect, const Table *book, const char *co
 
 /* yres_log.c */
 bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error);
-bool yres_read_runs(Warehouse *warehouse, History *history, GError **error);
+bool yres_read_runs(Warehouse *warehouse, Timeline *timeline, GError **error);
 bool yres_read_steps(Warehouse *warehouse, const char *run_id, GPtrArray *events, GError **error);
 bool yres_read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error);
 
 /* yres_checks.c */
-bool yres_inspect(Warehouse *warehouse, History *history, GError **error);
+bool yres_inspect(Warehouse *warehouse, Timeline *timeline, GError **error);
 bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error);
 
 /* yres_audit.c */

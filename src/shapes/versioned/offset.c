@@ -39,16 +39,16 @@ static gint64 explained(const Scan *scan, gint64 offset)
 }
 
 /* With a key the versions themselves tell. *shown is left alone when they show nothing. */
-static bool read_from_keys(Warehouse *warehouse, const History *history, gint64 *shown, bool *told,
-                           GError **error)
+static bool read_from_keys(Warehouse *warehouse, const Timeline *timeline, gint64 *shown,
+                           bool *told, GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     g_autofree char *key = sql_columns("t", layout->key);
     g_autofree char *start = sql_column("t", layout->valid_from);
     g_autofree char *end = sql_column("t", layout->valid_to);
-    g_autofree char *open = cut_is_open(history, "t");
+    g_autofree char *open = cut_is_open(timeline, "t");
     g_autofree char *source =
-        sql_fill(warehouse->dialect, "neighbours", "table", history->table->sql, "key", key,
+        sql_fill(warehouse->dialect, "neighbours", "table", timeline->table->sql, "key", key,
                  "start", start, "end", end, "loaded", start, "open", open, NULL);
     g_autofree char *shown_end =
         sql_by_type(warehouse->dialect, "shown", layout->valid_to, "t.ends");
@@ -89,24 +89,24 @@ static bool ends_last(const Scan *scan)
     return false;
 }
 
-static void refuse(History *history, gint64 shown, bool certain)
+static void refuse(Timeline *timeline, gint64 shown, bool certain)
 {
     g_autofree char *text = layout_offset_text(shown);
     if (certain)
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The data in %s shows an offset of %s between an end and the next start, "
                       "which no rule states. Set end_offset = \"%s\" in the table's rule."),
-                   history->table->label, text, text);
+                   timeline->table->label, text, text);
     else
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The stamps in %s do not show whether a version ends at the next start or "
                       "at an offset of %s. Set end_offset or key in the table's rule."),
-                   history->table->label, text);
+                   timeline->table->label, text);
 }
 
-bool offset_check(Warehouse *warehouse, History *history, const Scan *scan, GError **error)
+bool offset_check(Warehouse *warehouse, Timeline *timeline, const Scan *scan, GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     if (layout->loader != NULL && !layout->guessed)
         return true;
     const gint64 stated = explained(scan, layout->end_offset);
@@ -121,12 +121,12 @@ bool offset_check(Warehouse *warehouse, History *history, const Scan *scan, GErr
     }
     bool told = false;
     const bool by_keys = layout->key->len > 0 && (best > 0 || layout->loaded_at != NULL);
-    if (by_keys && !read_from_keys(warehouse, history, &shown, &told, error))
+    if (by_keys && !read_from_keys(warehouse, timeline, &shown, &told, error))
         return false;
     /* Without the keys' word, a stated offset stands unless it explains nothing. */
     const bool doubted = layout->offset_known ? best > 0 && stated == 0 && !by_keys
                                               : best > 0 && (best >= stated || !ends_last(scan));
     if (told ? shown != layout->end_offset : doubted)
-        refuse(history, shown, told || best > stated);
+        refuse(timeline, shown, told || best > stated);
     return true;
 }

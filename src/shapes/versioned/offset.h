@@ -4,5 +4,5 @@
 #include "shapes/scan.h"
 
 /* The scan's tallies are sorted, and its ends are still as stored. */
-bool offset_check(Warehouse *warehouse, History *history, const Scan *scan,
+bool offset_check(Warehouse *warehouse, Timeline *timeline, const Scan *scan,
                   GError **error) MUST_CHECK;

@@ -11,93 +11,93 @@
 
 enum { MILLISECOND = 1000000, DATETIME_TICK = -3 * MILLISECOND };
 
-static void refuse_value(History *history, const Column *column, const char *text)
+static void refuse_value(Timeline *timeline, const Column *column, const char *text)
 {
-    if (!history->unreadable)
-        checks_add(history->checks, CHECK_FINAL, "ambiguous-boundary",
+    if (!timeline->unreadable)
+        checks_add(timeline->checks, CHECK_FINAL, "ambiguous-boundary",
                    N_("%s holds \"%s\" in %s, which is neither an ISO time nor a yyyymmdd date. If "
                       "it marks an open row, set open in the table's rule."),
-                   history->table->label, text, column->name);
-    history->unreadable = true;
+                   timeline->table->label, text, column->name);
+    timeline->unreadable = true;
 }
 
-static void add_start(History *history, Scan *scan, const char *text, gint64 rows, Moment far)
+static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 rows, Moment far)
 {
     Stamp stamp;
-    history->rows += rows;
+    timeline->rows += rows;
     if (text != NULL && !stamp_parse(text, &stamp)) {
-        refuse_value(history, layout_stamp_column(history->table->layout), text);
+        refuse_value(timeline, layout_stamp_column(timeline->table->layout), text);
     } else if (text == NULL || moment_is_placeholder(stamp.at)) {
-        history->has_undated = true;
+        timeline->has_undated = true;
     } else if (moment_compare(stamp.at, far) >= 0) {
-        history->has_ghosts = true;
+        timeline->has_ghosts = true;
     } else {
         scan_add(scan, text, stamp.at)->inserted = rows;
-        history->by_day &= stamp.grain == GRAIN_DAY;
-        history->zoned |= *stamp.zone != '\0';
+        timeline->by_day &= stamp.grain == GRAIN_DAY;
+        timeline->zoned |= *stamp.zone != '\0';
     }
 }
 
-static void add_starts(History *history, Scan *scan)
+static void add_starts(Timeline *timeline, Scan *scan)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     const Column *column = layout_stamp_column(layout);
-    const Rows *rows = history->groups;
+    const Rows *rows = timeline->groups;
     const Moment far = moment_far_future();
-    history->by_day = true;
+    timeline->by_day = true;
     for (guint row = 0; row < rows->count; row++) {
         if (rows_number(rows, row, GROUP_IS_END) == 0)
-            add_start(history, scan, rows_text(rows, row, GROUP_STAMP),
+            add_start(timeline, scan, rows_text(rows, row, GROUP_STAMP),
                       rows_number(rows, row, GROUP_ROWS), far);
     }
-    history->by_day &= scan->tallies->len > 0;
-    history->far_start = history_far_bound(
+    timeline->by_day &= scan->tallies->len > 0;
+    timeline->far_start = stamp_far_bound(
         column, scan->tallies->len > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
-    if (history->has_undated && layout->loaded_at == NULL)
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+    if (timeline->has_undated && layout->loaded_at == NULL)
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("Some versions in %s start in 1900 or have no start, so the load that wrote "
                       "them is unknown. Add a column with the load's time, and set loaded_at and "
                       "key in the table's rule."),
-                   history->table->label);
-    else if (history->has_undated)
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   timeline->table->label);
+    else if (timeline->has_undated)
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("Some rows of %s have no time in %s. Accept this if they are older than the "
                       "load to keep."),
-                   history->table->label, column->name);
+                   timeline->table->label, column->name);
 }
 
-static void add_end(History *history, Scan *scan, const Rows *rows, guint row, Moment at)
+static void add_end(Timeline *timeline, Scan *scan, const Rows *rows, guint row, Moment at)
 {
     Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), at);
     tally->is_end = true;
     tally->closed = rows_number(rows, row, GROUP_ROWS);
-    Inversion inversion = {.end = moment_add(at, -history->table->layout->end_offset)};
+    Inversion inversion = {.end = moment_add(at, -timeline->table->layout->end_offset)};
     if (moment_parse(rows_text(rows, row, GROUP_GREATEST), &inversion.start) &&
         moment_compare(inversion.end, inversion.start) < 0)
-        g_array_append_val(history->inversions, inversion);
+        g_array_append_val(timeline->inversions, inversion);
 }
 
-static Rows *read_end_groups(Warehouse *warehouse, const History *history, const char *also,
+static Rows *read_end_groups(Warehouse *warehouse, const Timeline *timeline, const char *also,
                              GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     const Grouping grouping = {{[GROUP_STAMP] = layout->valid_to,
                                 [GROUP_FLAG] = layout->current,
                                 [GROUP_LEAST] = layout_stamp_column(layout)}};
-    g_autofree char *real = cut_is_no_ghost(history, "t");
+    g_autofree char *real = cut_is_no_ghost(timeline, "t");
     g_autofree char *where = g_strdup_printf("%s AND %s", real, also);
-    return groups_read(warehouse, history->table, &grouping, where, error);
+    return groups_read(warehouse, timeline->table, &grouping, where, error);
 }
 
-static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+static bool read_ends(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     /* Only the starts have shown which rows are ghosts, whose ends must be left out. */
     g_autoptr(Rows) real =
-        history->has_ghosts ? read_end_groups(warehouse, history, "1 = 1", error) : NULL;
-    if (history->has_ghosts && real == NULL)
+        timeline->has_ghosts ? read_end_groups(warehouse, timeline, "1 = 1", error) : NULL;
+    if (timeline->has_ghosts && real == NULL)
         return false;
-    const Rows *rows = real != NULL ? real : history->groups;
+    const Rows *rows = real != NULL ? real : timeline->groups;
     const Moment far = moment_far_future();
     g_autoptr(GPtrArray) closed_flags = markers_new();
     const char *model = NULL;
@@ -113,17 +113,17 @@ static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError
         model = dated ? end : model;
         if (end == NULL || (dated && moment_compare(at, far) >= 0) ||
             marker_is_stated(layout, end)) {
-            markers_add(history->markers, end, flag, rows_number(rows, row, GROUP_ROWS), since);
+            markers_add(timeline->markers, end, flag, rows_number(rows, row, GROUP_ROWS), since);
         } else if (dated) {
             markers_add(closed_flags, NULL, flag, rows_number(rows, row, GROUP_ROWS), since);
             if (!cut_follows_keys(layout))
-                add_end(history, scan, rows, row, at);
+                add_end(timeline, scan, rows, row, at);
         } else {
-            refuse_value(history, layout->valid_to, end);
+            refuse_value(timeline, layout->valid_to, end);
         }
     }
-    history->far_end = history_far_bound(layout->valid_to, model);
-    markers_note_closed(history, closed_flags);
+    timeline->far_end = stamp_far_bound(layout->valid_to, model);
+    markers_note_closed(timeline, closed_flags);
     return true;
 }
 
@@ -131,26 +131,26 @@ static bool read_ends(Warehouse *warehouse, History *history, Scan *scan, GError
  * With source times, a version was closed by the load that wrote its successor. Only the end of a
  * version without one is a load's own time.
  */
-static bool read_successions(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+static bool read_successions(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
-    const Layout *layout = history->table->layout;
-    g_autofree char *closed = cut_is_closed(history, "t");
-    g_autofree char *forwards = cut_succeeds(history, "t", "s");
-    g_autofree char *backwards = cut_succeeds(history, "s", "t");
+    const Layout *layout = timeline->table->layout;
+    g_autofree char *closed = cut_is_closed(timeline, "t");
+    g_autofree char *forwards = cut_succeeds(timeline, "t", "s");
+    g_autofree char *backwards = cut_succeeds(timeline, "s", "t");
     g_autofree char *last = g_strdup_printf("%s AND NOT EXISTS (SELECT 1 FROM %s AS s WHERE %s)",
-                                            closed, history->table->sql, forwards);
+                                            closed, timeline->table->sql, forwards);
     g_autofree char *successor =
-        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", history->table->sql, backwards);
-    g_autoptr(Rows) ends = read_end_groups(warehouse, history, last, error);
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", timeline->table->sql, backwards);
+    g_autoptr(Rows) ends = read_end_groups(warehouse, timeline, last, error);
     const Grouping by_load = {{[GROUP_STAMP] = layout->loaded_at}};
     g_autoptr(Rows) starts =
-        ends != NULL ? groups_read(warehouse, history->table, &by_load, successor, error) : NULL;
+        ends != NULL ? groups_read(warehouse, timeline->table, &by_load, successor, error) : NULL;
     if (starts == NULL)
         return false;
     Moment at;
     for (guint row = 0; row < ends->count; row++) {
         if (moment_parse(rows_text(ends, row, GROUP_STAMP), &at))
-            add_end(history, scan, ends, row, at);
+            add_end(timeline, scan, ends, row, at);
     }
     for (guint row = 0; row < starts->count; row++) {
         if (moment_parse(rows_text(starts, row, GROUP_STAMP), &at) && !moment_is_placeholder(at))
@@ -161,23 +161,23 @@ static bool read_successions(Warehouse *warehouse, History *history, Scan *scan,
 }
 
 /* Without a key the ends can only be trusted when the starts, too, are the loads' own times. */
-static bool check_keyless_source_time(Warehouse *warehouse, History *history, GError **error)
+static bool check_keyless_source_time(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     g_autofree char *start = sql_column("t", layout->valid_from);
     g_autofree char *loaded = sql_column("t", layout->loaded_at);
-    g_autofree char *epoch = history_spell(layout->valid_from, NULL, (Moment){.seconds = 86400});
+    g_autofree char *epoch = stamp_spell(layout->valid_from, NULL, (Moment){.seconds = 86400});
     g_autofree char *dated = sql_compare(warehouse->dialect, "t", layout->valid_from, ">", epoch);
     g_autofree char *where = g_strdup_printf("%s AND %s <> %s", dated, start, loaded);
     bool differs =
         layout->valid_from->type == TYPE_INTEGER && layout->loaded_at->type != TYPE_INTEGER;
-    if (!differs && !warehouse_any(warehouse, history->table->sql, where, &differs, error))
+    if (!differs && !warehouse_any(warehouse, timeline->table->sql, where, &differs, error))
         return false;
     if (differs)
-        checks_add(history->checks, CHECK_BLOCKER, "source-time",
+        checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
                    N_("%s in %s holds source time, so only a version's successor shows which load "
                       "closed it. Set key in the table's rule."),
-                   layout->valid_from->name, history->table->label);
+                   layout->valid_from->name, timeline->table->label);
     return true;
 }
 
@@ -198,14 +198,14 @@ static bool only_ends_are_by_day(const Scan *scan)
     return any_end && any_time;
 }
 
-static void check_grain(History *history, const Scan *scan)
+static void check_grain(Timeline *timeline, const Scan *scan)
 {
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     if (only_ends_are_by_day(scan))
-        checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("In %s, %s holds dates and %s holds times, so an end does not show which of "
                       "a day's loads wrote it."),
-                   history->table->label, layout->valid_to->name,
+                   timeline->table->label, layout->valid_to->name,
                    layout_stamp_column(layout)->name);
 }
 
@@ -221,7 +221,7 @@ static void snap_to_ticks(Scan *scan)
 }
 
 /* No load has run in the future, so such an end came with the row. */
-static void check_future(History *history, const Scan *scan)
+static void check_future(Timeline *timeline, const Scan *scan)
 {
     const Moment tomorrow = moment_add(moment_now(), NANOS_PER_DAY);
     const Tally *end = NULL;
@@ -232,60 +232,60 @@ static void check_future(History *history, const Scan *scan)
             break;
         *(tally->is_end ? &end : &start) = tally;
     }
-    const Layout *layout = history->table->layout;
+    const Layout *layout = timeline->table->layout;
     if (end != NULL || start != NULL)
         checks_add(
-            history->checks, start == NULL ? CHECK_BLOCKER : CHECK_WARNING, "source-time",
+            timeline->checks, start == NULL ? CHECK_BLOCKER : CHECK_WARNING, "source-time",
             N_("%s holds %s in %s, which lies in the future and so is no load's time. Accept "
                "this only if the loader's clock is ahead."),
-            history->table->label, (start != NULL ? start : end)->text,
+            timeline->table->label, (start != NULL ? start : end)->text,
             (start != NULL ? layout_stamp_column(layout) : layout->valid_to)->name);
 }
 
 /* A version is tied to its successor by =, which no NULL meets. */
-static bool check_null_keys(Warehouse *warehouse, History *history, GError **error)
+static bool check_null_keys(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const GPtrArray *key = history->table->layout->key;
+    const GPtrArray *key = timeline->table->layout->key;
     for (guint i = 0; i < key->len; i++) {
         const Column *column = key->pdata[i];
         g_autofree char *null = sql_equals(warehouse->dialect, "t", column, NULL);
-        g_autofree char *closed = cut_is_closed(history, "t");
+        g_autofree char *closed = cut_is_closed(timeline, "t");
         g_autofree char *where = g_strconcat(null, " AND ", closed, NULL);
         bool any = false;
-        if (column->nullable && !warehouse_any(warehouse, history->table->sql, where, &any, error))
+        if (column->nullable && !warehouse_any(warehouse, timeline->table->sql, where, &any, error))
             return false;
         if (any)
-            checks_add(history->checks, CHECK_BLOCKER, "ambiguous-boundary",
+            checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                        N_("Closed versions in %s have NULL in the key column %s, so their "
                           "successors cannot be found. Set a key without NULLs."),
-                       history->table->label, column->name);
+                       timeline->table->label, column->name);
     }
     return true;
 }
 
-bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError **error)
+bool scan_versioned(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
-    const Layout *layout = history->table->layout;
-    history->timed = true;
-    history->groups = groups_read_starts_and_ends(warehouse, history->table, error);
-    if (history->groups == NULL)
+    const Layout *layout = timeline->table->layout;
+    timeline->timed = true;
+    timeline->groups = groups_read_starts_and_ends(warehouse, timeline->table, error);
+    if (timeline->groups == NULL)
         return false;
-    add_starts(history, scan);
-    if (!read_ends(warehouse, history, scan, error))
+    add_starts(timeline, scan);
+    if (!read_ends(warehouse, timeline, scan, error))
         return false;
-    if (history->unreadable)
+    if (timeline->unreadable)
         return true;
-    if (cut_follows_keys(layout) && !(read_successions(warehouse, history, scan, error) &&
-                                      check_null_keys(warehouse, history, error)))
+    if (cut_follows_keys(layout) && !(read_successions(warehouse, timeline, scan, error) &&
+                                      check_null_keys(warehouse, timeline, error)))
         return false;
     if (layout->loaded_at != NULL && layout->key->len == 0 &&
-        !check_keyless_source_time(warehouse, history, error))
+        !check_keyless_source_time(warehouse, timeline, error))
         return false;
     g_array_sort(scan->tallies, scan_compare);
-    scan_check_spelling(history, scan, layout_stamp_column(layout), false);
-    scan_check_spelling(history, scan, layout->valid_to, true);
-    check_grain(history, scan);
-    if (!offset_check(warehouse, history, scan, error))
+    scan_check_spelling(timeline, scan, layout_stamp_column(layout), false);
+    scan_check_spelling(timeline, scan, layout->valid_to, true);
+    check_grain(timeline, scan);
+    if (!offset_check(warehouse, timeline, scan, error))
         return false;
     for (guint i = 0; i < scan->tallies->len; i++) {
         Tally *tally = &g_array_index(scan->tallies, Tally, i);
@@ -296,6 +296,6 @@ bool scan_versioned(Warehouse *warehouse, History *history, Scan *scan, GError *
     g_array_sort(scan->tallies, scan_compare);
     if (layout->end_offset == DATETIME_TICK)
         snap_to_ticks(scan);
-    check_future(history, scan);
+    check_future(timeline, scan);
     return true;
 }

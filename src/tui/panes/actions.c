@@ -73,7 +73,7 @@ static void open_record(Console *console)
 static GPtrArray *read_actions(Warehouse *warehouse, const Table *table G_GNUC_UNUSED,
                                const char *id G_GNUC_UNUSED, GError **error)
 {
-    return journal_actions(warehouse, error);
+    return history_read(warehouse, error);
 }
 
 static Job *wants(Console *console)

@@ -28,7 +28,7 @@ static void write_error(Page *page, const Run *run)
 static void write_table(Page *page, const Entry *entry)
 {
     const Layout *layout = entry->table->layout;
-    const GPtrArray *checks = entry->history != NULL ? entry->history->checks : layout->checks;
+    const GPtrArray *checks = entry->timeline != NULL ? entry->timeline->checks : layout->checks;
     if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED)
         page_paragraph(page, STYLE_BAD, entry->error->message);
     write_error(page, entry->table->latest);
@@ -151,7 +151,7 @@ static Job *wants(Console *console)
     const char *run = logged_run(load_in_question(console));
     if (console->focus != PANE_DETAILS || run == NULL)
         return NULL;
-    return reading_answer(&console->answers[PANE_DETAILS], history_steps,
+    return reading_answer(&console->answers[PANE_DETAILS], loads_read_steps,
                           browser_entry(&console->browser)->table, run,
                           _("Reading the load's steps"));
 }

@@ -21,7 +21,7 @@ static void fill(const Console *console, Page *page)
 static GPtrArray *read_jobs(Warehouse *warehouse, const Table *table G_GNUC_UNUSED,
                             const char *id G_GNUC_UNUSED, GError **error)
 {
-    return history_jobs(warehouse, error);
+    return loads_read_jobs(warehouse, error);
 }
 
 static Job *wants(Console *console)

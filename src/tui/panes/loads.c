@@ -21,7 +21,7 @@ enum { ROOMY_WIDTH = 56, WIDTH_FOR_SECONDS = 80, LEAST_HEIGHT_FOR_CHART = 11 };
 enum { TO_THE_MINUTE = 16, TO_THE_SECOND = 19 };
 
 typedef struct {
-    const History *history;
+    const Timeline *timeline;
     const Draft *draft;
     bool roomy;
     bool with_seconds;
@@ -44,7 +44,7 @@ static bool shares_minute(const GPtrArray *loads, int index, int other)
 /* Seconds are left out only where the loads can be told apart without them. */
 static char *time_cell(const Listing *listing, int index)
 {
-    const GPtrArray *loads = listing->history->loads;
+    const GPtrArray *loads = listing->timeline->loads;
     const Load *load = loads->pdata[index];
     if (load->time == NULL)
         return g_strdup(load->id);
@@ -64,7 +64,7 @@ static void fill_mark(const Listing *listing, const Load *load, ListRow *row)
         [FATE_REMOVED] = {"-", STYLE_BAD},
         [FATE_RETURNS] = {"+", STYLE_GOOD},
     };
-    const Fate fate = draft_fate(listing->draft, listing->history->table, load);
+    const Fate fate = draft_fate(listing->draft, listing->timeline->table, load);
     row->crossed_out = load->undone;
     row->mark = fate == FATE_NONE && load->undone ? "x" : marks[fate].sign;
     row->mark_style = marks[fate].style;
@@ -87,7 +87,7 @@ static void fill_run(const Listing *listing, const Load *load, ListRow *row)
 static void fill_row(const void *data, int index, ListRow *row)
 {
     const Listing *listing = data;
-    const Load *load = listing->history->loads->pdata[index];
+    const Load *load = listing->timeline->loads->pdata[index];
     const bool unusual = load->unusual && !load->undone;
     fill_mark(listing, load, row);
     row->cells[COLUMN_TIME] = time_cell(listing, index);
@@ -96,7 +96,7 @@ static void fill_row(const void *data, int index, ListRow *row)
     row->styles[COLUMN_STATUS] =
         unusual && load->status != STATUS_FAILED ? STYLE_WARNING : words_status_style(load->status);
     row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count_shown(load->inserted) : NULL;
-    if (listing->history->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
+    if (listing->timeline->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
         row->cells[COLUMN_CLOSED] = text_count_shown(load->closed);
     row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
     fill_run(listing, load, row);
@@ -106,12 +106,12 @@ static void fill_row(const void *data, int index, ListRow *row)
                             load->removed_at != NULL ? load->removed_at : "");
 }
 
-static void draw_list(Console *console, const History *history, Rect area, bool focused)
+static void draw_list(Console *console, const Timeline *timeline, Rect area, bool focused)
 {
-    const Listing listing = {history, console->draft, area.width >= ROOMY_WIDTH,
+    const Listing listing = {timeline, console->draft, area.width >= ROOMY_WIDTH,
                              area.width >= WIDTH_FOR_SECONDS};
     const ListColumn columns[] = {
-        [COLUMN_TIME] = {history->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
+        [COLUMN_TIME] = {timeline->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
         [COLUMN_STATUS] = {_("Status"), .squeeze = 10},
         [COLUMN_NEW] = {_("New"), .right = true},
         [COLUMN_CLOSED] = {_("Closed"), .spare = 1, .right = true},
@@ -133,7 +133,7 @@ static void draw_without_loads(const Entry *entry, Rect area)
         pane_draw_note(area, STYLE_BAD, entry->error->message);
     else
         pane_draw_note(area, STYLE_DIM,
-                       entry->history != NULL ? _("This table has no loads.") : _("Reading..."));
+                       entry->timeline != NULL ? _("This table has no loads.") : _("Reading..."));
 }
 
 static void draw(Console *console, Rect area, bool focused)
@@ -151,9 +151,9 @@ static void draw(Console *console, Rect area, bool focused)
         area.height -= height;
         const int gap = height > 4;
         const Rect chart = {area.y + area.height + gap, area.x + 2, height - gap, area.width - 3};
-        chart_draw(chart, entry->history, entry->peak, browser->loads.cursor, console->draft);
+        chart_draw(chart, entry->timeline, entry->peak, browser->loads.cursor, console->draft);
     }
-    draw_list(console, entry->history, area, focused);
+    draw_list(console, entry->timeline, area, focused);
 }
 
 static void move(Console *console, Move direction)
@@ -176,7 +176,7 @@ static bool find(Console *console, const char *text, int step)
 {
     Browser *browser = &console->browser;
     return browser->loads.count > 0 &&
-           pane_find_item(&browser->loads, browser_entry(browser)->history->loads, text, step,
+           pane_find_item(&browser->loads, browser_entry(browser)->timeline->loads, text, step,
                           load_matches);
 }
 

@@ -65,8 +65,8 @@ static void fill_status(const Listing *listing, const Entry *entry, ListRow *row
     } else if (entry->blocker != NULL && quiet && !listing->roomy) {
         word = _("blocked");
         row->styles[ORDER_STATUS] = STYLE_WARNING;
-    } else if (quiet && entry->history != NULL && entry->history->last != NULL &&
-               entry->history->last->unusual) {
+    } else if (quiet && entry->timeline != NULL && entry->timeline->last != NULL &&
+               entry->timeline->last->unusual) {
         row->cells[ORDER_STATUS] = g_strconcat(word, " !", NULL);
         row->styles[ORDER_STATUS] = STYLE_WARNING;
         return;

@@ -36,21 +36,21 @@ static const char *sign_of(const Load *load, bool selected)
     return load->unusual || load->status == STATUS_FAILED ? "!" : " ";
 }
 
-void chart_draw(Rect area, const History *history, gint64 peak, int selected, const Draft *draft)
+void chart_draw(Rect area, const Timeline *timeline, gint64 peak, int selected, const Draft *draft)
 {
     g_autofree char *top = text_count_shown(peak);
     Pen caption = pen_at(area, 0);
     pen_printf(&caption, STYLE_DIM, _("Rows per load, up to %s"), top);
 
-    const int count = (int)history->loads->len;
+    const int count = (int)timeline->loads->len;
     const int pitch = count * 2 <= area.width ? 2 : 1;
     const int shown = MIN(count, area.width / pitch);
     const int newest = CLAMP(selected - shown / 2, 0, count - shown);
     for (int i = 0; i < shown; i++) {
         const int index = newest + shown - 1 - i;
-        const Load *load = history->loads->pdata[index];
+        const Load *load = timeline->loads->pdata[index];
         const Style style =
-            style_of(load, draft_fate(draft, history->table, load), load_size(load) > peak);
+            style_of(load, draft_fate(draft, timeline->table, load), load_size(load) > peak);
         const Rect bar = {area.y + 1, area.x + i * pitch, area.height - 2, 1};
         draw_bar(bar, load, peak, style);
         Pen sign = pen_at(bar, bar.height);

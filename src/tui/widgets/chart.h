@@ -4,4 +4,4 @@
 #include "tui/draft.h"
 
 /* A caption, the bars, and a line that points at the selected load. `draft` may be NULL. */
-void chart_draw(Rect area, const History *history, gint64 peak, int selected, const Draft *draft);
+void chart_draw(Rect area, const Timeline *timeline, gint64 peak, int selected, const Draft *draft);
