@@ -1,6 +1,7 @@
 #include "actions/apply.h"
 
 #include "actions/reload.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/change.h"

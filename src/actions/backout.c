@@ -1,5 +1,7 @@
 /* The plans that remove chosen loads and keep later ones: `backout` and `rollback --run`. */
+#include "actions/loads.h"
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"
@@ -135,8 +137,7 @@ static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->catalog->listed->len; i++) {
         const Table *table = plan->catalog->listed->pdata[i];
-        const Loader *loader = table->layout->loader;
-        if (table->layout->run == NULL && (loader == NULL || loader->read_runs == NULL))
+        if (table->layout->run == NULL && loader_of(warehouse, table)->read_runs == NULL)
             continue;
         g_autoptr(Timeline) timeline = loads_read(warehouse, table, error);
         if (timeline == NULL)

@@ -1,6 +1,7 @@
 /* What `check` reports beyond a Timeline's own checks. */
 #pragma once
 
+#include "catalog/warehouse.h"
 #include "loads/timeline.h"
 
 typedef struct {

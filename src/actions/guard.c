@@ -1,8 +1,8 @@
 #include "actions/guard.h"
 
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
 #include "plan/boundary.h"
 #include "shapes/watermark.h"
 

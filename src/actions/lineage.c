@@ -1,8 +1,9 @@
 #include "actions/lineage.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
 #include "catalog/facts.h"
+#include "catalog/layout.h"
 #include "sql/quote.h"
 
 enum { MOST_DEPENDENTS = 200 };
@@ -79,9 +80,10 @@ static bool visit(Walk *walk, const Table *table, int depth, GError **error)
     return true;
 }
 
-static bool walk_from(Walk *walk, const Plan *plan, const Target *target, GError **error)
+static bool walk_from(Walk *walk, const Target *target, GError **error)
 {
-    const Facts *facts = g_hash_table_lookup(plan->facts, target->table);
+    GHashTable *known = walk->warehouse->facts;
+    const Facts *facts = known != NULL ? g_hash_table_lookup(known, target->table) : NULL;
     g_hash_table_add(walk->seen, g_strdup(target->table->label));
     if (target->timeline != NULL && !visit(walk, target->table, 1, error))
         return false;
@@ -99,7 +101,7 @@ bool lineage_read(Warehouse *warehouse, Plan *plan, GError **error)
         const Target *target = plan->targets->pdata[i];
         g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         Walk walk = {warehouse, target->dependents, seen, NULL};
-        const bool walked = walk_from(&walk, plan, target, error);
+        const bool walked = walk_from(&walk, target, error);
         g_autoptr(Phrase) gap = walk.gap;
         if (!walked)
             return false;

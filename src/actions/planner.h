@@ -2,7 +2,6 @@
 #pragma once
 
 #include "plan/change.h"
-#include "shapes/cut.h"
 
 enum { PLAN_MOST_TABLES = 1000 };
 

@@ -1,12 +1,13 @@
 /* The plan for `purge`: old undo copies go, and their records stay. */
 #include "actions/planner.h"
 #include "base/i18n.h"
+#include "journal/copies.h"
 #include "journal/journal.h"
 #include "sql/quote.h"
 
 static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *action)
 {
-    g_autofree char *prefix = change_copy_prefix(action->id);
+    g_autofree char *prefix = copies_prefix(action->id);
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < warehouse->catalog->tables->len; i++) {
         const Table *table = warehouse->catalog->tables->pdata[i];

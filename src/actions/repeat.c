@@ -1,5 +1,6 @@
 /* The plan for `repeat`: an emptied load, and the command that refills it. */
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/journal.h"

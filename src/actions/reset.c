@@ -1,7 +1,7 @@
 /* The plan for `reset`. */
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
 #include "catalog/facts.h"
 #include "plan/boundary.h"
 #include "shapes/fingerprint.h"
@@ -10,7 +10,7 @@
 
 static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
 {
-    const Facts *facts = facts_get(warehouse, plan, change->table, error);
+    const Facts *facts = facts_get(warehouse, change->table, error);
     if (facts == NULL)
         return false;
     const bool counts = facts_have(facts, "autoincrement", NULL);

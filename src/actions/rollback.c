@@ -1,5 +1,6 @@
 /* The plan for `rollback`. */
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"

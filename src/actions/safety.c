@@ -1,5 +1,6 @@
 #include "actions/safety.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/facts.h"
@@ -238,7 +239,7 @@ static void check_branch(Plan *plan, const Change *change)
 
 static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
 {
-    const Facts *facts = facts_get(warehouse, plan, change->table, error);
+    const Facts *facts = facts_get(warehouse, change->table, error);
     if (facts == NULL || !check_names(change->table, error))
         return false;
     check_sight(plan, change->table, facts);

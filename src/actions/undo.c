@@ -1,13 +1,15 @@
 /* The plan for `undo`. */
+#include "actions/loads.h"
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "journal/journal.h"
+#include "journal/copies.h"
+#include "journal/crossed.h"
 #include "journal/manifest.h"
 #include "script/replay.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
-#include "sql/quote.h"
 
 void undo_add_reversed(Plan *plan, Change *change, int stage)
 {
@@ -92,7 +94,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     plan_copy_checks(plan, target, false);
     if (timeline->rows != record->rows_after ||
         g_strcmp0(target->newest_after, record->newest_after) != 0 ||
-        journal_removed_since(warehouse->actions, action, timeline, record->newest_after))
+        crossed_since(warehouse->actions, action, timeline, record->newest_after))
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
     text_take(&target->newest_after, g_strdup(record->newest_before));
@@ -137,7 +139,7 @@ static void describe_change(Target *target, const Change *change, const char *co
 static bool inspect_change(Warehouse *warehouse, Plan *plan, Change *change, GHashTable *touched,
                            bool simple, GError **error)
 {
-    g_autofree char *copy = change_copy_table(change, warehouse->dialect);
+    g_autofree char *copy = copies_of(change, warehouse->dialect);
     const gint64 recorded = change->rows;
     gint64 missing = 0;
     if (!warehouse_count(warehouse, copy, "1 = 1", &change->rows, error))

@@ -9,7 +9,7 @@ static void table_free(gpointer data)
     Table *table = data;
     g_ptr_array_unref(table->columns);
     layout_free(table->layout);
-    run_free(table->latest);
+
     g_free(table);
 }
 
@@ -20,6 +20,7 @@ static void catalog_clear(gpointer data)
     g_hash_table_unref(catalog->index);
     g_ptr_array_unref(catalog->tables);
     g_string_chunk_free(catalog->text);
+    g_clear_pointer(&catalog->latest, g_ptr_array_unref);
     g_free(catalog->revision);
 }
 
@@ -184,62 +185,4 @@ Table *catalog_named(const Catalog *catalog, const char *label, const char *home
     if (table == NULL)
         table = catalog_table(catalog, home_schema, label);
     return table != NULL ? table : catalog_table(catalog, NULL, label);
-}
-
-const Column *table_column(const Table *table, const char *name)
-{
-    const Column *similar = NULL;
-    for (guint i = 0; table != NULL && name != NULL && i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
-        if (!text_same(column->name, name))
-            continue;
-        if (g_str_equal(column->name, name))
-            return column;
-        similar = column;
-    }
-    return similar;
-}
-
-GPtrArray *table_stored_columns(const Table *table)
-{
-    GPtrArray *stored = g_ptr_array_new();
-    for (guint i = 0; i < table->columns->len; i++) {
-        if (!((const Column *)table->columns->pdata[i])->generated)
-            g_ptr_array_add(stored, table->columns->pdata[i]);
-    }
-    return stored;
-}
-
-const Column *table_identity(const Table *table)
-{
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
-        if (column->identity)
-            return column;
-    }
-    return NULL;
-}
-
-char *table_revision(const Catalog *catalog, const Table *table)
-{
-    const Run none = {0};
-    const Run *latest = table->latest != NULL ? table->latest : &none;
-    return g_strdup_printf("%s|%s|%" G_GINT64_FORMAT "|%d", catalog->revision, table->writes,
-                           latest->started.seconds, latest->status);
-}
-
-char *table_fill(const Dialect *dialect, const Table *table, const char *template,
-                 const char *place, const char *value)
-{
-    const Column *identity = table_identity(table);
-    g_autofree char *schema = sql_text(dialect, table->schema);
-    g_autofree char *name = sql_text(dialect, table->name);
-    g_autofree char *label = sql_text(dialect, table->label);
-    g_autofree char *object = sql_text(dialect, table->sql);
-    g_autofree char *counted = sql_text(dialect, identity != NULL ? identity->name : NULL);
-    g_autofree char *in_brackets = g_strdup_printf("[%s].[%s]", table->schema, table->name);
-    g_autofree char *bracketed = sql_text(dialect, in_brackets);
-    return sql_fill(dialect, template, "table", table->sql, "schema", schema, "name", name, "label",
-                    label, "object", object, "bracketed", bracketed + strspn(bracketed, "N"),
-                    "identity", counted, place, value, NULL);
 }

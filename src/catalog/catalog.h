@@ -1,33 +1,16 @@
 /*
- * A warehouse's tables at one moment. Once warehouse_refresh() has returned it, a catalog never
+ * A warehouse's tables at one moment. Once survey_refresh() has returned it, a catalog never
  * changes, so any thread that holds a reference may read it.
  */
 #pragma once
 
-#include "loads/run.h"
-#include "sql/dialect.h"
-
-typedef struct Layout Layout;
-
-typedef struct Table {
-    const char *schema; /* "" for none */
-    const char *name;
-    const char *label; /* "ODS.Customer" */
-    const char *sql;   /* quoted */
-    GPtrArray *columns;
-    gint64 estimate;    /* rows, by the engine's statistics; -1 when it has none */
-    const char *writes; /* changes when the engine has seen the table written to */
-    bool temporal;
-    Layout *layout;   /* NULL when nothing recognises the table */
-    Run *latest;      /* its newest logged run, or NULL */
-    bool internal;    /* the journal's, or a loader's own bookkeeping */
-    bool on_fallback; /* not on the chosen branch */
-} Table;
+#include "catalog/table.h"
 
 typedef struct {
     const Dialect *dialect;
     GPtrArray *tables; /* of Table: all of them */
     GPtrArray *listed; /* of Table: those with a layout, on the chosen branch, by name */
+    GPtrArray *latest; /* owns the tables' `latest` */
     GHashTable *index;
     GStringChunk *text;
     char *revision; /* differs from the last catalog's when any table's loads may have changed */
@@ -52,16 +35,3 @@ Table *catalog_table(const Catalog *catalog, const char *schema, const char *nam
 
 /* "schema.name", else a bare name in home_schema, else a bare name that is unique. */
 Table *catalog_named(const Catalog *catalog, const char *label, const char *home_schema);
-
-const Column *table_column(const Table *table, const char *name);
-
-/* The columns that are copied and written back. The caller unrefs the array. */
-GPtrArray *table_stored_columns(const Table *table);
-const Column *table_identity(const Table *table);
-
-/* Differs from the same table's in an earlier catalog when its loads may have changed. */
-char *table_revision(const Catalog *catalog, const Table *table);
-
-/* Fills a template with the table's names, and one more place unless that is NULL. */
-char *table_fill(const Dialect *dialect, const Table *table, const char *template,
-                 const char *place, const char *value);

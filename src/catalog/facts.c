@@ -110,8 +110,9 @@ static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GErr
     return references;
 }
 
-void facts_free(Facts *facts)
+static void facts_free(gpointer data)
 {
+    Facts *facts = data;
     g_clear_pointer(&facts->indexes, g_ptr_array_unref);
     g_clear_pointer(&facts->key, g_ptr_array_unref);
     g_clear_pointer(&facts->references, g_ptr_array_unref);
@@ -120,9 +121,11 @@ void facts_free(Facts *facts)
     g_free(facts);
 }
 
-const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table, GError **error)
+const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error)
 {
-    Facts *facts = g_hash_table_lookup(plan->facts, table);
+    if (warehouse->facts == NULL)
+        warehouse->facts = g_hash_table_new_full(NULL, NULL, NULL, facts_free);
+    Facts *facts = g_hash_table_lookup(warehouse->facts, table);
     if (facts != NULL)
         return facts;
     facts = g_new0(Facts, 1);
@@ -139,7 +142,7 @@ const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table, GEr
         facts_free(facts);
         return NULL;
     }
-    g_hash_table_insert(plan->facts, (gpointer)table, facts);
+    g_hash_table_insert(warehouse->facts, (gpointer)table, facts);
     return facts;
 }
 

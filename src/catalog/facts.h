@@ -1,7 +1,7 @@
 /* What the engine's catalog says of one table beyond its columns. */
 #pragma once
 
-#include "plan/plan.h"
+#include "catalog/warehouse.h"
 
 /* A foreign key that points at the table. */
 typedef struct {
@@ -19,10 +19,8 @@ typedef struct {
     Rows *traits;          /* kind, detail */
 } Facts;
 
-/* Read once for each plan, which owns the result. */
-const Facts *facts_get(Warehouse *warehouse, Plan *plan, const Table *table,
-                       GError **error) MUST_CHECK;
-void facts_free(Facts *facts);
+/* Read once for each catalog. The warehouse owns the result. */
+const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 
 /* A detail of NULL matches any. */
 bool facts_have(const Facts *facts, const char *trait, const char *detail);

@@ -3,7 +3,6 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "plan/loader.h"
 
 static void child_free(gpointer data)
 {
@@ -12,7 +11,7 @@ static void child_free(gpointer data)
     g_free(child);
 }
 
-Layout *layout_new(Shape shape, const Loader *loader)
+Layout *layout_new(Shape shape, const char *loader)
 {
     Layout *layout = g_new0(Layout, 1);
     layout->shape = shape;
@@ -22,6 +21,24 @@ Layout *layout_new(Shape shape, const Loader *loader)
     layout->delta = g_ptr_array_new();
     layout->children = g_ptr_array_new_with_free_func(child_free);
     return layout;
+}
+
+bool layout_is_missing(const Table *table)
+{
+    return table->layout == NULL && !table->internal;
+}
+
+Layout *layout_claim(Table *table, const char *loader, const char *start, const char *end)
+{
+    const Column *valid_from = table_column(table, start);
+    const Column *valid_to = valid_from != NULL ? table_column(table, end) : NULL;
+    if (valid_to == NULL || !layout_is_missing(table))
+        return NULL;
+    table->layout = layout_new(SHAPE_VERSIONED, loader);
+    table->layout->valid_from = valid_from;
+    table->layout->valid_to = valid_to;
+    table->layout->offset_known = true;
+    return table->layout;
 }
 
 void bookkeeping_clear(Bookkeeping *bookkeeping)
@@ -67,7 +84,7 @@ const Column *layout_stamp_column(const Layout *layout)
 
 const char *layout_name(const Layout *layout)
 {
-    return layout->loader != NULL ? layout->loader->name : "rule";
+    return layout->loader != NULL ? layout->loader : "rule";
 }
 
 const char *layout_shape_name(const Layout *layout)
@@ -108,29 +125,10 @@ static void describe_columns(GPtrArray *settings, const char *name, const GPtrAr
         text_list_add(settings, "%s = [%s];", name, list);
 }
 
-char *layout_offset_text(gint64 offset)
-{
-    static const struct {
-        gint64 nanos;
-        const char *unit;
-    } units[] = {{NANOS_PER_DAY, "day"},
-                 {NANOS_PER_SECOND, "second"},
-                 {1000000, "ms"},
-                 {1000, "us"},
-                 {1, "ns"}};
-    size_t i = 0;
-    while (offset % units[i].nanos != 0)
-        i++;
-    return offset == 0
-               ? g_strdup("0")
-               : g_strdup_printf("%" G_GINT64_FORMAT " %s", offset / units[i].nanos, units[i].unit);
-}
-
 char *layout_describe(const Layout *layout)
 {
     g_autoptr(GPtrArray) settings = text_list_new();
-    g_autofree char *offset =
-        layout->end_offset != 0 ? layout_offset_text(layout->end_offset) : NULL;
+    g_autofree char *offset = layout->end_offset != 0 ? rule_offset_text(layout->end_offset) : NULL;
     describe_column(settings, "valid_from", layout->valid_from);
     describe_column(settings, "valid_to", layout->valid_to);
     describe_text(settings, "open", layout->open);

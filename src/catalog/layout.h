@@ -2,10 +2,8 @@
 #pragma once
 
 #include "base/phrase.h"
-#include "catalog/catalog.h"
+#include "catalog/table.h"
 #include "config/rule.h"
-
-typedef struct Loader Loader;
 
 typedef enum {
     SHAPE_NONE, /* listed, but with nothing to roll back: `checks` says why */
@@ -29,9 +27,9 @@ typedef struct {
     GPtrArray *children;
 } Child;
 
-struct Layout {
+typedef struct Layout {
     Shape shape;
-    const Loader *loader; /* NULL when only a rule describes the table */
+    const char *loader; /* its name; NULL when only a rule describes the table */
     const Rule *rule;
     char *load_type;   /* the loader's word for how it fills the table, or NULL */
     bool namesake;     /* the loader means another table by this one's bare name */
@@ -63,10 +61,16 @@ struct Layout {
     const Column *key_hash;       /* with surrogate_hash, ties a version to its surrogate key */
     const Column *surrogate_hash; /* in the surrogates' table */
     GPtrArray *children;          /* of Child */
-};
+} Layout;
 
-Layout *layout_new(Shape shape, const Loader *loader);
+Layout *layout_new(Shape shape, const char *loader);
 void layout_free(Layout *layout);
+
+/* No loader has claimed it, as a history table or as its own bookkeeping. */
+bool layout_is_missing(const Table *table);
+
+/* Gives an unclaimed table that has these two columns a layout, and returns it; else NULL. */
+Layout *layout_claim(Table *table, const char *loader, const char *start, const char *end);
 
 void bookkeeping_clear(Bookkeeping *bookkeeping);
 
@@ -86,9 +90,8 @@ const char *layout_shape_name(const Layout *layout);
 /* The settings in force, as they would stand in a rule. The caller frees it. */
 char *layout_describe(const Layout *layout);
 
-/* Text, and an end_offset, as they stand in a rule. The caller frees them. */
+/* Text as it stands in a rule. The caller frees it. */
 char *layout_quote(const char *text);
-char *layout_offset_text(gint64 offset);
 
 /* A rule's value, in which the word NULL stands for NULL. */
 const char *layout_value(const char *setting);

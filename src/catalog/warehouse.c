@@ -1,11 +1,6 @@
 #include "catalog/warehouse.h"
 
-#include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/lookup.h"
-#include "catalog/rules.h"
-#include "journal/journal.h"
-#include "plan/loader.h"
 
 static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError **error)
 {
@@ -50,87 +45,18 @@ bool warehouse_reconnect(Warehouse *warehouse, GError **error)
     return true;
 }
 
-Warehouse *warehouse_open(const WarehouseOptions *options, GError **error)
-{
-    g_autoptr(Warehouse) warehouse = g_new0(Warehouse, 1);
-    warehouse->options = *options;
-    warehouse->options.read_only = options->read_only || options->profile->read_only;
-    if (!warehouse_reconnect(warehouse, error) || !warehouse_refresh(warehouse, error))
-        return NULL;
-    return g_steal_pointer(&warehouse);
-}
-
 void warehouse_close(Warehouse *warehouse)
 {
     if (warehouse == NULL)
         return;
     g_clear_pointer(&warehouse->db, db_close);
+    g_clear_pointer(&warehouse->facts, g_hash_table_unref);
     g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
     g_clear_error(&warehouse->journal_error);
     catalog_unref(warehouse->catalog);
     g_free(warehouse->database);
     g_free(warehouse->login);
     g_free(warehouse);
-}
-
-static void mark_engine_tables(Catalog *catalog)
-{
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
-        table->internal = g_str_equal(table->schema, JOURNAL_SCHEMA);
-    }
-}
-
-static void refuse_temporal_tables(const Catalog *catalog)
-{
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        const Table *table = catalog->tables->pdata[i];
-        if (table->temporal && table->layout != NULL)
-            checks_add(table->layout->checks, CHECK_FINAL, "not-history",
-                       N_("The server keeps the history of %s itself (a temporal table). Restore "
-                          "its rows with a query FOR SYSTEM_TIME AS OF."),
-                       table->label);
-    }
-}
-
-/* A journal that cannot be read stops plans, and not browsing. */
-static bool read_journal(Warehouse *warehouse, Catalog *catalog, GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    GPtrArray *actions = journal_read(warehouse, catalog, &failure);
-    if (actions == NULL && error_code(failure) != ERROR_USAGE &&
-        !warehouse_tolerates(failure, error))
-        return false;
-    g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
-    g_clear_error(&warehouse->journal_error);
-    warehouse->actions = actions != NULL ? actions : g_ptr_array_new();
-    warehouse->journal_error = g_steal_pointer(&failure);
-    const Action *newest = warehouse->actions->len > 0 ? warehouse->actions->pdata[0] : NULL;
-    if (newest != NULL)
-        text_take(&catalog->revision,
-                  g_strjoin("|", catalog->revision, newest->id, newest->status, NULL));
-    return true;
-}
-
-bool warehouse_refresh(Warehouse *warehouse, GError **error)
-{
-    const WarehouseOptions *options = &warehouse->options;
-    g_autoptr(Catalog) catalog = catalog_read(warehouse->db, warehouse->dialect, error);
-    if (catalog == NULL)
-        return false;
-    mark_engine_tables(catalog);
-    for (const Loader *const *loader = options->loaders; *loader != NULL; loader++) {
-        if (!(*loader)->survey(warehouse, catalog, error))
-            return false;
-    }
-    rules_apply(catalog, options->profile);
-    refuse_temporal_tables(catalog);
-    lookup_list(catalog, options->profile, options->branch);
-    if (!read_journal(warehouse, catalog, error))
-        return false;
-    catalog_unref(warehouse->catalog);
-    warehouse->catalog = g_steal_pointer(&catalog);
-    return true;
 }
 
 bool warehouse_tolerates(const GError *failure, GError **error)

@@ -1,7 +1,7 @@
 /* A connection, and what is known of the warehouse behind it. One thread at a time uses it. */
 #pragma once
 
-#include "catalog/layout.h"
+#include "catalog/catalog.h"
 #include "config/config.h"
 
 /* Everything that these point to outlives the warehouse. */
@@ -9,9 +9,9 @@ typedef struct {
     const Profile *profile;
     const char *password;
     const Branch *branch;
-    const Loader *const *loaders; /* ends in NULL */
-    bool read_only;               /* as well as the profile's own setting */
-    bool always_gather;           /* for tests: these take their way wherever it is allowed */
+    const struct Loader *const *loaders; /* ends in NULL */
+    bool read_only;                      /* as well as the profile's own setting */
+    bool always_gather; /* for tests: these take their way wherever it is allowed */
     bool always_rebuild;
     int lock_timeout_ms;
     atomic_bool *cancel;  /* as in DbOptions; cleared by its owner after each cancelled call */
@@ -27,17 +27,13 @@ typedef struct {
     char *database; /* what a script checks before it runs */
     char *login;
     bool database_read_only;
+    GHashTable *facts;     /* see facts.h */
     GPtrArray *actions;    /* the journal, as of the catalog */
     GError *journal_error; /* why it could not be read, or NULL */
 } Warehouse;
 
-/* Connects, and reads the catalog. */
-Warehouse *warehouse_open(const WarehouseOptions *options, GError **error) MUST_CHECK;
 void warehouse_close(Warehouse *warehouse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Warehouse, warehouse_close)
-
-/* Replaces `catalog`. It reads only the engine's catalog and the loaders' bookkeeping. */
-bool warehouse_refresh(Warehouse *warehouse, GError **error) MUST_CHECK;
 
 bool warehouse_is_lost(const Warehouse *warehouse);
 bool warehouse_reconnect(Warehouse *warehouse, GError **error) MUST_CHECK;

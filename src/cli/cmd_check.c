@@ -1,6 +1,8 @@
 #include "actions/check.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/output.h"

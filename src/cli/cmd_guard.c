@@ -1,6 +1,7 @@
 #include <sys/wait.h>
 
 #include "actions/guard.h"
+#include "actions/survey.h"
 #include "base/i18n.h"
 #include "cli/child.h"
 #include "cli/intent.h"
@@ -11,9 +12,9 @@
 /* A load takes hours, and an idle link may have been dropped without a word. */
 static bool revive(Warehouse *warehouse, GError **error)
 {
-    return warehouse_refresh(warehouse, NULL) ||
+    return survey_refresh(warehouse, NULL) ||
            ((!warehouse_is_lost(warehouse) || warehouse_reconnect(warehouse, error)) &&
-            warehouse_refresh(warehouse, error));
+            survey_refresh(warehouse, error));
 }
 
 static bool settle(Context *context, const GuardedRun *guarded, bool succeeded, GError **error)

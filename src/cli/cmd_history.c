@@ -1,3 +1,4 @@
+#include "actions/history.h"
 #include "base/i18n.h"
 #include "cli/context.h"
 #include "cli/listing.h"

@@ -1,5 +1,7 @@
+#include "actions/loads.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"

@@ -1,4 +1,7 @@
+#include "actions/loads.h"
+#include "base/checks.h"
 #include "base/i18n.h"
+#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"

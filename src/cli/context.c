@@ -1,5 +1,6 @@
 #include "cli/context.h"
 
+#include "actions/survey.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/output.h"
@@ -73,7 +74,7 @@ static Warehouse *open_with_password(Context *context, WarehouseOptions *options
     if (!is_file && !password_find(context->profile, &context->password, error))
         return NULL;
     options->password = context->password;
-    Warehouse *warehouse = warehouse_open(options, error);
+    Warehouse *warehouse = survey_open(options, error);
     if (warehouse != NULL || !context->wants_password || context->password != NULL)
         return warehouse;
 
@@ -82,7 +83,7 @@ static Warehouse *open_with_password(Context *context, WarehouseOptions *options
         return NULL;
     g_clear_error(error);
     options->password = context->password;
-    return signals_check(error) ? warehouse_open(options, error) : NULL;
+    return signals_check(error) ? survey_open(options, error) : NULL;
 }
 
 bool context_connect(Context *context, GError **error)

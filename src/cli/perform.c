@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "actions/apply.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/intent.h"

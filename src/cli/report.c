@@ -1,5 +1,8 @@
 #include "cli/report.h"
 
+#include "base/checks.h"
+#include "catalog/layout.h"
+
 json_t *report_string(const char *text)
 {
     if (text == NULL)

@@ -40,6 +40,17 @@ bool rule_parse_offset(const char *text, gint64 *nanoseconds)
     return true;
 }
 
+char *rule_offset_text(gint64 offset)
+{
+    static const char *const words[] = {"day", "second", "ms", "us", "ns"};
+    const char *const *word = words;
+    while (offset % unit_length(*word) != 0)
+        word++;
+    return offset == 0
+               ? g_strdup("0")
+               : g_strdup_printf("%" G_GINT64_FORMAT " %s", offset / unit_length(*word), *word);
+}
+
 static bool read_offset(const Source *source, const config_setting_t *setting, void *field,
                         GError **error)
 {

@@ -1,10 +1,7 @@
 #include "journal/crossed.h"
 
 #include "base/text.h"
-#include "journal/journal.h"
 #include "journal/manifest.h"
-#include "loads/marker.h"
-#include "shapes/watermark.h"
 
 static void add_loads(Timeline *timeline, const Action *action, const ManifestTarget *target,
                       GHashTable *listed)
@@ -42,23 +39,8 @@ static void recall_spelling(Timeline *timeline, const ManifestTarget *target)
     }
 }
 
-static bool note_queued(Warehouse *warehouse, Timeline *timeline, const char *newest_then,
-                        const Load *newest, GError **error)
+void crossed_add(const Warehouse *warehouse, Timeline *timeline)
 {
-    if (g_strcmp0(newest_then, newest != NULL ? newest->id : NULL) != 0)
-        return true;
-    bool cleared = false;
-    if (!watermark_is_cleared(warehouse, timeline->table->layout, &cleared, error))
-        return false;
-    if (cleared)
-        timeline->status = STATUS_QUEUED;
-    return true;
-}
-
-bool crossed_add(Warehouse *warehouse, Timeline *timeline, GError **error)
-{
-    const Load *newest =
-        timeline->loads->len > 0 ? timeline->loads->pdata[timeline->loads->len - 1] : NULL;
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; warehouse->actions->len > 0 && i < timeline->loads->len; i++)
         g_hash_table_add(listed, ((Load *)timeline->loads->pdata[i])->id);
@@ -70,9 +52,62 @@ bool crossed_add(Warehouse *warehouse, Timeline *timeline, GError **error)
         add_loads(timeline, action, target, listed);
         recall_spelling(timeline, target);
         timeline->was_reset |= g_str_equal(action->kind, "reset");
-        if (g_str_equal(action->kind, "resnapshot") && timeline->status != STATUS_QUEUED &&
-            !note_queued(warehouse, timeline, target->newest_after, newest, error))
-            return false;
     }
-    return true;
+}
+
+bool crossed_awaits_reload(const Warehouse *warehouse, const Timeline *timeline)
+{
+    const GPtrArray *loads = timeline->loads;
+    const char *newest = loads->len > 0 ? ((const Load *)loads->pdata[loads->len - 1])->id : NULL;
+    for (guint i = 0; i < warehouse->actions->len; i++) {
+        const Action *action = warehouse->actions->pdata[i];
+        const ManifestTarget *target = manifest_target(action->parsed, timeline->table);
+        if (target != NULL && action_stands(action) && g_str_equal(action->kind, "resnapshot") &&
+            g_strcmp0(target->newest_after, newest) == 0)
+            return true;
+    }
+    return false;
+}
+static bool may_bring_back(const Action *action, const ManifestTarget *record,
+                           const Timeline *timeline, const char *load_id)
+{
+    const Load *load = timeline_find(timeline, load_id);
+    const Load *newest = timeline_find(timeline, record->newest_after);
+    if (load != NULL && newest != NULL && moment_compare(load->order, newest->order) > 0)
+        return false;
+    return action->undoes != NULL
+               ? !manifest_lists_load(record, load_id)
+               : record->rewinds && g_strcmp0(record->base, record->newest_after) != 0;
+}
+
+/* Follows the load through the later actions, oldest first, those that were undone included. */
+bool crossed_since(const GPtrArray *actions, const Action *since, const Timeline *timeline,
+                   const char *load_id)
+{
+    guint later = 0;
+    if (load_id == NULL || !g_ptr_array_find((GPtrArray *)actions, since, &later))
+        return false;
+    g_autoptr(GHashTable) gone_before = g_hash_table_new(g_str_hash, g_str_equal);
+    bool gone = false;
+    bool has_namesake = false;
+    while (later-- > 0) {
+        const Action *action = actions->pdata[later];
+        const ManifestTarget *record = manifest_target(action->parsed, timeline->table);
+        gpointer then = NULL;
+        if (record == NULL)
+            continue;
+        g_hash_table_insert(gone_before, action->id, gone ? action->id : NULL);
+        if (action->undoes != NULL &&
+            g_hash_table_lookup_extended(gone_before, action->undoes, NULL, &then)) {
+            gone = then != NULL;
+            continue;
+        }
+        if (manifest_lists_load(record, load_id)) {
+            has_namesake |= gone;
+            gone = true;
+        }
+        if (gone && !has_namesake && may_bring_back(action, record, timeline, load_id))
+            gone = false;
+    }
+    return gone;
 }

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "journal/copies.h"
 #include "journal/manifest.h"
 #include "sql/quote.h"
 
@@ -21,11 +22,6 @@ static void action_free(gpointer data)
 bool journal_exists(const Catalog *catalog)
 {
     return catalog_table(catalog, JOURNAL_SCHEMA, "actions") != NULL;
-}
-
-char *journal_table(const Dialect *dialect, const char *name)
-{
-    return sql_table(dialect, JOURNAL_SCHEMA, name);
 }
 
 static char *shown_time(const Dialect *dialect, const char *value)
@@ -138,64 +134,6 @@ bool journal_mark_if_abandoned(Warehouse *warehouse, Action *action, GError **er
     if (g_str_equal(action->status, "running"))
         action->status = N_("abandoned");
     return true;
-}
-
-GPtrArray *history_read(Warehouse *warehouse, GError **error)
-{
-    if (!warehouse_refresh(warehouse, error))
-        return NULL;
-    g_autoptr(GPtrArray) actions = journal_read(warehouse, warehouse->catalog, error);
-    for (guint i = 0; actions != NULL && i < actions->len; i++) {
-        Action *action = actions->pdata[i];
-        if (g_str_equal(action->status, "running") &&
-            !journal_mark_if_abandoned(warehouse, action, error))
-            return NULL;
-    }
-    return g_steal_pointer(&actions);
-}
-
-static bool may_bring_back(const Action *action, const ManifestTarget *record,
-                           const Timeline *timeline, const char *load_id)
-{
-    const Load *load = timeline_find(timeline, load_id);
-    const Load *newest = timeline_find(timeline, record->newest_after);
-    if (load != NULL && newest != NULL && moment_compare(load->order, newest->order) > 0)
-        return false;
-    return action->undoes != NULL
-               ? !manifest_lists_load(record, load_id)
-               : record->rewinds && g_strcmp0(record->base, record->newest_after) != 0;
-}
-
-/* Follows the load through the later actions, oldest first, those that were undone included. */
-bool journal_removed_since(const GPtrArray *actions, const Action *since, const Timeline *timeline,
-                           const char *load_id)
-{
-    guint later = 0;
-    if (load_id == NULL || !g_ptr_array_find((GPtrArray *)actions, since, &later))
-        return false;
-    g_autoptr(GHashTable) gone_before = g_hash_table_new(g_str_hash, g_str_equal);
-    bool gone = false;
-    bool has_namesake = false;
-    while (later-- > 0) {
-        const Action *action = actions->pdata[later];
-        const ManifestTarget *record = manifest_target(action->parsed, timeline->table);
-        gpointer then = NULL;
-        if (record == NULL)
-            continue;
-        g_hash_table_insert(gone_before, action->id, gone ? action->id : NULL);
-        if (action->undoes != NULL &&
-            g_hash_table_lookup_extended(gone_before, action->undoes, NULL, &then)) {
-            gone = then != NULL;
-            continue;
-        }
-        if (manifest_lists_load(record, load_id)) {
-            has_namesake |= gone;
-            gone = true;
-        }
-        if (gone && !has_namesake && may_bring_back(action, record, timeline, load_id))
-            gone = false;
-    }
-    return gone;
 }
 
 const Action *journal_find(const GPtrArray *actions, const char *id, GError **error)

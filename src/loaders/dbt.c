@@ -1,12 +1,17 @@
 /* dbt snapshots. */
-#include "loaders/each.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "catalog/layout.h"
+#include "loaders/book.h"
+#include "plan/loader.h"
+#include "sql/quote.h"
 
 static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
                    GError **error G_GNUC_UNUSED)
 {
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
-        if (table_claim_versioned(table, &loader_dbt, "dbt_valid_from", "dbt_valid_to") != NULL)
+        if (layout_claim(table, "dbt", "dbt_valid_from", "dbt_valid_to") != NULL)
             table->internal = strstr(table->name, "__dbt_tmp") != NULL;
     }
     return true;

@@ -1,7 +1,13 @@
 /* Tables of dlt pipelines, as the newest schema in each dataset's _dlt_version describes them. */
 #include <jansson.h>
 
-#include "loaders/each.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/layout.h"
+#include "loaders/book.h"
+#include "plan/loader.h"
+#include "sql/quote.h"
 
 enum { DEEPEST_CHILD = 32 };
 
@@ -47,8 +53,8 @@ static void add_children(const Catalog *catalog, json_t *tables, const char *par
 static Layout *claim_scd2(Table *table, const json_t *described)
 {
     const char *end = column_with(described, "x-valid-to", "_dlt_valid_to");
-    Layout *layout = table_claim_versioned(
-        table, &loader_dlt, column_with(described, "x-valid-from", "_dlt_valid_from"), end);
+    Layout *layout =
+        layout_claim(table, "dlt", column_with(described, "x-valid-from", "_dlt_valid_from"), end);
     if (layout == NULL)
         return NULL;
     const char *open = text_at(json_object_get(json_object_get(described, "columns"), end),
@@ -63,7 +69,7 @@ static Layout *claim_loads(Table *table, const json_t *described)
     const char *disposition = text_at(described, "write_disposition");
     if (load == NULL)
         return NULL;
-    table->layout = layout_new(SHAPE_BATCH, &loader_dlt);
+    table->layout = layout_new(SHAPE_BATCH, "dlt");
     table->layout->load = load;
     table->layout->epoch = true;
     if (disposition != NULL && !g_str_equal(disposition, "append") &&
@@ -82,7 +88,7 @@ static void claim_tables(const Catalog *catalog, const char *dataset, json_t *ta
     json_object_foreach(tables, name, described)
     {
         Table *table = catalog_table(catalog, dataset, name);
-        if (table == NULL || !table_is_unclaimed(table) || text_at(described, "parent") != NULL)
+        if (table == NULL || !layout_is_missing(table) || text_at(described, "parent") != NULL)
             continue;
         const bool scd2 = text_same(text_at(described, "x-merge-strategy"), "scd2");
         Layout *layout = scd2 ? claim_scd2(table, described) : claim_loads(table, described);

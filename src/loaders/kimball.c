@@ -1,5 +1,8 @@
 /* Dimensions that are known by the customary names of their columns. */
-#include "loaders/each.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "catalog/layout.h"
+#include "plan/loader.h"
 
 #define PREFIX "^(row|record|rec|scd|dw|dwh|etl|dim|version|meta|sys)?"
 #define SUFFIX "(date|datetime|time|timestamp|ts|dt|dts|dttm|at|utc|dateutc|key|datekey)?$"
@@ -69,8 +72,7 @@ static void recognise(Table *table)
     if (start.column == NULL || end.column == NULL || start.tied || end.tied || flag.tied ||
         (start.rank == 1 && flag.column == NULL))
         return;
-    Layout *layout =
-        table_claim_versioned(table, &loader_kimball, start.column->name, end.column->name);
+    Layout *layout = layout_claim(table, "kimball", start.column->name, end.column->name);
     layout->current = flag.column;
     layout->guessed = true;
     layout->offset_known = false;
@@ -80,7 +82,7 @@ static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
                    GError **error G_GNUC_UNUSED)
 {
     for (guint i = 0; i < catalog->tables->len; i++) {
-        if (table_is_unclaimed(catalog->tables->pdata[i]))
+        if (layout_is_missing(catalog->tables->pdata[i]))
             recognise(catalog->tables->pdata[i]);
     }
     return true;

@@ -1,58 +1,5 @@
 #include "loaders/loaders.h"
 
-#include "base/i18n.h"
-#include "loaders/each.h"
+extern const Loader loader_yres, loader_dlt, loader_dbt, loader_kimball;
 
 const Loader *const loaders_all[] = {&loader_yres, &loader_dlt, &loader_dbt, &loader_kimball, NULL};
-
-bool table_is_unclaimed(const Table *table)
-{
-    return table->layout == NULL && !table->internal;
-}
-
-Layout *table_claim_versioned(Table *table, const Loader *loader, const char *start,
-                              const char *end)
-{
-    const Column *valid_from = table_column(table, start);
-    const Column *valid_to = valid_from != NULL ? table_column(table, end) : NULL;
-    if (valid_to == NULL || !table_is_unclaimed(table))
-        return NULL;
-    table->layout = layout_new(SHAPE_VERSIONED, loader);
-    table->layout->valid_from = valid_from;
-    table->layout->valid_to = valid_to;
-    table->layout->offset_known = true;
-    return table->layout;
-}
-
-static char *pick(const Dialect *dialect, const Table *table, const char *const *names)
-{
-    g_autoptr(GPtrArray) shown = text_list_new();
-    for (; *names != NULL; names++) {
-        const Column *column = table_column(table, *names);
-        g_ptr_array_add(shown, column != NULL ? sql_shown(dialect, "t", column) : g_strdup("NULL"));
-    }
-    return sql_list(shown);
-}
-
-Rows *book_read(Warehouse *warehouse, const Table *table, const char *const *names,
-                const char *where, Phrase **unreadable, GError **error)
-{
-    if (table == NULL || where == NULL)
-        return rows_new(0);
-    g_autofree char *columns = pick(warehouse->dialect, table, names);
-    g_autoptr(GError) failure = NULL;
-    Rows *rows = warehouse_query(warehouse, &failure, "SELECT %s FROM %s AS t WHERE %s", columns,
-                                 table->sql, where);
-    if (rows != NULL || !warehouse_tolerates(failure, error))
-        return rows;
-    if (unreadable != NULL)
-        phrase_set(unreadable, N_("%s cannot be read (%s)"), table->label, failure->message);
-    return rows_new(0);
-}
-
-char *book_filter(const Dialect *dialect, const Table *table, const char *column,
-                  const char *const *values)
-{
-    const Column *found = table_column(table, column);
-    return found != NULL ? sql_names_one_of(dialect, "t", found, values) : NULL;
-}

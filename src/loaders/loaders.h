@@ -1,6 +1,7 @@
+/* The list of loaders. */
 #pragma once
 
-#include "catalog/layout.h"
+#include "plan/loader.h"
 
 /* For WarehouseOptions: every loader, in the order in which they claim tables. */
 extern const Loader *const loaders_all[];

@@ -1,8 +1,6 @@
-/* Loads, and the logged runs that they belong to. */
-#include "base/text.h"
-#include "loads/timeline.h"
+#include "loads/load.h"
 
-enum { USUAL_NEEDS = 4, UNUSUAL_FACTOR = 5, UNUSUAL_MARGIN = 20 };
+#include "base/text.h"
 
 Load *load_new(const char *id)
 {
@@ -53,78 +51,4 @@ gint64 loads_peak(const GPtrArray *loads)
             peak = MAX(peak, load_size(loads->pdata[i]));
     }
     return MAX(peak, 1);
-}
-
-const Load *timeline_newest(const Timeline *timeline)
-{
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        if (load_is_live(timeline->loads->pdata[i]))
-            return timeline->loads->pdata[i];
-    }
-    return NULL;
-}
-
-const Load *timeline_find(const Timeline *timeline, const char *id)
-{
-    const Load *found = NULL;
-    for (guint i = 0; id != NULL && i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
-        if (g_str_equal(load->id, id) && (found == NULL || load->stamped))
-            found = load;
-    }
-    return found;
-}
-
-const Load *timeline_pending(const Timeline *timeline)
-{
-    const Load *first = timeline->loads->len > 0 ? timeline->loads->pdata[0] : NULL;
-    return first != NULL && first->status == STATUS_PENDING ? first : NULL;
-}
-
-static int compare_counts(gconstpointer left, gconstpointer right)
-{
-    const gint64 one = *(const gint64 *)left;
-    const gint64 other = *(const gint64 *)right;
-    return (one > other) - (one < other);
-}
-
-static gint64 median(GArray *counts)
-{
-    g_array_sort(counts, compare_counts);
-    return g_array_index(counts, gint64, (counts->len - 1) / 2);
-}
-
-static bool far_above(gint64 count, gint64 usual)
-{
-    return count > usual * UNUSUAL_FACTOR + UNUSUAL_MARGIN;
-}
-
-/* The first load is left out: it is large by nature. */
-void timeline_mark_unusual(const Timeline *timeline)
-{
-    g_autoptr(GPtrArray) loads = g_ptr_array_new();
-    g_autoptr(GArray) inserted = g_array_new(FALSE, FALSE, sizeof(gint64));
-    g_autoptr(GArray) closed = g_array_new(FALSE, FALSE, sizeof(gint64));
-    bool first = true;
-    for (guint i = timeline->loads->len; i-- > 0;) {
-        Load *load = timeline->loads->pdata[i];
-        if (load->inserted + load->closed == 0)
-            continue;
-        if (!first) {
-            g_ptr_array_add(loads, load);
-            g_array_append_val(inserted, load->inserted);
-            g_array_append_val(closed, load->closed);
-        }
-        first = false;
-    }
-    if (loads->len < USUAL_NEEDS)
-        return;
-    const gint64 usual_inserted = median(inserted);
-    const gint64 usual_closed = median(closed);
-    for (guint i = 0; i < loads->len; i++) {
-        Load *load = loads->pdata[i];
-        load->unusual = far_above(load->inserted, usual_inserted) ||
-                        far_above(load->closed, usual_closed) ||
-                        far_above(usual_inserted, load->inserted);
-    }
 }

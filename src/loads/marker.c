@@ -4,34 +4,6 @@
 #include "base/i18n.h"
 #include "base/text.h"
 
-static void marker_free(gpointer data)
-{
-    Marker *marker = data;
-    g_free(marker->end);
-    g_free(marker->flag);
-    g_free(marker);
-}
-
-GPtrArray *markers_new(void)
-{
-    return g_ptr_array_new_with_free_func(marker_free);
-}
-
-void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 rows, Moment since)
-{
-    for (guint i = 0; i < markers->len; i++) {
-        Marker *marker = markers->pdata[i];
-        if (g_strcmp0(marker->end, end) == 0 && g_strcmp0(marker->flag, flag) == 0) {
-            marker->rows += rows;
-            marker->since = moment_compare(since, marker->since) < 0 ? since : marker->since;
-            return;
-        }
-    }
-    Marker *marker = g_new0(Marker, 1);
-    *marker = (Marker){g_strdup(end), g_strdup(flag), rows, since};
-    g_ptr_array_add(markers, marker);
-}
-
 bool marker_is_stated(const Layout *layout, const char *end)
 {
     Moment stated;

@@ -1,13 +1,8 @@
 /* What a reopened row gets in its end column and its flag. */
 #pragma once
 
+#include "catalog/layout.h"
 #include "loads/timeline.h"
-
-/* An array that owns its Markers. */
-GPtrArray *markers_new(void);
-
-/* Adds to the Marker with this end and flag, which is made if need be. */
-void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 rows, Moment since);
 
 /* Whether this end is the one that the table's rule gives as `open`. */
 bool marker_is_stated(const Layout *layout, const char *end);

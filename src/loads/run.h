@@ -22,7 +22,7 @@ const char *status_name(Status status);
 Status status_parse(const char *text);
 
 /* One logged run. Text that the log lacks is NULL, and such a count is -1. */
-typedef struct {
+typedef struct Run {
     char *id;
     char *group; /* the job that it is part of, which may load several tables */
     Status status;

@@ -265,3 +265,22 @@ bool moment_is_placeholder(Moment moment)
     day_start(1901, 1, 1, &year_1901);
     return moment.seconds < year_1901 || (moment.seconds >= 0 && moment.seconds <= 1);
 }
+
+char *stamp_spell(const Column *column, const char *model, Moment at)
+{
+    Stamp stamp;
+    if (model == NULL || !g_ascii_isdigit(*model) || !stamp_parse(model, &stamp))
+        stamp = (Stamp){.grain = GRAIN_DAY, .compact = column->type == TYPE_INTEGER};
+    return stamp_format(&stamp, at, MAX(stamp.digits, moment_digits(at)));
+}
+
+char *stamp_far_bound(const Column *column, const char *model)
+{
+    Stamp stamp = {.compact = column->type == TYPE_INTEGER};
+    if (model != NULL && g_ascii_isdigit(*model))
+        stamp_parse(model, &stamp);
+    if (stamp.compact && stamp.grain > GRAIN_DAY)
+        return stamp_format(&stamp, moment_far_future(), 0);
+    return stamp_format(&(Stamp){.grain = GRAIN_DAY, .compact = stamp.compact}, moment_far_future(),
+                        0);
+}

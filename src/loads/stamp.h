@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "sql/column.h"
+
 #define NANOS_PER_SECOND G_GINT64_CONSTANT(1000000000)
 #define NANOS_PER_DAY (86400 * NANOS_PER_SECOND)
 
@@ -55,3 +57,8 @@ Moment moment_far_future(void);
 
 /* Up to 1900, or the epoch itself: a placeholder for "always". */
 bool moment_is_placeholder(Moment moment);
+
+/* A moment, and the far future, spelled for a column like `model` (or NULL), a value of it. */
+char *stamp_spell(const Column *column, const char *model, Moment at);
+
+char *stamp_far_bound(const Column *column, const char *model);

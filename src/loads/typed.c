@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 
 enum { MOST_CANDIDATES = 8 };
 

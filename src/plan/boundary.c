@@ -1,7 +1,8 @@
 #include "plan/boundary.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
+#include "catalog/layout.h"
 #include "loads/typed.h"
 
 void boundary_keep(Target *target, const Load *kept)

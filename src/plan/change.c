@@ -1,9 +1,8 @@
 #include "plan/change.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
 #include "catalog/facts.h"
-#include "journal/journal.h"
+#include "journal/copies.h"
 #include "shapes/fingerprint.h"
 
 enum { SMALL_SHARE = 5 };
@@ -135,16 +134,6 @@ bool change_is_small(gint64 rows, const Timeline *timeline)
     return rows * SMALL_SHARE < timeline->rows;
 }
 
-char *change_copy_prefix(const char *action_id)
-{
-    return g_strdup_printf("undo_%.8s%.4s_", action_id, action_id + MIN(strlen(action_id), 9));
-}
-
-char *change_copy_table(const Change *change, const Dialect *dialect)
-{
-    return journal_table(dialect, change->copy);
-}
-
 static bool count_rows(Warehouse *warehouse, const Target *target, Change *change,
                        const Totals *known, GError **error)
 {
@@ -165,12 +154,12 @@ static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target
                           const Table *table, ChangeRole role, const char *where,
                           const Totals *known, GError **error)
 {
-    const Facts *facts = facts_get(warehouse, plan, table, error);
+    const Facts *facts = facts_get(warehouse, table, error);
     if (facts == NULL)
         return NULL;
     Change *change = change_new(table, target->table, role);
     g_ptr_array_add(plan->changes, change);
-    g_autofree char *prefix = change_copy_prefix(plan->id);
+    g_autofree char *prefix = copies_prefix(plan->id);
     change->copy = g_strdup_printf("%s%u", prefix, plan->changes->len);
     change->where = g_strdup(where);
     change->stage = role == ROLE_WATERMARK ? 0 : target->stage;

@@ -83,9 +83,6 @@ bool change_is_keyless(const Change *change);
 /* Whether so few rows are cheaper to copy, and to find again by key, than to scan for twice. */
 bool change_is_small(gint64 rows, const Timeline *timeline);
 
-/* Its copy, quoted. The caller frees it. */
-char *change_copy_table(const Change *change, const Dialect *dialect);
-
 /* Untranslated; gettext() knows it. */
 const char *change_title(const Change *change);
 const char *change_role_name(ChangeRole role);
@@ -108,6 +105,3 @@ void plan_add_task(Plan *plan, const char *title, const char *name, const char *
 /* Arrays that own their Guards, and their Tasks. */
 GPtrArray *guards_new(void);
 GPtrArray *tasks_new(void);
-
-/* "undo_" and the start of the action's id: what the names of its copies start with. */
-char *change_copy_prefix(const char *action_id);

@@ -5,7 +5,7 @@
 
 typedef enum { AUDIT_STARTED, AUDIT_SUCCEEDED, AUDIT_FAILED, AUDIT_PRINTED } AuditEvent;
 
-struct Loader {
+typedef struct Loader {
     const char *name;
 
     /* Gives a layout to each of its tables that has none yet, in a fixed number of queries. */
@@ -34,4 +34,7 @@ struct Loader {
     /* Build the whole plan for --method procedures, and the tasks for `install`. */
     bool (*delegate)(Warehouse *warehouse, Plan *plan, GError **error);
     bool (*install)(Warehouse *warehouse, Plan *plan, GError **error);
-};
+} Loader;
+
+/* The loader that recognised the table, or one that has no parts. */
+const Loader *loader_of(const Warehouse *warehouse, const Table *table);

@@ -1,13 +1,15 @@
 #include "plan/plan.h"
 
 #include "actions/lineage.h"
+#include "actions/loads.h"
 #include "actions/planner.h"
 #include "actions/safety.h"
+#include "actions/survey.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/facts.h"
 #include "catalog/lookup.h"
-#include "plan/loader.h"
 #include "script/script.h"
 #include "script/summary.h"
 
@@ -48,7 +50,7 @@ static Plan *plan_new(Warehouse *warehouse, const Request *request)
     plan->changes = changes_new();
     plan->guards = guards_new();
     plan->tasks = tasks_new();
-    plan->facts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)facts_free);
+
     plan->before = text_list_new();
     plan->audit = text_list_new();
     return plan;
@@ -62,7 +64,7 @@ void plan_free(Plan *plan)
                            plan->guards,  plan->tasks,  plan->before, plan->audit};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
-    g_hash_table_unref(plan->facts);
+
     request_free(plan->request);
     catalog_unref(plan->catalog);
     g_strfreev(plan->command);
@@ -118,18 +120,18 @@ bool plan_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
     return true;
 }
 
-static bool visit(Warehouse *warehouse, Plan *plan, GHashTable *waiting, const Table *table,
-                  GPtrArray *ordered, GError **error)
+static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table, GPtrArray *ordered,
+                  GError **error)
 {
     gpointer target = NULL;
     if (!g_hash_table_steal_extended(waiting, table, NULL, &target))
         return true;
-    const Facts *facts = table->columns->len > 0 ? facts_get(warehouse, plan, table, error) : NULL;
+    const Facts *facts = table->columns->len > 0 ? facts_get(warehouse, table, error) : NULL;
     if (facts == NULL && table->columns->len > 0)
         return false;
     for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
         const Reference *reference = facts->references->pdata[i];
-        if (!visit(warehouse, plan, waiting, reference->from, ordered, error))
+        if (!visit(warehouse, waiting, reference->from, ordered, error))
             return false;
     }
     g_ptr_array_add(ordered, target);
@@ -146,7 +148,7 @@ GPtrArray *plan_targets_in_order(Warehouse *warehouse, Plan *plan, GError **erro
     }
     for (guint i = 0; i < plan->targets->len; i++) {
         const Target *target = plan->targets->pdata[i];
-        if (!visit(warehouse, plan, waiting, target->table, ordered, error))
+        if (!visit(warehouse, waiting, target->table, ordered, error))
             return NULL;
     }
     return g_steal_pointer(&ordered);
@@ -173,8 +175,9 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->targets->len; i++) {
         Target *target = plan->targets->pdata[i];
-        const Loader *loader = target->timeline != NULL ? target->table->layout->loader : NULL;
-        if (loader != NULL && loader->check != NULL && target->table->layout->shape != SHAPE_NONE &&
+        const Loader *loader = loader_of(warehouse, target->table);
+        if (target->timeline != NULL && loader->check != NULL &&
+            target->table->layout->shape != SHAPE_NONE &&
             !loader->check(warehouse, plan, target, error))
             return false;
     }
@@ -213,7 +216,7 @@ Plan *plan_build_with(Warehouse *warehouse, const Request *request, PlanBuilder 
         return NULL;
     }
     if (!check_names_valid((const char *const *)request->accept, error) ||
-        !warehouse_refresh(warehouse, error))
+        !survey_refresh(warehouse, error))
         return NULL;
     if (warehouse->journal_error != NULL && warehouse->journal_error->code == ERROR_USAGE) {
         g_propagate_error(error, g_error_copy(warehouse->journal_error));

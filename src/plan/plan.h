@@ -1,7 +1,7 @@
 /* What an action would do, and its script. A value: any thread may read a finished plan. */
 #pragma once
 
-#include "base/checks.h"
+#include "catalog/warehouse.h"
 #include "loads/timeline.h"
 #include "plan/request.h"
 
@@ -63,11 +63,11 @@ struct Plan {
     char *script;      /* whole, as shown and saved */
 
     /* For the core and the loaders. */
-    const Loader *const *loaders;
+    const struct Loader *const *loaders;
     GPtrArray *changes; /* of Change */
     GPtrArray *guards;  /* of Guard */
     GPtrArray *tasks;   /* of Task */
-    GHashTable *facts;
+
     bool misses_rows;  /* this login may not see or lock every row, so its script is no good to
                           another */
     GPtrArray *before; /* batches that are committed before the work */

@@ -1,6 +1,7 @@
 #include "script/rebuild.h"
 
 #include "catalog/facts.h"
+#include "journal/copies.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -22,7 +23,7 @@ bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Chan
         !sql_has(warehouse->dialect, "truncate") || deletion->needs_copy || deletion->rows <= 0 ||
         (kept * KEPT_SHARE > target->timeline->rows && !warehouse->options.always_rebuild))
         return true;
-    const Facts *facts = facts_get(warehouse, plan, deletion->table, error);
+    const Facts *facts = facts_get(warehouse, deletion->table, error);
     if (facts == NULL || !is_plain(facts, deletion))
         return facts != NULL;
     deletion->rebuilds = true;
@@ -53,7 +54,7 @@ static void put_back(GString *sql, const Dialect *dialect, const Change *change,
 
 void rebuild_append_deletion(GString *sql, const Dialect *dialect, const Change *deletion)
 {
-    g_autofree char *copy = change_copy_table(deletion, dialect);
+    g_autofree char *copy = copies_of(deletion, dialect);
     g_autofree char *stays = sql_unless(deletion->where);
     sql_comment(sql, "Few rows stay, so they are set aside and the table is truncated.");
     replay_append_copy(sql, dialect, deletion, COPY_SPARE, copy, deletion->table->sql, stays);
@@ -67,7 +68,7 @@ void rebuild_append_deletion(GString *sql, const Dialect *dialect, const Change 
 void rebuild_append_reopening(GString *sql, const Dialect *dialect, const Change *reopening)
 {
     const Change *deletion = reopening->partner;
-    g_autofree char *copy = change_copy_table(deletion, dialect);
+    g_autofree char *copy = copies_of(deletion, dialect);
     g_autofree char *others = sql_unless(reopening->where);
     sql_comment(sql, "Of the rows set aside, those that stay as they are come back first.");
     put_back(sql, dialect, deletion, copy, others, deletion->kept_rows - reopening->rows);

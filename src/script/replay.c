@@ -1,6 +1,7 @@
 #include "script/replay.h"
 
 #include "base/text.h"
+#include "journal/copies.h"
 #include "sql/quote.h"
 
 /* A row as it is in the table, as the copy holds it, or as the change made it of that. */
@@ -63,7 +64,7 @@ char *replay_match(const Dialect *dialect, const Change *change)
 {
     if (change->backwards && !change_is_update(change))
         return NULL;
-    g_autofree char *copy = change_copy_table(change, dialect);
+    g_autofree char *copy = copies_of(change, dialect);
     if (change_is_keyless(change)) {
         g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
         g_autofree char *then = signature(dialect, change, image_before(change));
@@ -77,7 +78,7 @@ bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *mi
                           GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autofree char *copy = change_copy_table(change, dialect);
+    g_autofree char *copy = copies_of(change, dialect);
     g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
@@ -97,7 +98,7 @@ static char *count_of(const Dialect *dialect, const char *table)
 
 char *replay_expected(const Dialect *dialect, const Change *change)
 {
-    g_autofree char *copy = change_copy_table(change, dialect);
+    g_autofree char *copy = copies_of(change, dialect);
     return change->rows >= 0 ? g_strdup_printf("%" G_GINT64_FORMAT, change->rows)
                              : count_of(dialect, copy);
 }
@@ -188,7 +189,7 @@ static void append_exchange(GString *sql, const Dialect *dialect, const Change *
 
 void replay_append(GString *sql, const Dialect *dialect, const Change *change, const char *scratch)
 {
-    g_autofree char *copy = change_copy_table(change, dialect);
+    g_autofree char *copy = copies_of(change, dialect);
     g_autofree char *expected = replay_expected(dialect, change);
     if (change->where == NULL) {
         append_insert(sql, dialect, change, copy, IMAGE_OLD, expected);

@@ -1,5 +1,6 @@
 #include "script/script.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/journal.h"

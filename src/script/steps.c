@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "journal/journal.h"
+#include "journal/copies.h"
 #include "script/gather.h"
 #include "script/rebuild.h"
 #include "script/replay.h"
@@ -144,8 +144,8 @@ static void append_comparison(Writer *writer, const Change *change, const char *
     g_autofree char *count = sql_fill(writer->dialect, "count", NULL);
     g_autofree char *counted = g_strdup_printf("%s = %" G_GINT64_FORMAT, count, change->rows);
     const bool set_aside = change->partner != NULL && !change->rebuilds;
-    g_autofree char *place = set_aside ? change_copy_table(change->partner, writer->dialect)
-                                       : g_strdup(change->table->sql);
+    g_autofree char *place =
+        set_aside ? copies_of(change->partner, writer->dialect) : g_strdup(change->table->sql);
     g_autofree char *filter =
         copy != NULL ? g_strdup("") : g_strconcat("\nWHERE ", condition_of(change), NULL);
     g_autofree char *when = sql_fill(writer->dialect, "differs", "holds",
@@ -202,7 +202,7 @@ static void append_new_change(Writer *writer, const Change *change)
     const char *label = change->table->label;
     g_autofree char *expected = replay_expected(writer->dialect, change);
     g_autofree char *copy =
-        makes_copy(writer->plan, change) ? change_copy_table(change, writer->dialect) : NULL;
+        makes_copy(writer->plan, change) ? copies_of(change, writer->dialect) : NULL;
     if (change->rows == 0 && !change->restarts) {
         g_string_append_c(writer->sql, '\n');
         sql_comment(writer->sql, "%s: %s, no rows. Stop if there are some now.",
@@ -225,9 +225,9 @@ static void append_new_change(Writer *writer, const Change *change)
 
 static void append_replay(Writer *writer, const Change *change)
 {
-    g_autofree char *prefix = change_copy_prefix(writer->plan->id);
+    g_autofree char *prefix = copies_prefix(writer->plan->id);
     g_autofree char *name = g_strdup_printf("%sspare%u", prefix, writer->plan->steps->len);
-    g_autofree char *scratch = journal_table(writer->dialect, name);
+    g_autofree char *scratch = copies_table(writer->dialect, name);
     g_autofree char *expected = replay_expected(writer->dialect, change);
     begin_step(writer, change_title(change), change->table->label, change->rows);
     replay_append(writer->sql, writer->dialect, change, scratch);
@@ -244,7 +244,7 @@ static void append_cleanup(Writer *writer, const Change *change)
         end_step(writer, "NULL");
     }
     if (makes_copy(writer->plan, change) && !writer->plan->undoable) {
-        g_autofree char *copy = change_copy_table(change, writer->dialect);
+        g_autofree char *copy = copies_of(change, writer->dialect);
         sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
     }
 }

@@ -1,7 +1,8 @@
 #include "script/summary.h"
 
-#include "actions/planner.h"
+#include "base/checks.h"
 #include "base/text.h"
+#include "plan/change.h"
 #include "sql/quote.h"
 
 enum { LONGEST_CONDITION = 400 };

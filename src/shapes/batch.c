@@ -1,7 +1,7 @@
 /* The loads of an append-only table are the values of its load column. */
 #include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
+#include "catalog/layout.h"
 #include "shapes/groups.h"
 #include "shapes/scan.h"
 

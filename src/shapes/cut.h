@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "catalog/layout.h"
 #include "loads/timeline.h"
 
 typedef struct {

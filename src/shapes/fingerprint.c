@@ -1,8 +1,6 @@
 #include "shapes/fingerprint.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
-#include "shapes/cut.h"
 #include "sql/quote.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* What shows that some rows are still the ones that a plan was made for. */
 #pragma once
 
+#include "catalog/warehouse.h"
 #include "shapes/totals.h"
 
 /*

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "sql/quote.h"
 
 static bool is_comparable(const Dialect *dialect, const Column *column)

@@ -4,9 +4,11 @@
  * place where that action left it is crossed out too, the same happens for that load first.
  */
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "journal/journal.h"
+#include "journal/copies.h"
+#include "journal/crossed.h"
 #include "journal/manifest.h"
 #include "plan/boundary.h"
 #include "shapes/rewind.h"
@@ -117,7 +119,7 @@ static char *copy_of(const Target *target, const Leg *leg, bool reopened)
         const Change *change = leg->changes->pdata[i];
         if (change->table == target->table && change->role == ROLE_ROWS && change->stage == 0 &&
             !change->backwards && change_is_update(change) == reopened)
-            return change_copy_table(change, target->timeline->catalog->dialect);
+            return copies_of(change, target->timeline->catalog->dialect);
     }
     return NULL;
 }
@@ -214,7 +216,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
         return false;
     const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
     if (target->base_rows != first->record->base_rows ||
-        journal_removed_since(warehouse->actions, action, target->timeline, first->record->base))
+        crossed_since(warehouse->actions, action, target->timeline, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "
                       "cannot come back exactly."),

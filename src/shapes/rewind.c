@@ -1,7 +1,9 @@
 #include "shapes/rewind.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "journal/copies.h"
 #include "loads/marker.h"
 #include "script/gather.h"
 #include "script/rebuild.h"
@@ -76,13 +78,13 @@ static bool add_reopening(Warehouse *warehouse, Plan *plan, Target *target, cons
     if (layout->current != NULL && !layout->current->generated)
         change_set(change, layout->current, marker != NULL ? marker->flag : NULL);
     if (cut_follows_keys(layout) && deletion->rows != 0) {
-        g_autofree char *removed_rows = change_copy_table(deletion, warehouse->dialect);
+        g_autofree char *removed_rows = copies_of(deletion, warehouse->dialect);
         change->late_where = cut_reopens(cut, removed_rows);
         deletion->needs_copy = true;
     }
     if (target->stage == 0)
         target->reopened = change->rows;
-    return target->stage > 0 || gather_choose(warehouse, plan, target, deletion, change, error);
+    return target->stage > 0 || gather_choose(warehouse, target, deletion, change, error);
 }
 
 /* Stamps that are named one by one would not notice a new load that only closed rows. */

@@ -1,7 +1,7 @@
 /* The changes that take a table back across one cut. */
 #pragma once
 
-#include "plan/change.h"
+#include "plan/plan.h"
 #include "shapes/cut.h"
 
 /* Child rows, the table's own rows, reopened versions and surrogate keys, in that order. */

@@ -1,6 +1,7 @@
 /* Reads a table's stamps, grouped by the server. */
 #pragma once
 
+#include "catalog/warehouse.h"
 #include "loads/timeline.h"
 
 /* The rows that share one stored stamp. */
@@ -38,3 +39,6 @@ void scan_check_spelling(Timeline *timeline, const Scan *scan, const Column *col
 
 /* Orders Tallies by `at`. */
 int scan_compare(gconstpointer left, gconstpointer right);
+
+/* Makes the timeline's loads, oldest first, of the tallies and its runs. */
+void scan_fold(Timeline *timeline, const Scan *scan);

@@ -1,7 +1,8 @@
 #include "shapes/surrogates.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
+#include "journal/copies.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
 #include "sql/quote.h"
@@ -106,7 +107,7 @@ static Rows *read_times(Warehouse *warehouse, const Plan *plan, const Target *ta
     for (guint i = 0; i < plan->changes->len; i++) {
         const Change *change = plan->changes->pdata[i];
         if (change->replay && changes_keys(change, target)) {
-            g_autofree char *copy = change_copy_table(change, warehouse->dialect);
+            g_autofree char *copy = copies_of(change, warehouse->dialect);
             g_string_append_printf(query, " UNION SELECT %s FROM %s AS t WHERE 1 = 1", shown, copy);
             append_survivors(query, plan, target, i);
         }

@@ -1,7 +1,7 @@
 /* Removes the surrogate keys that the removed loads added. */
 #pragma once
 
-#include "plan/change.h"
+#include "plan/plan.h"
 #include "shapes/cut.h"
 
 /* Adds the change, or the blocker loader-state where it cannot be certain. */

@@ -1,6 +1,7 @@
 #include "shapes/watermark.h"
 
 #include "actions/planner.h"
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/journal.h"

@@ -1,7 +1,8 @@
 /* The value from which a delta loader fetches next. */
 #pragma once
 
-#include "plan/change.h"
+#include "plan/plan.h"
+#include "shapes/cut.h"
 
 /*
  * Sets it to the greatest delta value in `remaining`, a SELECT of the rows that stay, in the

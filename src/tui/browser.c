@@ -1,7 +1,9 @@
 #include "tui/browser.h"
 
+#include "actions/survey.h"
 #include "base/checks.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 
 /* A timeline keeps its whole catalog alive, so only those near the cursor are kept. */
 enum { TIMELINES_AROUND_CURSOR = 100 };
@@ -43,7 +45,7 @@ static void follow_table(Entry *entry, const Catalog *catalog, const Table *tabl
         guess_from_catalog(entry);
     if (entry->revision == NULL || g_get_monotonic_time() < entry->rests_until)
         return;
-    g_autofree char *revision = table_revision(catalog, table);
+    g_autofree char *revision = survey_revision(catalog, table);
     const bool was_locked = entry->error != NULL && error_code(entry->error) == ERROR_LOCK_TIMEOUT;
     if (was_locked || g_strcmp0(revision, entry->revision) != 0)
         entry_expire(entry);

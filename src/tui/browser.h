@@ -1,7 +1,6 @@
 /* The tables as the console lists them, and what has been read of each. */
 #pragma once
 
-#include "loads/timeline.h"
 #include "tui/widgets/list.h"
 #include "tui/worker.h"
 

@@ -1,5 +1,6 @@
 #include "tui/planning.h"
 
+#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/schedule.h"

@@ -1,5 +1,7 @@
 #include "tui/reading.h"
 
+#include "actions/loads.h"
+#include "actions/survey.h"
 #include "base/i18n.h"
 #include "base/text.h"
 
@@ -48,7 +50,7 @@ static void finish_scan(Job *job, Console *console)
     }
     g_clear_error(&entry->error);
     entry->error = g_steal_pointer(&job->error);
-    text_take(&entry->revision, table_revision(browser->catalog, entry->table));
+    text_take(&entry->revision, survey_revision(browser->catalog, entry->table));
     if (scan->timeline != NULL) {
         const gint64 now = g_get_monotonic_time();
         entry->rests_until = now + (now - job->started) * REST_PER_SCAN;
@@ -139,7 +141,7 @@ static bool run_refresh(Job *job G_GNUC_UNUSED, Warehouse *warehouse, GError **e
 {
     if (warehouse_is_lost(warehouse) && !warehouse_reconnect(warehouse, error))
         return false;
-    return warehouse_refresh(warehouse, error);
+    return survey_refresh(warehouse, error);
 }
 
 static void finish_refresh(Job *job, Console *console)

@@ -16,7 +16,8 @@
  */
 #pragma once
 
-#include "actions/apply.h"
+#include "base/checks.h"
+#include "plan/plan.h"
 #include "support/expect.h"
 #include "support/runner.h"
 

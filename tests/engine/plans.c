@@ -1,4 +1,8 @@
 /* Opening the product on a fixture, and asserting about its plans. */
+#include "actions/apply.h"
+#include "actions/history.h"
+#include "actions/loads.h"
+#include "actions/survey.h"
 #include "base/text.h"
 #include "catalog/lookup.h"
 #include "engine/fixture.h"
@@ -35,7 +39,7 @@ Warehouse *fixture_warehouse(Fixture *fixture)
     g_autoptr(GError) error = NULL;
     fixture->options.profile = config_choose(fixture->config, NULL, fixture->url, &error);
     ck_assert_msg(fixture->options.profile != NULL, "%s", error->message);
-    fixture->warehouse = warehouse_open(&fixture->options, &error);
+    fixture->warehouse = survey_open(&fixture->options, &error);
     ck_assert_msg(fixture->warehouse != NULL, "%.900s", error->message);
     return fixture->warehouse;
 }
@@ -43,7 +47,7 @@ Warehouse *fixture_warehouse(Fixture *fixture)
 static Warehouse *refreshed(Fixture *fixture)
 {
     g_autoptr(GError) error = NULL;
-    ck_assert_msg(fixture->warehouse == NULL || warehouse_refresh(fixture->warehouse, &error),
+    ck_assert_msg(fixture->warehouse == NULL || survey_refresh(fixture->warehouse, &error),
                   "%.900s", error->message);
     return fixture_warehouse(fixture);
 }

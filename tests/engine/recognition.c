@@ -1,4 +1,5 @@
 /* Small dbt, dlt and Kimball tables, which need no config on any engine. */
+#include "catalog/layout.h"
 #include "engine/sample.h"
 #include "engine/suites.h"
 

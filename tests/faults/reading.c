@@ -2,6 +2,8 @@
 
 #include "actions/check.h"
 #include "actions/diff.h"
+#include "actions/history.h"
+#include "actions/loads.h"
 #include "journal/journal.h"
 
 static bool survives(Warehouse *warehouse, Reader read, gconstpointer data, Fault fault)

@@ -1,4 +1,6 @@
 /* Other sessions: a loader that writes or holds a lock, and a second apply. */
+#include "actions/apply.h"
+#include "actions/survey.h"
 #include "faults/suites.h"
 
 /* The program prints this note between its plan and its apply. */
@@ -131,7 +133,7 @@ START_TEST(of_two_first_actions_at_the_same_moment_one_wins)
     g_autoptr(Fixture) fixture = shop_new();
     g_autoptr(Plan) first_plan = fixture_plan(fixture, LAST_CUSTOMER_LOAD);
     g_autoptr(Plan) second_plan = fixture_plan(fixture, LAST_CUSTOMER_LOAD);
-    g_autoptr(Warehouse) second_warehouse = warehouse_open(&fixture->options, NULL);
+    g_autoptr(Warehouse) second_warehouse = survey_open(&fixture->options, NULL);
     ck_assert_ptr_nonnull(second_warehouse);
     Racer first = {fixture_warehouse(fixture), first_plan, NULL};
     Racer second = {second_warehouse, second_plan, NULL};

@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "actions/history.h"
 #include "journal/journal.h"
 
 enum { SPILLED_BYTES = 1 << 20, PAUSE_US = 20000 };

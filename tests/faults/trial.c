@@ -1,5 +1,6 @@
 #include "faults/trial.h"
 
+#include "actions/apply.h"
 #include "base/text.h"
 
 typedef struct TrialKind {

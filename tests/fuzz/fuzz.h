@@ -1,7 +1,7 @@
 /* A libFuzzer target is one function of its input as text. It aborts where a rule is broken. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "base/error.h"
 
 void fuzz_text(const char *text);
 

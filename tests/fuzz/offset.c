@@ -1,5 +1,5 @@
 /* An end_offset is never positive, and reads back from the text that a suggested rule gives it. */
-#include "catalog/layout.h"
+#include "config/rule.h"
 #include "fuzz/fuzz.h"
 
 void fuzz_text(const char *text)
@@ -9,7 +9,7 @@ void fuzz_text(const char *text)
     if (!rule_parse_offset(text, &offset))
         return;
     g_assert_cmpint(offset, <=, 0);
-    g_autofree char *written = layout_offset_text(offset);
+    g_autofree char *written = rule_offset_text(offset);
     g_assert_true(rule_parse_offset(written, &again));
     g_assert_cmpint(offset, ==, again);
 }

@@ -1,6 +1,5 @@
 /* A time that is read can be written in its own spelling, and read back as the same moment. */
 #include "fuzz/fuzz.h"
-#include "loads/stamp.h"
 #include "shapes/watermark.h"
 
 static void check_stamp(const Stamp *stamp)

@@ -1,5 +1,6 @@
 /* What is typed after --to names a load or a time, or is refused with a reason. */
 #include "loads/typed.h"
+#include "catalog/layout.h"
 #include "fuzz/fuzz.h"
 
 static void add_load(GPtrArray *loads, const char *id, const char *time)

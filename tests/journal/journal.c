@@ -3,6 +3,8 @@
  * version1-ENGINE.sql are frozen: change the program to fit them, and never the other way round.
  */
 #include "journal/journal.h"
+
+#include "actions/history.h"
 #include "engine/fixture.h"
 
 static const char rules[] =

@@ -1,4 +1,5 @@
 /* Branches: the same names in other schemas, with a fallback for the tables that those lack. */
+#include "actions/survey.h"
 #include "base/text.h"
 #include "workflows/suites.h"
 
@@ -26,7 +27,7 @@ static Fixture *shop_on_dev(const char *config)
     fixture->options.branch = profile_branch(fixture->options.profile, "dev", NULL);
     ck_assert_ptr_nonnull(fixture->options.branch);
     g_autoptr(GError) error = NULL;
-    fixture->warehouse = warehouse_open(&fixture->options, &error);
+    fixture->warehouse = survey_open(&fixture->options, &error);
     ck_assert_msg(fixture->warehouse != NULL, "%s", error->message);
     return fixture;
 }

@@ -1,4 +1,6 @@
 /* Refilling an emptied load with the table's reload command. */
+#include "actions/apply.h"
+#include "actions/survey.h"
 #include "workflows/suites.h"
 
 typedef struct {
@@ -68,7 +70,7 @@ START_TEST(two_repeats_never_run_at_once)
     g_autoptr(Fixture) fixture = shop_with_emptied_load();
     shop_set_reload(fixture, "echo running");
     g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_REPEAT, .tables = SALE));
-    g_autoptr(Warehouse) other = warehouse_open(&fixture->options, NULL);
+    g_autoptr(Warehouse) other = survey_open(&fixture->options, NULL);
     g_autoptr(Plan) early = plan_build(other, plan->request, NULL);
     Rival rival = {other, early, false};
     ck_assert(apply_plan(fixture->warehouse, plan, try_a_second_repeat, &rival, NULL));

@@ -1,4 +1,6 @@
 /* What our own scripts write to DeletedLoads, ProcessLog and the monitor. */
+#include "actions/apply.h"
+#include "actions/loads.h"
 #include "yres/sample.h"
 
 #define AUDIT "SELECT TableName, AppUSer, DeletedRecords, Status FROM {LoadManagement.DeletedLoads}"

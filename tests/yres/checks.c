@@ -1,4 +1,5 @@
 /* The checks that come from Yres's bookkeeping, and warehouses that lack parts of it. */
+#include "actions/loads.h"
 #include "yres/sample.h"
 
 START_TEST(a_planned_or_running_load_blocks)

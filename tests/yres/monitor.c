@@ -1,4 +1,6 @@
 /* Loads as the logs describe them, whichever of the logs exist. */
+#include "actions/loads.h"
+#include "catalog/layout.h"
 #include "faults/reading.h"
 #include "yres/sample.h"
 

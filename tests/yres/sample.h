@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/fixture.h"
-#include "loads/timeline.h"
 
 #define CUSTOMER "ODS.Customer"
 #define FIRST "2026-03-01 02:00:05"

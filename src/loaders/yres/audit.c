@@ -1,5 +1,12 @@
 /* Yres's audit trail: DeletedLoads, Config.ProcessLog, and failures in the monitor. */
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/layout.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
+#include "sql/quote.h"
 
 /* Values for the columns that a bookkeeping table turns out to have. */
 typedef struct {
@@ -130,8 +137,7 @@ static void append_insert(const Audit *audit, Record *record, const char *from)
 /* Yres means one of its own tables by a bare name, so any other goes with its schema. */
 static const char *audited_name(const Table *table)
 {
-    return table->layout->loader == &loader_yres && !table->layout->namesake ? table->name
-                                                                             : table->label;
+    return yres_owns(table) && !table->layout->namesake ? table->name : table->label;
 }
 
 static char *program_name(const Audit *audit)

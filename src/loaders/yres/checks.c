@@ -1,7 +1,13 @@
 /* What Yres's bookkeeping adds to a table's timeline, and to a plan. */
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
 #include "journal/journal.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
 #include "plan/change.h"
+#include "sql/quote.h"
 
 enum { DELETED_PROCESS, DELETED_FROM, DELETED_USER, DELETED_STATUS, DELETED_TIME };
 enum { MOST_SIBLINGS_ASKED = 5, SHARED_ID_LENGTH = 30 };
@@ -123,7 +129,7 @@ static bool borrow_marker(Warehouse *warehouse, Timeline *timeline, GError **err
     guint asked = 0;
     for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < timeline->catalog->listed->len; i++) {
         const Table *other = timeline->catalog->listed->pdata[i];
-        if (other == timeline->table || other->layout->loader != &loader_yres ||
+        if (other == timeline->table || !yres_owns(other) ||
             other->layout->shape != SHAPE_VERSIONED)
             continue;
         asked++;

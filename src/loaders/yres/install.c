@@ -1,5 +1,10 @@
 /* The plan for `install`: what is missing of the bookkeeping tables and the procedures. */
 #include "actions/planner.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
 
 #define MARK "Installed by loadrewind, edition "

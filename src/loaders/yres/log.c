@@ -1,6 +1,13 @@
 /* Yres's load monitor: LoadLog, LS_Pipeline and LS_Trans, whichever exist. */
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/layout.h"
 #include "catalog/lookup.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
+#include "sql/quote.h"
 
 #define LOG_COLUMNS                                                                                \
     NAMES("TargetTable", "LoadType", "WorkFlow", "Pipeline", "PlannedAt", "StartedAt",             \
@@ -60,14 +67,13 @@ static Run *run_from_log(const Rows *rows, guint row)
 }
 
 /* The log may spell one table in several ways. */
-static void keep_later(Run **latest, Run *run)
+static void keep_later(Catalog *catalog, Table *table, Run *run)
 {
-    const bool later =
-        run != NULL && (*latest == NULL || moment_compare(run->started, (*latest)->started) > 0);
-    Run *dropped = later ? *latest : run;
-    if (later)
-        *latest = run;
-    g_clear_pointer(&dropped, run_free);
+    if (run == NULL)
+        return;
+    g_ptr_array_add(catalog->latest, run);
+    if (table->latest == NULL || moment_compare(run->started, table->latest->started) > 0)
+        table->latest = run;
 }
 
 bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
@@ -91,7 +97,7 @@ bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
         for (guint i = 0; i < tables->len; i++) {
             Table *table = tables->pdata[i];
             if (table->layout != NULL && !table->layout->namesake)
-                keep_later(&table->latest, run_from_log(rows, row));
+                keep_later(catalog, table, run_from_log(rows, row));
         }
     }
     return rows != NULL;

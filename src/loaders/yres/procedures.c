@@ -1,8 +1,15 @@
 /* --method procedures: the warehouse's own spRollback or spReset does the work. */
+#include "actions/loads.h"
 #include "actions/planner.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/lookup.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
 #include "shapes/fingerprint.h"
+#include "sql/quote.h"
 
 /* PRINT sends at most 4,000 characters of nvarchar, or 8,000 of varchar. */
 enum { LONGEST_WIDE_PRINT = 4000, LONGEST_PRINT = 8000 };
@@ -266,7 +273,7 @@ static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError 
     const Layout *layout = target->table->layout;
     if (plan->targets->len > 1)
         return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
-    if (layout->loader != &loader_yres || layout->shape != SHAPE_VERSIONED)
+    if (!yres_owns(target->table) || layout->shape != SHAPE_VERSIONED)
         return error_set(error, ERROR_USAGE,
                          _("The procedures are for Yres history tables, and %s is none."),
                          target->table->label);

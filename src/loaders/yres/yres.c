@@ -1,6 +1,14 @@
 /* Yres warehouses: their history tables, and what UsedTables says of them. */
 #include "loaders/yres/yres.h"
 
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/layout.h"
+#include "loaders/book.h"
+#include "loaders/yres/books.h"
+#include "sql/quote.h"
+
 enum {
     SOURCE,
     SOURCE_SCHEMA,
@@ -22,34 +30,6 @@ typedef struct {
     guint row;
 } Entry;
 
-YresBooks yres_books(const Catalog *catalog)
-{
-    return (YresBooks){
-        .used_tables = catalog_table(catalog, YRES_SCHEMA, "UsedTables"),
-        .surrogate_keys = catalog_table(catalog, YRES_SCHEMA, "SurrogateKeys"),
-        .load_log = catalog_table(catalog, YRES_SCHEMA, "LoadLog"),
-        .deleted_loads = catalog_table(catalog, YRES_SCHEMA, "DeletedLoads"),
-        .pipelines = catalog_table(catalog, "Monitoring", "LS_Pipeline"),
-        .steps = catalog_table(catalog, "Monitoring", "LS_Trans"),
-        .process_log = catalog_table(catalog, "Config", "ProcessLog"),
-    };
-}
-
-char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
-                       const Table *table)
-{
-    g_autofree char *bracketed = g_strdup_printf("[%s].[%s]", table->schema, table->name);
-    const bool owns_name = table->layout == NULL || !table->layout->namesake;
-    return book_filter(dialect, book, column,
-                       owns_name ? NAMES(table->name, table->label, bracketed)
-                                 : NAMES(table->label, bracketed));
-}
-
-static bool is_ours(const Table *table)
-{
-    return table->layout != NULL && table->layout->loader == &loader_yres;
-}
-
 static bool in_history_schema(const Table *table)
 {
     return text_matches("ODS*", table->schema) || text_matches("HIS*", table->schema);
@@ -61,9 +41,9 @@ static GPtrArray *tables_named(const Catalog *catalog, const char *schema, const
     GPtrArray *tables = catalog_candidates(catalog, schema, name);
     bool any_at_home = false;
     for (guint i = 0; i < tables->len; i++)
-        any_at_home |= is_ours(tables->pdata[i]) && in_history_schema(tables->pdata[i]);
+        any_at_home |= yres_owns(tables->pdata[i]) && in_history_schema(tables->pdata[i]);
     for (guint i = tables->len; i-- > 0;) {
-        if (!is_ours(tables->pdata[i]) || (any_at_home && !in_history_schema(tables->pdata[i])))
+        if (!yres_owns(tables->pdata[i]) || (any_at_home && !in_history_schema(tables->pdata[i])))
             g_ptr_array_remove_index(tables, i);
     }
     return tables;
@@ -115,7 +95,7 @@ static void describe_surrogates(const Catalog *catalog, const Table *keys, const
 
 static void claim(Table *table)
 {
-    Layout *layout = table_claim_versioned(table, &loader_yres, "ETL_Date", "ETL_EndDate");
+    Layout *layout = layout_claim(table, "yres", "ETL_Date", "ETL_EndDate");
     if (layout == NULL)
         return;
     layout->current = table_column(table, "IsCurrent");
@@ -132,7 +112,7 @@ static void link_books(const Catalog *catalog, const YresBooks *books)
     const Column *time = keys != NULL ? find_key_time(catalog->dialect, keys, &times) : NULL;
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
-        if (!is_ours(table))
+        if (!yres_owns(table))
             continue;
         g_autoptr(GPtrArray) owners = tables_named(catalog, NULL, table->name);
         table->layout->namesake = !g_ptr_array_find(owners, table, NULL);
@@ -229,7 +209,7 @@ static void add_lake_table(Catalog *catalog, const char *name)
         return;
     Table *table = catalog_add(catalog, "", name);
     table->estimate = 0;
-    table->layout = layout_new(SHAPE_NONE, &loader_yres);
+    table->layout = layout_new(SHAPE_NONE, "yres");
     checks_add(table->layout->checks, CHECK_FINAL, "not-history",
                N_("%s goes to the data lake only. It has no history table, so there is nothing to "
                   "roll back."),
@@ -315,7 +295,7 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
     }
     for (guint i = 0; lack != NULL && i < catalog->tables->len; i++) {
         const Table *table = catalog->tables->pdata[i];
-        if (is_ours(table)) {
+        if (yres_owns(table)) {
             phrase_free(table->layout->watermark.doubt);
             table->layout->watermark.doubt = phrase_copy(lack);
         }

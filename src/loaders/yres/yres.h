@@ -1,26 +1,7 @@
 /* The parts of the Yres loader. */
 #pragma once
 
-#include "loaders/each.h"
-
-#define YRES_SCHEMA "LoadManagement"
-
-/* The bookkeeping tables. Each may be NULL. */
-typedef struct {
-    const Table *used_tables;
-    const Table *surrogate_keys;
-    const Table *load_log;
-    const Table *deleted_loads;
-    const Table *pipelines;
-    const Table *steps;
-    const Table *process_log;
-} YresBooks;
-
-YresBooks yres_books(const Catalog *catalog);
-
-/* On alias t: `column` of a bookkeeping table names this history table. NULL without the column. */
-char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
-                       const Table *table);
+#include "plan/loader.h"
 
 /* yres_log.c */
 bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error);

@@ -91,7 +91,7 @@ static bool ends_last(const Scan *scan)
 
 static void refuse(Timeline *timeline, gint64 shown, bool certain)
 {
-    g_autofree char *text = layout_offset_text(shown);
+    g_autofree char *text = rule_offset_text(shown);
     if (certain)
         checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The data in %s shows an offset of %s between an end and the next start, "

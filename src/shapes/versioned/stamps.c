@@ -1,11 +1,9 @@
 /* The loads of a versioned table are its starts and its ends, as a load may only close rows. */
 #include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
 #include "loads/marker.h"
 #include "shapes/cut.h"
 #include "shapes/groups.h"
-#include "shapes/scan.h"
 #include "shapes/versioned/offset.h"
 #include "sql/quote.h"
 

@@ -1,4 +1,5 @@
 /* The history: the journal's actions. */
+#include "actions/history.h"
 #include "base/i18n.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"

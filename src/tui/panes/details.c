@@ -1,6 +1,8 @@
 /* More about the selected table or load; once opened, the load's logged steps. */
+#include "actions/loads.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
 #include "tui/words.h"

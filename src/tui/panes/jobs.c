@@ -1,4 +1,5 @@
 /* The history: the job monitor. */
+#include "actions/loads.h"
 #include "base/i18n.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"

@@ -1,6 +1,7 @@
 /* The loads of the selected table. */
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
 #include "tui/widgets/chart.h"

@@ -1,23 +1,10 @@
-/* The loaders, and what they share. */
+/* Reading a loader's bookkeeping tables, of which any part may be missing or unreadable. */
 #pragma once
 
-#include "base/i18n.h"
-#include "base/text.h"
-#include "plan/loader.h"
-#include "sql/quote.h"
+#include "base/phrase.h"
+#include "catalog/warehouse.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-extern const Loader loader_yres;
-extern const Loader loader_dbt;
-extern const Loader loader_dlt;
-extern const Loader loader_kimball;
-
-bool table_is_unclaimed(const Table *table);
-
-/* Gives an unclaimed table that has these two columns a layout, and returns it; else NULL. */
-Layout *table_claim_versioned(Table *table, const Loader *loader, const char *start,
-                              const char *end);
 
 /*
  * Reads a loader's bookkeeping, of which any part may be absent. A missing column reads as NULL.

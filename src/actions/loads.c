@@ -1,0 +1,130 @@
+#include "actions/loads.h"
+
+#include "base/i18n.h"
+#include "journal/crossed.h"
+#include "loads/marker.h"
+#include "plan/loader.h"
+#include "shapes/scan.h"
+#include "shapes/watermark.h"
+
+static void add_runs_without_stamps(Timeline *timeline)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < timeline->loads->len; i++)
+        g_hash_table_add(used, (gpointer)((const Load *)timeline->loads->pdata[i])->run);
+    for (guint i = 0; i < timeline->runs->len; i++) {
+        const Run *run = timeline->runs->pdata[i];
+        if (g_hash_table_contains(used, run))
+            continue;
+        g_autofree char *started = moment_format(run->started);
+        Load *load = load_new(run->stamp != NULL ? run->stamp : started);
+        load->time = g_steal_pointer(&started);
+        load->run = run;
+        load->status = run->status;
+        load->order = load->first = load->at = run->started;
+        g_ptr_array_add(timeline->loads, load);
+    }
+}
+
+static int newest_first(gconstpointer left, gconstpointer right)
+{
+    const Load *one = *(const Load *const *)left;
+    const Load *other = *(const Load *const *)right;
+    const int order = moment_compare(other->order, one->order);
+    return order != 0 ? order : strcmp(other->id, one->id);
+}
+
+static void add_pending(Timeline *timeline, gint64 rows)
+{
+    Load *load = load_new(timeline->table->layout->pending);
+    load->status = STATUS_PENDING;
+    load->inserted = rows;
+    load->stamped = true;
+    g_ptr_array_insert(timeline->loads, 0, load);
+}
+
+static void find_last(Timeline *timeline)
+{
+    for (guint i = 0; timeline->last == NULL && i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
+        timeline->last = load->undone ? NULL : load;
+    }
+    if (timeline->status != STATUS_QUEUED && timeline->last != NULL)
+        timeline->status = timeline->last->status;
+}
+
+/* A reload is queued while the watermark stays cleared, and no load has come since. */
+static bool note_queued(Warehouse *warehouse, Timeline *timeline, GError **error)
+{
+    bool cleared = false;
+    if (crossed_awaits_reload(warehouse, timeline) &&
+        !watermark_is_cleared(warehouse, timeline->table->layout, &cleared, error))
+        return false;
+    timeline->status = cleared ? STATUS_QUEUED : timeline->status;
+    return true;
+}
+
+static bool has_layout(const Table *table, GError **error)
+{
+    if (table->layout == NULL)
+        return error_set(error, ERROR_USAGE,
+                         _("%s is no history table that loadrewind recognises. `loadrewind check "
+                           "%s` prints a rule to describe it with."),
+                         table->label, table->label);
+    return true;
+}
+
+Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
+{
+    /* The caller may hold a table of an earlier catalog. */
+    const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
+    if (current == NULL) {
+        error_set(error, ERROR_USAGE, _("There is no table %s."), table->label);
+        return NULL;
+    }
+    if (!has_layout(current, error))
+        return NULL;
+    const Loader *loader = loader_of(warehouse, current);
+    g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, current);
+    g_autoptr(Scan) scan = scan_table(warehouse, timeline, error);
+    if (scan == NULL ||
+        (loader->read_runs != NULL && !loader->read_runs(warehouse, timeline, error)))
+        return NULL;
+    timeline_sort_runs(timeline);
+    scan_fold(timeline, scan);
+    if (!note_queued(warehouse, timeline, error))
+        return NULL;
+    crossed_add(warehouse, timeline);
+    add_runs_without_stamps(timeline);
+    g_ptr_array_sort(timeline->loads, newest_first);
+    if (scan->pending > 0)
+        add_pending(timeline, scan->pending);
+    if (current->layout->shape == SHAPE_VERSIONED && !timeline->unreadable)
+        markers_settle(timeline);
+    if (loader->inspect != NULL && !loader->inspect(warehouse, timeline, error))
+        return NULL;
+    timeline_mark_unusual(timeline);
+    find_last(timeline);
+    return g_steal_pointer(&timeline);
+}
+
+GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) events = events_new();
+    const Loader *loader = loader_of(warehouse, table);
+    if (run_id != NULL && loader->read_steps != NULL &&
+        !loader->read_steps(warehouse, run_id, events, error))
+        return NULL;
+    return g_steal_pointer(&events);
+}
+
+GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error)
+{
+    g_autoptr(GPtrArray) events = events_new();
+    for (const Loader *const *loader = warehouse->options.loaders; *loader != NULL; loader++) {
+        if ((*loader)->read_jobs != NULL && !(*loader)->read_jobs(warehouse, events, error))
+            return NULL;
+    }
+    return g_steal_pointer(&events);
+}

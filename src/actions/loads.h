@@ -1,0 +1,15 @@
+/* `loads`: a table's timeline, from its stamps, its loader's log and the journal. */
+#pragma once
+
+#include "catalog/warehouse.h"
+#include "loads/timeline.h"
+
+/* Scans the table. For one without a layout, the error says how to write a rule. */
+Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
+/* The logged steps of a load, as Events; empty when its loader logs none. */
+GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,
+                            GError **error) MUST_CHECK;
+
+/* Running and planned loads, and failed maintenance, of the whole warehouse, as Events. */
+GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error) MUST_CHECK;

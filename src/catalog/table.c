@@ -1,0 +1,54 @@
+#include "catalog/table.h"
+
+#include "base/text.h"
+#include "sql/quote.h"
+
+const Column *table_column(const Table *table, const char *name)
+{
+    const Column *similar = NULL;
+    for (guint i = 0; table != NULL && name != NULL && i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        if (!text_same(column->name, name))
+            continue;
+        if (g_str_equal(column->name, name))
+            return column;
+        similar = column;
+    }
+    return similar;
+}
+
+GPtrArray *table_stored_columns(const Table *table)
+{
+    GPtrArray *stored = g_ptr_array_new();
+    for (guint i = 0; i < table->columns->len; i++) {
+        if (!((const Column *)table->columns->pdata[i])->generated)
+            g_ptr_array_add(stored, table->columns->pdata[i]);
+    }
+    return stored;
+}
+
+const Column *table_identity(const Table *table)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        if (column->identity)
+            return column;
+    }
+    return NULL;
+}
+
+char *table_fill(const Dialect *dialect, const Table *table, const char *template,
+                 const char *place, const char *value)
+{
+    const Column *identity = table_identity(table);
+    g_autofree char *schema = sql_text(dialect, table->schema);
+    g_autofree char *name = sql_text(dialect, table->name);
+    g_autofree char *label = sql_text(dialect, table->label);
+    g_autofree char *object = sql_text(dialect, table->sql);
+    g_autofree char *counted = sql_text(dialect, identity != NULL ? identity->name : NULL);
+    g_autofree char *in_brackets = g_strdup_printf("[%s].[%s]", table->schema, table->name);
+    g_autofree char *bracketed = sql_text(dialect, in_brackets);
+    return sql_fill(dialect, template, "table", table->sql, "schema", schema, "name", name, "label",
+                    label, "object", object, "bracketed", bracketed + strspn(bracketed, "N"),
+                    "identity", counted, place, value, NULL);
+}

@@ -1,0 +1,30 @@
+/* One table and its columns. It belongs to a catalog. */
+#pragma once
+
+#include "sql/dialect.h"
+
+typedef struct Table {
+    const char *schema; /* "" for none */
+    const char *name;
+    const char *label; /* "ODS.Customer" */
+    const char *sql;   /* quoted */
+    GPtrArray *columns;
+    gint64 estimate;    /* rows, by the engine's statistics; -1 when it has none */
+    const char *writes; /* changes when the engine has seen the table written to */
+    bool temporal;
+    struct Layout *layout;    /* NULL when nothing recognises the table */
+    const struct Run *latest; /* its newest logged run, or NULL */
+    bool internal;            /* the journal's, or a loader's own bookkeeping */
+    bool on_fallback;         /* not on the chosen branch */
+} Table;
+
+const Column *table_column(const Table *table, const char *name);
+
+/* The columns that are copied and written back. The caller unrefs the array. */
+GPtrArray *table_stored_columns(const Table *table);
+
+const Column *table_identity(const Table *table);
+
+/* Fills a template with the table's names, and one more place unless that is NULL. */
+char *table_fill(const Dialect *dialect, const Table *table, const char *template,
+                 const char *place, const char *value);

@@ -1,0 +1,32 @@
+#include "loaders/yres/books.h"
+
+#include "catalog/layout.h"
+#include "loaders/book.h"
+
+YresBooks yres_books(const Catalog *catalog)
+{
+    return (YresBooks){
+        .used_tables = catalog_table(catalog, YRES_SCHEMA, "UsedTables"),
+        .surrogate_keys = catalog_table(catalog, YRES_SCHEMA, "SurrogateKeys"),
+        .load_log = catalog_table(catalog, YRES_SCHEMA, "LoadLog"),
+        .deleted_loads = catalog_table(catalog, YRES_SCHEMA, "DeletedLoads"),
+        .pipelines = catalog_table(catalog, "Monitoring", "LS_Pipeline"),
+        .steps = catalog_table(catalog, "Monitoring", "LS_Trans"),
+        .process_log = catalog_table(catalog, "Config", "ProcessLog"),
+    };
+}
+
+char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
+                       const Table *table)
+{
+    g_autofree char *bracketed = g_strdup_printf("[%s].[%s]", table->schema, table->name);
+    const bool owns_name = table->layout == NULL || !table->layout->namesake;
+    return book_filter(dialect, book, column,
+                       owns_name ? NAMES(table->name, table->label, bracketed)
+                                 : NAMES(table->label, bracketed));
+}
+
+bool yres_owns(const Table *table)
+{
+    return table->layout != NULL && g_strcmp0(table->layout->loader, "yres") == 0;
+}

@@ -1,0 +1,49 @@
+/* One load of one table: its stamps, its counts, and what became of it. */
+#pragma once
+
+#include "loads/run.h"
+
+typedef struct {
+    char *id;   /* the stored stamp or batch value; a run's start when it left none */
+    char *time; /* "2026-12-25 02:10:00" on the table's clock; NULL for a plain batch number */
+    Status status;
+    gint64 inserted;
+    gint64 closed;
+    const Run *run; /* or NULL */
+    char *run_id;   /* a batch table's run and cycle columns, or NULL */
+    char *cycle;
+    bool several_runs; /* its rows differ in run or cycle */
+    bool stamped;      /* it has rows in the table now */
+    bool unusual;      /* its counts are far off the table's usual */
+
+    bool undone;      /* removed: shown crossed out */
+    char *removed_by; /* these three may be NULL */
+    char *removed_at;
+    char *removed_in; /* the action, when it is in our journal */
+
+    Moment order; /* its place among the loads: its time, or its batch number */
+    Moment first; /* the least and greatest of its stamps */
+    Moment at;
+    GPtrArray *starts; /* its stamps as stored */
+    GPtrArray *ends;
+    char *last_start; /* the greatest stored up to and with this load, or NULL */
+    char *last_end;
+} Load;
+
+Load *load_new(const char *id);
+
+void load_free(Load *load);
+
+/* Whether --last counts it, and a rollback can keep or remove it. */
+bool load_is_live(const Load *load);
+
+/* What --run calls its run: a batch table's column, or its loader's workflow. It may be NULL. */
+const char *load_run_name(const Load *load);
+
+bool load_is_of_run(const Load *load, const char *run);
+
+/* A load's bar in a chart, and a full bar. The first load, which brings everything, sets no scale.
+ */
+gint64 load_size(const Load *load);
+
+gint64 loads_peak(const GPtrArray *loads);
