@@ -1,10 +1,10 @@
 #include "actions/apply.h"
 
 #include "actions/reload.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/change.h"
+#include "plan/work.h"
 #include "script/script.h"
 #include "sql/quote.h"
 
@@ -34,7 +34,7 @@ static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
         const Step *step = apply->plan->steps->pdata[apply->done];
         tell(apply,
              (Progress){.kind = PROGRESS_STEP_DONE, .step = apply->done++, .rows = step->rows});
-    } else if (apply->plan->verify != NULL) {
+    } else if (apply->plan->work->verify != NULL) {
         tell(apply, (Progress){.kind = PROGRESS_OUTPUT, .text = text});
     }
 }
@@ -99,7 +99,7 @@ static const char *explain(const Apply *apply, const GError *failure, GError **e
     error_set(error, interrupted ? ERROR_INTERRUPTED : ERROR_FAILED, "%s", failure->message);
     error_append(
         error, "%s",
-        apply->plan->command != NULL
+        apply->plan->work->command != NULL
             ? _("Any rows that the command wrote are still there: look with `loadrewind loads`.")
             : _("Nothing was changed."));
     const char *reason = apply->reload_failure != NULL ? apply->reload_failure : failure->message;
@@ -124,8 +124,8 @@ static void record_failure(Apply *apply, const char *reason)
 
 static bool puts_rows_back(const Plan *plan)
 {
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (change->replay || change->rebuilds)
             return true;
     }
@@ -205,16 +205,17 @@ static bool run_script(Apply *apply, GError **error)
 {
     const Plan *plan = apply->plan;
     g_autoptr(GError) failure = NULL;
-    if (!claim_action(apply, &failure) || !send_all(apply, plan->before, &failure))
+    if (!claim_action(apply, &failure) || !send_all(apply, plan->work->before, &failure))
         return fail(apply, failure, false, error);
-    if (plan->command != NULL && !reload_run(plan, apply->cancel, apply->report, apply->data,
-                                             &apply->reload_failure, &failure))
+    if (plan->work->command != NULL && !reload_run(plan, apply->cancel, apply->report, apply->data,
+                                                   &apply->reload_failure, &failure))
         return fail(apply, failure, true, error);
-    if (!db_execute(apply->warehouse->db, plan->work, &failure) || !not_cancelled(apply, &failure))
+    if (!db_execute(apply->warehouse->db, plan->work->transaction, &failure) ||
+        !not_cancelled(apply, &failure))
         return fail(apply, failure, true, error);
     set_cancellable(apply, false);
     tell(apply, (Progress){.kind = PROGRESS_COMMITTING});
-    return db_execute(apply->warehouse->db, plan->commit, &failure) ||
+    return db_execute(apply->warehouse->db, plan->work->commit, &failure) ||
            resolve_commit(apply, failure, error);
 }
 
@@ -223,9 +224,9 @@ static bool run_procedure(Apply *apply, GError **error)
 {
     const Plan *plan = apply->plan;
     g_autoptr(GError) failure = NULL;
-    if (!send_all(apply, plan->before, error))
+    if (!send_all(apply, plan->work->before, error))
         return false;
-    g_autoptr(Rows) result = db_query(apply->warehouse->db, plan->work, &failure);
+    g_autoptr(Rows) result = db_query(apply->warehouse->db, plan->work->transaction, &failure);
     set_cancellable(apply, false);
     if (result == NULL && is_refusal(failure, "")) {
         explain(apply, failure, error);
@@ -234,7 +235,7 @@ static bool run_procedure(Apply *apply, GError **error)
     }
     if (result == NULL)
         roll_back(apply);
-    if (!plan->verify(apply->warehouse, plan, result, failure, error))
+    if (!plan->work->verify(apply->warehouse, plan, result, failure, error))
         return false;
     tell(apply, (Progress){.kind = PROGRESS_STEP_DONE, .step = 0, .rows = -1});
     return true;
@@ -243,16 +244,15 @@ static bool run_procedure(Apply *apply, GError **error)
 bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, void *data,
                 GError **error)
 {
-    const Check *blocker = checks_first_blocker(plan->checks);
-    if (blocker != NULL)
-        return error_set(error, ERROR_BLOCKED, "%s: %s", blocker->name, blocker->shown);
+    if (!plan_refuse_blocked(plan, error))
+        return false;
     if (plan->idle)
         return true;
     Apply apply = {warehouse, plan, report, data, warehouse->options.cancel, 0, NULL};
     warehouse->db->notice = on_notice;
     warehouse->db->notice_data = &apply;
     const bool done =
-        plan->verify != NULL ? run_procedure(&apply, error) : run_script(&apply, error);
+        plan->work->verify != NULL ? run_procedure(&apply, error) : run_script(&apply, error);
     g_free(apply.reload_failure);
     warehouse->db->notice = NULL;
     warehouse->db->notice_data = NULL;
@@ -267,7 +267,7 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
 bool apply_note_dry_run(Warehouse *warehouse, const Plan *plan, GError **error)
 {
     if (warehouse->options.read_only || warehouse->database_read_only || plan->idle ||
-        plan->verify != NULL)
+        plan->work->verify != NULL)
         return true;
     g_autofree char *audit = script_audit(plan, AUDIT_PRINTED, NULL);
     if (audit == NULL || db_execute(warehouse->db, audit, error))

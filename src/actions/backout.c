@@ -1,11 +1,14 @@
-/* The plans that remove chosen loads and keep later ones: `backout` and `rollback --run`. */
+#include "actions/backout.h"
+
 #include "actions/loads.h"
 #include "actions/planner.h"
+#include "actions/rollback.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"
 #include "plan/loader.h"
+#include "plan/work.h"
 #include "shapes/rewind.h"
 #include "shapes/watermark.h"
 
@@ -43,8 +46,9 @@ static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target,
     g_autofree char *removes = cut_removes(&cut, "t");
     g_autofree char *keeps = cut_keeps(&cut, "t");
     g_autofree char *remaining = rewind_select(target, target->table->sql, keeps);
-    target->leaving = rewind_select(target, target->table->sql, removes);
-    text_take(&target->newest_after, target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
+    target->work->leaving = rewind_select(target, target->table->sql, removes);
+    text_take(&target->work->newest_after,
+              target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
     if (target->table->layout->delta->len > 0 && !plan->request->keep_set)
         checks_add(plan->checks, CHECK_WARNING, "not-fetched-again",
                    N_("Later loads hold the watermark of %s up, so its loader will not fetch the "
@@ -77,16 +81,6 @@ static bool remove_chosen(Warehouse *warehouse, Plan *plan, Target *target, GErr
                        : remove_from_middle(warehouse, plan, target, error);
 }
 
-static bool remove_all_chosen(Warehouse *warehouse, Plan *plan, GError **error)
-{
-    g_autoptr(GPtrArray) targets = plan_targets_in_order(warehouse, plan, error);
-    for (guint i = 0; targets != NULL && i < targets->len; i++) {
-        if (!remove_chosen(warehouse, plan, targets->pdata[i], error))
-            return false;
-    }
-    return targets != NULL;
-}
-
 static bool choose_load(Target *target, const char *typed, GError **error)
 {
     const Timeline *timeline = target->timeline;
@@ -111,16 +105,15 @@ static bool choose_load(Target *target, const char *typed, GError **error)
     return load != NULL;
 }
 
-bool backout_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
-                   GError **error)
+bool backout_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    if (!plan_add_named_targets(warehouse, plan, error))
+    if (!planner_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {
         if (!choose_load(plan->targets->pdata[i], plan->request->load, error))
             return false;
     }
-    return remove_all_chosen(warehouse, plan, error);
+    return planner_for_each(warehouse, plan, remove_chosen, error);
 }
 
 static bool has_run(const Timeline *timeline, const char *run)
@@ -145,7 +138,7 @@ static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
         if (has_run(timeline, plan->request->run))
             plan_add_target(plan, table, g_steal_pointer(&timeline));
     }
-    return plan_check_size(plan->targets->len, error);
+    return planner_check_size(plan->targets->len, error);
 }
 
 static int later_cycle_first(gconstpointer left, gconstpointer right)
@@ -208,12 +201,11 @@ static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
     }
 }
 
-bool backout_run_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
-                       GError **error)
+bool backout_run_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     const Request *request = plan->request;
     const bool named = request->tables != NULL && request->tables[0] != NULL;
-    if (!(named ? plan_add_named_targets : add_tables_of_run)(warehouse, plan, error))
+    if (!(named ? planner_add_named_targets : add_tables_of_run)(warehouse, plan, error))
         return false;
     g_autoptr(GPtrArray) cycles = request->last > 0 ? last_cycles(plan) : NULL;
     guint chosen = 0;
@@ -227,5 +219,5 @@ bool backout_run_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GN
                          cycles != NULL ? _("No table has a cycle of the run %s.")
                                         : _("No table has a load of the run %s."),
                          request->run);
-    return remove_all_chosen(warehouse, plan, error);
+    return planner_for_each(warehouse, plan, remove_chosen, error);
 }

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "loads/marker.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 enum { PART_LEAVING, PART_ARRIVING, LONGEST_VALUE = 200 };
@@ -137,8 +138,9 @@ static Rows *read_part(Warehouse *warehouse, const Target *target, const GPtrArr
 {
     const Dialect *dialect = warehouse->dialect;
     const GPtrArray *key = target->table->layout->key;
-    const char *own = cursor->part == PART_LEAVING ? target->leaving : target->arriving;
-    const char *other = cursor->part == PART_LEAVING ? target->arriving : target->leaving;
+    const char *own = cursor->part == PART_LEAVING ? target->work->leaving : target->work->arriving;
+    const char *other =
+        cursor->part == PART_LEAVING ? target->work->arriving : target->work->leaving;
     if (own == NULL)
         return rows_new(0);
     const bool pairs = other != NULL && key->len > 0 && !target->timeline->many_current;
@@ -168,7 +170,7 @@ static Rows *read_part(Warehouse *warehouse, const Target *target, const GPtrArr
 DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *cursor, guint limit,
                     GError **error)
 {
-    if (target->leaving == NULL && target->arriving == NULL &&
+    if (target->work->leaving == NULL && target->work->arriving == NULL &&
         target->deleted + target->reopened + target->closed + target->restored > 0) {
         error_set(error, ERROR_USAGE,
                   _("This plan works in stages, so its rows cannot be shown beforehand."));

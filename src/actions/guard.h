@@ -16,3 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardedRun, guarded_run_free)
 /* One plan that promotes the pending rows, or takes the run back. It may be idle. */
 Plan *guard_end(Warehouse *warehouse, const GuardedRun *guarded, bool succeeded,
                 GError **error) MUST_CHECK;
+
+/* The plan that gives pending rows their batch number. */
+bool guard_promote_build(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;

@@ -15,17 +15,6 @@ typedef struct {
     Phrase *gap; /* why the list may be short, or NULL */
 } Walk;
 
-static void dependent_free(gpointer data)
-{
-    g_free(((Dependent *)data)->name);
-    g_free(data);
-}
-
-GPtrArray *dependents_new(void)
-{
-    return g_ptr_array_new_with_free_func(dependent_free);
-}
-
 /* False when it is listed already, as in a cycle. */
 static bool add(Walk *walk, const char *name, const char *kind, int depth, bool rebuild)
 {

@@ -1,8 +1,9 @@
-/* The plan for `purge`: old undo copies go, and their records stay. */
-#include "actions/planner.h"
+#include "actions/purge.h"
+
 #include "base/i18n.h"
 #include "journal/copies.h"
 #include "journal/journal.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *action)
@@ -18,10 +19,10 @@ static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *a
         return;
     g_autofree char *id = sql_text(warehouse->dialect, action->id);
     sql_append(sql, warehouse->dialect, "mark_purged", "purged", id, NULL);
-    plan_add_task(plan, N_("Drop the undo copies"), action->id, sql->str);
+    work_add_task(plan->work, N_("Drop the undo copies"), action->id, sql->str);
 }
 
-bool purge_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
+bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
@@ -35,6 +36,6 @@ bool purge_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNU
     }
     plan_add_note(plan,
                   "Drop the undo copies older than %d days (actions: %u). Their records stay.",
-                  plan->request->older_than, plan->tasks->len);
+                  plan->request->older_than, plan->work->tasks->len);
     return true;
 }

@@ -4,13 +4,14 @@
 #include <sys/wait.h>
 
 #include "base/i18n.h"
+#include "plan/work.h"
 
 enum { POLL_MS = 100, LONGEST_LINE = 4096 };
 
 static GStrv child_environment(const Plan *plan)
 {
     GStrv environment = g_environ_unsetenv(g_get_environ(), "LOADREWIND_PASSWORD");
-    for (GStrv variable = plan->environment; *variable != NULL; variable++) {
+    for (GStrv variable = plan->work->environment; *variable != NULL; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
@@ -65,10 +66,11 @@ bool reload_run(const Plan *plan, atomic_bool *cancel, ProgressFunc report, void
     g_auto(GStrv) environment = child_environment(plan);
     GPid child = 0;
     int output = -1;
-    if (!g_spawn_async_with_pipes(NULL, plan->command, environment,
+    if (!g_spawn_async_with_pipes(NULL, plan->work->command, environment,
                                   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
                                   NULL, &child, NULL, &output, NULL, error)) {
-        *reason = g_strdup_printf("The reload command %s could not be started", plan->command[0]);
+        *reason =
+            g_strdup_printf("The reload command %s could not be started", plan->work->command[0]);
         return false;
     }
     const bool stopped = relay(output, child, cancel, report, data);

@@ -1,11 +1,14 @@
-/* The plan for `repeat`: an emptied load, and the command that refills it. */
+#include "actions/repeat.h"
+
 #include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
 #include "plan/boundary.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 static const Load *choose_load(const Target *target, const char *typed, GError **error)
@@ -36,10 +39,10 @@ static void describe(Plan *plan, const Target *target, const Load *load)
     add_variable(environment, "RUN", load->run_id);
     add_variable(environment, "CYCLE", load->cycle);
     g_ptr_array_add(environment, NULL);
-    plan->environment = (GStrv)g_ptr_array_free(environment, FALSE);
-    plan->command = g_strdupv(target->table->layout->rule->reload);
-    g_autofree char *command = g_strjoinv(" ", plan->command);
-    g_autofree char *variables = g_strjoinv(" ", plan->environment);
+    plan->work->environment = (GStrv)g_ptr_array_free(environment, FALSE);
+    plan->work->command = g_strdupv(target->table->layout->rule->reload);
+    g_autofree char *command = g_strjoinv(" ", plan->work->command);
+    g_autofree char *variables = g_strjoinv(" ", plan->work->environment);
     plan_add_note(plan, "%s: refill the load %s by running: %s", target->table->label, load->id,
                   command);
     plan_add_note(plan, "Its environment gains: %s", variables);
@@ -52,7 +55,7 @@ static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
         sql_equals(plan->catalog->dialect, "t", layout_stamp_column(table->layout), load->id);
     g_autofree char *when =
         g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", table->sql, of_load);
-    plan_add_guard(plan, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
+    work_add_guard(plan->work, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
 }
 
 /* Until its command has committed, a running repeat leaves the load looking empty. */
@@ -78,17 +81,16 @@ static bool exclude_other_repeats(Warehouse *warehouse, Plan *plan, const Table 
     g_autofree char *tables = sql_text(warehouse->dialect, names);
     g_autofree char *when =
         sql_fill(warehouse->dialect, "is_repeating", "tables", tables, "known", known->str, NULL);
-    plan_add_guard(plan, REFUSAL_STALE, "Stop if another repeat has started since.", when);
+    work_add_guard(plan->work, REFUSAL_STALE, "Stop if another repeat has started since.", when);
     return true;
 }
 
-bool repeat_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
-                  GError **error)
+bool repeat_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     /* Only the journal knows which loads are incomplete. */
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
-    if (!plan_add_named_targets(warehouse, plan, error))
+    if (!planner_add_named_targets(warehouse, plan, error))
         return false;
     const Target *target = plan->targets->pdata[0];
     const Rule *rule = target->table->layout->rule;

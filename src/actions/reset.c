@@ -1,9 +1,12 @@
-/* The plan for `reset`. */
+#include "actions/reset.h"
+
 #include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/facts.h"
 #include "plan/boundary.h"
+#include "plan/work.h"
+#include "shapes/changes.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
 #include "shapes/watermark.h"
@@ -38,34 +41,27 @@ static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
     if (target->table->layout->shape == SHAPE_NONE)
         return true;
     boundary_keep(target, NULL);
-    rollback_check_pending(plan, target);
+    rewind_check_pending(plan, target);
     const Cut cut = {.timeline = timeline, .removed = target->removes, .everything = true};
     if (!rewind_children(warehouse, plan, target, &cut, error))
         return false;
-    Change *change =
-        plan_add_change(warehouse, plan, target, target->table, ROLE_ROWS, "1 = 1", error);
+    Change *change = changes_add(warehouse, plan, target, target->table, ROLE_ROWS, "1 = 1", error);
     if (change == NULL || !choose_method(warehouse, plan, change, error))
         return false;
     if (change->rows != timeline->rows)
         return fingerprint_fail_stale(timeline, error);
     const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
     g_autofree char *current = versioned ? cut_is_open(timeline, "t") : g_strdup("1 = 1");
-    target->leaving = rewind_select(target, target->table->sql, current);
-    target->rewinds = true;
+    target->work->leaving = rewind_select(target, target->table->sql, current);
+    target->work->rewinds = true;
     target->deleted = change->rows;
-    target->rows_after = 0;
-    g_clear_pointer(&target->newest_after, g_free);
+    target->work->rows_after = 0;
+    g_clear_pointer(&target->work->newest_after, g_free);
     return watermark_set(warehouse, plan, target, NULL, error);
 }
 
-bool reset_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
+bool reset_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    if (!plan_add_named_targets(warehouse, plan, error))
-        return false;
-    g_autoptr(GPtrArray) targets = plan_targets_in_order(warehouse, plan, error);
-    for (guint i = 0; targets != NULL && i < targets->len; i++) {
-        if (!reset_target(warehouse, plan, targets->pdata[i], error))
-            return false;
-    }
-    return targets != NULL;
+    return planner_add_named_targets(warehouse, plan, error) &&
+           planner_for_each(warehouse, plan, reset_target, error);
 }

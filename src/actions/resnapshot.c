@@ -1,12 +1,12 @@
-/* The plan for `resnapshot`: the watermark is cleared, and the rows stay. */
+#include "actions/resnapshot.h"
+
 #include "actions/planner.h"
 #include "base/i18n.h"
 #include "shapes/watermark.h"
 
-bool resnapshot_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED,
-                      GError **error)
+bool resnapshot_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    if (!plan_add_named_targets(warehouse, plan, error))
+    if (!planner_add_named_targets(warehouse, plan, error))
         return false;
     for (guint i = 0; i < plan->targets->len; i++) {
         Target *target = plan->targets->pdata[i];

@@ -4,7 +4,9 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/facts.h"
+#include "catalog/layout.h"
 #include "plan/change.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 static bool check_names(const Table *table, GError **error)
@@ -105,8 +107,9 @@ static void check_sight(Plan *plan, const Table *table, const Facts *facts)
         if (g_str_equal(rows_text(facts->traits, row, 0), "hides"))
             refuse_right(plan, table, rows_text(facts->traits, row, 1));
     }
-    plan->misses_rows |= facts_have(facts, "hides", NULL) || facts_have(facts, "filtered", NULL) ||
-                         facts_have(facts, "lockless", NULL);
+    plan->work->misses_rows |= facts_have(facts, "hides", NULL) ||
+                               facts_have(facts, "filtered", NULL) ||
+                               facts_have(facts, "lockless", NULL);
     if (facts_have(facts, "filtered", NULL))
         checks_add(plan->checks, CHECK_FINAL, "permission",
                    N_("A row-level security policy filters %s, so rows could be missed without "
@@ -121,7 +124,7 @@ static void check_sight(Plan *plan, const Table *table, const Facts *facts)
 static bool check_sight_of_keys(Warehouse *warehouse, Plan *plan, const Target *target,
                                 GError **error)
 {
-    const Table *keys = target->rewinds ? target->table->layout->surrogates.table : NULL;
+    const Table *keys = target->work->rewinds ? target->table->layout->surrogates.table : NULL;
     g_autoptr(Rows) traits =
         keys != NULL ? warehouse_ask_about(warehouse, keys, "traits", error) : NULL;
     if (traits != NULL)
@@ -168,8 +171,8 @@ static char *pointing_rows(const Plan *plan, const Change *change, const Referen
     GString *where = g_string_new(NULL);
     g_string_printf(where, "EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
                     columns, change->table->sql, change->where, join);
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *other = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *other = plan->work->changes->pdata[i];
         if (other->table == reference->from && other->where != NULL && !change_is_update(other)) {
             g_autofree char *stays = sql_unless(other->where);
             g_string_append_printf(where, "\n    AND %s", stays);
@@ -209,7 +212,7 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
     } else if (reference->cascades && sql_name_is_safe(reference->from->label)) {
         g_autofree char *when = g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)",
                                                 reference->from->sql, where);
-        plan_add_guard(plan, REFUSAL_STALE, "Stop if a foreign key would now cascade.", when);
+        work_add_guard(plan->work, REFUSAL_STALE, "Stop if a foreign key would now cascade.", when);
     }
     return true;
 }
@@ -279,8 +282,8 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
             return false;
         check_target(plan, target);
     }
-    for (guint i = 0; i < plan->changes->len; i++) {
-        if (!check_change(warehouse, plan, plan->changes->pdata[i], error))
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        if (!check_change(warehouse, plan, plan->work->changes->pdata[i], error))
             return false;
     }
     return plan->request->procedures || check_journal(warehouse, plan, error);

@@ -3,6 +3,7 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "catalog/rules.h"
 #include "journal/copies.h"

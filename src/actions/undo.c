@@ -1,23 +1,16 @@
-/* The plan for `undo`. */
+#include "actions/undo.h"
+
 #include "actions/loads.h"
-#include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/copies.h"
 #include "journal/crossed.h"
 #include "journal/manifest.h"
+#include "plan/work.h"
 #include "script/replay.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
-
-void undo_add_reversed(Plan *plan, Change *change, int stage)
-{
-    change->backwards = !change->backwards;
-    change->stage = stage;
-    change->where = replay_match(plan->catalog->dialect, change);
-    g_ptr_array_add(plan->changes, change);
-}
 
 static bool changes_rows(const Action *action)
 {
@@ -93,19 +86,19 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     Target *target = plan_add_target(plan, table, timeline);
     plan_copy_checks(plan, target, false);
     if (timeline->rows != record->rows_after ||
-        g_strcmp0(target->newest_after, record->newest_after) != 0 ||
+        g_strcmp0(target->work->newest_after, record->newest_after) != 0 ||
         crossed_since(warehouse->actions, action, timeline, record->newest_after))
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
-    text_take(&target->newest_after, g_strdup(record->newest_before));
-    target->rows_after = record->rows_before;
+    text_take(&target->work->newest_after, g_strdup(record->newest_before));
+    target->work->rows_after = record->rows_before;
     if (table->layout->shape == SHAPE_NONE)
         return true;
     g_autofree char *when = fingerprint_differs(warehouse, timeline, error);
     if (when == NULL)
         return false;
-    plan_add_guard(plan, REFUSAL_STALE, "Stop if a load has come or gone since this plan was made.",
-                   when);
+    work_add_guard(plan->work, REFUSAL_STALE,
+                   "Stop if a load has come or gone since this plan was made.", when);
     return true;
 }
 
@@ -131,7 +124,7 @@ static void describe_change(Target *target, const Change *change, const char *co
         return;
     g_autofree char *current =
         versioned && !update ? cut_is_open(target->timeline, "t") : g_strdup("1 = 1");
-    text_take(change->backwards != update ? &target->arriving : &target->leaving,
+    text_take(change->backwards != update ? &target->work->arriving : &target->work->leaving,
               rewind_select(target, copy, current));
 }
 
@@ -171,14 +164,14 @@ static bool add_changes(Warehouse *warehouse, Plan *plan, const Action *action, 
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     while (changes->len > 0) {
         Change *change = g_ptr_array_steal_index(changes, changes->len - 1);
-        undo_add_reversed(plan, change, 0);
+        replay_add_reversed(plan, change, 0);
         if (!inspect_change(warehouse, plan, change, touched, simple, error))
             return false;
     }
     return true;
 }
 
-bool undo_build(Warehouse *warehouse, Plan *plan, gconstpointer data G_GNUC_UNUSED, GError **error)
+bool undo_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);

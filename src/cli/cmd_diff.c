@@ -1,3 +1,4 @@
+#include "actions/actions.h"
 #include "actions/diff.h"
 #include "base/i18n.h"
 #include "cli/intent.h"
@@ -124,7 +125,7 @@ static bool run(Context *context, GError **error)
     if (request == NULL || !arguments_number(context->arguments, OPTION_LIMIT, 0, &limit, error) ||
         !context_connect(context, error))
         return false;
-    g_autoptr(Plan) plan = plan_build(context->warehouse, request, error);
+    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
     if (plan == NULL)
         return false;
     if (context->report != NULL)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "actions/actions.h"
 #include "actions/apply.h"
 #include "base/checks.h"
 #include "base/i18n.h"
@@ -153,7 +154,7 @@ bool perform_request(Context *context, const Request *request, GError **error)
                          _("There is no terminal to confirm on: add --yes to --execute."));
     if (!context_connect(context, error))
         return false;
-    g_autoptr(Plan) plan = plan_build(context->warehouse, request, error);
+    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
     if (plan == NULL)
         return false;
     if (context->report != NULL)

@@ -1,6 +1,7 @@
 #include "journal/crossed.h"
 
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/manifest.h"
 
 static void add_loads(Timeline *timeline, const Action *action, const ManifestTarget *target,

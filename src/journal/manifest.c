@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "journal/copies.h"
 #include "loads/marker.h"
+#include "plan/work.h"
 
 static char *dump(json_t *value)
 {
@@ -57,15 +58,16 @@ static json_t *write_target(const Plan *plan, const Target *target)
     const Timeline *timeline = target->timeline;
     const Load *newest = timeline_newest(timeline);
     const Marker *marker = marker_at(timeline, NULL);
-    return json_pack(
-        "{s:o,s:b,s:b,s:s*,s:I,s:s*,s:s*,s:I,s:I,s:b,s:o*,s:s*,s:o}", "table",
-        write_name(target->table), "rewinds", target->rewinds, "keeps_set", plan->request->keep_set,
-        "base", target->base != NULL ? target->base->id : NULL, "base_rows",
-        (json_int_t)target->base_rows, "newest_before", newest != NULL ? newest->id : NULL,
-        "newest_after", target->newest_after, "rows_before", (json_int_t)timeline->rows,
-        "rows_after", (json_int_t)target->rows_after, "unsorted", timeline->unsorted, "marker",
-        marker != NULL ? json_pack("[s?,s?]", marker->end, marker->flag) : NULL, "old_watermark",
-        target->old_watermark, "loads", write_loads(target));
+    return json_pack("{s:o,s:b,s:b,s:s*,s:I,s:s*,s:s*,s:I,s:I,s:b,s:o*,s:s*,s:o}", "table",
+                     write_name(target->table), "rewinds", target->work->rewinds, "keeps_set",
+                     plan->request->keep_set, "base",
+                     target->work->base != NULL ? target->work->base->id : NULL, "base_rows",
+                     (json_int_t)target->work->base_rows, "newest_before",
+                     newest != NULL ? newest->id : NULL, "newest_after", target->work->newest_after,
+                     "rows_before", (json_int_t)timeline->rows, "rows_after",
+                     (json_int_t)target->work->rows_after, "unsorted", timeline->unsorted, "marker",
+                     marker != NULL ? json_pack("[s?,s?]", marker->end, marker->flag) : NULL,
+                     "old_watermark", target->work->old_watermark, "loads", write_loads(target));
 }
 
 static json_t *write_columns(const GPtrArray *columns, bool with_types)
@@ -102,8 +104,8 @@ char *manifest_write(const Plan *plan)
     json_t *changes = json_array();
     for (guint i = 0; i < plan->targets->len; i++)
         json_array_append_new(targets, write_target(plan, plan->targets->pdata[i]));
-    for (guint i = 0; plan->undoable && i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (change->rows != 0)
             json_array_append_new(changes, write_change(change));
     }
@@ -336,7 +338,7 @@ static Change *bind_change(const json_t *object, const Catalog *catalog)
 
 GPtrArray *manifest_changes(const Manifest *manifest, const Catalog *catalog, char **changed)
 {
-    g_autoptr(GPtrArray) changes = changes_new();
+    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
     const json_t *list = json_object_get(manifest->root, "changes");
     for (size_t i = 0; i < json_array_size(list); i++) {
         Change *change = bind_change(json_array_get(list, i), catalog);

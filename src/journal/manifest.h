@@ -7,6 +7,7 @@
 #include <jansson.h>
 
 #include "plan/change.h"
+#include "plan/plan.h"
 
 /* Older loads of one action are not listed crossed out; `undo` still brings them back. */
 enum { MANIFEST_MOST_LOADS = 1000 };

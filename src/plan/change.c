@@ -1,9 +1,7 @@
 #include "plan/change.h"
 
 #include "base/i18n.h"
-#include "catalog/facts.h"
-#include "journal/copies.h"
-#include "shapes/fingerprint.h"
+#include "catalog/layout.h"
 
 enum { SMALL_SHARE = 5 };
 
@@ -46,11 +44,6 @@ void change_free(Change *change)
     g_free(change->gathers);
     g_free(change->counter);
     g_free(change);
-}
-
-GPtrArray *changes_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
 }
 
 void change_set(Change *change, const Column *column, const char *value)
@@ -132,89 +125,4 @@ ChangeRole change_role_named(const char *name)
 bool change_is_small(gint64 rows, const Timeline *timeline)
 {
     return rows * SMALL_SHARE < timeline->rows;
-}
-
-static bool count_rows(Warehouse *warehouse, const Target *target, Change *change,
-                       const Totals *known, GError **error)
-{
-    if (change->role != ROLE_ROWS)
-        return warehouse_count(warehouse, change->table->sql, change->where, &change->rows, error);
-    if (known != NULL) {
-        change->rows = known->rows;
-        change->holds = fingerprint_of(target->timeline, known);
-    } else {
-        change->holds =
-            fingerprint_read(warehouse, target->timeline, change->where, &change->rows, error);
-    }
-    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->timeline);
-    return change->holds != NULL;
-}
-
-static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target,
-                          const Table *table, ChangeRole role, const char *where,
-                          const Totals *known, GError **error)
-{
-    const Facts *facts = facts_get(warehouse, table, error);
-    if (facts == NULL)
-        return NULL;
-    Change *change = change_new(table, target->table, role);
-    g_ptr_array_add(plan->changes, change);
-    g_autofree char *prefix = copies_prefix(plan->id);
-    change->copy = g_strdup_printf("%s%u", prefix, plan->changes->len);
-    change->where = g_strdup(where);
-    change->stage = role == ROLE_WATERMARK ? 0 : target->stage;
-    g_ptr_array_extend(change->key, facts->key, NULL, NULL);
-    return change->stage > 0 || count_rows(warehouse, target, change, known, error) ? change : NULL;
-}
-
-Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
-                        ChangeRole role, const char *where, GError **error)
-{
-    return add_change(warehouse, plan, target, table, role, where, NULL, error);
-}
-
-Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
-                      const Totals *known, GError **error)
-{
-    return add_change(warehouse, plan, target, target->table, ROLE_ROWS, where, known, error);
-}
-
-static void guard_free(gpointer data)
-{
-    Guard *guard = data;
-    g_free(guard->comment);
-    g_free(guard->when);
-    g_free(guard);
-}
-
-GPtrArray *guards_new(void)
-{
-    return g_ptr_array_new_with_free_func(guard_free);
-}
-
-void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when)
-{
-    Guard *guard = g_new0(Guard, 1);
-    *guard = (Guard){g_strdup(comment), g_strdup(when), why};
-    g_ptr_array_add(plan->guards, guard);
-}
-
-static void task_free(gpointer data)
-{
-    Task *task = data;
-    g_free(task->name);
-    g_free(task->sql);
-    g_free(task);
-}
-
-GPtrArray *tasks_new(void)
-{
-    return g_ptr_array_new_with_free_func(task_free);
-}
-
-void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql)
-{
-    Task *task = g_new0(Task, 1);
-    *task = (Task){title, g_strdup(name), g_strdup(sql)};
-    g_ptr_array_add(plan->tasks, task);
 }

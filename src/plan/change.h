@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "plan/plan.h"
-#include "shapes/totals.h"
+#include "loads/timeline.h"
 
 typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
 
@@ -44,32 +43,9 @@ typedef struct Change {
     bool backwards;
 } Change;
 
-/* A condition under which the script stops before it changes anything. */
-typedef struct {
-    char *comment;
-    char *when;
-    const char *why; /* REFUSAL_STALE or REFUSAL_RUNNING */
-} Guard;
-
-#define REFUSAL_STALE "stale plan"
-#define REFUSAL_RUNNING "load running"
-#define REFUSAL_HAS_RUN "already run"
-#define REFUSAL_DATABASE "other database"
-#define REFUSAL_BLOCKED "blocked"
-
-/* A step that is no change of rows. */
-typedef struct {
-    const char *title;
-    char *name;
-    char *sql;
-} Task;
-
 Change *change_new(const Table *table, const Table *owner, ChangeRole role);
 void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
-
-/* An array that owns its Changes. */
-GPtrArray *changes_new(void);
 
 void change_set(Change *change, const Column *column, const char *value);
 bool change_is_update(const Change *change);
@@ -87,21 +63,3 @@ bool change_is_small(gint64 rows, const Timeline *timeline);
 const char *change_title(const Change *change);
 const char *change_role_name(ChangeRole role);
 ChangeRole change_role_named(const char *name);
-
-/*
- * Adds a change of the rows that meet `where`, and gives it a key and a name for its copy. In
- * stage 0 it also counts them. The plan owns the result.
- */
-Change *plan_add_change(Warehouse *warehouse, Plan *plan, const Target *target, const Table *table,
-                        ChangeRole role, const char *where, GError **error) MUST_CHECK;
-
-/* The same for the target's own rows. Totals that are known already spare it the count. */
-Change *plan_add_rows(Warehouse *warehouse, Plan *plan, const Target *target, const char *where,
-                      const Totals *known, GError **error) MUST_CHECK;
-
-void plan_add_guard(Plan *plan, const char *why, const char *comment, const char *when);
-void plan_add_task(Plan *plan, const char *title, const char *name, const char *sql);
-
-/* Arrays that own their Guards, and their Tasks. */
-GPtrArray *guards_new(void);
-GPtrArray *tasks_new(void);

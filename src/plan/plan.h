@@ -26,17 +26,7 @@ typedef struct {
     gint64 restored;       /* rows put back from an undo copy */
     GPtrArray *dependents; /* of Dependent */
 
-    const Load *base;   /* where the first stage leaves the table; `keeps` unless loads come back */
-    char *newest_after; /* the newest load's id once the plan has run, or NULL */
-    gint64 rows_after;
-    gint64 base_rows;
-    bool rewinds;
-    bool knows_watermark; /* `guard` has seen it, so it need not be worked out from the rows */
-    char *watermark;
-    int stage;     /* of the changes being added */
-    char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
-    char *arriving;
-    char *old_watermark; /* what the plan replaces, or NULL */
+    struct TargetWork *work; /* not for the front ends */
 } Target;
 
 /* A part of the script that reports its count when it is done. */
@@ -46,9 +36,7 @@ typedef struct {
     gint64 rows;       /* expected, or -1 */
 } Step;
 
-typedef struct Plan Plan;
-
-struct Plan {
+typedef struct Plan {
     char *id; /* the action's id, should the plan be applied */
     Request *request;
     Catalog *catalog;
@@ -62,35 +50,31 @@ struct Plan {
     char *undoes;      /* the action that an undo reverses */
     char *script;      /* whole, as shown and saved */
 
-    /* For the core and the loaders. */
-    const struct Loader *const *loaders;
-    GPtrArray *changes; /* of Change */
-    GPtrArray *guards;  /* of Guard */
-    GPtrArray *tasks;   /* of Task */
+    struct Work *work; /* not for the front ends */
+} Plan;
 
-    bool misses_rows;  /* this login may not see or lock every row, so its script is no good to
-                          another */
-    GPtrArray *before; /* batches that are committed before the work */
-    char *work;        /* the transaction, all but its commit */
-    char *commit;
-    GStrv command; /* a program to run between the record and the work */
-    GStrv environment;
-    /* Set when the warehouse's own procedure does the work, and there is no journal. */
-    /* It gets what the call returned, or how it failed. */
-    bool (*verify)(Warehouse *warehouse, const Plan *plan, const Rows *result,
-                   const GError *failure, GError **error);
-    GPtrArray *audit; /* for `verify`: the statuses in the audit table beforehand */
-};
-
-/* Reads, and changes nothing. A blocked plan is returned too. */
-Plan *plan_build(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 bool plan_is_blocked(const Plan *plan);
+
+/* ERROR_BLOCKED, with the first blocker, when there is one. */
+bool plan_refuse_blocked(const Plan *plan, GError **error) MUST_CHECK;
 
 /* What a DBA types to confirm: the table's name, "3 tables", or the command's name. */
 char *plan_confirmation(const Plan *plan, const Profile *profile);
 
 /* Compares typed text with that, apart from letter case, brackets and outer blanks. */
 bool plan_is_confirmed(const Plan *plan, const Profile *profile, const char *typed);
+
+/* For the builders of plans. */
+
+Plan *plan_new(const Warehouse *warehouse, const Request *request);
+
+/* Takes the timeline, which may be NULL. */
+Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline);
+
+void plan_add_note(Plan *plan, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Copies a table's own checks: all of them, or only those that make it no history table. */
+void plan_copy_checks(Plan *plan, const Target *target, bool all);

@@ -3,6 +3,7 @@
 #include "catalog/facts.h"
 #include "journal/copies.h"
 #include "script/replay.h"
+#include "shapes/cut.h"
 #include "sql/quote.h"
 
 /* Below this a scan costs next to nothing, and the script is better off shorter. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/change.h"
+#include "plan/plan.h"
 
 /* Chooses that way where it pays. */
 bool gather_choose(Warehouse *warehouse, const Target *target, Change *deletion, Change *reopening,

@@ -2,6 +2,7 @@
 
 #include "catalog/facts.h"
 #include "journal/copies.h"
+#include "plan/work.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -28,7 +29,7 @@ bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Chan
         return facts != NULL;
     deletion->rebuilds = true;
     deletion->kept_rows = kept;
-    Change *last = plan->changes->pdata[plan->changes->len - 1];
+    Change *last = plan->work->changes->pdata[plan->work->changes->len - 1];
     if (last->table == deletion->table && change_is_update(last) && last->rows > 0) {
         deletion->partner = last;
         last->partner = deletion;

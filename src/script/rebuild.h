@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/change.h"
+#include "plan/plan.h"
 
 /* Marks the deletion as a rebuild where that has exactly the effect of the DELETE. */
 bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,

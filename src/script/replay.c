@@ -1,7 +1,9 @@
 #include "script/replay.h"
 
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/copies.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 /* A row as it is in the table, as the copy holds it, or as the change made it of that. */
@@ -204,4 +206,12 @@ void replay_append(GString *sql, const Dialect *dialect, const Change *change, c
         if (!change->cascades_within)
             sql_append(sql, dialect, "expect", "rows", expected, NULL);
     }
+}
+
+void replay_add_reversed(Plan *plan, Change *change, int stage)
+{
+    change->backwards = !change->backwards;
+    change->stage = stage;
+    change->where = replay_match(plan->catalog->dialect, change);
+    g_ptr_array_add(plan->work->changes, change);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/change.h"
+#include "plan/plan.h"
 
 /* On alias t: the rows that it takes away or alters. NULL for one that only puts rows back. */
 char *replay_match(const Dialect *dialect, const Change *change);
@@ -26,3 +27,6 @@ void replay_append_insert(GString *sql, const Dialect *dialect, const Change *ch
 
 /* The number of rows that a change must touch, as SQL. The caller frees it. */
 char *replay_expected(const Dialect *dialect, const Change *change);
+
+/* Adds an earlier action's change again, in the other direction. The plan takes it. */
+void replay_add_reversed(Plan *plan, Change *change, int stage);

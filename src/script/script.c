@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
+#include "plan/work.h"
 #include "script/steps.h"
 #include "script/summary.h"
 #include "sql/quote.h"
 
 static void append_audit(GString *sql, const Plan *plan, AuditEvent event, const char *reason)
 {
-    for (const Loader *const *loader = plan->loaders; *loader != NULL; loader++) {
+    for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
         if ((*loader)->audit != NULL)
             (*loader)->audit(plan, event, reason, sql);
     }
@@ -30,7 +31,7 @@ static bool blocks_script(const Plan *plan)
     for (guint i = 0; i < plan->checks->len; i++) {
         const Check *check = plan->checks->pdata[i];
         if (check_blocks(check) && !g_str_equal(check->name, "read-only") &&
-            !(g_str_equal(check->name, "permission") && !plan->misses_rows))
+            !(g_str_equal(check->name, "permission") && !plan->work->misses_rows))
             return true;
     }
     return false;
@@ -101,7 +102,7 @@ static char *write_record(const Warehouse *warehouse, const Plan *plan, const ch
     refuse_if(body, dialect, REFUSAL_STALE, "is_other_format", "version", version);
     refuse_if(body, dialect, REFUSAL_HAS_RUN, "has_run", "action", action);
     /* A command runs before the work does, and cannot be taken back. */
-    if (plan->command != NULL)
+    if (plan->work->command != NULL)
         steps_append_guards(body, plan);
     sql_append(body, dialect, "hold_action", "action", action, NULL);
     append_action(body, plan, action);
@@ -134,17 +135,18 @@ static void write_batches(const Warehouse *warehouse, Plan *plan)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *action = sql_text(dialect, plan->id);
-    if (plan->verify != NULL) {
+    if (plan->work->verify != NULL) {
         GString *call = g_string_new(NULL);
         append_refusals(call, warehouse, plan);
         steps_append_guards(call, plan);
-        text_take(&plan->work, g_string_free(g_string_append(call, plan->work), FALSE));
+        text_take(&plan->work->transaction,
+                  g_string_free(g_string_append(call, plan->work->transaction), FALSE));
         return;
     }
-    g_ptr_array_add(plan->before, write_record(warehouse, plan, action));
-    plan->work = write_work(warehouse, plan, action);
+    g_ptr_array_add(plan->work->before, write_record(warehouse, plan, action));
+    plan->work->transaction = write_work(warehouse, plan, action);
     g_autofree char *commit = sql_fill(dialect, "commit", "action", action, NULL);
-    plan->commit = g_strconcat(commit, "\n", NULL);
+    plan->work->commit = g_strconcat(commit, "\n", NULL);
 }
 
 void script_write(const Warehouse *warehouse, Plan *plan)
@@ -157,14 +159,14 @@ void script_write(const Warehouse *warehouse, Plan *plan)
         GString *settings = g_string_new(NULL);
         sql_append(settings, dialect, "settings", "timeout", timeout, NULL);
         sql_append(settings, dialect, "before_script", NULL);
-        g_ptr_array_add(plan->before, g_string_free(settings, FALSE));
+        g_ptr_array_add(plan->work->before, g_string_free(settings, FALSE));
         write_batches(warehouse, plan);
         sql_append(script, dialect, "directives", "timeout", timeout, NULL);
-        for (guint i = 0; i < plan->before->len; i++)
-            append_batch(script, dialect, plan->before->pdata[i]);
-        append_batch(script, dialect, plan->work);
-        if (plan->commit != NULL)
-            append_batch(script, dialect, plan->commit);
+        for (guint i = 0; i < plan->work->before->len; i++)
+            append_batch(script, dialect, plan->work->before->pdata[i]);
+        append_batch(script, dialect, plan->work->transaction);
+        if (plan->work->commit != NULL)
+            append_batch(script, dialect, plan->work->commit);
     }
     plan->script = g_string_free(script, FALSE);
 }

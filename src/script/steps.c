@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/copies.h"
+#include "plan/work.h"
 #include "script/gather.h"
 #include "script/rebuild.h"
 #include "script/replay.h"
@@ -72,8 +73,8 @@ static int by_label(gconstpointer left, gconstpointer right)
 static GPtrArray *tables_to_lock(const Plan *plan)
 {
     GPtrArray *tables = g_ptr_array_new();
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         const Table *table = change->role <= ROLE_CHILDREN ? change->table : change->owner;
         if (!g_ptr_array_find(tables, table, NULL))
             g_ptr_array_add(tables, (gpointer)table);
@@ -103,8 +104,8 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
 
 void steps_append_guards(GString *sql, const Plan *plan)
 {
-    for (guint i = 0; i < plan->guards->len; i++) {
-        const Guard *guard = plan->guards->pdata[i];
+    for (guint i = 0; i < plan->work->guards->len; i++) {
+        const Guard *guard = plan->work->guards->pdata[i];
         sql_comment(sql, "%s", guard->comment);
         sql_append(sql, plan->catalog->dialect, "refuse", "when", guard->when, "why", guard->why,
                    NULL);
@@ -253,20 +254,20 @@ void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
 {
     Writer writer = {sql, plan, plan->catalog->dialect};
     append_locks(&writer, lock_timeout_ms);
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         (change->replay ? append_replay : append_new_change)(&writer, change);
     }
-    for (guint i = 0; i < plan->changes->len; i++)
-        append_cleanup(&writer, plan->changes->pdata[i]);
-    for (guint i = 0; i < plan->tasks->len; i++) {
-        const Task *task = plan->tasks->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++)
+        append_cleanup(&writer, plan->work->changes->pdata[i]);
+    for (guint i = 0; i < plan->work->tasks->len; i++) {
+        const Task *task = plan->work->tasks->pdata[i];
         begin_step(&writer, task->title, task->name, -1);
         g_string_append(sql, task->sql);
         end_step(&writer, "NULL");
     }
-    if (plan->command != NULL) {
-        begin_step(&writer, N_("Run the reload command"), plan->command[0], -1);
+    if (plan->work->command != NULL) {
+        begin_step(&writer, N_("Run the reload command"), plan->work->command[0], -1);
         end_step(&writer, "NULL");
     }
 }

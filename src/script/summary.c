@@ -2,7 +2,9 @@
 
 #include "base/checks.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "plan/change.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 enum { LONGEST_CONDITION = 400 };
@@ -29,8 +31,8 @@ static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, G
 
 bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; plan->undoable && i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (!change->replay && change->rows > 0 &&
             !measure(warehouse, change, &plan->copy_bytes, error))
             return false;
@@ -78,9 +80,10 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
 /* The heart of the script, which lies some way down in it. */
 static void describe_conditions(GString *script, const Plan *plan)
 {
-    for (guint i = 0; plan->targets->len == 1 && plan->verify == NULL && i < plan->changes->len;
+    for (guint i = 0;
+         plan->targets->len == 1 && plan->work->verify == NULL && i < plan->work->changes->len;
          i++) {
-        const Change *change = plan->changes->pdata[i];
+        const Change *change = plan->work->changes->pdata[i];
         if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 || change->truncate ||
             strlen(change->where) > LONGEST_CONDITION || g_str_equal(change->where, "1 = 1"))
             continue;
@@ -129,7 +132,7 @@ void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
         describe_target(lines, plan, plan->targets->pdata[i]);
     g_ptr_array_extend_and_steal(lines, plan->notes);
     plan->notes = lines;
-    if (plan->idle || plan->changes->len > 0 || plan->verify != NULL)
+    if (plan->idle || plan->work->changes->len > 0 || plan->work->verify != NULL)
         g_ptr_array_add(lines, describe_undo(plan));
     for (guint i = 0; i < plan->targets->len; i++)
         describe_dependents(lines, plan->targets->pdata[i]);

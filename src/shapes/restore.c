@@ -1,9 +1,5 @@
-/*
- * A rollback to a crossed-out load. The table goes back to where the action that removed the load
- * left it, that action is replayed backwards, and the table is rolled back to the load. If the
- * place where that action left it is crossed out too, the same happens for that load first.
- */
-#include "actions/planner.h"
+#include "shapes/restore.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -11,6 +7,8 @@
 #include "journal/crossed.h"
 #include "journal/manifest.h"
 #include "plan/boundary.h"
+#include "plan/work.h"
+#include "script/replay.h"
 #include "shapes/rewind.h"
 #include "shapes/surrogates.h"
 #include "shapes/watermark.h"
@@ -207,7 +205,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
 {
     const Leg *first = legs->pdata[0];
     const Cut cut = {.timeline = target->timeline,
-                     .kept = target->base,
+                     .kept = target->work->base,
                      .removed = target->removes,
                      .everything = first->record->base_rows == 0,
                      .listed = target->timeline->unsorted};
@@ -215,7 +213,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
         (cut.everything && !rewind_keys_to_reset(warehouse, plan, target, first, error)))
         return false;
     const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
-    if (target->base_rows != first->record->base_rows ||
+    if (target->work->base_rows != first->record->base_rows ||
         crossed_since(warehouse->actions, action, target->timeline, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "
@@ -227,7 +225,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
                                 ? cut_is_open(target->timeline, "t")
                                 : g_strdup("1 = 1");
     g_autofree char *leaves = g_strdup_printf("%s AND (%s OR %s)", open, removes, closed);
-    target->leaving = rewind_select(target, target->table->sql, leaves);
+    target->work->leaving = rewind_select(target, target->table->sql, leaves);
     add_part(outcome, target, &cut, target->table->sql, closed);
     return true;
 }
@@ -247,19 +245,20 @@ static bool count_returning(Warehouse *warehouse, Target *target, const Leg *leg
     if (copy != NULL && !warehouse_count(warehouse, copy, stays, &rows, error))
         return false;
     target->restored += rows;
-    target->rows_after += rows;
+    target->work->rows_after += rows;
     return true;
 }
 
 static void replay(Plan *plan, Target *target, Leg *leg)
 {
-    target->stage++;
+    target->work->stage++;
     for (guint i = leg->changes->len; i-- > 0;) {
         const Change *change = leg->changes->pdata[i];
         if (change->owner == target->table && change->stage == 0 && change->role != ROLE_WATERMARK)
-            undo_add_reversed(plan, g_ptr_array_steal_index(leg->changes, i), target->stage);
+            replay_add_reversed(plan, g_ptr_array_steal_index(leg->changes, i),
+                                target->work->stage);
     }
-    target->stage++;
+    target->work->stage++;
 }
 
 static bool add_legs(Warehouse *warehouse, Plan *plan, Target *target, const GPtrArray *legs,
@@ -285,16 +284,16 @@ static bool add_legs(Warehouse *warehouse, Plan *plan, Target *target, const GPt
 bool restore_target(Warehouse *warehouse, Plan *plan, Target *target, const Load *crossed,
                     bool *done, GError **error)
 {
-    g_autoptr(GPtrArray) legs = find_way(warehouse, target, crossed, &target->base);
+    g_autoptr(GPtrArray) legs = find_way(warehouse, target, crossed, &target->work->base);
     *done = legs != NULL;
     if (legs == NULL)
         return true;
     plan_copy_checks(plan, target, true);
-    boundary_keep(target, target->base);
-    rollback_check_pending(plan, target);
+    boundary_keep(target, target->work->base);
+    rewind_check_pending(plan, target);
     target->keeps = crossed;
-    target->rewinds = true;
-    text_take(&target->newest_after, g_strdup(crossed->id));
+    target->work->rewinds = true;
+    text_take(&target->work->newest_after, g_strdup(crossed->id));
     g_autoptr(GPtrArray) remaining_parts = text_list_new();
     g_autoptr(GPtrArray) current_parts = text_list_new();
     g_autoptr(GPtrArray) arriving_parts = text_list_new();
@@ -304,13 +303,14 @@ bool restore_target(Warehouse *warehouse, Plan *plan, Target *target, const Load
         return false;
     g_autofree char *remaining = text_join(remaining_parts, " UNION ALL ");
     g_autofree char *current = text_join(current_parts, " UNION ALL ");
-    target->arriving = arriving_parts->len > 0 ? text_join(arriving_parts, " UNION ALL ") : NULL;
+    target->work->arriving =
+        arriving_parts->len > 0 ? text_join(arriving_parts, " UNION ALL ") : NULL;
     /* Which version closed which is then spread over the table and the copies. */
     const bool predictable = !cut_follows_keys(target->table->layout);
     if (!predictable) {
-        g_clear_pointer(&target->leaving, g_free);
-        g_clear_pointer(&target->arriving, g_free);
+        g_clear_pointer(&target->work->leaving, g_free);
+        g_clear_pointer(&target->work->arriving, g_free);
     }
     return watermark_set(warehouse, plan, target, remaining, error) &&
-           rollback_check_result(warehouse, plan, target, predictable ? current : NULL, error);
+           rewind_check_result(warehouse, plan, target, predictable ? current : NULL, error);
 }

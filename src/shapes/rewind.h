@@ -17,3 +17,10 @@ char *rewind_select(const Target *target, const char *source, const char *where)
 
 /* On alias t: the rows that are current once the cut is made. The caller frees it. */
 char *rewind_current_after(const Cut *cut);
+
+/* Blocks while rows are pending. */
+void rewind_check_pending(Plan *plan, const Target *target);
+
+/* The checks on the result. `current` selects the rows that will be current, or is NULL. */
+bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
+                         const char *current, GError **error) MUST_CHECK;

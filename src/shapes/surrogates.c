@@ -5,6 +5,8 @@
 #include "journal/copies.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
+#include "plan/work.h"
+#include "shapes/changes.h"
 #include "sql/quote.h"
 
 /*
@@ -84,9 +86,9 @@ static bool changes_keys(const Change *change, const Target *target)
 /* Leaves out the keys that earlier stages delete, from the plan's change `first` on. */
 static void append_survivors(GString *query, const Plan *plan, const Target *target, guint first)
 {
-    for (guint i = first; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
-        if (!changes_keys(change, target) || change->replay || change->stage >= target->stage)
+    for (guint i = first; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
+        if (!changes_keys(change, target) || change->replay || change->stage >= target->work->stage)
             continue;
         g_autofree char *stays = sql_unless(change->where);
         g_string_append_printf(query, " AND %s", stays);
@@ -104,8 +106,8 @@ static Rows *read_times(Warehouse *warehouse, const Plan *plan, const Target *ta
     g_string_printf(query, "SELECT %s FROM %s AS t WHERE %s", shown, keys->table->sql, keys->where);
     append_survivors(query, plan, target, 0);
     g_string_append_printf(query, " GROUP BY %s", time);
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (change->replay && changes_keys(change, target)) {
             g_autofree char *copy = copies_of(change, warehouse->dialect);
             g_string_append_printf(query, " UNION SELECT %s FROM %s AS t WHERE 1 = 1", shown, copy);
@@ -130,7 +132,7 @@ static bool hashes_tell(Warehouse *warehouse, const Target *target, const char *
     const Layout *layout = target->table->layout;
     const Bookkeeping *keys = &layout->surrogates;
     *tell = false;
-    if (layout->key_hash == NULL || target->stage > 0)
+    if (layout->key_hash == NULL || target->work->stage > 0)
         return true;
     g_autofree char *earlier =
         split->removed_from != NULL
@@ -213,9 +215,10 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
         refuse(plan, target, doubt);
         return warehouse_tolerates(failure, error);
     }
-    if (!any && (target->stage == 0 || keys->doubt != NULL))
+    if (!any && (target->work->stage == 0 || keys->doubt != NULL))
         return true;
-    const bool by_time = target->timeline->timed && !target->timeline->by_day && target->rewinds &&
+    const bool by_time = target->timeline->timed && !target->timeline->by_day &&
+                         target->work->rewinds &&
                          ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
     if (keys->doubt != NULL || !by_time) {
         phrase_set(&doubt, N_("no time separates the loads"));
@@ -236,6 +239,5 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
     if (condition == NULL)
         return false;
     g_autofree char *where = g_strdup_printf("%s\n    AND %s", keys->where, condition);
-    return plan_add_change(warehouse, plan, target, keys->table, ROLE_SURROGATES, where, error) !=
-           NULL;
+    return changes_add(warehouse, plan, target, keys->table, ROLE_SURROGATES, where, error) != NULL;
 }

@@ -1,11 +1,12 @@
 #include "shapes/watermark.h"
 
-#include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
+#include "plan/work.h"
+#include "shapes/changes.h"
 #include "shapes/rewind.h"
 #include "sql/quote.h"
 
@@ -138,12 +139,12 @@ static bool add_change(Warehouse *warehouse, Plan *plan, const Target *target, c
     if (g_strcmp0(old, value) == 0) {
         g_autofree char *moved = g_strdup_printf("NOT EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)",
                                                  mark->table->sql, where);
-        plan_add_guard(plan, REFUSAL_STALE, "Stop if the watermark, which is right, has moved.",
-                       moved);
+        work_add_guard(plan->work, REFUSAL_STALE,
+                       "Stop if the watermark, which is right, has moved.", moved);
         return true;
     }
     Change *change =
-        plan_add_change(warehouse, plan, target, mark->table, ROLE_WATERMARK, where, error);
+        changes_add(warehouse, plan, target, mark->table, ROLE_WATERMARK, where, error);
     if (change == NULL)
         return false;
     /* Other columns of that row are the loader's to change, and no reason to refuse an undo. */
@@ -221,7 +222,7 @@ static bool set(Warehouse *warehouse, Plan *plan, Target *target, const char *re
                    mark->table->label);
         return refuse(plan, target, doubt);
     }
-    text_take(&target->old_watermark, g_strdup(rows_text(rows, 0, 0)));
+    text_take(&target->work->old_watermark, g_strdup(rows_text(rows, 0, 0)));
     if (remaining == NULL)
         return add_change(warehouse, plan, target, rows_text(rows, 0, 0), NULL, error);
     return set_to_greatest(warehouse, plan, target, remaining, cut, rows_text(rows, 0, 0), error);

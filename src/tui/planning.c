@@ -1,5 +1,6 @@
 #include "tui/planning.h"
 
+#include "actions/actions.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -14,7 +15,7 @@ typedef struct {
 
 static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 {
-    Plan *plan = plan_build(warehouse, ((Build *)job)->request, error);
+    Plan *plan = actions_plan(warehouse, ((Build *)job)->request, error);
     if (plan != NULL)
         job->draft = draft_new(plan);
     return plan != NULL;

@@ -3,6 +3,7 @@
 #include "actions/diff.h"
 #include "catalog/layout.h"
 #include "edges/edges.h"
+#include "plan/work.h"
 
 START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)
 {
@@ -102,7 +103,7 @@ START_TEST(a_row_policy_blocks_a_plan)
                  "CREATE POLICY p ON {dim.t} USING (job < 3)",
                  login);
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
-    ck_assert(plan->misses_rows);
+    ck_assert(plan->work->misses_rows);
     expect_blocker(plan->checks, "permission", "");
 }
 END_TEST

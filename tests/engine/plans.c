@@ -1,4 +1,5 @@
 /* Opening the product on a fixture, and asserting about its plans. */
+#include "actions/actions.h"
 #include "actions/apply.h"
 #include "actions/history.h"
 #include "actions/loads.h"
@@ -72,7 +73,7 @@ Timeline *fixture_timeline(Fixture *fixture, const char *table)
 Plan *fixture_plan(Fixture *fixture, const Request *request)
 {
     g_autoptr(GError) error = NULL;
-    Plan *plan = plan_build(fixture_warehouse(fixture), request, &error);
+    Plan *plan = actions_plan(fixture_warehouse(fixture), request, &error);
     ck_assert_msg(plan != NULL, "no %s plan: %.900s", action_kind_name(request->kind),
                   error->message);
     return plan;
@@ -82,7 +83,7 @@ void fixture_expect_no_plan(Fixture *fixture, const Request *request, ErrorCode 
                             const char *words)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Plan) plan = plan_build(fixture_warehouse(fixture), request, &error);
+    g_autoptr(Plan) plan = actions_plan(fixture_warehouse(fixture), request, &error);
     expect_error(error, code, words);
 }
 

@@ -1,10 +1,12 @@
 #include "faults/reading.h"
 
+#include "actions/actions.h"
 #include "actions/check.h"
 #include "actions/diff.h"
 #include "actions/history.h"
 #include "actions/loads.h"
 #include "journal/journal.h"
+#include "plan/work.h"
 
 static bool survives(Warehouse *warehouse, Reader read, gconstpointer data, Fault fault)
 {
@@ -41,7 +43,7 @@ void reading_sweep(Fixture *fixture, Reader read, gconstpointer data, FaultKind 
 /* Plans of one request differ in their ids, and in the names of the copies made from those. */
 static char *work_without_id(const Plan *plan)
 {
-    GString *work = g_string_new(plan->work);
+    GString *work = g_string_new(plan->work->transaction);
     g_autofree char *copies = g_strdup_printf("%.8s%.4s", plan->id, plan->id + 9);
     g_string_replace(work, plan->id, "ID", 0);
     g_string_replace(work, copies, "ID", 0);
@@ -51,7 +53,7 @@ static char *work_without_id(const Plan *plan)
 static bool plan_again(Warehouse *warehouse, gconstpointer data, GError **error)
 {
     const Plan *model = data;
-    g_autoptr(Plan) plan = plan_build(warehouse, model->request, error);
+    g_autoptr(Plan) plan = actions_plan(warehouse, model->request, error);
     if (plan == NULL || plan_is_blocked(plan))
         return plan != NULL;
     ck_assert_msg(!plan_is_blocked(model), "a refused query lifted a blocker");
@@ -71,7 +73,7 @@ static bool read_target(Warehouse *warehouse, const Target *target, GError **err
     g_autoptr(TableCheck) checked = check_table(warehouse, target->table, error);
     g_autoptr(GPtrArray) steps =
         checked != NULL ? loads_read_steps(warehouse, target->table, "p1", error) : NULL;
-    if (steps == NULL || (target->leaving == NULL && target->arriving == NULL))
+    if (steps == NULL || (target->work->leaving == NULL && target->work->arriving == NULL))
         return steps != NULL;
     g_autoptr(DiffPage) page = diff_read(warehouse, target, &(DiffCursor){0}, 100, error);
     return page != NULL;

@@ -2,6 +2,7 @@
 
 #include "actions/apply.h"
 #include "base/text.h"
+#include "plan/work.h"
 
 typedef struct TrialKind {
     const char *name;
@@ -97,11 +98,11 @@ void trial_learn(Trial *trial)
     injector_arm((Fault){0}, (Fault){0});
     fixture_apply(trial->fixture, plan);
     trial->calls = injector_calls();
-    trial->record_call = injector_call_of(plan->before->pdata[plan->before->len - 1]);
-    trial->commit_call = injector_call_of(plan->commit);
+    trial->record_call = injector_call_of(plan->work->before->pdata[plan->work->before->len - 1]);
+    trial->commit_call = injector_call_of(plan->work->commit);
     ck_assert(0 < trial->record_call && trial->record_call < trial->commit_call);
     trial->after = read_state(trial->fixture);
-    ck_assert(plan->command != NULL || !g_str_equal(trial->after.rows, trial->before.rows) ||
+    ck_assert(plan->work->command != NULL || !g_str_equal(trial->after.rows, trial->before.rows) ||
               !g_str_equal(trial->after.copies, trial->before.copies));
     shop_rebuild(trial->fixture);
     prepare(trial);

@@ -1,4 +1,5 @@
 /* Refilling an emptied load with the table's reload command. */
+#include "actions/actions.h"
 #include "actions/apply.h"
 #include "actions/survey.h"
 #include "workflows/suites.h"
@@ -60,7 +61,7 @@ static void try_a_second_repeat(const Progress *progress, void *data)
     g_autoptr(GError) error = NULL;
     ck_assert(!apply_plan(rival->warehouse, rival->early, NULL, NULL, &error));
     expect_error(error, ERROR_STALE, "");
-    g_autoptr(Plan) late = plan_build(rival->warehouse, rival->early->request, NULL);
+    g_autoptr(Plan) late = actions_plan(rival->warehouse, rival->early->request, NULL);
     expect_blocker(late->checks, "running-load", "Another repeat");
     rival->tried = true;
 }
@@ -71,7 +72,7 @@ START_TEST(two_repeats_never_run_at_once)
     shop_set_reload(fixture, "echo running");
     g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_REPEAT, .tables = SALE));
     g_autoptr(Warehouse) other = survey_open(&fixture->options, NULL);
-    g_autoptr(Plan) early = plan_build(other, plan->request, NULL);
+    g_autoptr(Plan) early = actions_plan(other, plan->request, NULL);
     Rival rival = {other, early, false};
     ck_assert(apply_plan(fixture->warehouse, plan, try_a_second_repeat, &rival, NULL));
     ck_assert(rival.tried);

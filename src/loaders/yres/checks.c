@@ -2,11 +2,12 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/journal.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
-#include "plan/change.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 enum { DELETED_PROCESS, DELETED_FROM, DELETED_USER, DELETED_STATUS, DELETED_TIME };
@@ -214,7 +215,8 @@ static bool guard_running_loads(Warehouse *warehouse, Plan *plan, const Target *
     const guint accepted = request_accepts(plan->request, "running-load") ? known->count : 0;
     g_autofree char *when = g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %u",
                                             log->sql, where, accepted);
-    plan_add_guard(plan, REFUSAL_RUNNING, "Stop if a load has been planned or started.", when);
+    work_add_guard(plan->work, REFUSAL_RUNNING, "Stop if a load has been planned or started.",
+                   when);
     return true;
 }
 

@@ -1,11 +1,11 @@
 /* The plan for `install`: what is missing of the bookkeeping tables and the procedures. */
-#include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
+#include "plan/work.h"
 
 #define MARK "Installed by loadrewind, edition "
 #define WORKER YRES_SCHEMA ".spLoadrewind"
@@ -31,7 +31,7 @@ static void add_table(const Installer *installer, const char *label)
     g_autoptr(GString) sql = g_string_new(NULL);
     sql_append(sql, &installer->dialect, "create_schema", "schema", schema, NULL);
     sql_append(sql, &installer->dialect, label, NULL);
-    plan_add_task(installer->plan, N_("Create the table"), label, sql->str);
+    work_add_task(installer->plan->work, N_("Create the table"), label, sql->str);
     plan_add_note(installer->plan, "Create the table %s.", label);
 }
 
@@ -89,7 +89,7 @@ static void add_procedure(const Installer *installer, const char *name, Found fo
         sql_append(sql, dialect, "refuse", "when", replaced, "why", REFUSAL_STALE, NULL);
     g_string_append_printf(sql, "EXEC (N'%s %s');\n", found == FOUND_NONE ? "CREATE" : "ALTER",
                            body->str);
-    plan_add_task(installer->plan,
+    work_add_task(installer->plan->work,
                   found == FOUND_NONE ? N_("Create the procedure") : N_("Upgrade the procedure"),
                   name, sql->str);
     plan_add_note(installer->plan, "%s the procedure %s.",

@@ -1,6 +1,7 @@
 /* --method procedures: the warehouse's own spRollback or spReset does the work. */
 #include "actions/loads.h"
-#include "actions/planner.h"
+#include "actions/reset.h"
+#include "actions/rollback.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -8,6 +9,8 @@
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
 #include "loaders/yres/yres.h"
+#include "plan/change.h"
+#include "plan/work.h"
 #include "shapes/fingerprint.h"
 #include "sql/quote.h"
 
@@ -97,7 +100,7 @@ static Rows *read_audit(Warehouse *warehouse, const Table *table, Phrase **unrea
 /* The first status that the audit has gained since the plan was made, or NULL. */
 static char *new_status(const Plan *plan, const Rows *audit)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_copy(plan->audit, NULL, NULL);
+    g_autoptr(GPtrArray) known = g_ptr_array_copy(plan->work->audit, NULL, NULL);
     g_ptr_array_set_free_func(known, NULL);
     const char *found = NULL;
     for (guint row = 0; row < audit->count; row++) {
@@ -133,8 +136,8 @@ typedef enum { TABLE_UNSEEN, TABLE_AS_BEFORE, TABLE_AS_PLANNED, TABLE_OTHERWISE 
 static bool any_left_over(Warehouse *warehouse, const Plan *plan, bool *still)
 {
     *still = false;
-    for (guint i = 0; !*still && i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; !*still && i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (change->role != ROLE_CHILDREN && change->role != ROLE_ROWS && change->rows > 0 &&
             !warehouse_any(warehouse, change->table->sql, change->where, still, NULL))
             return false;
@@ -152,8 +155,8 @@ static TableState look_at_table(Warehouse *warehouse, const Plan *plan)
         return TABLE_UNSEEN;
     const char *newest = timeline_newest(now) != NULL ? timeline_newest(now)->id : NULL;
     const Load *was = timeline_newest(target->timeline);
-    if (now->rows == target->rows_after && g_strcmp0(newest, target->newest_after) == 0 &&
-        !left_over)
+    if (now->rows == target->work->rows_after &&
+        g_strcmp0(newest, target->work->newest_after) == 0 && !left_over)
         return TABLE_AS_PLANNED;
     const bool same =
         now->rows == target->timeline->rows && g_strcmp0(newest, was != NULL ? was->id : NULL) == 0;
@@ -240,8 +243,8 @@ static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Targe
             N_("%s has rows that start in the far future, which the procedure would delete."),
             target->table->label);
     const Bookkeeping *keys = &target->table->layout->surrogates;
-    for (guint i = 0; i < plan->changes->len; i++) {
-        const Change *change = plan->changes->pdata[i];
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
         if (change->role != ROLE_SURROGATES)
             continue;
         g_autofree char *time = sql_column("t", keys->column);
@@ -267,7 +270,7 @@ static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Targe
 static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError **error)
 {
     const bool resets = plan->request->kind == ACTION_RESET;
-    if (!(resets ? reset_build : rollback_build)(warehouse, plan, NULL, error))
+    if (!(resets ? reset_build : rollback_build)(warehouse, plan, error))
         return false;
     const Target *target = plan->targets->pdata[0];
     const Layout *layout = target->table->layout;
@@ -345,14 +348,14 @@ bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
     if (audit == NULL)
         return false;
     for (guint row = 0; row < audit->count; row++)
-        text_list_add(plan->audit, "%s",
+        text_list_add(plan->work->audit, "%s",
                       rows_text(audit, row, 0) != NULL ? rows_text(audit, row, 0) : "");
     g_autofree char *call = write_call(plan, boundary, true);
     const Step step = {N_("Call the procedure"), g_strdup(procedure_of(plan)), -1};
     g_ptr_array_add(plan->steps, g_memdup2(&step, sizeof step));
     plan_add_note(plan, "The procedure %s does the work, on %s.", procedure_of(plan),
                   target->table->label);
-    plan->work = g_strconcat(work->str, call, NULL);
-    plan->verify = verify;
+    plan->work->transaction = g_strconcat(work->str, call, NULL);
+    plan->work->verify = verify;
     return true;
 }

@@ -1,0 +1,55 @@
+#include "actions/actions.h"
+
+#include "actions/backout.h"
+#include "actions/guard.h"
+#include "actions/planner.h"
+#include "actions/purge.h"
+#include "actions/repeat.h"
+#include "actions/reset.h"
+#include "actions/resnapshot.h"
+#include "actions/rollback.h"
+#include "actions/undo.h"
+#include "base/i18n.h"
+#include "plan/loader.h"
+#include "plan/work.h"
+
+typedef bool (*Builder)(Warehouse *warehouse, Plan *plan, GError **error);
+
+static bool ask_a_loader(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    const bool installs = plan->request->kind == ACTION_INSTALL;
+    for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
+        if (installs && (*loader)->install != NULL)
+            return (*loader)->install(warehouse, plan, error);
+        if (!installs && (*loader)->delegate != NULL)
+            return (*loader)->delegate(warehouse, plan, error);
+    }
+    return error_set(error, ERROR_USAGE, _("No loader has procedures."));
+}
+
+static Builder builder_for(const Request *request)
+{
+    static const Builder builders[] = {
+        [ACTION_ROLLBACK] = rollback_build, [ACTION_RESET] = reset_build,
+        [ACTION_UNDO] = undo_build,         [ACTION_PURGE] = purge_build,
+        [ACTION_BACKOUT] = backout_build,   [ACTION_PROMOTE] = guard_promote_build,
+        [ACTION_REPEAT] = repeat_build,     [ACTION_RESNAPSHOT] = resnapshot_build,
+        [ACTION_INSTALL] = ask_a_loader,
+    };
+    if (request->procedures)
+        return ask_a_loader;
+    if (request->kind == ACTION_ROLLBACK && request->run != NULL)
+        return backout_run_build;
+    return builders[request->kind];
+}
+
+Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error)
+{
+    /* Only a rollback and a reset have a procedure: other plans run our own script. */
+    Request own = *request;
+    own.procedures &= request->kind == ACTION_ROLLBACK || request->kind == ACTION_RESET;
+    g_autoptr(Plan) plan = planner_begin(warehouse, &own, error);
+    const bool built = plan != NULL && builder_for(&own)(warehouse, plan, error) &&
+                       planner_finish(warehouse, plan, error);
+    return built ? g_steal_pointer(&plan) : NULL;
+}

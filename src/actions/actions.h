@@ -1,0 +1,7 @@
+/* From a request to its plan: the list of the commands that build one. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Reads, and changes nothing. A blocked plan is returned too. */
+Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;

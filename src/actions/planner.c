@@ -1,0 +1,141 @@
+#include "actions/planner.h"
+
+#include "actions/lineage.h"
+#include "actions/loads.h"
+#include "actions/safety.h"
+#include "actions/survey.h"
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "catalog/facts.h"
+#include "catalog/layout.h"
+#include "catalog/lookup.h"
+#include "plan/change.h"
+#include "plan/work.h"
+#include "script/script.h"
+#include "script/summary.h"
+
+bool planner_check_size(guint tables, GError **error)
+{
+    return tables <= PLAN_MOST_TABLES ||
+           error_set(error, ERROR_USAGE, _("A plan takes at most %d tables, and this has %u."),
+                     PLAN_MOST_TABLES, tables);
+}
+
+bool planner_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) tables =
+        lookup_tables(warehouse, (const char *const *)plan->request->tables, error);
+    if (tables == NULL)
+        return false;
+    if (tables->len == 0)
+        return error_set(error, ERROR_USAGE, _("Name a table."));
+    if (!planner_check_size(tables->len, error))
+        return false;
+    for (guint i = 0; i < tables->len; i++) {
+        Timeline *timeline = loads_read(warehouse, tables->pdata[i], error);
+        if (timeline == NULL)
+            return false;
+        plan_add_target(plan, timeline->table, timeline);
+    }
+    return true;
+}
+
+static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table, GPtrArray *ordered,
+                  GError **error)
+{
+    gpointer target = NULL;
+    if (!g_hash_table_steal_extended(waiting, table, NULL, &target))
+        return true;
+    const Facts *facts = table->columns->len > 0 ? facts_get(warehouse, table, error) : NULL;
+    if (facts == NULL && table->columns->len > 0)
+        return false;
+    for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
+        const Reference *reference = facts->references->pdata[i];
+        if (!visit(warehouse, waiting, reference->from, ordered, error))
+            return false;
+    }
+    g_ptr_array_add(ordered, target);
+    return true;
+}
+
+static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    for (guint i = 0; i < plan->targets->len; i++) {
+        Target *target = plan->targets->pdata[i];
+        const Loader *loader = loader_of(warehouse, target->table);
+        if (target->timeline != NULL && loader->check != NULL &&
+            target->table->layout->shape != SHAPE_NONE &&
+            !loader->check(warehouse, plan, target, error))
+            return false;
+    }
+    for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
+        if ((*loader)->check_audit != NULL && !(*loader)->check_audit(warehouse, plan, error))
+            return false;
+    }
+    return true;
+}
+
+static void settle(Plan *plan)
+{
+    const Request *request = plan->request;
+    bool changes_rows = false;
+    for (guint i = 0; i < plan->work->changes->len; i++)
+        changes_rows |= ((const Change *)plan->work->changes->pdata[i])->rows != 0;
+    for (guint i = 0; i < plan->checks->len; i++) {
+        Check *check = plan->checks->pdata[i];
+        check->accepted = check->level == CHECK_BLOCKER && request_accepts(request, check->name);
+    }
+    plan->undoable = changes_rows && !request->no_undo && !request->procedures;
+    plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
+                 plan->work->verify == NULL && !plan_is_blocked(plan);
+}
+
+static bool is_utf8(const char *text)
+{
+    return text == NULL || g_utf8_validate(text, -1, NULL);
+}
+
+bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError **error)
+{
+    g_autoptr(GHashTable) waiting = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < plan->targets->len; i++) {
+        Target *target = plan->targets->pdata[i];
+        g_hash_table_insert(waiting, (gpointer)target->table, target);
+    }
+    g_autoptr(GPtrArray) ordered = g_ptr_array_new();
+    bool sound = true;
+    for (guint i = 0; sound && i < plan->targets->len; i++)
+        sound =
+            visit(warehouse, waiting, ((Target *)plan->targets->pdata[i])->table, ordered, error);
+    for (guint i = 0; sound && i < ordered->len; i++)
+        sound = build(warehouse, plan, ordered->pdata[i], error);
+    return sound;
+}
+
+Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
+{
+    if (!is_utf8(request->reason) || !is_utf8(request->user)) {
+        error_set(error, ERROR_USAGE, _("The reason and the user's name must be UTF-8 text."));
+        return NULL;
+    }
+    if (!check_names_valid((const char *const *)request->accept, error) ||
+        !survey_refresh(warehouse, error))
+        return NULL;
+    if (warehouse->journal_error != NULL && warehouse->journal_error->code == ERROR_USAGE) {
+        g_propagate_error(error, g_error_copy(warehouse->journal_error));
+        return NULL;
+    }
+    return plan_new(warehouse, request);
+}
+
+bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    if (!ask_loaders(warehouse, plan, error) || !safety_check(warehouse, plan, error) ||
+        !lineage_read(warehouse, plan, error))
+        return false;
+    settle(plan);
+    if (!summary_measure_copies(warehouse, plan, error))
+        return false;
+    script_write(warehouse, plan);
+    return true;
+}

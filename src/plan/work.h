@@ -1,0 +1,70 @@
+/*
+ * The inside of a plan: what its builders gather, and its script is made of. The front ends never
+ * look here.
+ */
+#pragma once
+
+#include "catalog/warehouse.h"
+#include "loads/load.h"
+
+/* A condition under which the script stops before it changes anything. */
+typedef struct {
+    char *comment;
+    char *when;
+    const char *why; /* REFUSAL_STALE or REFUSAL_RUNNING */
+} Guard;
+
+#define REFUSAL_STALE "stale plan"
+#define REFUSAL_RUNNING "load running"
+#define REFUSAL_HAS_RUN "already run"
+#define REFUSAL_DATABASE "other database"
+#define REFUSAL_BLOCKED "blocked"
+
+/* A step that is no change of rows. */
+typedef struct {
+    const char *title;
+    char *name;
+    char *sql;
+} Task;
+
+/* What the changes so far make of one table. The manifest records it. */
+typedef struct TargetWork {
+    bool rewinds; /* the first stage leaves the table as it was after `base`, with base_rows rows */
+    const Load *base; /* the kept load, unless loads come back */
+    gint64 base_rows;
+    char *newest_after; /* the newest load's id once the plan has run, or NULL */
+    gint64 rows_after;
+    char *old_watermark;  /* what the plan replaces, or NULL */
+    bool knows_watermark; /* the builder sets it, so it need not be worked out from the rows */
+    int stage;            /* of the changes being added */
+    char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
+    char *arriving;
+} TargetWork;
+
+struct Plan;
+
+typedef struct Work {
+    const struct Loader *const *loaders;
+    const void *context; /* the builder's own, while it builds */
+    GPtrArray *changes;  /* of Change */
+    GPtrArray *guards;   /* of Guard */
+    GPtrArray *tasks;    /* of Task */
+    GStrv command;       /* a program to run between the record and the transaction */
+    GStrv environment;
+    bool misses_rows; /* this login may not see or lock every row, so nobody may run its script */
+
+    GPtrArray *before; /* batches that are committed before the transaction */
+    char *transaction; /* all but its commit */
+    char *commit;
+    /* Set when the warehouse's own procedure does the work. It gets what the call returned. */
+    bool (*verify)(Warehouse *warehouse, const struct Plan *plan, const Rows *result,
+                   const GError *failure, GError **error);
+    GPtrArray *audit; /* for `verify`: the statuses in the audit table beforehand */
+} Work;
+
+Work *work_new(const struct Loader *const *loaders);
+void work_free(Work *work);
+void target_work_free(TargetWork *work);
+
+void work_add_guard(Work *work, const char *why, const char *comment, const char *when);
+void work_add_task(Work *work, const char *title, const char *name, const char *sql);
