@@ -10,6 +10,7 @@
 #include "plan/loader.h"
 #include "plan/work.h"
 #include "shapes/rewind.h"
+#include "shapes/shape.h"
 #include "shapes/watermark.h"
 
 static bool is_chosen(const Target *target, const Load *load)
@@ -61,14 +62,14 @@ static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target,
 
 static bool remove_chosen(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
-    const Shape shape = target->table->layout->shape;
+
     const bool newest = find_kept(target);
     if (target->removes->len == 0) {
         plan_copy_checks(plan, target, false);
         return true;
     }
     const Load *oldest = target->removes->pdata[target->removes->len - 1];
-    if (shape == SHAPE_VERSIONED && !newest) {
+    if (target->timeline->shape->chained && !newest) {
         checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
                    N_("Later loads of %s built on the versions of the load %s, so it cannot be "
                       "removed alone. Roll back instead: loadrewind rollback %s --before \"%s\""),
@@ -84,7 +85,7 @@ static bool remove_chosen(Warehouse *warehouse, Plan *plan, Target *target, GErr
 static bool choose_load(Target *target, const char *typed, GError **error)
 {
     const Timeline *timeline = target->timeline;
-    if (target->table->layout->shape == SHAPE_NONE)
+    if (!layout_has_loads(target->table->layout))
         return true;
     if (typed == NULL || text_same(typed, "pending") ||
         g_strcmp0(typed, target->table->layout->pending) == 0) {

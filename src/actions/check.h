@@ -5,13 +5,6 @@
 #include "loads/timeline.h"
 
 typedef struct {
-    /* "two-current-rows", "overlap" or "ends-before-start"; gettext() knows them. */
-    const char *kind;
-    char *load; /* the id of the load that brought it, or NULL */
-    gint64 rows;
-} Damage;
-
-typedef struct {
     Timeline *timeline; /* its checks give the verdict: exact unless one blocks */
     GPtrArray *damage;  /* of Damage, oldest load first */
     GPtrArray *indexes; /* CREATE INDEX statements that would speed a rollback up */

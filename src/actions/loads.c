@@ -2,9 +2,8 @@
 
 #include "base/i18n.h"
 #include "journal/crossed.h"
-#include "loads/marker.h"
 #include "plan/loader.h"
-#include "shapes/scan.h"
+#include "shapes/shapes.h"
 #include "shapes/watermark.h"
 
 static void add_runs_without_stamps(Timeline *timeline)
@@ -86,8 +85,11 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
         return NULL;
     const Loader *loader = loader_of(warehouse, current);
     g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, current);
-    g_autoptr(Scan) scan = scan_table(warehouse, timeline, error);
-    if (scan == NULL ||
+    const Shape *shape = shapes_find(current->layout);
+    timeline->shape = shape;
+    timeline->noun = shape->noun;
+    g_autoptr(Scan) scan = scan_new();
+    if ((shape->scan != NULL && !shape->scan(warehouse, timeline, scan, error)) ||
         (loader->read_runs != NULL && !loader->read_runs(warehouse, timeline, error)))
         return NULL;
     timeline_sort_runs(timeline);
@@ -99,8 +101,8 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
     g_ptr_array_sort(timeline->loads, newest_first);
     if (scan->pending > 0)
         add_pending(timeline, scan->pending);
-    if (current->layout->shape == SHAPE_VERSIONED && !timeline->unreadable)
-        markers_settle(timeline);
+    if (shape->settle != NULL && !timeline->unreadable)
+        shape->settle(timeline);
     if (loader->inspect != NULL && !loader->inspect(warehouse, timeline, error))
         return NULL;
     timeline_mark_unusual(timeline);

@@ -64,7 +64,7 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
         Target *target = plan->targets->pdata[i];
         const Loader *loader = loader_of(warehouse, target->table);
         if (target->timeline != NULL && loader->check != NULL &&
-            target->table->layout->shape != SHAPE_NONE &&
+            layout_has_loads(target->table->layout) &&
             !loader->check(warehouse, plan, target, error))
             return false;
     }

@@ -9,6 +9,7 @@
 #include "shapes/changes.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
+#include "shapes/shape.h"
 #include "shapes/watermark.h"
 
 static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
@@ -38,7 +39,7 @@ static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
 {
     const Timeline *timeline = target->timeline;
     plan_copy_checks(plan, target, false);
-    if (target->table->layout->shape == SHAPE_NONE)
+    if (!layout_has_loads(target->table->layout))
         return true;
     boundary_keep(target, NULL);
     rewind_check_pending(plan, target);
@@ -50,8 +51,7 @@ static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
         return false;
     if (change->rows != timeline->rows)
         return fingerprint_fail_stale(timeline, error);
-    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
-    g_autofree char *current = versioned ? cut_is_open(timeline, "t") : g_strdup("1 = 1");
+    g_autofree char *current = timeline->shape->current(timeline);
     target->work->leaving = rewind_select(target, target->table->sql, current);
     target->work->rewinds = true;
     target->deleted = change->rows;

@@ -19,7 +19,7 @@ bool resnapshot_build(Warehouse *warehouse, Plan *plan, GError **error)
         plan_copy_checks(plan, target, false);
         plan_add_note(plan, "%s: keep every row. The next load fetches everything.",
                       target->table->label);
-        if (target->table->layout->shape != SHAPE_NONE &&
+        if (layout_has_loads(target->table->layout) &&
             !watermark_set(warehouse, plan, target, NULL, error))
             return false;
     }

@@ -8,6 +8,7 @@
 #include "plan/work.h"
 #include "shapes/restore.h"
 #include "shapes/rewind.h"
+#include "shapes/shape.h"
 #include "shapes/watermark.h"
 
 static void check_removal(Plan *plan, const Target *target)
@@ -28,22 +29,21 @@ static void check_removal(Plan *plan, const Target *target)
 
 static void describe_rows(Target *target, const Cut *cut)
 {
-    const char *table = target->table->sql;
+    const Shape *shape = target->timeline->shape;
     g_autofree char *removes = cut_removes(cut, "t");
-    if (target->table->layout->shape == SHAPE_VERSIONED) {
-        g_autofree char *open = cut_is_open(target->timeline, "t");
-        g_autofree char *reopens = cut_reopens(cut, NULL);
-        text_take(&removes, g_strconcat(removes, " AND ", open, NULL));
-        target->work->arriving = rewind_select(target, table, reopens);
-    }
-    target->work->leaving = rewind_select(target, table, removes);
+    g_autofree char *current = shape->current(target->timeline);
+    g_autofree char *leaves = g_strconcat(removes, " AND ", current, NULL);
+    g_autofree char *arrives = shape->revived != NULL ? shape->revived(cut) : NULL;
+    target->work->leaving = rewind_select(target, target->table->sql, leaves);
+    target->work->arriving =
+        arrives != NULL ? rewind_select(target, target->table->sql, arrives) : NULL;
 }
 
 bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Timeline *timeline = target->timeline;
     plan_copy_checks(plan, target, true);
-    if (target->table->layout->shape == SHAPE_NONE || timeline->unreadable)
+    if (!layout_has_loads(target->table->layout) || timeline->unreadable)
         return true;
     const Cut cut = {.timeline = timeline,
                      .kept = target->keeps,
@@ -55,7 +55,7 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
               target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
     check_removal(plan, target);
     describe_rows(target, &cut);
-    g_autofree char *is_current = rewind_current_after(&cut);
+    g_autofree char *is_current = timeline->shape->current_after(&cut);
     g_autofree char *current = rewind_select(target, target->table->sql, is_current);
     return rewind_add(warehouse, plan, target, &cut, error) &&
            (target->work->knows_watermark ||
@@ -66,7 +66,7 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
 static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Load *crossed = NULL;
-    const bool usable = target->table->layout->shape != SHAPE_NONE && !target->timeline->unreadable;
+    const bool usable = layout_has_loads(target->table->layout) && !target->timeline->unreadable;
     if (usable && !boundary_resolve(plan, target, &crossed, error)) {
         /* Only the journal knows the crossed-out loads. */
         if (warehouse->journal_error != NULL && plan->request->to != NULL)

@@ -149,9 +149,8 @@ static void check_triggers(Plan *plan, const Change *change, const Facts *facts)
 
 static bool takes_rows_away(const Change *change, const Reference *reference)
 {
-    for (guint i = 0; i < change->assignments->len; i++) {
-        const Column *column = g_array_index(change->assignments, Assignment, i).column;
-        if (g_ptr_array_find(reference->parent_columns, column, NULL))
+    for (guint i = 0; i < reference->parent_columns->len; i++) {
+        if (change_sets(change, reference->parent_columns->pdata[i]))
             return true;
     }
     return change->where != NULL && (!change_is_update(change) || change_is_keyless(change));

@@ -11,6 +11,7 @@
 #include "script/replay.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
+#include "shapes/shape.h"
 
 static bool changes_rows(const Action *action)
 {
@@ -92,7 +93,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     list_loads(target, action, record);
     text_take(&target->work->newest_after, g_strdup(record->newest_before));
     target->work->rows_after = record->rows_before;
-    if (table->layout->shape == SHAPE_NONE)
+    if (!layout_has_loads(table->layout))
         return true;
     g_autofree char *when = fingerprint_differs(warehouse, timeline, error);
     if (when == NULL)
@@ -112,18 +113,19 @@ static Target *owner_of(const Plan *plan, const Change *change)
     return NULL;
 }
 
-static void describe_change(Target *target, const Change *change, const char *copy, bool simple)
+static void describe_change(Target *target, Change *change, const char *copy, bool simple)
 {
-    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
+    change_set_titles(change, target->timeline->shape->titles);
     const bool update = change_is_update(change);
-    if (update && versioned)
+    const bool reopens = change_sets(change, target->table->layout->valid_to);
+    if (reopens)
         *(change->backwards ? &target->closed : &target->reopened) += change->rows;
     else if (!update)
         *(change->backwards ? &target->restored : &target->deleted) += change->rows;
-    if (!simple || (update && !versioned))
+    if (!simple || update != reopens)
         return;
     g_autofree char *current =
-        versioned && !update ? cut_is_open(target->timeline, "t") : g_strdup("1 = 1");
+        update ? g_strdup("1 = 1") : target->timeline->shape->current(target->timeline);
     text_take(change->backwards != update ? &target->work->arriving : &target->work->leaving,
               rewind_select(target, copy, current));
 }
@@ -145,7 +147,7 @@ static bool inspect_change(Warehouse *warehouse, Plan *plan, Change *change, GHa
         refuse_changed(plan, change->table->label);
     change->stage = comparable ? 0 : 1;
     Target *target = owner_of(plan, change);
-    if (change->role == ROLE_ROWS && target != NULL)
+    if (change->role == ROLE_ROWS && target != NULL && layout_has_loads(target->table->layout))
         describe_change(target, change, copy, simple);
     return true;
 }

@@ -11,7 +11,7 @@ static void child_free(gpointer data)
     g_free(child);
 }
 
-Layout *layout_new(Shape shape, const char *loader)
+Layout *layout_new(ShapeKind shape, const char *loader)
 {
     Layout *layout = g_new0(Layout, 1);
     layout->shape = shape;
@@ -73,6 +73,11 @@ Child *layout_add_child(GPtrArray *children, const Table *table, const Column *c
     *child = (Child){table, column, parent_column, g_ptr_array_new_with_free_func(child_free)};
     g_ptr_array_add(children, child);
     return child;
+}
+
+bool layout_has_loads(const Layout *layout)
+{
+    return layout->shape != SHAPE_NONE;
 }
 
 const Column *layout_stamp_column(const Layout *layout)

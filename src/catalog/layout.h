@@ -9,7 +9,7 @@ typedef enum {
     SHAPE_NONE, /* listed, but with nothing to roll back: `checks` says why */
     SHAPE_VERSIONED,
     SHAPE_BATCH,
-} Shape;
+} ShapeKind;
 
 /* The rows of a shared bookkeeping table that belong to one history table. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 } Child;
 
 typedef struct Layout {
-    Shape shape;
+    ShapeKind shape;
     const char *loader; /* its name; NULL when only a rule describes the table */
     const Rule *rule;
     char *load_type;   /* the loader's word for how it fills the table, or NULL */
@@ -63,7 +63,7 @@ typedef struct Layout {
     GPtrArray *children;          /* of Child */
 } Layout;
 
-Layout *layout_new(Shape shape, const char *loader);
+Layout *layout_new(ShapeKind shape, const char *loader);
 void layout_free(Layout *layout);
 
 /* No loader has claimed it, as a history table or as its own bookkeeping. */
@@ -77,6 +77,9 @@ void bookkeeping_clear(Bookkeeping *bookkeeping);
 /* Appends a Child, whose own children start empty. */
 Child *layout_add_child(GPtrArray *children, const Table *table, const Column *column,
                         const Column *parent_column);
+
+/* False for a table that is listed, and has nothing to roll back. */
+bool layout_has_loads(const Layout *layout);
 
 /* The column that says which load wrote a row. */
 const Column *layout_stamp_column(const Layout *layout);

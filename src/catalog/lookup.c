@@ -214,7 +214,7 @@ static bool add_matches(const Warehouse *warehouse, const char *pattern, GPtrArr
         const char *home = warehouse->options.branch != NULL
                                ? lookup_home_schema(warehouse->options.profile, table->schema)
                                : table->schema;
-        if (table->layout->shape != SHAPE_NONE && text_matches(name, table->name) &&
+        if (layout_has_loads(table->layout) && text_matches(name, table->name) &&
             (schema == NULL || text_matches(schema, table->schema) || text_matches(schema, home))) {
             add_once(tables, table);
             any = true;

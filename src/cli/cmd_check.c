@@ -2,11 +2,11 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/output.h"
 #include "cli/report.h"
+#include "shapes/shape.h"
 
 typedef struct {
     Context *context;
@@ -18,7 +18,7 @@ typedef struct {
 
 static bool is_exact(const TableCheck *checked)
 {
-    return checked->timeline->table->layout->shape != SHAPE_NONE &&
+    return layout_has_loads(checked->timeline->table->layout) &&
            checks_first_blocker(checked->timeline->checks) == NULL;
 }
 
@@ -54,15 +54,15 @@ static void print_damage(const Damage *damage)
 static void print_check(const TableCheck *checked, bool in_full)
 {
     const Table *table = checked->timeline->table;
-    const char *otherwise = table->layout->shape == SHAPE_NONE ? _("nothing to roll back")
-                                                               : _("cannot be rolled back exactly");
+    const char *otherwise = !layout_has_loads(table->layout) ? _("nothing to roll back")
+                                                             : _("cannot be rolled back exactly");
     output_line("%s (%s, %s): %s", table->label, layout_name(table->layout),
                 layout_shape_name(table->layout),
                 is_exact(checked) ? _("can be rolled back exactly") : otherwise);
     output_checks(checked->timeline->checks, output_line, "  ");
     for (guint i = 0; i < checked->damage->len; i++)
         print_damage(checked->damage->pdata[i]);
-    if (!in_full || table->layout->shape == SHAPE_NONE)
+    if (!in_full || !layout_has_loads(table->layout))
         return;
     g_autofree char *settings = layout_describe(table->layout);
     output_line("  %s", _("Read as:"));

@@ -1,7 +1,6 @@
 #include "actions/loads.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"
@@ -97,8 +96,7 @@ static void add_row(Listing *listing, const Timeline *timeline, const Load *load
     listing_add(listing, load->run != NULL ? load->run->type : NULL);
     listing_take(listing, took >= 0 ? text_duration(took) : NULL);
     listing_add_count(listing, load->inserted);
-    listing_add_count(listing,
-                      timeline->table->layout->shape == SHAPE_VERSIONED ? load->closed : -1);
+    listing_add_count(listing, timeline->closes ? load->closed : -1);
     listing_take(listing, bar(load_size(load), most));
     listing_take(listing, note(load));
 }

@@ -39,7 +39,7 @@ static void add_item(json_t *array, const Table *table, const Timeline *timeline
 static const char *note(const Timeline *timeline)
 {
     const Check *blocker = checks_first_blocker(timeline->checks);
-    if (timeline->table->layout->shape == SHAPE_NONE)
+    if (!layout_has_loads(timeline->table->layout))
         return _("nothing to roll back");
     if (blocker != NULL)
         return blocker->name;
@@ -51,7 +51,7 @@ static void add_row(Listing *listing, const Table *table, const Timeline *timeli
 {
     const Load *last = timeline != NULL ? timeline->last : NULL;
     const char *when = last != NULL ? last->time : NULL;
-    const bool has_rows = timeline != NULL && table->layout->shape != SHAPE_NONE;
+    const bool has_rows = timeline != NULL && layout_has_loads(table->layout);
     listing_add(listing, table->label);
     listing_add(listing, table->layout != NULL ? layout_name(table->layout) : NULL);
     listing_add(listing, when == NULL && last != NULL ? last->id : when);

@@ -41,7 +41,7 @@ static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Table *table = timeline->table;
     const Layout *layout = table->layout;
-    if (layout->shape != SHAPE_VERSIONED || layout->loaded_at != NULL || timeline->rows == 0)
+    if (!layout_has_loads(layout) || layout->loaded_at != NULL || timeline->rows == 0)
         return true;
     g_autofree char *real = is_no_tombstone(warehouse->dialect, table);
     g_autofree char *start = sql_column("t", layout->valid_from);

@@ -166,11 +166,10 @@ static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
         Run *run = run_new();
         run->id = g_strdup(rows_text(rows, row, 0));
         run->group = g_strdup(run->id);
-        run->stamp = timeline->table->layout->shape == SHAPE_BATCH ? g_strdup(run->id) : NULL;
+        run->stamp = timeline->by_value ? g_strdup(run->id) : NULL;
         run->status = rows_number(rows, row, 1) == 0 ? STATUS_SUCCEEDED : STATUS_FAILED;
         /* The stamp is the id rounded to a microsecond, up or down. */
-        run->started =
-            moment_add(started, timeline->table->layout->shape == SHAPE_BATCH ? 0 : -1000);
+        run->started = moment_add(started, timeline->by_value ? 0 : -1000);
         run->has_finished = moment_parse(rows_text(rows, row, 2), &run->finished);
         g_ptr_array_add(timeline->runs, run);
     }

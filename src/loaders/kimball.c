@@ -92,7 +92,7 @@ static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, Timeline *timeline,
                     GError **error G_GNUC_UNUSED)
 {
     const Layout *layout = timeline->table->layout;
-    if (layout->shape == SHAPE_VERSIONED && layout->rule == NULL)
+    if (layout_has_loads(layout) && layout->rule == NULL)
         checks_add(timeline->checks, CHECK_WARNING, "guessed-layout",
                    N_("%s was recognised by its column names alone. The rollback is exact only if "
                       "%s is the time of the load, and no column is overwritten in place. A rule "

@@ -107,7 +107,7 @@ static const Run *run_by_value(const Timeline *timeline, const char *value)
 const Run *timeline_run_at(const Timeline *timeline, Moment at, const char *value)
 {
     enum { NEIGHBOURS = 4 };
-    if (timeline->table->layout->shape == SHAPE_BATCH)
+    if (timeline->by_value)
         return run_by_value(timeline, value);
     const Moment reach = moment_add(at, timeline->by_day ? NANOS_PER_DAY - 1 : 0);
     guint after = 0;

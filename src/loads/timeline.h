@@ -21,14 +21,18 @@ typedef struct {
 typedef struct {
     Catalog *catalog;
     const Table *table;
-    GPtrArray *loads;  /* of Load, newest first */
-    GPtrArray *runs;   /* of Run, oldest first */
-    GPtrArray *checks; /* of Check: what blocks or warns whatever the target */
+    const struct Shape *shape; /* see shapes/shape.h */
+    const char *noun;          /* for one of its rows, in a script: "version" */
+    GPtrArray *loads;          /* of Load, newest first */
+    GPtrArray *runs;           /* of Run, oldest first */
+    GPtrArray *checks;         /* of Check: what blocks or warns whatever the target */
     gint64 rows;
     Status status;    /* of the table: its newest load's or run's, or STATUS_QUEUED */
     const Load *last; /* the newest load that is not undone, or NULL */
 
-    bool timed; /* stamps are times, not batch numbers */
+    bool closes;   /* a load closes rows, as well as adding some */
+    bool by_value; /* a load is one stored value, by which a log and a user name it */
+    bool timed;    /* stamps are times, not batch numbers */
     bool zoned;
     bool by_day;     /* stamps hold no time of day */
     bool unsorted;   /* the engine's order of the stamps is not the loads' order */

@@ -2,7 +2,6 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 
 enum { MOST_CANDIDATES = 8 };
 
@@ -121,7 +120,7 @@ bool typed_resolve(const Timeline *timeline, const char *text, Typed *typed, GEr
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     *typed = (Typed){.load = timeline_find(timeline, trimmed)};
-    if (typed->load == NULL && timeline->table->layout->shape == SHAPE_BATCH)
+    if (typed->load == NULL && timeline->by_value)
         typed->load = find_by_number(timeline, trimmed);
     if (typed->load != NULL)
         return true;

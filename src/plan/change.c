@@ -1,7 +1,6 @@
 #include "plan/change.h"
 
 #include "base/i18n.h"
-#include "catalog/layout.h"
 
 enum { SMALL_SHARE = 5 };
 
@@ -9,6 +8,14 @@ static const char *const role_names[] = {[ROLE_ROWS] = "rows",
                                          [ROLE_CHILDREN] = "children",
                                          [ROLE_SURROGATES] = "surrogates",
                                          [ROLE_WATERMARK] = "watermark"};
+
+static const RowTitles role_titles[] = {
+    [ROLE_ROWS] = {{N_("Delete rows"), N_("Put rows back")},
+                   {N_("Promote pending rows"), N_("Mark rows pending again")}},
+    [ROLE_CHILDREN] = {{N_("Delete child rows"), N_("Put child rows back")}},
+    [ROLE_SURROGATES] = {{N_("Delete surrogate keys"), N_("Put surrogate keys back")}},
+    [ROLE_WATERMARK] = {.update = {N_("Set the watermark"), N_("Set the watermark")}},
+};
 
 static void assignment_clear(gpointer data)
 {
@@ -21,6 +28,7 @@ Change *change_new(const Table *table, const Table *owner, ChangeRole role)
     change->table = table;
     change->owner = owner;
     change->role = role;
+    change->titles = &role_titles[role];
     change->rows = -1;
     change->assignments = g_array_new(FALSE, FALSE, sizeof(Assignment));
     g_array_set_clear_func(change->assignments, assignment_clear);
@@ -52,6 +60,15 @@ void change_set(Change *change, const Column *column, const char *value)
     g_array_append_val(change->assignments, assignment);
 }
 
+bool change_sets(const Change *change, const Column *column)
+{
+    for (guint i = 0; i < change->assignments->len; i++) {
+        if (g_array_index(change->assignments, Assignment, i).column == column)
+            return true;
+    }
+    return false;
+}
+
 bool change_is_update(const Change *change)
 {
     return change->assignments->len > 0;
@@ -79,33 +96,20 @@ const char *change_verbs(const Change *change)
     return is_insert(change) ? "INSERT" : "DELETE";
 }
 
-static const char *rows_title(const Change *change)
+void change_set_titles(Change *change, const RowTitles *titles)
 {
-    const Layout *layout = change->table->layout;
-    const bool versioned = layout != NULL && layout->shape == SHAPE_VERSIONED;
-    if (change->truncate)
-        return N_("Empty the table");
-    if (change_is_update(change) && versioned)
-        return change->backwards ? N_("Close versions again") : N_("Reopen versions");
-    if (change_is_update(change))
-        return change->backwards ? N_("Mark rows pending again") : N_("Promote pending rows");
-    if (versioned)
-        return change->backwards ? N_("Put versions back") : N_("Delete versions");
-    return change->backwards ? N_("Put rows back") : N_("Delete rows");
+    if (titles != NULL && change->role == ROLE_ROWS)
+        change->titles = titles;
 }
 
 const char *change_title(const Change *change)
 {
-    switch (change->role) {
-    case ROLE_CHILDREN:
-        return change->backwards ? N_("Put child rows back") : N_("Delete child rows");
-    case ROLE_SURROGATES:
-        return change->backwards ? N_("Put surrogate keys back") : N_("Delete surrogate keys");
-    case ROLE_WATERMARK:
-        return N_("Set the watermark");
-    default:
-        return rows_title(change);
-    }
+    if (change->truncate)
+        return N_("Empty the table");
+    const RowTitles *titles = change->titles;
+    const bool updates =
+        titles->deletion[0] == NULL || (change_is_update(change) && titles->update[0] != NULL);
+    return (updates ? titles->update : titles->deletion)[change->backwards];
 }
 
 const char *change_role_name(ChangeRole role)

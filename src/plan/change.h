@@ -13,10 +13,17 @@ typedef struct {
     char *value;
 } Assignment;
 
+/* What a script calls a change: forwards, and backwards. gettext() knows them. */
+typedef struct {
+    const char *deletion[2];
+    const char *update[2];
+} RowTitles;
+
 typedef struct Change {
     const Table *table;
     const Table *owner; /* the plan's table that it is made for */
     ChangeRole role;
+    const RowTitles *titles;
     int stage;   /* 0 works on the table as it is now; later ones on what earlier ones leave */
     gint64 rows; /* -1 when only running it will tell */
     GArray *assignments; /* of Assignment; empty for a delete */
@@ -48,7 +55,11 @@ void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 
 void change_set(Change *change, const Column *column, const char *value);
+bool change_sets(const Change *change, const Column *column);
 bool change_is_update(const Change *change);
+
+/* A shape's titles, which may be NULL, go for the table's own rows. */
+void change_set_titles(Change *change, const RowTitles *titles);
 
 /* The SQL verbs that it runs, for rights and triggers: "DELETE", "DELETE INSERT". */
 const char *change_verbs(const Change *change);

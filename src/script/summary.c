@@ -2,7 +2,6 @@
 
 #include "base/checks.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "plan/change.h"
 #include "plan/work.h"
 #include "sql/quote.h"
@@ -52,8 +51,7 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
     if (target->timeline == NULL || (kind != ACTION_ROLLBACK && kind != ACTION_RESET &&
                                      kind != ACTION_UNDO && kind != ACTION_BACKOUT))
         return;
-    const bool versioned = target->table->layout->shape == SHAPE_VERSIONED;
-    const char *noun = versioned ? "version" : "row";
+    const char *noun = target->timeline->noun;
     GString *loads = g_string_new(target->table->label);
     if (target->keeps != NULL)
         g_string_append_printf(loads, ": keep the load %s.", target->keeps->id);
@@ -67,7 +65,7 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
     g_autoptr(GString) rows = g_string_new(NULL);
     if (target->deleted > 0 || kind != ACTION_UNDO)
         add_count(rows, "Delete", target->deleted, noun);
-    if (target->reopened > 0 || (versioned && kind == ACTION_ROLLBACK))
+    if (target->reopened > 0 || (target->timeline->closes && kind == ACTION_ROLLBACK))
         add_count(rows, "Reopen", target->reopened, noun);
     if (target->closed > 0)
         add_count(rows, "Close", target->closed, noun);

@@ -1,9 +1,8 @@
-/* The loads of an append-only table are the values of its load column. */
+/* Batch tables: rows are only added, and the values of one column are the loads. */
 #include "base/checks.h"
 #include "base/i18n.h"
-#include "catalog/layout.h"
 #include "shapes/groups.h"
-#include "shapes/scan.h"
+#include "shapes/shape.h"
 
 static bool is_pending(const Layout *layout, const char *value)
 {
@@ -102,13 +101,14 @@ static void add_tally(Scan *scan, const Rows *rows, guint row)
                    moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
 }
 
-bool scan_batch(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
+static bool scan_values(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
     const Layout *layout = timeline->table->layout;
     Grouping grouping = {{[GROUP_STAMP] = layout->load,
                           [GROUP_RUN] = layout->run,
                           [GROUP_CYCLE] = layout->cycle,
                           [GROUP_LEAST] = layout->loaded_at}};
+    timeline->by_value = true;
     grouping_add_peaks(&grouping, warehouse->dialect, timeline->table);
     timeline->groups = groups_read(warehouse, timeline->table, &grouping, "1 = 1", error);
     const Rows *rows = timeline->groups;
@@ -131,3 +131,16 @@ bool scan_batch(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **e
     order_tallies(timeline, scan);
     return true;
 }
+
+static char *current(const Timeline *timeline G_GNUC_UNUSED)
+{
+    return g_strdup("1 = 1");
+}
+
+static char *current_after(const Cut *cut)
+{
+    return cut_keeps(cut, "t");
+}
+
+const Shape shape_batch = {
+    .noun = "row", .scan = scan_values, .current = current, .current_after = current_after};

@@ -4,6 +4,7 @@
 #include "journal/copies.h"
 #include "plan/work.h"
 #include "shapes/fingerprint.h"
+#include "shapes/shape.h"
 
 static bool count_rows(Warehouse *warehouse, const Target *target, Change *change,
                        const Totals *known, GError **error)
@@ -32,6 +33,7 @@ static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target
     g_ptr_array_add(plan->work->changes, change);
     g_autofree char *prefix = copies_prefix(plan->id);
     change->copy = g_strdup_printf("%s%u", prefix, plan->work->changes->len);
+    change_set_titles(change, target->timeline->shape->titles);
     change->where = g_strdup(where);
     change->stage = role == ROLE_WATERMARK ? 0 : target->work->stage;
     g_ptr_array_extend(change->key, facts->key, NULL, NULL);

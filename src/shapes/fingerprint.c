@@ -28,7 +28,7 @@ static GArray *choose_measures(const Timeline *timeline, const Totals *totals)
 {
     const Layout *layout = timeline->table->layout;
     const Load *newest = timeline_newest(timeline);
-    const bool versioned = layout->shape == SHAPE_VERSIONED;
+    const bool versioned = timeline->closes;
     GArray *measures = g_array_new(FALSE, FALSE, sizeof(Measure));
     g_array_set_clear_func(measures, measure_clear);
     if (!timeline->unsorted && !timeline->unreadable && newest != NULL) {

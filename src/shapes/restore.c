@@ -10,6 +10,7 @@
 #include "plan/work.h"
 #include "script/replay.h"
 #include "shapes/rewind.h"
+#include "shapes/shape.h"
 #include "shapes/surrogates.h"
 #include "shapes/watermark.h"
 #include "sql/quote.h"
@@ -148,13 +149,13 @@ static void add_part(Outcome *outcome, const Target *target, const Cut *cut, con
                      const char *closed)
 {
     g_autofree char *keeps = cut_keeps(cut, "t");
-    g_autofree char *after = rewind_current_after(cut);
+    g_autofree char *after = target->timeline->shape->current_after(cut);
     g_autofree char *current = g_strdup_printf("%s AND NOT %s", after, closed);
     g_ptr_array_add(outcome->remaining, rewind_select(target, source, keeps));
     g_ptr_array_add(outcome->current, rewind_select(target, source, current));
     if (cut->unseen) {
         g_ptr_array_add(outcome->arriving, rewind_select(target, source, current));
-    } else if (target->table->layout->shape == SHAPE_VERSIONED) {
+    } else if (target->timeline->closes) {
         g_autofree char *was_closed = cut_is_closed(target->timeline, "t");
         g_autofree char *arrives = g_strconcat(current, " AND ", was_closed, NULL);
         g_ptr_array_add(outcome->arriving, rewind_select(target, source, arrives));
@@ -221,9 +222,7 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
                    target->table->label, first->load->id);
     g_autofree char *closed = closed_again(target, legs, 0);
     g_autofree char *removes = cut_removes(&cut, "t");
-    g_autofree char *open = target->table->layout->shape == SHAPE_VERSIONED
-                                ? cut_is_open(target->timeline, "t")
-                                : g_strdup("1 = 1");
+    g_autofree char *open = target->timeline->shape->current(target->timeline);
     g_autofree char *leaves = g_strdup_printf("%s AND (%s OR %s)", open, removes, closed);
     target->work->leaving = rewind_select(target, target->table->sql, leaves);
     add_part(outcome, target, &cut, target->table->sql, closed);
@@ -253,7 +252,8 @@ static void replay(Plan *plan, Target *target, Leg *leg)
 {
     target->work->stage++;
     for (guint i = leg->changes->len; i-- > 0;) {
-        const Change *change = leg->changes->pdata[i];
+        Change *change = leg->changes->pdata[i];
+        change_set_titles(change, target->timeline->shape->titles);
         if (change->owner == target->table && change->stage == 0 && change->role != ROLE_WATERMARK)
             replay_add_reversed(plan, g_ptr_array_steal_index(leg->changes, i),
                                 target->work->stage);

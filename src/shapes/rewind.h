@@ -15,9 +15,6 @@ bool rewind_children(Warehouse *warehouse, Plan *plan, const Target *target, con
 /* SELECT of the table's stored columns from source. The caller frees it. */
 char *rewind_select(const Target *target, const char *source, const char *where);
 
-/* On alias t: the rows that are current once the cut is made. The caller frees it. */
-char *rewind_current_after(const Cut *cut);
-
 /* Blocks while rows are pending. */
 void rewind_check_pending(Plan *plan, const Target *target);
 

@@ -13,6 +13,14 @@ static void tally_clear(gpointer data)
     g_free(tally->cycle);
 }
 
+Scan *scan_new(void)
+{
+    Scan *scan = g_new0(Scan, 1);
+    scan->tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    g_array_set_clear_func(scan->tallies, tally_clear);
+    return scan;
+}
+
 void scan_free(Scan *scan)
 {
     g_array_unref(scan->tallies);
@@ -67,19 +75,6 @@ int scan_compare(gconstpointer left, gconstpointer right)
     return order != 0 ? order : g_strcmp0(one->text, other->text);
 }
 
-Scan *scan_table(Warehouse *warehouse, Timeline *timeline, GError **error)
-{
-    g_autoptr(Scan) scan = g_new0(Scan, 1);
-    scan->tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
-    g_array_set_clear_func(scan->tallies, tally_clear);
-    const Shape shape = timeline->table->layout->shape;
-    if (shape == SHAPE_VERSIONED && !scan_versioned(warehouse, timeline, scan, error))
-        return NULL;
-    if (shape == SHAPE_BATCH && !scan_batch(warehouse, timeline, scan, error))
-        return NULL;
-    return g_steal_pointer(&scan);
-}
-
 static char *tally_id(const Timeline *timeline, const Tally *tally, const char *model)
 {
     const Layout *layout = timeline->table->layout;
@@ -120,7 +115,7 @@ static void absorb(const Timeline *timeline, Load *load, const Tally *tally)
 static bool belongs_to(const Timeline *timeline, const Load *load, const Tally *tally,
                        const Run *run)
 {
-    if (timeline->table->layout->shape == SHAPE_BATCH)
+    if (timeline->by_value)
         return g_str_equal(load->id, tally->text);
     /* A run that never finished has no window: only its first stamp is known to be its own. */
     return moment_compare(load->order, tally->at) == 0 ||

@@ -1,7 +1,6 @@
 /* Reads a table's stamps, grouped by the server. */
 #pragma once
 
-#include "catalog/warehouse.h"
 #include "loads/timeline.h"
 
 /* The rows that share one stored stamp. */
@@ -23,16 +22,11 @@ typedef struct {
     gint64 pending;  /* rows with the pending marker */
 } Scan;
 
-/* Also fills the timeline's row count, markers, inversions, flags and checks on the stamps. */
-Scan *scan_table(Warehouse *warehouse, Timeline *timeline, GError **error) MUST_CHECK;
+Scan *scan_new(void);
 void scan_free(Scan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 
-/* For the two shapes' own files. */
 Tally *scan_add(Scan *scan, const char *text, Moment at);
-bool scan_versioned(Warehouse *warehouse, Timeline *timeline, Scan *scan,
-                    GError **error) MUST_CHECK;
-bool scan_batch(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error) MUST_CHECK;
 
 /* Blocks when the starts (or the ends) are spelled in ways that do not sort as times do. */
 void scan_check_spelling(Timeline *timeline, const Scan *scan, const Column *column, bool ends);

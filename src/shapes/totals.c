@@ -17,8 +17,7 @@ static Walk walk_for(const Cut *cut)
     const char *kept = cut->kept != NULL ? cut->kept->last_start : NULL;
     const bool plain = !timeline->unsorted && !timeline->unreadable && !timeline->has_ghosts &&
                        !timeline->has_undated && timeline_pending(timeline) == NULL &&
-                       (layout->shape == SHAPE_BATCH || cut_opens_far(layout)) &&
-                       !(layout->shape == SHAPE_VERSIONED && cut_follows_keys(layout));
+                       (!timeline->closes || (cut_opens_far(layout) && !cut_follows_keys(layout)));
     return (Walk){timeline, timeline->groups, kept,
                   plain && kept != NULL && !cut->listed && !cut->unseen && !cut->everything};
 }

@@ -1,9 +1,9 @@
 /* What is shown beside a plan: suggested rules, damage, rows, and the words to confirm with. */
 #include "actions/check.h"
 #include "actions/diff.h"
-#include "catalog/layout.h"
 #include "edges/edges.h"
 #include "plan/work.h"
+#include "shapes/shape.h"
 
 START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)
 {

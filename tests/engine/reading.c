@@ -3,6 +3,7 @@
 #include "actions/diff.h"
 #include "engine/sample.h"
 #include "engine/suites.h"
+#include "shapes/shape.h"
 
 enum { NAME_COLUMN = 2 };
 

@@ -13,7 +13,7 @@ static void add_load(GPtrArray *loads, const char *id, const char *time)
     g_ptr_array_add(loads, load);
 }
 
-static void resolve(const char *text, Shape shape, bool by_day)
+static void resolve(const char *text, ShapeKind shape, bool by_day)
 {
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func((GDestroyNotify)load_free);
     add_load(loads, "2024-04-03 02:00:00.5", "2024-04-03 02:00:00.5");

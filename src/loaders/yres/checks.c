@@ -130,8 +130,7 @@ static bool borrow_marker(Warehouse *warehouse, Timeline *timeline, GError **err
     guint asked = 0;
     for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < timeline->catalog->listed->len; i++) {
         const Table *other = timeline->catalog->listed->pdata[i];
-        if (other == timeline->table || !yres_owns(other) ||
-            other->layout->shape != SHAPE_VERSIONED)
+        if (other == timeline->table || !yres_owns(other) || !layout_has_loads(other->layout))
             continue;
         asked++;
         g_autofree char *end = sql_shown(warehouse->dialect, "t", other->layout->valid_to);

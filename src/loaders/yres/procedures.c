@@ -276,7 +276,7 @@ static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError 
     const Layout *layout = target->table->layout;
     if (plan->targets->len > 1)
         return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
-    if (!yres_owns(target->table) || layout->shape != SHAPE_VERSIONED)
+    if (!yres_owns(target->table) || !layout_has_loads(layout))
         return error_set(error, ERROR_USAGE,
                          _("The procedures are for Yres history tables, and %s is none."),
                          target->table->label);

@@ -239,7 +239,7 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
     for (guint i = 0; i < tables->len; i++) {
         Table *table = tables->pdata[i];
         const bool retired = field(entry, ACTIVE) != NULL && is_off(field(entry, ACTIVE));
-        if (table->layout->shape == SHAPE_NONE || (retired && table->layout->load_type != NULL))
+        if (!layout_has_loads(table->layout) || (retired && table->layout->load_type != NULL))
             continue;
         text_take(&table->layout->load_type,
                   g_strdup(field(entry, LOAD_TYPE) != NULL ? field(entry, LOAD_TYPE) : ""));

@@ -1,6 +1,7 @@
 /* Finds ends that lie a fixed step before the next start, where no rule says so. */
 #pragma once
 
+#include "catalog/warehouse.h"
 #include "shapes/scan.h"
 
 /* The scan's tallies are sorted, and its ends are still as stored. */

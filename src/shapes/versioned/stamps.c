@@ -1,4 +1,5 @@
-/* The loads of a versioned table are its starts and its ends, as a load may only close rows. */
+#include "shapes/versioned/stamps.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "loads/marker.h"
@@ -261,10 +262,10 @@ static bool check_null_keys(Warehouse *warehouse, Timeline *timeline, GError **e
     return true;
 }
 
-bool scan_versioned(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
+bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    timeline->timed = true;
+    timeline->timed = timeline->closes = true;
     timeline->groups = groups_read_starts_and_ends(warehouse, timeline->table, error);
     if (timeline->groups == NULL)
         return false;

@@ -87,7 +87,7 @@ static void write_run(Page *page, const Run *run)
     write_facts(page, _("Logged rows:"), facts);
 }
 
-static void write_load(Page *page, const Layout *layout, const Load *load)
+static void write_load(Page *page, const Timeline *timeline, const Load *load)
 {
     if (load->undone) {
         g_autofree char *who = load->removed_by != NULL
@@ -110,7 +110,7 @@ static void write_load(Page *page, const Layout *layout, const Load *load)
         write_run(page, load->run);
     g_autoptr(GPtrArray) facts = text_list_new();
     add_count(facts, _("new"), load->inserted);
-    if (layout->shape == SHAPE_VERSIONED)
+    if (timeline->closes)
         add_count(facts, _("closed"), load->closed);
     add_fact(facts, _("run"), load_run_name(load));
     add_fact(facts, _("cycle"), load->cycle);
@@ -134,7 +134,7 @@ static void fill(const Console *console, Page *page)
             write_table(page, entry);
         return;
     }
-    write_load(page, entry->table->layout, load);
+    write_load(page, entry->timeline, load);
     if (!opened)
         return;
     const char *no_steps = _("No steps are logged for this load.");

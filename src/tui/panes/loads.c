@@ -1,7 +1,6 @@
 /* The loads of the selected table. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
 #include "tui/widgets/chart.h"
@@ -97,7 +96,7 @@ static void fill_row(const void *data, int index, ListRow *row)
     row->styles[COLUMN_STATUS] =
         unusual && load->status != STATUS_FAILED ? STYLE_WARNING : words_status_style(load->status);
     row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count_shown(load->inserted) : NULL;
-    if (listing->timeline->table->layout->shape == SHAPE_VERSIONED && load->closed >= 0)
+    if (listing->timeline->closes && load->closed >= 0)
         row->cells[COLUMN_CLOSED] = text_count_shown(load->closed);
     row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
     fill_run(listing, load, row);

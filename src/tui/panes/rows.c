@@ -47,7 +47,7 @@ static void write_column(Page *page, const Column *column, const DiffRow *row, g
 /* These differ between any two versions, and would bury the columns that a DBA looks for. */
 static bool is_bookkeeping(const Layout *layout, const Column *column)
 {
-    return layout->shape == SHAPE_VERSIONED &&
+    return layout->valid_from != NULL &&
            (column->identity || column == layout->valid_from || column == layout->loaded_at ||
             column == layout->key_hash ||
             (column->type == TYPE_BINARY && text_matches("*hash", column->name)));
