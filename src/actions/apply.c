@@ -3,9 +3,9 @@
 #include "actions/reload.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "plan/change.h"
 #include "plan/work.h"
 #include "script/script.h"
+#include "script/way.h"
 #include "sql/quote.h"
 
 enum { RECONNECT_PAUSE_US = 250000 };
@@ -125,8 +125,7 @@ static void record_failure(Apply *apply, const char *reason)
 static bool puts_rows_back(const Plan *plan)
 {
     for (guint i = 0; i < plan->work->changes->len; i++) {
-        const Change *change = plan->work->changes->pdata[i];
-        if (change->replay || change->rebuilds)
+        if (strstr(way_verbs(plan->work->changes->pdata[i]), "INSERT") != NULL)
             return true;
     }
     return false;

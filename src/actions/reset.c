@@ -6,6 +6,7 @@
 #include "catalog/facts.h"
 #include "plan/boundary.h"
 #include "plan/work.h"
+#include "script/way.h"
 #include "shapes/changes.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
@@ -18,10 +19,10 @@ static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GErr
     if (facts == NULL)
         return false;
     const bool counts = facts_have(facts, "autoincrement", NULL);
-    change->truncate = sql_has(warehouse->dialect, "truncate") && facts->references->len == 0 &&
-                       !facts_have(facts, "untruncatable", NULL);
-    change->restarts =
-        counts && (change->truncate || sql_has(warehouse->dialect, "restart_counter"));
+    const bool truncates = sql_has(warehouse->dialect, "truncate") && facts->references->len == 0 &&
+                           !facts_have(facts, "untruncatable", NULL);
+    change->way = truncates ? &way_truncate : change->way;
+    change->restarts = counts && (truncates || sql_has(warehouse->dialect, "restart_counter"));
     if (table_identity(change->table) != NULL && !change->restarts &&
         (counts || facts_have(facts, "lacks", "OWNER")))
         checks_add(plan->checks, CHECK_WARNING, "identity-continues",

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"
-#include "plan/change.h"
 #include "plan/work.h"
+#include "script/way.h"
 #include "sql/quote.h"
 
 static bool check_names(const Table *table, GError **error)
@@ -85,11 +85,11 @@ static void refuse_right(Plan *plan, const Table *table, const char *need)
 static void check_rights(Plan *plan, const Change *change, const Facts *facts)
 {
     const bool writes_identity =
-        strstr(change_verbs(change), "INSERT") != NULL && table_identity(change->table) != NULL;
+        strstr(way_verbs(change), "INSERT") != NULL && table_identity(change->table) != NULL;
     for (guint row = 0; row < facts->traits->count; row++) {
         const char *right = rows_text(facts->traits, row, 1);
         const bool needed =
-            strstr(change_verbs(change), right) != NULL ||
+            strstr(way_verbs(change), right) != NULL ||
             (writes_identity && g_str_equal(right, "IDENTITY")) ||
             (change->backwards && change->counter != NULL && g_str_equal(right, "OWNER")) ||
             (change->role <= ROLE_CHILDREN && g_str_equal(right, "LOCK"));
@@ -134,7 +134,7 @@ static bool check_sight_of_keys(Warehouse *warehouse, Plan *plan, const Target *
 
 static void check_triggers(Plan *plan, const Change *change, const Facts *facts)
 {
-    g_auto(GStrv) verbs = g_strsplit(change_verbs(change), " ", -1);
+    g_auto(GStrv) verbs = g_strsplit(way_verbs(change), " ", -1);
     for (guint row = 0; row < facts->triggers->count; row++) {
         for (GStrv verb = verbs; *verb != NULL; verb++) {
             if (strstr(rows_text(facts->triggers, row, 1), *verb) != NULL)
@@ -153,7 +153,7 @@ static bool takes_rows_away(const Change *change, const Reference *reference)
         if (change_sets(change, reference->parent_columns->pdata[i]))
             return true;
     }
-    return change->where != NULL && (!change_is_update(change) || change_is_keyless(change));
+    return !g_str_equal(way_verbs(change), "INSERT") && !g_str_equal(way_verbs(change), "UPDATE");
 }
 
 /* On alias t: the rows that point at the change's rows, and that the plan does not delete first. */
@@ -245,7 +245,7 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
     if (facts == NULL || !check_names(change->table, error))
         return false;
     check_sight(plan, change->table, facts);
-    if (change->rows == 0 && !change->truncate)
+    if (change->rows == 0 && change->way != &way_truncate)
         return true;
     if (!plan->request->procedures)
         check_rights(plan, change, facts);

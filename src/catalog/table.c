@@ -52,3 +52,11 @@ char *table_fill(const Dialect *dialect, const Table *table, const char *templat
                     label, "object", object, "bracketed", bracketed + strspn(bracketed, "N"),
                     "identity", counted, place, value, NULL);
 }
+
+void table_append(GString *script, const Dialect *dialect, const Table *table, const char *template,
+                  const char *place, const char *value)
+{
+    g_autofree char *sql = table_fill(dialect, table, template, place, value);
+    if (*sql != '\0')
+        g_string_append_printf(script, "%s\n", sql);
+}

@@ -28,3 +28,7 @@ const Column *table_identity(const Table *table);
 /* Fills a template with the table's names, and one more place unless that is NULL. */
 char *table_fill(const Dialect *dialect, const Table *table, const char *template,
                  const char *place, const char *value);
+
+/* The same, as a line of a script. */
+void table_append(GString *script, const Dialect *dialect, const Table *table, const char *template,
+                  const char *place, const char *value);

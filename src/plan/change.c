@@ -2,8 +2,6 @@
 
 #include "base/i18n.h"
 
-enum { SMALL_SHARE = 5 };
-
 static const char *const role_names[] = {[ROLE_ROWS] = "rows",
                                          [ROLE_CHILDREN] = "children",
                                          [ROLE_SURROGATES] = "surrogates",
@@ -48,8 +46,7 @@ void change_free(Change *change)
     g_free(change->where);
     g_free(change->late_where);
     g_free(change->holds);
-    g_free(change->gathered);
-    g_free(change->gathers);
+
     g_free(change->counter);
     g_free(change);
 }
@@ -74,28 +71,6 @@ bool change_is_update(const Change *change)
     return change->assignments->len > 0;
 }
 
-static bool is_insert(const Change *change)
-{
-    return change->backwards && !change_is_update(change);
-}
-
-bool change_is_keyless(const Change *change)
-{
-    return change->replay && !is_insert(change) && change->key->len == 0 &&
-           change->role != ROLE_WATERMARK;
-}
-
-const char *change_verbs(const Change *change)
-{
-    if (change_is_keyless(change))
-        return "DELETE INSERT";
-    if (change_is_update(change))
-        return "UPDATE";
-    if (change->truncate)
-        return "TRUNCATE";
-    return is_insert(change) ? "INSERT" : "DELETE";
-}
-
 void change_set_titles(Change *change, const RowTitles *titles)
 {
     if (titles != NULL && change->role == ROLE_ROWS)
@@ -104,8 +79,7 @@ void change_set_titles(Change *change, const RowTitles *titles)
 
 const char *change_title(const Change *change)
 {
-    if (change->truncate)
-        return N_("Empty the table");
+
     const RowTitles *titles = change->titles;
     const bool updates =
         titles->deletion[0] == NULL || (change_is_update(change) && titles->update[0] != NULL);
@@ -124,9 +98,4 @@ ChangeRole change_role_named(const char *name)
             return (ChangeRole)i;
     }
     return ROLE_CHILDREN;
-}
-
-bool change_is_small(gint64 rows, const Timeline *timeline)
-{
-    return rows * SMALL_SHARE < timeline->rows;
 }

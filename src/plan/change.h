@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "loads/timeline.h"
+#include "catalog/table.h"
 
 typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
 
@@ -31,22 +31,19 @@ typedef struct Change {
     GPtrArray *key;      /* empty for a table without one */
     char *copy;          /* the copy's name in the journal's schema */
 
-    char *where;            /* on alias t, true of the table before the plan's first change */
-    char *late_where;       /* replaces it in the script when earlier changes would falsify it */
-    char *holds;            /* aggregates that are true of these rows unless the plan is stale */
-    char *gathered;         /* a table that holds its rows and its neighbour's, or NULL */
-    char *gathers;          /* the first of the two makes that table, of the rows that meet this */
-    gint64 kept_rows;       /* when it rebuilds */
-    struct Change *partner; /* of a rebuild: the deletion and the reopening point at each other */
+    char *where;      /* on alias t, true of the table before the plan's first change */
+    char *late_where; /* replaces it in the script when earlier changes would falsify it */
+    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
+
+    const struct Way *way;  /* see script/way.h */
+    struct Change *partner; /* where one way serves a deletion and a reopening: the other */
+    gint64 table_rows;      /* in the whole table beforehand, where that is known; else 0 */
     char *counter;          /* the identity counter before a TRUNCATE */
 
     bool needs_copy;      /* a later change reads it, so it is made even under --no-undo */
-    bool by_key;          /* find the rows again through the copy, and not by a second scan */
     bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
-    bool truncate;
-    bool rebuilds; /* the kept_rows others are set aside, and come back after a TRUNCATE */
-    bool restarts; /* the identity counter starts again */
-    bool replay;   /* the rows come from an earlier action's copy */
+    bool restarts;        /* the identity counter starts again */
+    bool replay;          /* the rows come from an earlier action's copy */
     bool backwards;
 } Change;
 
@@ -60,15 +57,6 @@ bool change_is_update(const Change *change);
 
 /* A shape's titles, which may be NULL, go for the table's own rows. */
 void change_set_titles(Change *change, const RowTitles *titles);
-
-/* The SQL verbs that it runs, for rights and triggers: "DELETE", "DELETE INSERT". */
-const char *change_verbs(const Change *change);
-
-/* A replay that must take identical rows out and put some back, as no key tells them apart. */
-bool change_is_keyless(const Change *change);
-
-/* Whether so few rows are cheaper to copy, and to find again by key, than to scan for twice. */
-bool change_is_small(gint64 rows, const Timeline *timeline);
 
 /* Untranslated; gettext() knows it. */
 const char *change_title(const Change *change);

@@ -1,48 +1,52 @@
 #include "script/gather.h"
 
 #include "catalog/facts.h"
+#include "catalog/layout.h"
 #include "journal/copies.h"
-#include "script/replay.h"
-#include "shapes/cut.h"
 #include "sql/quote.h"
 
 /* Below this a scan costs next to nothing, and the script is better off shorter. */
 enum { LARGE_ROWS = 100000 };
 
-bool gather_choose(Warehouse *warehouse, const Target *target, Change *deletion, Change *reopening,
-                   GError **error)
+static bool choose(Warehouse *warehouse, const Plan *plan G_GNUC_UNUSED, Change *deletion,
+                   Change *reopening, GError **error)
 {
-    const Timeline *timeline = target->timeline;
-    const Layout *layout = target->table->layout;
-    const Facts *facts = facts_get(warehouse, target->table, error);
-    if (facts == NULL)
-        return false;
+    const Layout *layout = deletion->table->layout;
+    const Facts *facts = facts_get(warehouse, deletion->table, error);
+    if (facts == NULL || reopening == NULL)
+        return facts != NULL;
     const bool indexed = indexes_lead_with(facts->indexes, layout_stamp_column(layout)) &&
                          indexes_lead_with(facts->indexes, layout->valid_to);
-    const bool pays = timeline->rows >= LARGE_ROWS && !indexed &&
-                      change_is_small(deletion->rows + reopening->rows, timeline);
-    if (!(pays || warehouse->options.always_gather) || deletion->rows == 0 ||
-        reopening->rows == 0 || cut_follows_keys(layout))
-        return true;
-    g_autofree char *name = g_strconcat(deletion->copy, "_both", NULL);
-    deletion->gathered = copies_table(warehouse->dialect, name);
-    deletion->gathers = g_strdup_printf("%s\n    OR %s", deletion->where, reopening->where);
-    reopening->gathered = g_strdup(deletion->gathered);
-    deletion->needs_copy = reopening->needs_copy = true;
+    const bool pays = deletion->table_rows >= LARGE_ROWS && !indexed &&
+                      way_is_few(deletion->rows + reopening->rows, deletion);
+    if (pays || warehouse->options.always_gather) {
+        way_share(&way_gather, deletion, reopening);
+        deletion->needs_copy = reopening->needs_copy = true;
+    }
     return true;
 }
 
-void gather_append_copy(GString *sql, const Dialect *dialect, const Change *change,
-                        const char *where)
+/* The deletion comes first and makes the table of both. The reopening drops it. */
+static void copy(const Writer *writer, const Change *change)
 {
-    g_autofree char *copy = copies_of(change, dialect);
-    const char *source = change->gathered != NULL ? change->gathered : change->table->sql;
-    if (change->gathers != NULL) {
-        sql_comment(sql, "One scan gathers the versions to delete and those to reopen.");
-        replay_append_copy(sql, dialect, change, COPY_SPARE, source, change->table->sql,
-                           change->gathers);
+    const bool first = !change_is_update(change);
+    g_autofree char *name = g_strconcat((first ? change : change->partner)->copy, "_both", NULL);
+    g_autofree char *both = copies_table(writer->dialect, name);
+    g_autofree char *own = copies_of(change, writer->dialect);
+    if (first) {
+        g_autofree char *either =
+            g_strdup_printf("%s\n    OR %s", change->where, change->partner->where);
+        sql_comment(writer->sql, "One scan gathers the versions to delete and those to reopen.");
+        way_append_copy(writer, change, COPY_SPARE, both, change->table->sql, either);
     }
-    replay_append_copy(sql, dialect, change, COPY_KEPT, copy, source, where);
-    if (change->gathered != NULL && change->gathers == NULL)
-        sql_append(sql, dialect, "drop", "copy", source, NULL);
+    way_append_copy(writer, change, COPY_KEPT, own, both, change->where);
+    if (!first)
+        sql_append(writer->sql, writer->dialect, "drop", "copy", both, NULL);
 }
+
+static void change_plainly(const Writer *writer, const Change *change)
+{
+    way_plain(change)->change(writer, change);
+}
+
+const Way way_gather = {.change = change_plainly, .choose = choose, .copy = copy};

@@ -2,7 +2,6 @@
 
 #include "catalog/facts.h"
 #include "journal/copies.h"
-#include "plan/work.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -16,24 +15,18 @@ static bool is_plain(const Facts *facts, const Change *deletion)
            deletion->columns->len == deletion->table->columns->len;
 }
 
-bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Change *deletion,
-                    GError **error)
+static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Change *reopening,
+                   GError **error)
 {
-    const gint64 kept = target->timeline->rows - deletion->rows;
+    const gint64 kept = deletion->table_rows - deletion->rows;
     if (!plan->request->no_undo || plan->request->procedures ||
-        !sql_has(warehouse->dialect, "truncate") || deletion->needs_copy || deletion->rows <= 0 ||
-        (kept * KEPT_SHARE > target->timeline->rows && !warehouse->options.always_rebuild))
+        !sql_has(warehouse->dialect, "truncate") ||
+        (kept * KEPT_SHARE > deletion->table_rows && !warehouse->options.always_rebuild))
         return true;
     const Facts *facts = facts_get(warehouse, deletion->table, error);
     if (facts == NULL || !is_plain(facts, deletion))
         return facts != NULL;
-    deletion->rebuilds = true;
-    deletion->kept_rows = kept;
-    Change *last = plan->work->changes->pdata[plan->work->changes->len - 1];
-    if (last->table == deletion->table && change_is_update(last) && last->rows > 0) {
-        deletion->partner = last;
-        last->partner = deletion;
-    }
+    way_share(&way_rebuild, deletion, reopening);
     if (!facts_have(facts, "autoincrement", NULL) || sql_has(warehouse->dialect, "restart_counter"))
         return true;
     /* Here TRUNCATE restarts the identity, which a DELETE would not. */
@@ -43,37 +36,45 @@ bool rebuild_choose(Warehouse *warehouse, Plan *plan, const Target *target, Chan
 }
 
 /* A NULL condition takes all of the copy. */
-static void put_back(GString *sql, const Dialect *dialect, const Change *change, const char *copy,
+static void put_back(const Writer *writer, const Change *change, const char *copy,
                      const char *where, gint64 rows)
 {
     g_autofree char *expected = g_strdup_printf("%" G_GINT64_FORMAT, rows);
     g_autofree char *source =
         where != NULL ? g_strdup_printf("(SELECT * FROM %s AS t\n    WHERE %s)", copy, where)
                       : g_strdup(copy);
-    replay_append_insert(sql, dialect, change, source, expected);
+    replay_append_insert(writer, change, source, IMAGE_NEW, expected);
 }
 
-void rebuild_append_deletion(GString *sql, const Dialect *dialect, const Change *deletion)
+/* The rows that stay wait in the deletion's copy. Its reopening, if it has one, puts them back. */
+static void rebuild(const Writer *writer, const Change *change)
 {
-    g_autofree char *copy = copies_of(deletion, dialect);
-    g_autofree char *stays = sql_unless(deletion->where);
-    sql_comment(sql, "Few rows stay, so they are set aside and the table is truncated.");
-    replay_append_copy(sql, dialect, deletion, COPY_SPARE, copy, deletion->table->sql, stays);
-    sql_append(sql, dialect, "truncate", "table", deletion->table->sql, NULL);
-    if (deletion->partner != NULL)
-        return;
-    put_back(sql, dialect, deletion, copy, NULL, deletion->kept_rows);
-    sql_append(sql, dialect, "drop", "copy", copy, NULL);
+    const Change *deletion = change_is_update(change) ? change->partner : change;
+    const gint64 kept = deletion->table_rows - deletion->rows;
+    g_autofree char *copy = copies_of(deletion, writer->dialect);
+    g_autofree char *others = sql_unless(change->where);
+    if (change == deletion) {
+        sql_comment(writer->sql,
+                    "Few rows stay, so they are set aside and the table is truncated.");
+        way_append_copy(writer, change, COPY_SPARE, copy, change->table->sql, others);
+        way_truncate.change(writer, change);
+        if (change->partner != NULL)
+            return;
+        put_back(writer, change, copy, NULL, kept);
+    } else {
+        sql_comment(writer->sql,
+                    "Of the rows set aside, those that stay as they are come back first.");
+        put_back(writer, deletion, copy, others, kept - change->rows);
+        sql_comment(writer->sql, "The rest come back open.");
+        put_back(writer, change, copy, change->where, change->rows);
+    }
+    sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
 }
 
-void rebuild_append_reopening(GString *sql, const Dialect *dialect, const Change *reopening)
+static char *place(const Dialect *dialect, const Change *change)
 {
-    const Change *deletion = reopening->partner;
-    g_autofree char *copy = copies_of(deletion, dialect);
-    g_autofree char *others = sql_unless(reopening->where);
-    sql_comment(sql, "Of the rows set aside, those that stay as they are come back first.");
-    put_back(sql, dialect, deletion, copy, others, deletion->kept_rows - reopening->rows);
-    sql_comment(sql, "The rest come back open.");
-    put_back(sql, dialect, reopening, copy, reopening->where, reopening->rows);
-    sql_append(sql, dialect, "drop", "copy", copy, NULL);
+    return change_is_update(change) ? copies_of(change->partner, dialect) : NULL;
 }
+
+const Way way_rebuild = {
+    .verbs = "TRUNCATE INSERT", .change = rebuild, .choose = choose, .place = place};

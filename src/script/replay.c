@@ -1,13 +1,9 @@
 #include "script/replay.h"
 
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "journal/copies.h"
 #include "plan/work.h"
 #include "sql/quote.h"
-
-/* A row as it is in the table, as the copy holds it, or as the change made it of that. */
-typedef enum { IMAGE_TABLE, IMAGE_OLD, IMAGE_NEW } Image;
 
 static char *value_in(const Dialect *dialect, const Change *change, const Column *column,
                       Image image)
@@ -62,12 +58,86 @@ static char *is_same_row(const Dialect *dialect, const Change *change)
     return text_join(terms, "\n    AND ");
 }
 
-char *replay_match(const Dialect *dialect, const Change *change)
+void replay_append_insert(const Writer *writer, const Change *change, const char *copy, Image image,
+                          const char *expected)
 {
-    if (change->backwards && !change_is_update(change))
-        return NULL;
+    const Dialect *dialect = writer->dialect;
+    g_autoptr(GPtrArray) list = text_list_new();
+    for (guint i = 0; i < change->columns->len; i++)
+        g_ptr_array_add(list, value_in(dialect, change, change->columns->pdata[i], image));
+    g_autofree char *values = sql_list(list);
+    g_autofree char *columns = sql_columns(NULL, change->columns);
+    const bool identity = table_identity(change->table) != NULL;
+    sql_append(writer->sql, dialect, identity ? "insert_identity" : "insert", "table",
+               change->table->sql, "columns", columns, "values", values, "copy", copy, NULL);
+    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+    if (identity)
+        sql_append(writer->sql, dialect, "end_identity", "table", change->table->sql, NULL);
+}
+
+static void put_back(const Writer *writer, const Change *change)
+{
+    g_autofree char *copy = copies_of(change, writer->dialect);
+    g_autofree char *expected = way_expected(writer->dialect, change);
+    replay_append_insert(writer, change, copy, image_after(change), expected);
+}
+
+static void update_from_copy(const Writer *writer, const Change *change)
+{
+    const Dialect *dialect = writer->dialect;
+    g_autoptr(GPtrArray) list = text_list_new();
+    for (guint i = 0; i < change->assignments->len; i++) {
+        const Column *column = g_array_index(change->assignments, Assignment, i).column;
+        g_autofree char *name = sql_column(NULL, column);
+        g_autofree char *value = value_in(dialect, change, column, image_after(change));
+        text_list_add(list, "%s = %s", name, value);
+    }
+    g_autofree char *assignments = sql_list(list);
+    g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *copy = copies_of(change, dialect);
-    if (change_is_keyless(change)) {
+    g_autofree char *expected = way_expected(dialect, change);
+    sql_append(writer->sql, dialect, "update_from", "table", change->table->sql, "assignments",
+               assignments, "copy", copy, "where", same, NULL);
+    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+}
+
+/* Identical rows cannot be told apart: all go, and those not in the copy come straight back. */
+static void exchange(const Writer *writer, const Change *change)
+{
+    const Dialect *dialect = writer->dialect;
+    g_autofree char *copy = copies_of(change, dialect);
+    g_autofree char *prefix = copies_prefix(writer->plan->id);
+    g_autofree char *name = g_strdup_printf("%sspare%u", prefix, writer->plan->steps->len - 1);
+    g_autofree char *scratch = copies_table(dialect, name);
+    g_autofree char *columns = sql_columns("t", change->columns);
+    g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
+    g_autofree char *then = signature(dialect, change, image_before(change));
+    g_autofree char *twins =
+        sql_fill(dialect, "twins", "columns", columns, "table", change->table->sql, "copy", copy,
+                 "signature", now, "copy_signature", then, NULL);
+    g_autofree char *spare = way_count(dialect, scratch);
+    g_autofree char *expected = way_expected(dialect, change);
+    g_autofree char *all = g_strconcat(expected, " + ", spare, NULL);
+    sql_comment(writer->sql, "There is no key, so identical rows that are to stay are set aside.");
+    way_append_copy(writer, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
+    sql_append(writer->sql, dialect, "delete", "table", change->table->sql, "where", change->where,
+               NULL);
+    sql_append(writer->sql, dialect, "expect", "rows", all, NULL);
+    replay_append_insert(writer, change, scratch, IMAGE_OLD, spare);
+    sql_append(writer->sql, dialect, "drop", "copy", scratch, NULL);
+    if (change_is_update(change))
+        put_back(writer, change);
+}
+
+static const Way way_put_back = {.verbs = "INSERT", .change = put_back};
+static const Way way_update_from_copy = {.change = update_from_copy};
+static const Way way_exchange = {.verbs = "DELETE INSERT", .change = exchange};
+
+/* On alias t: the rows that it takes away or alters. */
+static char *match_of(const Dialect *dialect, const Change *change)
+{
+    g_autofree char *copy = copies_of(change, dialect);
+    if (change->way == &way_exchange) {
         g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
         g_autofree char *then = signature(dialect, change, image_before(change));
         return g_strdup_printf("%s\n    IN (SELECT %s\n    FROM %s AS c)", now, then, copy);
@@ -85,133 +155,23 @@ bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *mi
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
     g_autoptr(Rows) rows = warehouse_ask(
-        warehouse, error, change_is_keyless(change) ? "count_missing_alike" : "count_missing",
+        warehouse, error, change->way == &way_exchange ? "count_missing_alike" : "count_missing",
         "copy", copy, "table", change->table->sql, "same", same, "signature", now, "copy_signature",
         then, NULL);
     *missing = rows != NULL ? rows_number(rows, 0, 0) : 0;
     return rows != NULL;
 }
 
-static char *count_of(const Dialect *dialect, const char *table)
-{
-    g_autofree char *count = sql_fill(dialect, "count", NULL);
-    return g_strdup_printf("(SELECT %s FROM %s)", count, table);
-}
-
-char *replay_expected(const Dialect *dialect, const Change *change)
-{
-    g_autofree char *copy = copies_of(change, dialect);
-    return change->rows >= 0 ? g_strdup_printf("%" G_GINT64_FORMAT, change->rows)
-                             : count_of(dialect, copy);
-}
-
-void replay_append_copy(GString *sql, const Dialect *dialect, const Change *change, CopyKind kind,
-                        const char *copy, const char *source, const char *where)
-{
-    /* Checks and later plans read the layout's columns from a copy, generated or not. */
-    g_autoptr(GPtrArray) copied = change->role == ROLE_ROWS && !change->replay
-                                      ? layout_columns(change->table)
-                                      : g_ptr_array_ref(change->columns);
-    g_autoptr(GPtrArray) values = text_list_new();
-    for (guint i = 0; i < copied->len; i++) {
-        const Column *column = copied->pdata[i];
-        g_autofree char *value = sql_column("t", column);
-        g_autofree char *name = sql_column(NULL, column);
-        g_autofree char *plain = sql_by_type(dialect, "copied_identity", column, value);
-        if (column->identity && !g_str_equal(plain, value))
-            text_list_add(values, "%s AS %s", plain, name);
-        else
-            g_ptr_array_add(values, g_steal_pointer(&value));
-    }
-    g_autofree char *columns = sql_list(values);
-    sql_append(sql, dialect, kind == COPY_SPARE ? "spare_copy" : "make_copy", "copy", copy,
-               "columns", columns, "source", source, "where", where, NULL);
-}
-
-static void append_insert(GString *sql, const Dialect *dialect, const Change *change,
-                          const char *copy, Image image, const char *expected)
-{
-    g_autoptr(GPtrArray) list = text_list_new();
-    for (guint i = 0; i < change->columns->len; i++)
-        g_ptr_array_add(list, value_in(dialect, change, change->columns->pdata[i], image));
-    g_autofree char *values = sql_list(list);
-    g_autofree char *columns = sql_columns(NULL, change->columns);
-    const bool identity = table_identity(change->table) != NULL;
-    sql_append(sql, dialect, identity ? "insert_identity" : "insert", "table", change->table->sql,
-               "columns", columns, "values", values, "copy", copy, NULL);
-    sql_append(sql, dialect, "expect", "rows", expected, NULL);
-    if (identity)
-        sql_append(sql, dialect, "end_identity", "table", change->table->sql, NULL);
-}
-
-void replay_append_insert(GString *sql, const Dialect *dialect, const Change *change,
-                          const char *copy, const char *expected)
-{
-    append_insert(sql, dialect, change, copy, IMAGE_NEW, expected);
-}
-
-static void append_update(GString *sql, const Dialect *dialect, const Change *change,
-                          const char *copy)
-{
-    g_autoptr(GPtrArray) list = text_list_new();
-    for (guint i = 0; i < change->assignments->len; i++) {
-        const Column *column = g_array_index(change->assignments, Assignment, i).column;
-        g_autofree char *name = sql_column(NULL, column);
-        g_autofree char *value = value_in(dialect, change, column, image_after(change));
-        text_list_add(list, "%s = %s", name, value);
-    }
-    g_autofree char *assignments = sql_list(list);
-    g_autofree char *same = is_same_row(dialect, change);
-    sql_append(sql, dialect, "update_from", "table", change->table->sql, "assignments", assignments,
-               "copy", copy, "where", same, NULL);
-}
-
-/* Identical rows cannot be told apart: all of them go, and those that the copy does not account
- * for come straight back. */
-static void append_exchange(GString *sql, const Dialect *dialect, const Change *change,
-                            const char *copy, const char *scratch, const char *expected)
-{
-    g_autofree char *columns = sql_columns("t", change->columns);
-    g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
-    g_autofree char *then = signature(dialect, change, image_before(change));
-    g_autofree char *twins =
-        sql_fill(dialect, "twins", "columns", columns, "table", change->table->sql, "copy", copy,
-                 "signature", now, "copy_signature", then, NULL);
-    g_autofree char *spare = count_of(dialect, scratch);
-    g_autofree char *all = g_strconcat(expected, " + ", spare, NULL);
-    sql_comment(sql, "There is no key, so identical rows that are to stay are set aside.");
-    replay_append_copy(sql, dialect, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
-    sql_append(sql, dialect, "delete", "table", change->table->sql, "where", change->where, NULL);
-    sql_append(sql, dialect, "expect", "rows", all, NULL);
-    append_insert(sql, dialect, change, scratch, IMAGE_OLD, spare);
-    sql_append(sql, dialect, "drop", "copy", scratch, NULL);
-    if (change_is_update(change))
-        append_insert(sql, dialect, change, copy, image_after(change), expected);
-}
-
-void replay_append(GString *sql, const Dialect *dialect, const Change *change, const char *scratch)
-{
-    g_autofree char *copy = copies_of(change, dialect);
-    g_autofree char *expected = replay_expected(dialect, change);
-    if (change->where == NULL) {
-        append_insert(sql, dialect, change, copy, IMAGE_OLD, expected);
-    } else if (change_is_keyless(change)) {
-        append_exchange(sql, dialect, change, copy, scratch, expected);
-    } else {
-        if (change_is_update(change))
-            append_update(sql, dialect, change, copy);
-        else
-            sql_append(sql, dialect, "delete", "table", change->table->sql, "where", change->where,
-                       NULL);
-        if (!change->cascades_within)
-            sql_append(sql, dialect, "expect", "rows", expected, NULL);
-    }
-}
-
 void replay_add_reversed(Plan *plan, Change *change, int stage)
 {
     change->backwards = !change->backwards;
     change->stage = stage;
-    change->where = replay_match(plan->catalog->dialect, change);
+    if (change->backwards && !change_is_update(change))
+        change->way = &way_put_back;
+    else if (change->key->len == 0 && change->role != ROLE_WATERMARK)
+        change->way = &way_exchange;
+    else
+        change->way = change_is_update(change) ? &way_update_from_copy : &way_by_predicate;
+    change->where = change->way != &way_put_back ? match_of(plan->catalog->dialect, change) : NULL;
     g_ptr_array_add(plan->work->changes, change);
 }

@@ -4,16 +4,8 @@
 #include "base/text.h"
 #include "journal/copies.h"
 #include "plan/work.h"
-#include "script/gather.h"
-#include "script/rebuild.h"
-#include "script/replay.h"
+#include "script/way.h"
 #include "sql/quote.h"
-
-typedef struct {
-    GString *sql;
-    Plan *plan;
-    const Dialect *dialect;
-} Writer;
 
 void steps_append_log(GString *sql, const Plan *plan, guint line, const char *title,
                       const char *name, const char *rows, const char *detail)
@@ -54,14 +46,6 @@ static void end_step(Writer *writer, const char *rows)
 static void refuse_stale(Writer *writer, const char *when)
 {
     sql_append(writer->sql, writer->dialect, "refuse", "when", when, "why", REFUSAL_STALE, NULL);
-}
-
-static void append_about(Writer *writer, const Table *table, const char *template,
-                         const char *place, const char *value)
-{
-    g_autofree char *sql = table_fill(writer->dialect, table, template, place, value);
-    if (*sql != '\0')
-        g_string_append_printf(writer->sql, "%s\n", sql);
 }
 
 static int by_label(gconstpointer left, gconstpointer right)
@@ -120,21 +104,10 @@ static void append_locks(Writer *writer, int lock_timeout_ms)
         return;
     begin_step(writer, N_("Lock and compare with the plan"), NULL, -1);
     for (guint i = 0; i < tables->len; i++)
-        append_about(writer, tables->pdata[i], "lock", "timeout", timeout);
+        table_append(writer->sql, writer->dialect, tables->pdata[i], "lock", "timeout", timeout);
     append_table_guards(writer, tables);
     steps_append_guards(writer->sql, writer->plan);
     end_step(writer, "NULL");
-}
-
-static const char *condition_of(const Change *change)
-{
-    return change->late_where != NULL ? change->late_where : change->where;
-}
-
-static bool makes_copy(const Plan *plan, const Change *change)
-{
-    return !change->replay && change->rows != 0 &&
-           (plan->undoable || change->needs_copy || change->rows < 0);
 }
 
 /* Compares the rows with the plan's: in their copy, or else where they are. */
@@ -144,107 +117,60 @@ static void append_comparison(Writer *writer, const Change *change, const char *
         return;
     g_autofree char *count = sql_fill(writer->dialect, "count", NULL);
     g_autofree char *counted = g_strdup_printf("%s = %" G_GINT64_FORMAT, count, change->rows);
-    const bool set_aside = change->partner != NULL && !change->rebuilds;
     g_autofree char *place =
-        set_aside ? copies_of(change->partner, writer->dialect) : g_strdup(change->table->sql);
+        change->way->place != NULL ? change->way->place(writer->dialect, change) : NULL;
+    const char *source = place != NULL ? place : change->table->sql;
     g_autofree char *filter =
-        copy != NULL ? g_strdup("") : g_strconcat("\nWHERE ", condition_of(change), NULL);
+        copy != NULL ? g_strdup("") : g_strconcat("\nWHERE ", way_condition(change), NULL);
     g_autofree char *when = sql_fill(writer->dialect, "differs", "holds",
                                      change->holds != NULL ? change->holds : counted, "source",
-                                     copy != NULL ? copy : place, "filter", filter, NULL);
+                                     copy != NULL ? copy : source, "filter", filter, NULL);
     refuse_stale(writer, when);
 }
 
-static char *found_by_key(const Dialect *dialect, const Change *change, const char *copy)
-{
-    g_autofree char *key = sql_columns("t", change->key);
-    g_autofree char *copy_key = sql_columns("c", change->key);
-    g_autofree char *same_key = sql_join("c", "t", change->key);
-    return sql_fill(dialect, "in_copy", "key", key, "copy_key", copy_key, "same_key", same_key,
-                    "copy", copy, NULL);
-}
-
-static char *assignments_of(const Dialect *dialect, const Change *change)
-{
-    g_autoptr(GPtrArray) list = text_list_new();
-    for (guint i = 0; i < change->assignments->len; i++) {
-        const Assignment *assignment = &g_array_index(change->assignments, Assignment, i);
-        g_ptr_array_add(list,
-                        sql_compare(dialect, NULL, assignment->column, "=", assignment->value));
-    }
-    return sql_list(list);
-}
-
-static void append_statement(Writer *writer, const Change *change, const char *copy,
-                             const char *expected)
-{
-    const Dialect *dialect = writer->dialect;
-    g_autofree char *where = copy != NULL && change->by_key ? found_by_key(dialect, change, copy)
-                                                            : g_strdup(condition_of(change));
-    g_autofree char *assignments = assignments_of(dialect, change);
-    if (change->rebuilds) {
-        rebuild_append_deletion(writer->sql, dialect, change);
-    } else if (change->partner != NULL) {
-        rebuild_append_reopening(writer->sql, dialect, change);
-    } else if (change->truncate) {
-        append_about(writer, change->table, "truncate", NULL, NULL);
-    } else {
-        sql_append(writer->sql, dialect, change_is_update(change) ? "update" : "delete", "table",
-                   change->table->sql, "assignments", assignments, "where", where, NULL);
-        if (!change->cascades_within)
-            sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
-    }
-    if (change->restarts)
-        append_about(writer, change->table, "restart_counter", NULL, NULL);
-}
-
-static void append_new_change(Writer *writer, const Change *change)
+static void append_change(Writer *writer, const Change *change)
 {
     const char *label = change->table->label;
-    g_autofree char *expected = replay_expected(writer->dialect, change);
+    g_autofree char *expected = way_expected(writer->dialect, change);
     g_autofree char *copy =
-        makes_copy(writer->plan, change) ? copies_of(change, writer->dialect) : NULL;
-    if (change->rows == 0 && !change->restarts) {
+        way_makes_copy(writer->plan, change) ? copies_of(change, writer->dialect) : NULL;
+    if (change->rows == 0 && !change->restarts && !change->replay) {
         g_string_append_c(writer->sql, '\n');
-        sql_comment(writer->sql, "%s: %s, no rows. Stop if there are some now.",
-                    change_title(change), label);
+        sql_comment(writer->sql, "%s: %s, no rows. Stop if there are some now.", way_title(change),
+                    label);
         append_comparison(writer, change, NULL);
         return;
     }
     if (copy != NULL) {
         begin_step(writer, N_("Keep a copy"), label, change->rows);
-        gather_append_copy(writer->sql, writer->dialect, change, condition_of(change));
+        if (change->way->copy != NULL)
+            change->way->copy(writer, change);
+        else
+            way_append_copy(writer, change, COPY_KEPT, copy, change->table->sql,
+                            way_condition(change));
         append_comparison(writer, change, copy);
         end_step(writer, expected);
     }
-    begin_step(writer, change_title(change), label, change->rows);
-    if (copy == NULL && (change->holds != NULL || change->truncate))
+    begin_step(writer, way_title(change), label, change->rows);
+    if (copy == NULL && change->holds != NULL)
         append_comparison(writer, change, NULL);
-    append_statement(writer, change, copy, expected);
-    end_step(writer, expected);
-}
-
-static void append_replay(Writer *writer, const Change *change)
-{
-    g_autofree char *prefix = copies_prefix(writer->plan->id);
-    g_autofree char *name = g_strdup_printf("%sspare%u", prefix, writer->plan->steps->len);
-    g_autofree char *scratch = copies_table(writer->dialect, name);
-    g_autofree char *expected = replay_expected(writer->dialect, change);
-    begin_step(writer, change_title(change), change->table->label, change->rows);
-    replay_append(writer->sql, writer->dialect, change, scratch);
+    change->way->change(writer, change);
+    if (change->restarts)
+        table_append(writer->sql, writer->dialect, change->table, "restart_counter", NULL, NULL);
     end_step(writer, expected);
 }
 
 /* Last, since on some servers a new seed outlasts a rollback. A counter is only ever raised. */
 static void append_cleanup(Writer *writer, const Change *change)
 {
-    if ((change->backwards || change->rebuilds) && change->counter != NULL &&
-        sql_is_number(change->counter)) {
+    const bool puts_back = change->replay ? change->backwards : !change->restarts;
+    if (puts_back && change->counter != NULL && sql_is_number(change->counter)) {
         begin_step(writer, N_("Restore the identity counter"), change->table->label, -1);
-        append_about(writer, change->table, "raise_counter", "counter", change->counter);
+        table_append(writer->sql, writer->dialect, change->table, "raise_counter", "counter",
+                     change->counter);
         end_step(writer, "NULL");
     }
-    if (makes_copy(writer->plan, change) && !writer->plan->undoable) {
+    if (way_makes_copy(writer->plan, change) && !writer->plan->undoable) {
         g_autofree char *copy = copies_of(change, writer->dialect);
         sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
     }
@@ -254,10 +180,8 @@ void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
 {
     Writer writer = {sql, plan, plan->catalog->dialect};
     append_locks(&writer, lock_timeout_ms);
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        const Change *change = plan->work->changes->pdata[i];
-        (change->replay ? append_replay : append_new_change)(&writer, change);
-    }
+    for (guint i = 0; i < plan->work->changes->len; i++)
+        append_change(&writer, plan->work->changes->pdata[i]);
     for (guint i = 0; i < plan->work->changes->len; i++)
         append_cleanup(&writer, plan->work->changes->pdata[i]);
     for (guint i = 0; i < plan->work->tasks->len; i++) {

@@ -2,8 +2,8 @@
 
 #include "base/checks.h"
 #include "base/text.h"
-#include "plan/change.h"
 #include "plan/work.h"
+#include "script/way.h"
 #include "sql/quote.h"
 
 enum { LONGEST_CONDITION = 400 };
@@ -82,11 +82,11 @@ static void describe_conditions(GString *script, const Plan *plan)
          plan->targets->len == 1 && plan->work->verify == NULL && i < plan->work->changes->len;
          i++) {
         const Change *change = plan->work->changes->pdata[i];
-        if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 || change->truncate ||
+        if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 ||
             strlen(change->where) > LONGEST_CONDITION || g_str_equal(change->where, "1 = 1"))
             continue;
         g_autofree char *text =
-            g_strdup_printf("%s where\n    %s", change_title(change), change->where);
+            g_strdup_printf("%s where\n    %s", way_title(change), change->where);
         sql_comment_lines(script, text);
     }
 }

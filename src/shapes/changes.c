@@ -3,6 +3,7 @@
 #include "catalog/facts.h"
 #include "journal/copies.h"
 #include "plan/work.h"
+#include "script/way.h"
 #include "shapes/fingerprint.h"
 #include "shapes/shape.h"
 
@@ -18,7 +19,8 @@ static bool count_rows(Warehouse *warehouse, const Target *target, Change *chang
         change->holds =
             fingerprint_read(warehouse, target->timeline, change->where, &change->rows, error);
     }
-    change->by_key = change->key->len > 0 && change_is_small(change->rows, target->timeline);
+    change->table_rows = target->timeline->rows;
+    change->way = way_plain(change);
     return change->holds != NULL;
 }
 
@@ -34,6 +36,7 @@ static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target
     g_autofree char *prefix = copies_prefix(plan->id);
     change->copy = g_strdup_printf("%s%u", prefix, plan->work->changes->len);
     change_set_titles(change, target->timeline->shape->titles);
+    change->way = &way_by_predicate;
     change->where = g_strdup(where);
     change->stage = role == ROLE_WATERMARK ? 0 : target->work->stage;
     g_ptr_array_extend(change->key, facts->key, NULL, NULL);

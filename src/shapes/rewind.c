@@ -72,6 +72,19 @@ static gint64 rows_of(const Cut *cut)
     return cut->everything ? cut->timeline->rows : rows;
 }
 
+/* The ways that may beat the plain ones, in the order in which they are asked. */
+static bool choose_way(Warehouse *warehouse, const Plan *plan, Change *deletion, Change *revival,
+                       GError **error)
+{
+    static const Way *const ways[] = {&way_gather, &way_rebuild};
+    Change *partner = revival != NULL && revival->rows > 0 ? revival : NULL;
+    for (size_t i = 0; deletion->rows > 0 && !deletion->needs_copy && i < G_N_ELEMENTS(ways); i++) {
+        if (!ways[i]->choose(warehouse, plan, deletion, partner, error))
+            return false;
+    }
+    return true;
+}
+
 bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut, GError **error)
 {
     if (!rewind_children(warehouse, plan, target, cut, error))
@@ -98,11 +111,9 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     const Shape *shape = target->timeline->shape;
     Change *revival =
         shape->revive != NULL ? shape->revive(warehouse, plan, target, cut, deletion, error) : NULL;
-    if (shape->revive != NULL &&
-        (revival == NULL ||
-         (target->work->stage == 0 && !gather_choose(warehouse, target, deletion, revival, error))))
+    if (shape->revive != NULL && revival == NULL)
         return false;
-    return (target->work->stage > 0 || rebuild_choose(warehouse, plan, target, deletion, error)) &&
+    return choose_way(warehouse, plan, deletion, revival, error) &&
            surrogates_rewind(warehouse, plan, target, cut, error);
 }
 
