@@ -15,16 +15,18 @@
 
 typedef bool (*Builder)(Warehouse *warehouse, Plan *plan, GError **error);
 
+/* `install` is our own script, whichever executor it installs. */
 static bool ask_a_loader(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    const bool installs = plan->request->kind == ACTION_INSTALL;
-    for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
-        if (installs && (*loader)->install != NULL)
-            return (*loader)->install(warehouse, plan, error);
-        if (!installs && (*loader)->delegate != NULL)
-            return (*loader)->delegate(warehouse, plan, error);
-    }
-    return error_set(error, ERROR_USAGE, _("No loader has procedures."));
+    const Loader *const *loader = plan->work->loaders;
+    while (*loader != NULL && (*loader)->executor == NULL)
+        loader++;
+    if (*loader == NULL)
+        return error_set(error, ERROR_USAGE, _("No loader has procedures."));
+    if (plan->request->kind == ACTION_INSTALL)
+        return (*loader)->executor->install(warehouse, plan, error);
+    plan->work->executor = (*loader)->executor;
+    return plan->work->executor->build(warehouse, plan, error);
 }
 
 static Builder builder_for(const Request *request)

@@ -10,7 +10,7 @@
 
 enum { RECONNECT_PAUSE_US = 250000 };
 
-typedef struct {
+struct Apply {
     Warehouse *warehouse;
     const Plan *plan;
     ProgressFunc report;
@@ -18,7 +18,7 @@ typedef struct {
     atomic_bool *cancel;
     guint done;           /* steps */
     char *reload_failure; /* for the journal */
-} Apply;
+};
 
 static void tell(const Apply *apply, Progress progress)
 {
@@ -34,7 +34,7 @@ static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
         const Step *step = apply->plan->steps->pdata[apply->done];
         tell(apply,
              (Progress){.kind = PROGRESS_STEP_DONE, .step = apply->done++, .rows = step->rows});
-    } else if (apply->plan->work->verify != NULL) {
+    } else if (!apply->plan->work->executor->ours) {
         tell(apply, (Progress){.kind = PROGRESS_OUTPUT, .text = text});
     }
 }
@@ -218,8 +218,9 @@ static bool run_script(Apply *apply, GError **error)
            resolve_commit(apply, failure, error);
 }
 
-/* A procedure may not be atomic, and may swallow its errors: only the table shows what it did. */
-static bool run_procedure(Apply *apply, GError **error)
+const Executor executor_script = {.ours = true, .write = script_write_ours, .run = run_script};
+
+bool apply_call(Apply *apply, ApplyJudge judge, GError **error)
 {
     const Plan *plan = apply->plan;
     g_autoptr(GError) failure = NULL;
@@ -227,14 +228,12 @@ static bool run_procedure(Apply *apply, GError **error)
         return false;
     g_autoptr(Rows) result = db_query(apply->warehouse->db, plan->work->transaction, &failure);
     set_cancellable(apply, false);
-    if (result == NULL && is_refusal(failure, "")) {
+    const bool refused = result == NULL && is_refusal(failure, "");
+    if (refused)
         explain(apply, failure, error);
-        roll_back(apply);
-        return false;
-    }
     if (result == NULL)
         roll_back(apply);
-    if (!plan->work->verify(apply->warehouse, plan, result, failure, error))
+    if (refused || !judge(apply->warehouse, plan, result, failure, error))
         return false;
     tell(apply, (Progress){.kind = PROGRESS_STEP_DONE, .step = 0, .rows = -1});
     return true;
@@ -250,8 +249,7 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
     Apply apply = {warehouse, plan, report, data, warehouse->options.cancel, 0, NULL};
     warehouse->db->notice = on_notice;
     warehouse->db->notice_data = &apply;
-    const bool done =
-        plan->work->verify != NULL ? run_procedure(&apply, error) : run_script(&apply, error);
+    const bool done = plan->work->executor->run(&apply, error);
     g_free(apply.reload_failure);
     warehouse->db->notice = NULL;
     warehouse->db->notice_data = NULL;
@@ -266,7 +264,7 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
 bool apply_note_dry_run(Warehouse *warehouse, const Plan *plan, GError **error)
 {
     if (warehouse->options.read_only || warehouse->database_read_only || plan->idle ||
-        plan->work->verify != NULL)
+        !plan->work->executor->ours)
         return true;
     g_autofree char *audit = script_audit(plan, AUDIT_PRINTED, NULL);
     if (audit == NULL || db_execute(warehouse->db, audit, error))

@@ -30,3 +30,16 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
 
 /* Notes a dry run where the warehouse has an audit table; never on a read-only connection. */
 bool apply_note_dry_run(Warehouse *warehouse, const Plan *plan, GError **error) MUST_CHECK;
+
+/* For executors. */
+
+typedef struct Apply Apply;
+extern const struct Executor executor_script;
+
+/*
+ * Sends a call whose transaction is not ours. A procedure may not be atomic, and may swallow its
+ * errors, so `judge` gets what it returned or how it failed, and finds out what it did.
+ */
+typedef bool (*ApplyJudge)(Warehouse *warehouse, const Plan *plan, const Rows *result,
+                           const GError *failure, GError **error);
+bool apply_call(Apply *apply, ApplyJudge judge, GError **error) MUST_CHECK;

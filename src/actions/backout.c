@@ -131,7 +131,7 @@ static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->catalog->listed->len; i++) {
         const Table *table = plan->catalog->listed->pdata[i];
-        if (table->layout->run == NULL && loader_of(warehouse, table)->read_runs == NULL)
+        if (table->layout->run == NULL && loader_of(warehouse, table)->log == NULL)
             continue;
         g_autoptr(Timeline) timeline = loads_read(warehouse, table, error);
         if (timeline == NULL)

@@ -90,7 +90,7 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
     timeline->noun = shape->noun;
     g_autoptr(Scan) scan = scan_new();
     if ((shape->scan != NULL && !shape->scan(warehouse, timeline, scan, error)) ||
-        (loader->read_runs != NULL && !loader->read_runs(warehouse, timeline, error)))
+        (loader->log != NULL && !loader->log->read_runs(warehouse, timeline, error)))
         return NULL;
     timeline_sort_runs(timeline);
     scan_fold(timeline, scan);
@@ -103,7 +103,8 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
         add_pending(timeline, scan->pending);
     if (shape->settle != NULL && !timeline->unreadable)
         shape->settle(timeline);
-    if (loader->inspect != NULL && !loader->inspect(warehouse, timeline, error))
+    if (loader->recogniser.inspect != NULL &&
+        !loader->recogniser.inspect(warehouse, timeline, error))
         return NULL;
     timeline_mark_unusual(timeline);
     find_last(timeline);
@@ -114,9 +115,9 @@ GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char
                             GError **error)
 {
     g_autoptr(GPtrArray) events = events_new();
-    const Loader *loader = loader_of(warehouse, table);
-    if (run_id != NULL && loader->read_steps != NULL &&
-        !loader->read_steps(warehouse, run_id, events, error))
+    const RunLog *log = loader_of(warehouse, table)->log;
+    if (run_id != NULL && log != NULL && log->read_steps != NULL &&
+        !log->read_steps(warehouse, run_id, events, error))
         return NULL;
     return g_steal_pointer(&events);
 }
@@ -125,7 +126,8 @@ GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error)
 {
     g_autoptr(GPtrArray) events = events_new();
     for (const Loader *const *loader = warehouse->options.loaders; *loader != NULL; loader++) {
-        if ((*loader)->read_jobs != NULL && !(*loader)->read_jobs(warehouse, events, error))
+        const RunLog *log = (*loader)->log;
+        if (log != NULL && log->read_jobs != NULL && !log->read_jobs(warehouse, events, error))
             return NULL;
     }
     return g_steal_pointer(&events);

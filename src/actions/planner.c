@@ -1,5 +1,6 @@
 #include "actions/planner.h"
 
+#include "actions/apply.h"
 #include "actions/lineage.h"
 #include "actions/loads.h"
 #include "actions/safety.h"
@@ -63,13 +64,13 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
     for (guint i = 0; i < plan->targets->len; i++) {
         Target *target = plan->targets->pdata[i];
         const Loader *loader = loader_of(warehouse, target->table);
-        if (target->timeline != NULL && loader->check != NULL &&
+        if (target->timeline != NULL && loader->recogniser.check != NULL &&
             layout_has_loads(target->table->layout) &&
-            !loader->check(warehouse, plan, target, error))
+            !loader->recogniser.check(warehouse, plan, target, error))
             return false;
     }
     for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
-        if ((*loader)->check_audit != NULL && !(*loader)->check_audit(warehouse, plan, error))
+        if ((*loader)->audit != NULL && !(*loader)->audit->check(warehouse, plan, error))
             return false;
     }
     return true;
@@ -85,9 +86,9 @@ static void settle(Plan *plan)
         Check *check = plan->checks->pdata[i];
         check->accepted = check->level == CHECK_BLOCKER && request_accepts(request, check->name);
     }
-    plan->undoable = changes_rows && !request->no_undo && !request->procedures;
+    plan->undoable = changes_rows && !request->no_undo && plan->work->executor->ours;
     plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
-                 plan->work->verify == NULL && !plan_is_blocked(plan);
+                 plan->work->executor->ours && !plan_is_blocked(plan);
 }
 
 static bool is_utf8(const char *text)
@@ -125,7 +126,9 @@ Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error
         g_propagate_error(error, g_error_copy(warehouse->journal_error));
         return NULL;
     }
-    return plan_new(warehouse, request);
+    Plan *plan = plan_new(warehouse, request);
+    plan->work->executor = &executor_script;
+    return plan;
 }
 
 bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)

@@ -5,7 +5,7 @@
 
 enum { PLAN_MOST_TABLES = 1000 };
 
-/* An empty plan, on a fresh survey. */
+/* An empty plan, on a fresh survey, for our own script to carry out. */
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 
 /* Fails when a plan would have more than PLAN_MOST_TABLES. */

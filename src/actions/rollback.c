@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"
+#include "plan/executor.h"
 #include "plan/work.h"
 #include "shapes/restore.h"
 #include "shapes/rewind.h"
@@ -75,7 +76,7 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
         return false;
     }
     bool restored = false;
-    if (crossed != NULL && !plan->request->procedures &&
+    if (crossed != NULL && plan->work->executor->ours &&
         !restore_target(warehouse, plan, target, crossed, &restored, error))
         return false;
     if (crossed != NULL && !restored)

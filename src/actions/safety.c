@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"
+#include "plan/executor.h"
 #include "plan/work.h"
 #include "script/way.h"
 #include "sql/quote.h"
@@ -101,7 +102,7 @@ static void check_rights(Plan *plan, const Change *change, const Facts *facts)
 /* Also where the plan found no rows to change: they may be the hidden ones. */
 static void check_sight(Plan *plan, const Table *table, const Facts *facts)
 {
-    if (plan->request->procedures)
+    if (!plan->work->executor->ours)
         return;
     for (guint row = 0; row < facts->traits->count; row++) {
         if (g_str_equal(rows_text(facts->traits, row, 0), "hides"))
@@ -247,7 +248,7 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
     check_sight(plan, change->table, facts);
     if (change->rows == 0 && change->way != &way_truncate)
         return true;
-    if (!plan->request->procedures)
+    if (plan->work->executor->ours)
         check_rights(plan, change, facts);
     check_branch(plan, change);
     check_triggers(plan, change, facts);
@@ -285,5 +286,5 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
         if (!check_change(warehouse, plan, plan->work->changes->pdata[i], error))
             return false;
     }
-    return plan->request->procedures || check_journal(warehouse, plan, error);
+    return !plan->work->executor->ours || check_journal(warehouse, plan, error);
 }

@@ -68,7 +68,10 @@ bool survey_refresh(Warehouse *warehouse, GError **error)
     catalog->latest = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     mark_journal_tables(catalog);
     for (const Loader *const *loader = options->loaders; *loader != NULL; loader++) {
-        if (!(*loader)->survey(warehouse, catalog, error))
+        const RunLog *log = (*loader)->log;
+        if (!(*loader)->recogniser.claim(warehouse, catalog, error) ||
+            (log != NULL && log->read_latest != NULL &&
+             !log->read_latest(warehouse, catalog, error)))
             return false;
     }
     rules_apply(catalog, options->profile);

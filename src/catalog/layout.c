@@ -59,7 +59,7 @@ void layout_free(Layout *layout)
     g_ptr_array_unref(layout->children);
     bookkeeping_clear(&layout->watermark);
     bookkeeping_clear(&layout->surrogates);
-    g_free(layout->load_type);
+    g_free(layout->own);
     g_free(layout->open);
     g_free(layout->usual_open);
     g_free(layout->current_value);

@@ -31,9 +31,8 @@ typedef struct Layout {
     ShapeKind shape;
     const char *loader; /* its name; NULL when only a rule describes the table */
     const Rule *rule;
-    char *load_type;   /* the loader's word for how it fills the table, or NULL */
-    bool namesake;     /* the loader means another table by this one's bare name */
-    bool guessed;      /* from the names of its columns alone */
+    void *own;    /* what else the loader knows of the table, in one block of memory; or NULL */
+    bool guessed; /* from the names of its columns alone */
     GPtrArray *checks; /* what blocks or warns whatever the target */
 
     const Column *valid_from;

@@ -6,8 +6,8 @@
 #include "plan/loader.h"
 #include "sql/quote.h"
 
-static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
-                   GError **error G_GNUC_UNUSED)
+static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
+                      GError **error G_GNUC_UNUSED)
 {
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
@@ -68,4 +68,4 @@ static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
     return true;
 }
 
-const Loader loader_dbt = {.name = "dbt", .survey = survey, .inspect = inspect};
+const Loader loader_dbt = {.name = "dbt", .recogniser = {.claim = claim_all, .inspect = inspect}};

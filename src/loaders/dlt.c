@@ -139,7 +139,7 @@ static bool is_work_table(const Table *table)
            (g_str_has_suffix(table->schema, "_staging") && table_column(table, "_dlt_id") != NULL);
 }
 
-static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+static bool claim_all(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
@@ -208,4 +208,6 @@ static bool check(Warehouse *warehouse, Plan *plan, Target *target, GError **err
     return states != NULL;
 }
 
-const Loader loader_dlt = {.name = "dlt", .survey = survey, .read_runs = read_runs, .check = check};
+const Loader loader_dlt = {.name = "dlt",
+                           .recogniser = {.claim = claim_all, .check = check},
+                           .log = &(const RunLog){.read_runs = read_runs}};

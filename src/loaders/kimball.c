@@ -78,8 +78,8 @@ static void recognise(Table *table)
     layout->offset_known = false;
 }
 
-static bool survey(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
-                   GError **error G_GNUC_UNUSED)
+static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
+                      GError **error G_GNUC_UNUSED)
 {
     for (guint i = 0; i < catalog->tables->len; i++) {
         if (layout_is_missing(catalog->tables->pdata[i]))
@@ -101,4 +101,5 @@ static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, Timeline *timeline,
     return true;
 }
 
-const Loader loader_kimball = {.name = "kimball", .survey = survey, .inspect = inspect};
+const Loader loader_kimball = {.name = "kimball",
+                               .recogniser = {.claim = claim_all, .inspect = inspect}};

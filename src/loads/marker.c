@@ -98,8 +98,8 @@ static void make_marker(Timeline *timeline, const char *flag)
                                              : opposite_flag(timeline->closed_flag);
     if (open != NULL && (flag != NULL || layout->current == NULL)) {
         g_autofree char *end = spell_marker(timeline, layout_value(open), layout->open != NULL);
-        timeline->marker_made = true;
         markers_add(timeline->markers, end, flag, 0, (Moment){0});
+        ((Marker *)timeline->markers->pdata[0])->made = true;
     } else if (timeline->has_closed) {
         checks_add(
             timeline->checks, CHECK_FINAL, "ambiguous-boundary",

@@ -29,7 +29,7 @@ void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 r
         }
     }
     Marker *marker = g_new0(Marker, 1);
-    *marker = (Marker){g_strdup(end), g_strdup(flag), rows, since};
+    *marker = (Marker){g_strdup(end), g_strdup(flag), rows, since, false};
     g_ptr_array_add(markers, marker);
 }
 

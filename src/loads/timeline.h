@@ -10,6 +10,7 @@ typedef struct {
     char *flag;
     gint64 rows;
     Moment since;
+    bool made; /* no row and no record showed it */
 } Marker;
 
 /* A version that ends before it starts. */
@@ -40,7 +41,7 @@ typedef struct {
     bool unreadable; /* some stamp is no time */
     bool many_current;
     bool was_reset;
-    bool marker_made; /* no open row showed it */
+
     bool has_ghosts;
     bool has_undated;
     char *far_start; /* far-future bounds, spelled for their columns */

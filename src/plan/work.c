@@ -26,13 +26,13 @@ Work *work_new(const struct Loader *const *loaders)
                        .guards = g_ptr_array_new_with_free_func(guard_free),
                        .tasks = g_ptr_array_new_with_free_func(task_free),
                        .before = text_list_new(),
-                       .audit = text_list_new()};
+                       .noted = text_list_new()};
     return g_memdup2(&work, sizeof work);
 }
 
 void work_free(Work *work)
 {
-    GPtrArray *arrays[] = {work->changes, work->guards, work->tasks, work->before, work->audit};
+    GPtrArray *arrays[] = {work->changes, work->guards, work->tasks, work->before, work->noted};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_strfreev(work->command);

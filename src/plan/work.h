@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "catalog/warehouse.h"
 #include "loads/load.h"
 
 /* A condition under which the script stops before it changes anything. */
@@ -41,9 +40,8 @@ typedef struct TargetWork {
     char *arriving;
 } TargetWork;
 
-struct Plan;
-
 typedef struct Work {
+    const struct Executor *executor;
     const struct Loader *const *loaders;
     const void *context; /* the builder's own, while it builds */
     GPtrArray *changes;  /* of Change */
@@ -56,10 +54,7 @@ typedef struct Work {
     GPtrArray *before; /* batches that are committed before the transaction */
     char *transaction; /* all but its commit */
     char *commit;
-    /* Set when the warehouse's own procedure does the work. It gets what the call returned. */
-    bool (*verify)(Warehouse *warehouse, const struct Plan *plan, const Rows *result,
-                   const GError *failure, GError **error);
-    GPtrArray *audit; /* for `verify`: the statuses in the audit table beforehand */
+    GPtrArray *noted; /* texts that the executor notes beforehand, to judge the outcome by */
 } Work;
 
 Work *work_new(const struct Loader *const *loaders);

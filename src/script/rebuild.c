@@ -2,6 +2,8 @@
 
 #include "catalog/facts.h"
 #include "journal/copies.h"
+#include "plan/executor.h"
+#include "plan/work.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -19,7 +21,7 @@ static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Cha
                    GError **error)
 {
     const gint64 kept = deletion->table_rows - deletion->rows;
-    if (!plan->request->no_undo || plan->request->procedures ||
+    if (!plan->request->no_undo || !plan->work->executor->ours ||
         !sql_has(warehouse->dialect, "truncate") ||
         (kept * KEPT_SHARE > deletion->table_rows && !warehouse->options.always_rebuild))
         return true;

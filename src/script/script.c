@@ -14,7 +14,7 @@ static void append_audit(GString *sql, const Plan *plan, AuditEvent event, const
 {
     for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
         if ((*loader)->audit != NULL)
-            (*loader)->audit(plan, event, reason, sql);
+            (*loader)->audit->append(plan, event, reason, sql);
     }
 }
 
@@ -131,22 +131,24 @@ static void append_batch(GString *script, const Dialect *dialect, const char *ba
     sql_append(script, dialect, "batch_end", NULL);
 }
 
-static void write_batches(const Warehouse *warehouse, Plan *plan)
+void script_write_ours(const Warehouse *warehouse, Plan *plan)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *action = sql_text(dialect, plan->id);
-    if (plan->work->verify != NULL) {
-        GString *call = g_string_new(NULL);
-        append_refusals(call, warehouse, plan);
-        steps_append_guards(call, plan);
-        text_take(&plan->work->transaction,
-                  g_string_free(g_string_append(call, plan->work->transaction), FALSE));
-        return;
-    }
+
     g_ptr_array_add(plan->work->before, write_record(warehouse, plan, action));
     plan->work->transaction = write_work(warehouse, plan, action);
     g_autofree char *commit = sql_fill(dialect, "commit", "action", action, NULL);
     plan->work->commit = g_strconcat(commit, "\n", NULL);
+}
+
+void script_write_guards(const Warehouse *warehouse, Plan *plan)
+{
+    GString *batch = g_string_new(NULL);
+    append_refusals(batch, warehouse, plan);
+    steps_append_guards(batch, plan);
+    g_string_append(batch, plan->work->transaction);
+    text_take(&plan->work->transaction, g_string_free(batch, FALSE));
 }
 
 void script_write(const Warehouse *warehouse, Plan *plan)
@@ -160,7 +162,7 @@ void script_write(const Warehouse *warehouse, Plan *plan)
         sql_append(settings, dialect, "settings", "timeout", timeout, NULL);
         sql_append(settings, dialect, "before_script", NULL);
         g_ptr_array_add(plan->work->before, g_string_free(settings, FALSE));
-        write_batches(warehouse, plan);
+        plan->work->executor->write(warehouse, plan);
         sql_append(script, dialect, "directives", "timeout", timeout, NULL);
         for (guint i = 0; i < plan->work->before->len; i++)
             append_batch(script, dialect, plan->work->before->pdata[i]);

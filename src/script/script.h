@@ -5,6 +5,10 @@
 
 void script_write(const Warehouse *warehouse, Plan *plan);
 
+/* For executors: all of our own batches, or only the guards in front of a call that is there. */
+void script_write_ours(const Warehouse *warehouse, Plan *plan);
+void script_write_guards(const Warehouse *warehouse, Plan *plan);
+
 /* Records a failure after `done` steps, in a transaction of its own. The caller frees it. */
 char *script_failure(const Plan *plan, guint done, const char *reason);
 

@@ -2,6 +2,7 @@
 
 #include "base/checks.h"
 #include "base/text.h"
+#include "plan/executor.h"
 #include "plan/work.h"
 #include "script/way.h"
 #include "sql/quote.h"
@@ -79,7 +80,7 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
 static void describe_conditions(GString *script, const Plan *plan)
 {
     for (guint i = 0;
-         plan->targets->len == 1 && plan->work->verify == NULL && i < plan->work->changes->len;
+         plan->targets->len == 1 && plan->work->executor->ours && i < plan->work->changes->len;
          i++) {
         const Change *change = plan->work->changes->pdata[i];
         if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 ||
@@ -130,7 +131,7 @@ void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
         describe_target(lines, plan, plan->targets->pdata[i]);
     g_ptr_array_extend_and_steal(lines, plan->notes);
     plan->notes = lines;
-    if (plan->idle || plan->work->changes->len > 0 || plan->work->verify != NULL)
+    if (plan->idle || plan->work->changes->len > 0 || !plan->work->executor->ours)
         g_ptr_array_add(lines, describe_undo(plan));
     for (guint i = 0; i < plan->targets->len; i++)
         describe_dependents(lines, plan->targets->pdata[i]);

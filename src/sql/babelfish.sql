@@ -78,7 +78,7 @@ IF IDENT_CURRENT({object}) < {counter}
 ALTER TABLE {table} ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE {table} DROP CONSTRAINT loadrewind_lock;
 -- name: lock_statement
-CONCAT(N'ALTER TABLE ', @Object, N' ADD CONSTRAINT loadrewind_lock CHECK (1 = 1); ',
-    N'ALTER TABLE ', @Object, N' DROP CONSTRAINT loadrewind_lock;')
+CONCAT(N'ALTER TABLE ', {name_variable}, N' ADD CONSTRAINT loadrewind_lock CHECK (1 = 1); ',
+    N'ALTER TABLE ', {name_variable}, N' DROP CONSTRAINT loadrewind_lock;')
 --# It takes no EXECUTE AS OWNER, so the caller needs rights on the tables too.
 -- name: as_owner

@@ -300,11 +300,11 @@ IF IDENT_CURRENT({object}) < {counter}
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 EXEC {procedure} {arguments};
 
---# Parts of the procedures that `install` creates. As their owner, they need only EXECUTE.
+--# For a loader's procedures. Those that run as their owner need only EXECUTE.
 -- name: as_owner
 WITH EXECUTE AS OWNER
 -- name: lock_statement
-CONCAT(N'DECLARE @one int; SELECT TOP (1) @one = 1 FROM ', @Object, N' WITH (TABLOCKX, HOLDLOCK);')
+CONCAT(N'DECLARE @one int; SELECT TOP (1) @one = 1 FROM ', {name_variable}, N' WITH (TABLOCKX, HOLDLOCK);')
 -- name: definition
 (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('{procedure}'))

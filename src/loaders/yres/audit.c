@@ -1,11 +1,11 @@
-/* Yres's audit trail: DeletedLoads, Config.ProcessLog, and failures in the monitor. */
+#include "loaders/yres/audit.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "loaders/yres/yres.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 /* Values for the columns that a bookkeeping table turns out to have. */
@@ -23,11 +23,11 @@ typedef struct {
     const Target *target;
     char *process; /* a UUID: the action's own for its first table */
     GString *sql;
-} Audit;
+} Trail;
 
-static Record record_new(const Audit *audit, const Table *table)
+static Record record_new(const Trail *trail, const Table *table)
 {
-    return (Record){audit->dialect, table, g_ptr_array_new(), text_list_new()};
+    return (Record){trail->dialect, table, g_ptr_array_new(), text_list_new()};
 }
 
 static void record_clear(Record *record)
@@ -121,14 +121,14 @@ static void fill_required(Record *record)
     }
 }
 
-static void append_insert(const Audit *audit, Record *record, const char *from)
+static void append_insert(const Trail *trail, Record *record, const char *from)
 {
     if (record->columns->len == 0)
         return;
     fill_required(record);
     g_autofree char *columns = sql_columns(NULL, record->columns);
     g_autofree char *values = sql_list(record->values);
-    g_string_append_printf(audit->sql,
+    g_string_append_printf(trail->sql,
                            from != NULL ? "INSERT INTO %s (%s)\nSELECT %s\n%s;\n"
                                         : "INSERT INTO %s (%s)\nVALUES (%s%s);\n",
                            record->table->sql, columns, values, from != NULL ? from : "");
@@ -137,23 +137,23 @@ static void append_insert(const Audit *audit, Record *record, const char *from)
 /* Yres means one of its own tables by a bare name, so any other goes with its schema. */
 static const char *audited_name(const Table *table)
 {
-    return yres_owns(table) && !table->layout->namesake ? table->name : table->label;
+    return yres_table(table) != NULL && !yres_table(table)->namesake ? table->name : table->label;
 }
 
-static char *program_name(const Audit *audit)
+static char *program_name(const Trail *trail)
 {
-    return g_strconcat("loadrewind ", action_kind_name(audit->plan->request->kind), NULL);
+    return g_strconcat("loadrewind ", action_kind_name(trail->plan->request->kind), NULL);
 }
 
-static char *process_number(const Audit *audit)
+static char *process_number(const Trail *trail)
 {
-    const Table *deleted = audit->books.deleted_loads;
-    g_autofree char *ours = book_filter(audit->dialect, deleted, "TableName",
-                                        NAMES(audited_name(audit->target->table)));
+    const Table *deleted = trail->books.deleted_loads;
+    g_autofree char *ours = book_filter(trail->dialect, deleted, "TableName",
+                                        NAMES(audited_name(trail->target->table)));
     return greatest(deleted, "ProcessID", ours, "");
 }
 
-static void append_update(const Audit *audit, const Record *record)
+static void append_update(const Trail *trail, const Record *record)
 {
     const Column *id = table_column(record->table, "ProcessID");
     if (id == NULL || record->columns->len == 0)
@@ -165,21 +165,21 @@ static void append_update(const Audit *audit, const Record *record)
     }
     g_autofree char *assignments = sql_list(list);
     g_autofree char *name = sql_column("t", id);
-    g_autofree char *value = id->type == TYPE_INTEGER ? process_number(audit)
-                                                      : fitted(audit->dialect, id, audit->process);
+    g_autofree char *value = id->type == TYPE_INTEGER ? process_number(trail)
+                                                      : fitted(trail->dialect, id, trail->process);
     g_autofree char *where = g_strdup_printf("%s = %s", name, value);
-    sql_append(audit->sql, audit->dialect, "update", "table", record->table->sql, "assignments",
+    sql_append(trail->sql, trail->dialect, "update", "table", record->table->sql, "assignments",
                assignments, "where", where, NULL);
 }
 
-static char *boundary_of(const Audit *audit)
+static char *boundary_of(const Trail *trail)
 {
-    const Column *column = table_column(audit->books.deleted_loads, "DateFrom");
-    const Load *kept = audit->target->keeps;
+    const Column *column = table_column(trail->books.deleted_loads, "DateFrom");
+    const Load *kept = trail->target->keeps;
     Stamp stamp;
     if (column == NULL || kept == NULL || kept->time == NULL)
         return NULL;
-    if (!audit->dialect->has_time_types && stamp_parse(kept->id, &stamp))
+    if (!trail->dialect->has_time_types && stamp_parse(kept->id, &stamp))
         return g_strdup(kept->id);
     const int digits = moment_digits(kept->at);
     stamp = (Stamp){.grain = GRAIN_SECOND, .separator = ' '};
@@ -187,81 +187,81 @@ static char *boundary_of(const Audit *audit)
                         text_matches("*datetime", column->declared) ? MIN(digits, 3) : digits);
 }
 
-static void put_outcome(const Audit *audit, Record *record, const char *status, gint64 rows,
+static void put_outcome(const Trail *trail, Record *record, const char *status, gint64 rows,
                         bool timed)
 {
     g_autofree char *count = g_strdup_printf("%" G_GINT64_FORMAT, rows);
-    g_autofree char *action = sql_text(audit->dialect, audit->plan->id);
+    g_autofree char *action = sql_text(trail->dialect, trail->plan->id);
     g_autofree char *elapsed =
-        sql_fill(audit->dialect, "action_elapsed", "action", action, "since", "a.started_at", NULL);
+        sql_fill(trail->dialect, "action_elapsed", "action", action, "since", "a.started_at", NULL);
     put(record, "Status", status);
     put(record, "DeletedRecords", count);
     put_sql(record, "DurationMS", timed ? elapsed : "0");
 }
 
-static void add_deleted_load(const Audit *audit, const char *status, gint64 rows, bool timed)
+static void add_deleted_load(const Trail *trail, const char *status, gint64 rows, bool timed)
 {
-    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    g_auto(Record) record = record_new(trail, trail->books.deleted_loads);
     g_autofree char *number = greatest(record.table, "ProcessID", NULL, " + 1");
-    g_autofree char *boundary = boundary_of(audit);
-    put_id(&record, "ProcessID", audit->process, number);
-    put(&record, "TableName", audited_name(audit->target->table));
+    g_autofree char *boundary = boundary_of(trail);
+    put_id(&record, "ProcessID", trail->process, number);
+    put(&record, "TableName", audited_name(trail->target->table));
     put(&record, "DateFrom", boundary);
-    put(&record, "AppUSer", audit->plan->request->user);
-    put_outcome(audit, &record, status, rows, timed);
-    append_insert(audit, &record, NULL);
+    put(&record, "AppUSer", trail->plan->request->user);
+    put_outcome(trail, &record, status, rows, timed);
+    append_insert(trail, &record, NULL);
 }
 
 /* Without ProcessID a row cannot be found again, so only the outcome is written. */
-static void finish_deleted_load(const Audit *audit, const char *status, gint64 rows)
+static void finish_deleted_load(const Trail *trail, const char *status, gint64 rows)
 {
-    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    g_auto(Record) record = record_new(trail, trail->books.deleted_loads);
     if (table_column(record.table, "ProcessID") == NULL) {
-        add_deleted_load(audit, status, rows, true);
+        add_deleted_load(trail, status, rows, true);
         return;
     }
-    put_outcome(audit, &record, status, rows, true);
-    append_update(audit, &record);
+    put_outcome(trail, &record, status, rows, true);
+    append_update(trail, &record);
 }
 
-static void start_deleted_load(const Audit *audit)
+static void start_deleted_load(const Trail *trail)
 {
-    g_auto(Record) record = record_new(audit, audit->books.deleted_loads);
+    g_auto(Record) record = record_new(trail, trail->books.deleted_loads);
     if (table_column(record.table, "ProcessID") == NULL)
         return;
-    add_deleted_load(audit, "Initiating", 0, false);
+    add_deleted_load(trail, "Initiating", 0, false);
     put(&record, "Status", "Running");
-    append_update(audit, &record);
+    append_update(trail, &record);
 }
 
-static void put_process(const Audit *audit, Record *record, const char *line)
+static void put_process(const Trail *trail, Record *record, const char *line)
 {
-    g_autofree char *number = process_number(audit);
+    g_autofree char *number = process_number(trail);
     g_autofree char *plus = g_strconcat(" + ", line, NULL);
     g_autofree char *next = greatest(record->table, "logID", NULL, plus);
-    g_autofree char *login = sql_fill(audit->dialect, "login", NULL);
-    g_autofree char *name = program_name(audit);
+    g_autofree char *login = sql_fill(trail->dialect, "login", NULL);
+    g_autofree char *name = program_name(trail);
     const Column *id = table_column(record->table, "logID");
-    put_id(record, "processID", audit->process, number);
+    put_id(record, "processID", trail->process, number);
     put_sql(record, "logID",
             id != NULL && id->type == TYPE_INTEGER && !id->has_default ? next : NULL);
-    put(record, "appUser", audit->plan->request->user);
+    put(record, "appUser", trail->plan->request->user);
     put(record, "spName", name);
     put_sql(record, "dbUser", g_str_equal(login, "NULL") ? NULL : login);
 }
 
-static void copy_log(const Audit *audit)
+static void copy_log(const Trail *trail)
 {
-    g_auto(Record) record = record_new(audit, audit->books.process_log);
-    g_autofree char *action = sql_text(audit->dialect, audit->plan->id);
-    g_autofree char *label = sql_text(audit->dialect, audit->target->table->label);
-    g_autofree char *log = sql_fill(audit->dialect, "log", NULL);
-    const bool first = audit->target == audit->plan->targets->pdata[0];
+    g_auto(Record) record = record_new(trail, trail->books.process_log);
+    g_autofree char *action = sql_text(trail->dialect, trail->plan->id);
+    g_autofree char *label = sql_text(trail->dialect, trail->target->table->label);
+    g_autofree char *log = sql_fill(trail->dialect, "log", NULL);
+    const bool first = trail->target == trail->plan->targets->pdata[0];
     g_autofree char *from =
         g_strdup_printf("FROM %s AS g WHERE g.action_id = %s%s%s", log, action,
                         first ? "" : " AND g.table_name = ", first ? "" : label);
     const Column *step = table_column(record.table, "spStep");
-    put_process(audit, &record, "g.line");
+    put_process(trail, &record, "g.line");
     put_sql(&record, "timestamp", "g.logged_at");
     put_cut(&record, "spStep", step != NULL && step->type == TYPE_INTEGER ? "g.line" : "g.step");
     put_sql(&record, "returnCode", "CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END");
@@ -269,77 +269,77 @@ static void copy_log(const Audit *audit)
     put_cut(&record, "message2", "COALESCE(g.table_name, '')");
     put_cut(&record, "message3", "COALESCE(CAST(g.row_count AS varchar(20)), '')");
     put_cut(&record, "errorMessage", "CASE WHEN g.step = 'Failed' THEN g.detail END");
-    append_insert(audit, &record, from);
+    append_insert(trail, &record, from);
 }
 
-static void log_dry_run(const Audit *audit, const char *status)
+static void log_dry_run(const Trail *trail, const char *status)
 {
-    g_auto(Record) record = record_new(audit, audit->books.process_log);
+    g_auto(Record) record = record_new(trail, trail->books.process_log);
     const Column *step = table_column(record.table, "spStep");
-    put_process(audit, &record, "1");
+    put_process(trail, &record, "1");
     put_now(&record, "timestamp");
     put(&record, "spStep", step != NULL && step->type == TYPE_INTEGER ? "1" : "Dry run");
     put_sql(&record, "returnCode", "0");
     put(&record, "message1", status);
-    put(&record, "message2", audit->target->table->label);
-    append_insert(audit, &record, NULL);
+    put(&record, "message2", trail->target->table->label);
+    append_insert(trail, &record, NULL);
 }
 
-static void report_to_monitor(const Audit *audit, const Table *book, const char *id_plus,
+static void report_to_monitor(const Trail *trail, const Table *book, const char *id_plus,
                               const char *reason)
 {
-    g_auto(Record) record = record_new(audit, book);
-    g_autofree char *number = greatest(audit->books.pipelines, "PipelineID", NULL, id_plus);
-    g_autofree char *name = program_name(audit);
-    g_autofree char *step = g_strjoin(" ", name, audit->target->table->label, NULL);
-    put_id(&record, "PipelineID", audit->process, number);
+    g_auto(Record) record = record_new(trail, book);
+    g_autofree char *number = greatest(trail->books.pipelines, "PipelineID", NULL, id_plus);
+    g_autofree char *name = program_name(trail);
+    g_autofree char *step = g_strjoin(" ", name, trail->target->table->label, NULL);
+    put_id(&record, "PipelineID", trail->process, number);
     put(&record, "PipelineName", name);
     put(&record, "Process", "Maintenance");
     put(&record, "Status", "FAILED");
-    put(&record, "Target", audit->target->table->name);
-    put(&record, "Started_by", audit->plan->request->user);
+    put(&record, "Target", trail->target->table->name);
+    put(&record, "Started_by", trail->plan->request->user);
     put(&record, "Step", step);
     put(&record, "log", reason);
     put_now(&record, "DateTime");
-    append_insert(audit, &record, NULL);
+    append_insert(trail, &record, NULL);
 }
 
-static void audit_target(const Audit *audit, AuditEvent event, const char *reason)
+static void audit_target(const Trail *trail, AuditEvent event, const char *reason)
 {
     g_autofree char *failed = g_strconcat("Failed: ", reason, NULL);
     switch (event) {
     case AUDIT_STARTED:
-        start_deleted_load(audit);
+        start_deleted_load(trail);
         break;
     case AUDIT_SUCCEEDED:
-        finish_deleted_load(audit, "Succeeded", audit->target->deleted);
-        copy_log(audit);
+        finish_deleted_load(trail, "Succeeded", trail->target->deleted);
+        copy_log(trail);
         break;
     case AUDIT_FAILED:
-        finish_deleted_load(audit, failed, 0);
-        copy_log(audit);
-        report_to_monitor(audit, audit->books.pipelines, " + 1", reason);
-        report_to_monitor(audit, audit->books.steps, "", reason);
+        finish_deleted_load(trail, failed, 0);
+        copy_log(trail);
+        report_to_monitor(trail, trail->books.pipelines, " + 1", reason);
+        report_to_monitor(trail, trail->books.steps, "", reason);
         break;
     case AUDIT_PRINTED:
-        add_deleted_load(audit, "Deletion script printed", audit->target->deleted, false);
-        log_dry_run(audit, "Deletion script printed");
+        add_deleted_load(trail, "Deletion script printed", trail->target->deleted, false);
+        log_dry_run(trail, "Deletion script printed");
         break;
     }
 }
 
-void yres_audit(const Plan *plan, AuditEvent event, const char *reason, GString *sql)
+static void append(const Plan *plan, AuditEvent event, const char *reason, GString *sql)
 {
-    Audit audit = {plan, plan->catalog->dialect, yres_books(plan->catalog), NULL, NULL, sql};
+    Trail trail = {plan, plan->catalog->dialect, yres_books(plan->catalog), NULL, NULL, sql};
     /* A saved script keeps the action's id, so the dry run that printed it needs one of its own. */
     g_autofree char *id = event == AUDIT_PRINTED ? g_uuid_string_random() : g_strdup(plan->id);
     const guint64 tail = g_ascii_strtoull(id + 32, NULL, 16);
     for (guint i = 0; i < plan->targets->len; i++) {
         g_autofree char *process =
             g_strdup_printf("%.32s%04x", id, (unsigned)((tail + i) & 0xffff));
-        audit.target = plan->targets->pdata[i];
-        audit.process = process;
-        audit_target(&audit, event, reason);
+        trail.target = plan->targets->pdata[i];
+        trail.process = process;
+        audit_target(&trail, event, reason);
     }
 }
 
@@ -358,10 +358,10 @@ static bool check_rights(Warehouse *warehouse, Plan *plan, const Table *book, co
     return traits != NULL;
 }
 
-bool yres_check_audit(Warehouse *warehouse, Plan *plan, GError **error)
+static bool check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     const YresBooks books = yres_books(plan->catalog);
-    if (plan->targets->len == 0 || plan->request->procedures)
+    if (plan->targets->len == 0 || !plan->work->executor->ours)
         return true;
     const char *const *wanted = NAMES("ProcessID", "TableName", "DateFrom", "AppUSer",
                                       "DeletedRecords", "DurationMS", "Status");
@@ -376,3 +376,5 @@ bool yres_check_audit(Warehouse *warehouse, Plan *plan, GError **error)
            check_rights(warehouse, plan, books.pipelines, "INSERT", error) &&
            check_rights(warehouse, plan, books.steps, "INSERT", error);
 }
+
+const Audit yres_audit = {check, append};

@@ -20,13 +20,14 @@ char *yres_names_table(const Dialect *dialect, const Table *book, const char *co
                        const Table *table)
 {
     g_autofree char *bracketed = g_strdup_printf("[%s].[%s]", table->schema, table->name);
-    const bool owns_name = table->layout == NULL || !table->layout->namesake;
+    const bool owns_name = yres_table(table) == NULL || !yres_table(table)->namesake;
     return book_filter(dialect, book, column,
                        owns_name ? NAMES(table->name, table->label, bracketed)
                                  : NAMES(table->label, bracketed));
 }
 
-bool yres_owns(const Table *table)
+YresTable *yres_table(const Table *table)
 {
-    return table->layout != NULL && g_strcmp0(table->layout->loader, "yres") == 0;
+    const Layout *layout = table->layout;
+    return layout != NULL && g_strcmp0(layout->loader, "yres") == 0 ? layout->own : NULL;
 }

@@ -16,11 +16,17 @@ typedef struct {
     const Table *process_log;
 } YresBooks;
 
+/* What Yres knows of one of its history tables. */
+typedef struct {
+    const char *load_type; /* as UsedTables has it; "" when blank, and NULL without a row there */
+    bool namesake;         /* Yres means another table by this one's bare name */
+} YresTable;
+
+/* NULL for a table that Yres did not recognise. */
+YresTable *yres_table(const Table *table);
+
 YresBooks yres_books(const Catalog *catalog);
 
 /* On alias t: `column` of a bookkeeping table names this history table. NULL without the column. */
 char *yres_names_table(const Dialect *dialect, const Table *book, const char *column,
                        const Table *table);
-
-/* Whether Yres is the loader that recognised it. */
-bool yres_owns(const Table *table);

@@ -1,4 +1,5 @@
-/* What Yres's bookkeeping adds to a table's timeline, and to a plan. */
+#include "loaders/yres/checks.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -6,7 +7,6 @@
 #include "journal/journal.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "loaders/yres/yres.h"
 #include "plan/work.h"
 #include "sql/quote.h"
 
@@ -124,13 +124,14 @@ static bool borrow_marker(Warehouse *warehouse, Timeline *timeline, GError **err
 {
     const Layout *layout = timeline->table->layout;
     Marker *marker = timeline->markers->len > 0 ? timeline->markers->pdata[0] : NULL;
-    if (marker == NULL || !timeline->marker_made || layout->open != NULL ||
+    if (marker == NULL || !marker->made || layout->open != NULL ||
         warehouse->dialect->has_time_types)
         return true;
     guint asked = 0;
     for (guint i = 0; asked < MOST_SIBLINGS_ASKED && i < timeline->catalog->listed->len; i++) {
         const Table *other = timeline->catalog->listed->pdata[i];
-        if (other == timeline->table || !yres_owns(other) || !layout_has_loads(other->layout))
+        if (other == timeline->table || yres_table(other) == NULL ||
+            !layout_has_loads(other->layout))
             continue;
         asked++;
         g_autofree char *end = sql_shown(warehouse->dialect, "t", other->layout->valid_to);
@@ -153,7 +154,7 @@ bool yres_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     for (guint i = 0; i < timeline->runs->len; i++) {
         Run *run = timeline->runs->pdata[i];
-        const char *usual = timeline->table->layout->load_type;
+        const char *usual = yres_table(timeline->table)->load_type;
         if (run->type == NULL && usual != NULL && *usual != '\0')
             run->type = g_strdup(usual);
     }
@@ -175,8 +176,9 @@ static void check_history_gone(Plan *plan, const Target *target)
         const bool ran = run != NULL && !load->undone && run->status != STATUS_PLANNED &&
                          run->status != STATUS_SKIPPED;
         const bool overwrote =
-            run != NULL ? ran && text_same(run->type, "OVERWRITE")
-                        : load->stamped && text_same(target->table->layout->load_type, "OVERWRITE");
+            run != NULL
+                ? ran && text_same(run->type, "OVERWRITE")
+                : load->stamped && text_same(yres_table(target->table)->load_type, "OVERWRITE");
         /* Rows from before an overwrite show that it never got as far as its TRUNCATE. */
         if (overwrote && (target->keeps == NULL || load->status != STATUS_FAILED)) {
             checks_add(

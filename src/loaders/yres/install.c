@@ -1,10 +1,10 @@
-/* The plan for `install`: what is missing of the bookkeeping tables and the procedures. */
+#include "loaders/yres/install.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "loaders/yres/yres.h"
 #include "plan/work.h"
 
 #define MARK "Installed by loadrewind, edition "
@@ -79,7 +79,7 @@ static void add_procedure(const Installer *installer, const char *name, Found fo
     if (found != FOUND_NONE && found != FOUND_OLDER)
         return;
     g_autofree char *mark = g_strdup_printf(MARK "%d. `loadrewind install` upgrades it.", EDITION);
-    g_autofree char *text = sql_fill(dialect, name, "mark", mark, NULL);
+    g_autofree char *text = sql_fill(dialect, name, "mark", mark, "name_variable", "@Object", NULL);
     g_autoptr(GString) body = g_string_new(text);
     g_string_replace(body, "'", "''", 0);
     g_autoptr(GString) sql = g_string_new(NULL);

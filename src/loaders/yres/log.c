@@ -1,12 +1,11 @@
-/* Yres's load monitor: LoadLog, LS_Pipeline and LS_Trans, whichever exist. */
+#include "loaders/yres/log.h"
+
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "loaders/yres/yres.h"
 #include "sql/quote.h"
 
 #define LOG_COLUMNS                                                                                \
@@ -76,7 +75,7 @@ static void keep_later(Catalog *catalog, Table *table, Run *run)
         table->latest = run;
 }
 
-bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
+static bool read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
     const Table *log = yres_books(catalog).load_log;
     const Column *id = table_column(log, "RowId");
@@ -96,7 +95,8 @@ bool yres_read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
         g_autoptr(GPtrArray) tables = catalog_candidates(catalog, schema, name);
         for (guint i = 0; i < tables->len; i++) {
             Table *table = tables->pdata[i];
-            if (table->layout != NULL && !table->layout->namesake)
+            if (table->layout != NULL &&
+                (yres_table(table) == NULL || !yres_table(table)->namesake))
                 keep_later(catalog, table, run_from_log(rows, row));
         }
     }
@@ -231,7 +231,7 @@ static void note_lack(Timeline *timeline, const Table *log, Phrase **lack)
                           N_("Running and failed loads may go unnoticed: %s."), (*lack)->english);
 }
 
-bool yres_read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
+static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const YresBooks books = yres_books(timeline->catalog);
     g_autofree char *logged =
@@ -275,7 +275,7 @@ static GPtrArray *read_step_events(Warehouse *warehouse, const char *where, GErr
     return events;
 }
 
-bool yres_read_steps(Warehouse *warehouse, const char *run_id, GPtrArray *events, GError **error)
+static bool read_steps(Warehouse *warehouse, const char *run_id, GPtrArray *events, GError **error)
 {
     g_autofree char *where = book_filter(warehouse->dialect, yres_books(warehouse->catalog).steps,
                                          "PipelineID", NAMES(run_id));
@@ -303,7 +303,7 @@ static bool read_failed_maintenance(Warehouse *warehouse, GPtrArray *events, GEr
     return failures != NULL;
 }
 
-bool yres_read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error)
+static bool read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error)
 {
     const Table *log = yres_books(warehouse->catalog).load_log;
     g_autofree char *active =
@@ -318,3 +318,5 @@ bool yres_read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error)
     }
     return rows != NULL && read_failed_maintenance(warehouse, events, error);
 }
+
+const RunLog yres_log = {read_runs, read_latest, read_steps, read_jobs};

@@ -1,5 +1,5 @@
 --# What `loadrewind install` creates. A template is named after its object.
---# Raise EDITION in yres_install.c whenever a procedure changes, so that install upgrades it.
+--# Raise EDITION in install.c whenever a procedure changes, so that install upgrades it.
 
 -- name: LoadManagement.UsedTables
 CREATE TABLE LoadManagement.UsedTables (

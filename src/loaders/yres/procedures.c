@@ -1,4 +1,6 @@
-/* --method procedures: the warehouse's own spRollback or spReset does the work. */
+#include "loaders/yres/procedures.h"
+
+#include "actions/apply.h"
 #include "actions/loads.h"
 #include "actions/reset.h"
 #include "actions/rollback.h"
@@ -8,9 +10,10 @@
 #include "catalog/lookup.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "loaders/yres/yres.h"
+#include "loaders/yres/install.h"
 #include "plan/change.h"
 #include "plan/work.h"
+#include "script/script.h"
 #include "shapes/fingerprint.h"
 #include "sql/quote.h"
 
@@ -100,7 +103,7 @@ static Rows *read_audit(Warehouse *warehouse, const Table *table, Phrase **unrea
 /* The first status that the audit has gained since the plan was made, or NULL. */
 static char *new_status(const Plan *plan, const Rows *audit)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_copy(plan->work->audit, NULL, NULL);
+    g_autoptr(GPtrArray) known = g_ptr_array_copy(plan->work->noted, NULL, NULL);
     g_ptr_array_set_free_func(known, NULL);
     const char *found = NULL;
     for (guint row = 0; row < audit->count; row++) {
@@ -164,8 +167,8 @@ static TableState look_at_table(Warehouse *warehouse, const Plan *plan)
                                                                                 : TABLE_OTHERWISE;
 }
 
-static bool verify(Warehouse *warehouse, const Plan *plan, const Rows *result,
-                   const GError *failure, GError **error)
+static bool judge(Warehouse *warehouse, const Plan *plan, const Rows *result, const GError *failure,
+                  GError **error)
 {
     g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) audit =
@@ -276,7 +279,7 @@ static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError 
     const Layout *layout = target->table->layout;
     if (plan->targets->len > 1)
         return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
-    if (!yres_owns(target->table) || !layout_has_loads(layout))
+    if (yres_table(target->table) == NULL || !layout_has_loads(layout))
         return error_set(error, ERROR_USAGE,
                          _("The procedures are for Yres history tables, and %s is none."),
                          target->table->label);
@@ -330,7 +333,7 @@ static bool append_guard(Warehouse *warehouse, const Target *target, GString *wo
     return when != NULL;
 }
 
-bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
+static bool build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     bool readable = false;
     g_autofree char *boundary = NULL;
@@ -348,7 +351,7 @@ bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
     if (audit == NULL)
         return false;
     for (guint row = 0; row < audit->count; row++)
-        text_list_add(plan->work->audit, "%s",
+        text_list_add(plan->work->noted, "%s",
                       rows_text(audit, row, 0) != NULL ? rows_text(audit, row, 0) : "");
     g_autofree char *call = write_call(plan, boundary, true);
     const Step step = {N_("Call the procedure"), g_strdup(procedure_of(plan)), -1};
@@ -356,6 +359,14 @@ bool yres_delegate(Warehouse *warehouse, Plan *plan, GError **error)
     plan_add_note(plan, "The procedure %s does the work, on %s.", procedure_of(plan),
                   target->table->label);
     plan->work->transaction = g_strconcat(work->str, call, NULL);
-    plan->work->verify = verify;
+
     return true;
 }
+
+static bool run(Apply *apply, GError **error)
+{
+    return apply_call(apply, judge, error);
+}
+
+const Executor yres_procedures = {
+    .write = script_write_guards, .run = run, .build = build, .install = yres_install};

@@ -1,12 +1,14 @@
 /* Yres warehouses: their history tables, and what UsedTables says of them. */
-#include "loaders/yres/yres.h"
-
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "loaders/book.h"
+#include "loaders/yres/audit.h"
 #include "loaders/yres/books.h"
+#include "loaders/yres/checks.h"
+#include "loaders/yres/log.h"
+#include "loaders/yres/procedures.h"
 #include "sql/quote.h"
 
 enum {
@@ -41,9 +43,10 @@ static GPtrArray *tables_named(const Catalog *catalog, const char *schema, const
     GPtrArray *tables = catalog_candidates(catalog, schema, name);
     bool any_at_home = false;
     for (guint i = 0; i < tables->len; i++)
-        any_at_home |= yres_owns(tables->pdata[i]) && in_history_schema(tables->pdata[i]);
+        any_at_home |= yres_table(tables->pdata[i]) != NULL && in_history_schema(tables->pdata[i]);
     for (guint i = tables->len; i-- > 0;) {
-        if (!yres_owns(tables->pdata[i]) || (any_at_home && !in_history_schema(tables->pdata[i])))
+        if (yres_table(tables->pdata[i]) == NULL ||
+            (any_at_home && !in_history_schema(tables->pdata[i])))
             g_ptr_array_remove_index(tables, i);
     }
     return tables;
@@ -103,6 +106,7 @@ static void claim(Table *table)
         g_ptr_array_add(layout->key, (gpointer)table_column(table, "KeyHash"));
     layout->usual_open = g_strdup("2999-01-01");
     layout->utc = true;
+    layout->own = g_new0(YresTable, 1);
 }
 
 static void link_books(const Catalog *catalog, const YresBooks *books)
@@ -112,13 +116,13 @@ static void link_books(const Catalog *catalog, const YresBooks *books)
     const Column *time = keys != NULL ? find_key_time(catalog->dialect, keys, &times) : NULL;
     for (guint i = 0; i < catalog->tables->len; i++) {
         Table *table = catalog->tables->pdata[i];
-        if (!yres_owns(table))
+        if (yres_table(table) == NULL)
             continue;
         g_autoptr(GPtrArray) owners = tables_named(catalog, NULL, table->name);
-        table->layout->namesake = !g_ptr_array_find(owners, table, NULL);
+        yres_table(table)->namesake = !g_ptr_array_find(owners, table, NULL);
         if (keys != NULL)
             describe_surrogates(catalog, keys, time, times, table);
-        if (keys != NULL && owners->len > 1 && !table->layout->namesake)
+        if (keys != NULL && owners->len > 1 && !yres_table(table)->namesake)
             phrase_set(&table->layout->surrogates.doubt, N_("several schemas have a table %s"),
                        table->name);
     }
@@ -210,6 +214,7 @@ static void add_lake_table(Catalog *catalog, const char *name)
     Table *table = catalog_add(catalog, "", name);
     table->estimate = 0;
     table->layout = layout_new(SHAPE_NONE, "yres");
+    table->layout->own = g_new0(YresTable, 1);
     checks_add(table->layout->checks, CHECK_FINAL, "not-history",
                N_("%s goes to the data lake only. It has no history table, so there is nothing to "
                   "roll back."),
@@ -239,11 +244,11 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
     for (guint i = 0; i < tables->len; i++) {
         Table *table = tables->pdata[i];
         const bool retired = field(entry, ACTIVE) != NULL && is_off(field(entry, ACTIVE));
-        if (!layout_has_loads(table->layout) || (retired && table->layout->load_type != NULL))
+        if (!layout_has_loads(table->layout) || (retired && yres_table(table)->load_type != NULL))
             continue;
-        text_take(&table->layout->load_type,
-                  g_strdup(field(entry, LOAD_TYPE) != NULL ? field(entry, LOAD_TYPE) : ""));
-        table->layout->many_current = text_same(table->layout->load_type, "ADDITIONAL");
+        const char *type = field(entry, LOAD_TYPE) != NULL ? field(entry, LOAD_TYPE) : "";
+        yres_table(table)->load_type = g_string_chunk_insert_const(catalog->text, type);
+        table->layout->many_current = text_same(type, "ADDITIONAL");
         describe_watermark(entry, table);
         warn_of_side_effects(entry, table);
         if (tables->len > 1 && table->layout->watermark.table != NULL) {
@@ -295,7 +300,7 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
     }
     for (guint i = 0; lack != NULL && i < catalog->tables->len; i++) {
         const Table *table = catalog->tables->pdata[i];
-        if (yres_owns(table)) {
+        if (yres_table(table) != NULL) {
             phrase_free(table->layout->watermark.doubt);
             table->layout->watermark.doubt = phrase_copy(lack);
         }
@@ -303,7 +308,7 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
     return true;
 }
 
-static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
+static bool claim_all(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
     const YresBooks books = yres_books(catalog);
     const Table *own[] = {books.used_tables,   books.surrogate_keys, books.load_log,
@@ -316,20 +321,13 @@ static bool survey(Warehouse *warehouse, Catalog *catalog, GError **error)
     for (guint i = 0; i < catalog->tables->len; i++)
         claim(catalog->tables->pdata[i]);
     link_books(catalog, &books);
-    return (books.used_tables == NULL || read_entries(warehouse, catalog, &books, error)) &&
-           yres_read_latest(warehouse, catalog, error);
+    return books.used_tables == NULL || read_entries(warehouse, catalog, &books, error);
 }
 
 const Loader loader_yres = {
     .name = "yres",
-    .survey = survey,
-    .read_runs = yres_read_runs,
-    .inspect = yres_inspect,
-    .check = yres_check,
-    .read_steps = yres_read_steps,
-    .read_jobs = yres_read_jobs,
-    .check_audit = yres_check_audit,
-    .audit = yres_audit,
-    .delegate = yres_delegate,
-    .install = yres_install,
+    .recogniser = {claim_all, yres_inspect, yres_check},
+    .log = &yres_log,
+    .audit = &yres_audit,
+    .executor = &yres_procedures,
 };
