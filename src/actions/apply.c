@@ -139,7 +139,7 @@ static bool fail(Apply *apply, const GError *failure, bool recorded, GError **er
     /* Recording the failure of an action that never began would wait for the same lock again. */
     const bool never_began =
         error_code(failure) == ERROR_LOCK_TIMEOUT ||
-        (error_code(failure) == ERROR_INTERRUPTED && apply->warehouse->dialect->embedded);
+        (error_code(failure) == ERROR_INTERRUPTED && apply->warehouse->dialect->cancels_surely);
     const bool may_be_recorded = recorded || !never_began;
     if (roll_back(apply) && may_be_recorded && !is_refusal(failure, REFUSAL_HAS_RUN))
         record_failure(apply, reason);

@@ -61,9 +61,7 @@ static char *order_of(const Target *target, const GPtrArray *columns)
     for (guint i = 0; i < columns->len; i++) {
         const Column *column = columns->pdata[i];
         const bool sortable =
-            dialect->embedded || column == layout_stamp_column(target->table->layout) ||
-            (column->type != TYPE_OTHER && column->type != TYPE_BINARY &&
-             (column->type != TYPE_TEXT || column->length > 0 || !dialect->has_lob_types));
+            dialect->can_sort(column) || column == layout_stamp_column(target->table->layout);
         if ((identity != NULL ? column == identity : sortable) &&
             !g_ptr_array_find(order, column, NULL))
             g_ptr_array_add(order, (gpointer)column);

@@ -69,16 +69,9 @@ static void check_target(Plan *plan, const Target *target)
     }
 }
 
-/* An engine may know a right under another name than the statement that needs it. */
-static char *right_to_grant(const Dialect *dialect, const char *need)
-{
-    g_autofree char *template = g_strconcat("right.", need, NULL);
-    return sql_has(dialect, template) ? sql_fill(dialect, template, NULL) : g_strdup(need);
-}
-
 static void refuse_right(Plan *plan, const Table *table, const char *need)
 {
-    g_autofree char *grant = right_to_grant(plan->catalog->dialect, need);
+    g_autofree char *grant = sql_right(plan->catalog->dialect, need);
     checks_add(plan->checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."),
                table->label, grant);
 }

@@ -70,8 +70,8 @@ bool context_choose(Context *context, GError **error)
 /* Asks only once a login has failed without one: the engine may have a source of its own. */
 static Warehouse *open_with_password(Context *context, WarehouseOptions *options, GError **error)
 {
-    const bool is_file = context->profile->address->engine == ENGINE_SQLITE;
-    if (!is_file && !password_find(context->profile, &context->password, error))
+    if (address_takes_password(context->profile->address) &&
+        !password_find(context->profile, &context->password, error))
         return NULL;
     options->password = context->password;
     Warehouse *warehouse = survey_open(options, error);

@@ -263,3 +263,8 @@ void address_free(Address *address)
     g_free(address->ca_file);
     g_free(address);
 }
+
+bool address_takes_password(const Address *address)
+{
+    return address->engine != ENGINE_SQLITE;
+}

@@ -28,3 +28,5 @@ typedef struct {
 Address *address_parse(const char *text, GError **error) MUST_CHECK;
 void address_free(Address *address);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Address, address_free)
+
+bool address_takes_password(const Address *address);

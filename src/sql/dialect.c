@@ -44,10 +44,18 @@ static const char *find(const Dialect *dialect, const char *template)
     return body;
 }
 
-bool sql_has(const Dialect *dialect, const char *template)
+/* A misspelt name must not pass for a step that the engine has no need of. */
+static const char *body_of(const Dialect *dialect, const char *template)
 {
     const char *body = find(dialect, template);
-    return body != NULL && *body != '\0';
+    if (body == NULL)
+        g_error("%s has no SQL for {%s}", dialect->title, template);
+    return body;
+}
+
+bool sql_has(const Dialect *dialect, const char *template)
+{
+    return *body_of(dialect, template) != '\0';
 }
 
 static void append_indented(GString *script, const char *text, const char *indent)
@@ -68,11 +76,8 @@ static char *current_indent(const GString *out)
 
 static char *expand(const Dialect *dialect, const char *template, GHashTable *places)
 {
-    const char *body = find(dialect, template);
-    if (body == NULL)
-        g_error("%s has no SQL for {%s}", dialect->title, template);
     GString *out = g_string_new(NULL);
-    for (const char *at = body; *at != '\0'; at++) {
+    for (const char *at = body_of(dialect, template); *at != '\0'; at++) {
         if (*at != '{') {
             g_string_append_c(out, *at);
             continue;
@@ -128,11 +133,16 @@ char *sql_by_type(const Dialect *dialect, const char *template, const Column *co
     g_autofree char *declared = g_ascii_strdown(column->declared, -1);
     g_autofree char *by_declared = g_strconcat(template, ".", declared, NULL);
     g_autofree char *by_kind = g_strconcat(template, ".", kinds[column->type], NULL);
-    if (sql_has(dialect, by_declared))
+    if (find(dialect, by_declared) != NULL)
         template = by_declared;
-    else if (sql_has(dialect, by_kind))
+    else if (find(dialect, by_kind) != NULL)
         template = by_kind;
     return sql_fill(dialect, template, "value", value, "type", column->declared, NULL);
+}
+
+char *sql_right(const Dialect *dialect, const char *need)
+{
+    return sql_by_type(dialect, "right", &(Column){.declared = need, .type = TYPE_OTHER}, need);
 }
 
 bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms, GError **error)

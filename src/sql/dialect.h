@@ -10,11 +10,12 @@
 typedef struct {
     const char *title;        /* "SQL Server" */
     const char *const *files; /* template files, searched in order */
-    bool embedded;            /* a request that was cancelled cannot have run on to its commit */
+    bool cancels_surely;      /* a request that was cancelled cannot have run on to its commit */
     bool has_schemas;
-    bool has_lob_types;  /* text without a length may be of a type that cannot be sorted */
+
     bool has_time_types; /* else times are text, and sort as text */
     ColumnType (*classify)(const char *declared);
+    bool (*can_sort)(const Column *column);
     char *(*text)(const char *text);
     /* A value as the engine printed it, spelled so that it reads back the same; else NULL. */
     char *(*value)(const Column *column, const char *text);
@@ -33,7 +34,8 @@ const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError 
 bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms,
                          GError **error) MUST_CHECK;
 
-/* Whether the dialect has a template: that is, whether the engine can or must do this. */
+/* Whether the dialect fills an optional template: that is, whether the engine can or must do this.
+ */
 bool sql_has(const Dialect *dialect, const char *template);
 
 /*
@@ -43,13 +45,16 @@ bool sql_has(const Dialect *dialect, const char *template);
 char *sql_fill(const Dialect *dialect, const char *template, ...) G_GNUC_NULL_TERMINATED;
 char *sql_fill_list(const Dialect *dialect, const char *template, va_list pairs);
 
-/* The same, as a line of a script. A template that the dialect lacks adds nothing. */
+/* The same, as a line of a script. An optional one that is empty adds nothing. */
 void sql_append(GString *script, const Dialect *dialect, const char *template,
                 ...) G_GNUC_NULL_TERMINATED;
 
 /* Fills TEMPLATE.declared-type, else TEMPLATE.kind-of-type, else TEMPLATE, with {value}, {type}. */
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value);
+
+/* What to grant for a statement: an engine may know the right under another name. */
+char *sql_right(const Dialect *dialect, const char *need);
 
 /* The portable templates, which end every dialect's list of files. */
 extern const char sql_portable[];

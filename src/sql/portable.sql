@@ -1,6 +1,7 @@
 --# Statements that every engine takes, or that most do. A dialect's file overrides them.
 --# The table that a statement is about has the alias t, and an undo copy the alias c.
---# An empty template means that the engine has no need of the step, or cannot do it.
+--# An optional template is empty unless a dialect fills it: the others have no need of the step, or
+--# cannot do it. No other template may be empty or missing. NAME.VARIANT replaces NAME for one type.
 
 --# Expressions
 -- name: count
@@ -15,7 +16,7 @@ CAST({value} AS {type})
 {value}
 -- name: lower
 LOWER({value})
--- name: surplus
+-- optional: surplus
 -- name: cut_short
 substr({value}, 1, {length})
 -- name: actions
@@ -69,7 +70,12 @@ SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
     EXCEPT SELECT {signature} FROM {table} AS t) AS m
 -- name: revision
 SELECT ''
--- name: counter
+-- optional: counter
+-- optional: estimates
+-- optional: journal_lacks
+-- optional: tally
+-- name: right
+{value}
 
 --# The journal
 -- name: read_actions
@@ -117,20 +123,20 @@ UPDATE {actions} SET status = 'Failed', finished_at = {now}, error = {error}
 WHERE id = {action} AND status = 'Running';
 -- name: mark_purged
 UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
--- name: hold_action
--- name: claim_action
+-- optional: hold_action
+-- optional: claim_action
 -- name: read_outcome
 {read_status}
 
 --# A script
--- name: directives
--- name: batch_end
--- name: before_script
+-- optional: directives
+-- optional: batch_end
+-- optional: before_script
 -- name: commit
 COMMIT;
 -- name: roll_back
 ROLLBACK;
--- name: lock
+-- optional: lock
 -- name: make_copy
 CREATE TABLE {copy} AS
 SELECT {columns}
@@ -158,7 +164,7 @@ SELECT {values}
 FROM {copy} AS c;
 -- name: insert_identity
 {insert}
--- name: end_identity
+-- optional: end_identity
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
 -- name: loses_parents
@@ -180,6 +186,12 @@ FROM {table} AS t
 JOIN (SELECT s.signature, {count} AS n
     FROM (SELECT {copy_signature} AS signature FROM {copy} AS c) AS s
     GROUP BY s.signature) AS w ON w.signature = {signature})
--- name: truncate
--- name: restart_counter
--- name: call
+-- optional: truncate
+-- optional: restart_counter
+
+--# A loader's procedures
+-- optional: call
+-- optional: can_select
+-- optional: definition
+-- optional: as_owner
+-- optional: lock_statement

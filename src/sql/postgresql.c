@@ -19,6 +19,11 @@ static ColumnType classify(const char *declared)
     return type == TYPE_TIME && strstr(declared, "with time zone") != NULL ? TYPE_ZONED : type;
 }
 
+static bool can_sort(const Column *column)
+{
+    return column->type != TYPE_OTHER && column->type != TYPE_BINARY;
+}
+
 static char *text_literal(const char *text)
 {
     static const LiteralStyle style = {.prefix = "", .function = "chr", .join = "||", .open = "("};
@@ -37,6 +42,7 @@ const Dialect dialect_postgresql = {
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,
+    .can_sort = can_sort,
     .text = text_literal,
     .value = value_literal,
 };

@@ -124,7 +124,7 @@ WHERE r.oid = {relation} AND r.relkind = 'r'
 UNION ALL SELECT 'hides', 'BYPASSRLS' WHERE row_security_active({relation})
 UNION ALL SELECT CASE WHEN pg_has_role(s.relowner, 'USAGE') THEN 'autoincrement' ELSE 'lacks' END, 'OWNER'
 FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass)
--- name: right.LOCK
+-- name: right.lock
 UPDATE or DELETE (for LOCK TABLE)
 -- name: views
 SELECT DISTINCT n.nspname, v.relname, CAST(v.relkind = 'm' AS integer)

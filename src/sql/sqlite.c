@@ -27,6 +27,11 @@ static ColumnType classify(const char *declared)
     return *declared == '\0' ? TYPE_OTHER : TYPE_NUMBER;
 }
 
+static bool can_sort(const Column *column G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static char *text_literal(const char *text)
 {
     static const LiteralStyle style = {.prefix = "", .function = "char", .join = "||", .open = "("};
@@ -52,8 +57,9 @@ static bool is_read_only(const char *path)
 const Dialect dialect_sqlite = {
     .title = "SQLite",
     .files = (const char *const[]){templates, sql_portable, NULL},
-    .embedded = true,
+    .cancels_surely = true,
     .classify = classify,
+    .can_sort = can_sort,
     .text = text_literal,
     .value = value_literal,
     .is_read_only = is_read_only,

@@ -76,7 +76,6 @@ UNION ALL
 SELECT {end_columns}, 1 FROM loadrewind_tallies AS t, json_each(t.ends) AS j
 -- name: tally_part
 j.value ->> {index}
--- name: estimates
 -- name: revision
 SELECT v.data_version || '/' || total_changes() FROM pragma_data_version AS v
 -- name: indexes
@@ -114,7 +113,6 @@ FROM (SELECT m.name, lower(m.sql) || ' ' AS text FROM sqlite_schema AS m
 WHERE v.text GLOB '*[^a-z0-9_.]'
     || replace(replace(replace(lower({label}), '[', '[[]'), '*', '[*]'), '?', '[?]')
     || '[^a-z0-9_]*'
--- name: journal_lacks
 -- name: column_count
 (SELECT COUNT(*) FROM pragma_table_xinfo({label}))
 -- name: counter

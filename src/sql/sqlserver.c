@@ -45,6 +45,13 @@ static ColumnType classify(const char *declared)
     return sql_type_named(names, declared);
 }
 
+/* Text without a length may be of a type that cannot be sorted. */
+static bool can_sort(const Column *column)
+{
+    return column->type != TYPE_OTHER && column->type != TYPE_BINARY &&
+           (column->type != TYPE_TEXT || column->length > 0);
+}
+
 /* Parts that are not of a max type would be cut at 4,000 characters when joined. */
 static char *text_literal(const char *text)
 {
@@ -83,9 +90,10 @@ const Dialect dialect_sqlserver = {
     .title = "SQL Server",
     .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
-    .has_lob_types = true,
+
     .has_time_types = true,
     .classify = classify,
+    .can_sort = can_sort,
     .text = text_literal,
     .value = value_literal,
 };
@@ -94,9 +102,10 @@ const Dialect dialect_babelfish = {
     .title = "Babelfish",
     .files = (const char *const[]){babelfish_templates, templates, sql_portable, NULL},
     .has_schemas = true,
-    .has_lob_types = true,
+
     .has_time_types = true,
     .classify = classify,
+    .can_sort = can_sort,
     .text = text_literal,
     .value = value_literal,
 };

@@ -146,13 +146,13 @@ SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
 WHERE HAS_PERMS_BY_NAME({object}, 'OBJECT', p.permission) = 0
--- name: right.TRUNCATE
+-- name: right.truncate
 ALTER (for TRUNCATE)
--- name: right.OWNER
+-- name: right.owner
 db_ddladmin, or the schema's ownership (for DBCC CHECKIDENT)
 -- name: can_select
 SELECT HAS_PERMS_BY_NAME({object}, 'OBJECT', 'SELECT')
--- name: right.IDENTITY
+-- name: right.identity
 ALTER (for IDENTITY_INSERT)
 -- name: traits
 {rights}

@@ -23,16 +23,16 @@ typedef struct {
     Dialect dialect; /* the warehouse's, with our templates in front */
 } Installer;
 
-static void add_table(const Installer *installer, const char *label)
+static void add_table(const Installer *installer, const char *object)
 {
-    g_autofree char *schema = g_strndup(label, strcspn(label, "."));
-    if (catalog_table(installer->plan->catalog, schema, label + strlen(schema) + 1) != NULL)
+    g_autofree char *schema = g_strndup(object, strcspn(object, "."));
+    if (catalog_table(installer->plan->catalog, schema, object + strlen(schema) + 1) != NULL)
         return;
     g_autoptr(GString) sql = g_string_new(NULL);
     sql_append(sql, &installer->dialect, "create_schema", "schema", schema, NULL);
-    sql_append(sql, &installer->dialect, label, NULL);
-    work_add_task(installer->plan->work, N_("Create the table"), label, sql->str);
-    plan_add_note(installer->plan, "Create the table %s.", label);
+    sql_append(sql, &installer->dialect, object, NULL);
+    work_add_task(installer->plan->work, N_("Create the table"), object, sql->str);
+    plan_add_note(installer->plan, "Create the table %s.", object);
 }
 
 static void check_columns(const Installer *installer, const char *line)
@@ -70,30 +70,31 @@ static bool find_procedure(const Installer *installer, const char *name, Found *
 }
 
 /* ALTER keeps what has been granted on the procedure. */
-static void add_procedure(const Installer *installer, const char *name, Found found)
+static void add_procedure(const Installer *installer, const char *object, Found found)
 {
     const Dialect *dialect = &installer->dialect;
     if (found == FOUND_FOREIGN)
         checks_add(installer->plan->checks, CHECK_WARNING, "not-ours",
-                   N_("%s was not installed by loadrewind, and is left as it is."), name);
+                   N_("%s was not installed by loadrewind, and is left as it is."), object);
     if (found != FOUND_NONE && found != FOUND_OLDER)
         return;
     g_autofree char *mark = g_strdup_printf(MARK "%d. `loadrewind install` upgrades it.", EDITION);
-    g_autofree char *text = sql_fill(dialect, name, "mark", mark, "name_variable", "@Object", NULL);
+    g_autofree char *text =
+        sql_fill(dialect, object, "mark", mark, "name_variable", "@Object", NULL);
     g_autoptr(GString) body = g_string_new(text);
     g_string_replace(body, "'", "''", 0);
     g_autoptr(GString) sql = g_string_new(NULL);
     g_autofree char *replaced =
-        sql_fill(dialect, "is_not_ours", "procedure", name, "mark", MARK, NULL);
+        sql_fill(dialect, "is_not_ours", "procedure", object, "mark", MARK, NULL);
     if (found == FOUND_OLDER)
         sql_append(sql, dialect, "refuse", "when", replaced, "why", REFUSAL_STALE, NULL);
     g_string_append_printf(sql, "EXEC (N'%s %s');\n", found == FOUND_NONE ? "CREATE" : "ALTER",
                            body->str);
     work_add_task(installer->plan->work,
                   found == FOUND_NONE ? N_("Create the procedure") : N_("Upgrade the procedure"),
-                  name, sql->str);
+                  object, sql->str);
     plan_add_note(installer->plan, "%s the procedure %s.",
-                  found == FOUND_NONE ? "Create" : "Upgrade", name);
+                  found == FOUND_NONE ? "Create" : "Upgrade", object);
 }
 
 static bool add_procedures(const Installer *installer, GError **error)
