@@ -1,6 +1,8 @@
 #include "actions/apply.h"
 
-#include "actions/reload.h"
+#include <sys/wait.h>
+
+#include "base/child.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/work.h"
@@ -26,6 +28,11 @@ static void tell(const Apply *apply, Progress progress)
         apply->report(&progress, apply->data);
 }
 
+static void tell_output(const char *text, void *apply)
+{
+    tell(apply, (Progress){.kind = PROGRESS_OUTPUT, .text = text});
+}
+
 static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
 {
     Apply *apply = data;
@@ -35,7 +42,7 @@ static void on_notice(const char *text, bool cut G_GNUC_UNUSED, void *data)
         tell(apply,
              (Progress){.kind = PROGRESS_STEP_DONE, .step = apply->done++, .rows = step->rows});
     } else if (!apply->plan->work->executor->ours) {
-        tell(apply, (Progress){.kind = PROGRESS_OUTPUT, .text = text});
+        tell_output(text, apply);
     }
 }
 
@@ -200,14 +207,36 @@ static bool not_cancelled(const Apply *apply, GError **error)
            error_set(error, ERROR_INTERRUPTED, _("Cancelled."));
 }
 
+/* The reload command of a `repeat` plan. */
+static bool run_command(Apply *apply, GError **error)
+{
+    const Work *work = apply->plan->work;
+    const ChildOptions options = {CHILD_IS_CAPTURED, work->environment,   true,
+                                  apply->cancel,     .line = tell_output, .data = apply};
+    int status = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!child_run(work->command, &options, &status, error)) {
+        apply->reload_failure =
+            g_strdup_printf("The reload command %s could not be started", work->command[0]);
+        return false;
+    }
+    if (g_spawn_check_wait_status(status, &failure))
+        return true;
+    apply->reload_failure =
+        WIFEXITED(status)
+            ? g_strdup_printf("The reload command failed with status %d", WEXITSTATUS(status))
+            : g_strdup_printf("The reload command was killed by signal %d", WTERMSIG(status));
+    return error_set(error, not_cancelled(apply, NULL) ? ERROR_FAILED : ERROR_INTERRUPTED,
+                     _("The reload command failed: %s"), failure->message);
+}
+
 static bool run_script(Apply *apply, GError **error)
 {
     const Plan *plan = apply->plan;
     g_autoptr(GError) failure = NULL;
     if (!claim_action(apply, &failure) || !send_all(apply, plan->work->before, &failure))
         return fail(apply, failure, false, error);
-    if (plan->work->command != NULL && !reload_run(plan, apply->cancel, apply->report, apply->data,
-                                                   &apply->reload_failure, &failure))
+    if (plan->work->command != NULL && !run_command(apply, &failure))
         return fail(apply, failure, true, error);
     if (!db_execute(apply->warehouse->db, plan->work->transaction, &failure) ||
         !not_cancelled(apply, &failure))

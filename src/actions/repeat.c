@@ -3,7 +3,6 @@
 #include "actions/planner.h"
 #include "base/checks.h"
 #include "base/i18n.h"
-#include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
@@ -26,26 +25,26 @@ static const Load *choose_load(const Target *target, const char *typed, GError *
     return NULL;
 }
 
-static void add_variable(GPtrArray *environment, const char *name, const char *value)
-{
-    text_list_add(environment, "LOADREWIND_%s=%s", name, value != NULL ? value : "");
-}
-
 static void describe(Plan *plan, const Target *target, const Load *load)
 {
-    GPtrArray *environment = g_ptr_array_new();
-    add_variable(environment, "TABLE", target->table->label);
-    add_variable(environment, "LOAD", load->id);
-    add_variable(environment, "RUN", load->run_id);
-    add_variable(environment, "CYCLE", load->cycle);
-    g_ptr_array_add(environment, NULL);
-    plan->work->environment = (GStrv)g_ptr_array_free(environment, FALSE);
+    const char *const gains[][2] = {{"LOADREWIND_TABLE", target->table->label},
+                                    {"LOADREWIND_LOAD", load->id},
+                                    {"LOADREWIND_RUN", load->run_id},
+                                    {"LOADREWIND_CYCLE", load->cycle}};
+    GStrv environment = g_environ_unsetenv(g_get_environ(), "LOADREWIND_PASSWORD");
+    g_autoptr(GString) variables = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(gains); i++) {
+        const char *value = gains[i][1] != NULL ? gains[i][1] : "";
+        environment = g_environ_setenv(environment, gains[i][0], value, TRUE);
+        g_string_append_printf(variables, " %s=%s", gains[i][0], value);
+    }
+    plan->work->environment = environment;
     plan->work->command = g_strdupv(target->table->layout->rule->reload);
     g_autofree char *command = g_strjoinv(" ", plan->work->command);
-    g_autofree char *variables = g_strjoinv(" ", plan->work->environment);
+
     plan_add_note(plan, "%s: refill the load %s by running: %s", target->table->label, load->id,
                   command);
-    plan_add_note(plan, "Its environment gains: %s", variables);
+    plan_add_note(plan, "Its environment gains:%s", variables->str);
     plan_add_note(plan, "loadrewind runs that command. The script below only records it.");
 }
 

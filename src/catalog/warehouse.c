@@ -1,6 +1,7 @@
 #include "catalog/warehouse.h"
 
 #include "base/text.h"
+#include "db/open.h"
 
 static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError **error)
 {

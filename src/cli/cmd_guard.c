@@ -1,9 +1,12 @@
+#include <fcntl.h>
+#include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "actions/guard.h"
 #include "actions/survey.h"
+#include "base/child.h"
 #include "base/i18n.h"
-#include "cli/child.h"
 #include "cli/intent.h"
 #include "cli/perform.h"
 #include "cli/report.h"
@@ -50,11 +53,48 @@ static char *describe_end(const char *program, int status, bool interrupted)
     return g_strdup_printf(_("%s ended with status %d."), program, WEXITSTATUS(status));
 }
 
+enum { STRAGGLER_POLLS = 250, STRAGGLER_PAUSE_US = 20000 };
+
+static bool has_terminal(void)
+{
+    const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
+static void pass_signals_on(pid_t target, void *data)
+{
+    const bool too_late = atomic_load(signals_cancel_flag());
+    signals_forward_to(*(pid_t *)data = target);
+    if (too_late)
+        kill(target, SIGTERM);
+}
+
+static bool run_loader(const Context *context, int *status, GError **error)
+{
+    pid_t target = 0;
+    const ChildOptions options = {.streams =
+                                      context->report != NULL ? CHILD_SPARES_STDOUT : CHILD_SHARES,
+                                  .own_group = !has_terminal(),
+                                  .started = pass_signals_on,
+                                  .data = &target};
+    g_autoptr(GError) problem = NULL;
+    if (!child_run(context->arguments->program, &options, status, &problem))
+        return error_set(error, ERROR_FAILED, _("%s. Nothing was changed."), problem->message);
+    /* A wrapper script dies at once, while the loader under it may still be writing. */
+    const bool stragglers = options.own_group && atomic_load(signals_cancel_flag());
+    for (int i = 0; stragglers && i < STRAGGLER_POLLS && kill(target, 0) == 0; i++)
+        g_usleep(STRAGGLER_PAUSE_US);
+    signals_forward_to(0);
+    return true;
+}
+
 static bool run_guarded(Context *context, const GuardedRun *guarded, GError **error)
 {
     GStrv program = context->arguments->program;
     int status = 0;
-    if (!signals_check(error) || !child_run(program, context->report != NULL, &status, error))
+    if (!signals_check(error) || !run_loader(context, &status, error))
         return false;
     /* The signal was meant for the load. Only a further one stops us from clearing up. */
     const bool interrupted = atomic_exchange(signals_cancel_flag(), false);

@@ -8,6 +8,7 @@
 #include "base/i18n.h"
 #include "cli/sample.h"
 #include "cli/signals.h"
+#include "db/open.h"
 
 #define CONFIG_HEADING "# Written by loadrewind demo.\n"
 

@@ -29,14 +29,10 @@ void signals_install(void)
     sigaction(SIGINT, &catch, NULL);
     sigaction(SIGTERM, &catch, NULL);
     sigaction(SIGPIPE, &ignore, NULL);
-    if (!signals_ignore_hangup())
+    /* nohup may have asked us to outlive the terminal. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &catch, NULL);
-}
-
-bool signals_ignore_hangup(void)
-{
-    struct sigaction now;
-    return sigaction(SIGHUP, NULL, &now) == 0 && now.sa_handler == SIG_IGN;
 }
 
 atomic_bool *signals_cancel_flag(void)

@@ -9,9 +9,6 @@
 void signals_install(void);
 atomic_bool *signals_cancel_flag(void);
 
-/* nohup has asked us to outlive the terminal. */
-bool signals_ignore_hangup(void);
-
 /* ERROR_INTERRUPTED when the flag is set. */
 bool signals_check(GError **error) MUST_CHECK;
 

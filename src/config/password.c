@@ -6,6 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/i18n.h"
 
 enum { PASSWORD_MAX_BYTES = 1024 };
@@ -23,17 +24,21 @@ static char *first_line(const char *text)
     return g_strndup(text, strcspn(text, "\r\n"));
 }
 
+static void take_first_line(const char *text, void *data)
+{
+    char **password = data;
+    if (*password == NULL)
+        *password = first_line(text);
+}
+
 static bool run_command(GStrv command, char **password, GError **error)
 {
-    /* It keeps our stdin and stderr, as it may have to ask for a passphrase. */
-    const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN;
-    char *output = NULL;
+    const ChildOptions options = {CHILD_IS_READ, .line = take_first_line, .data = password};
     int status = 0;
     g_autoptr(GError) problem = NULL;
-    if (g_spawn_sync(NULL, command, NULL, flags, NULL, NULL, &output, NULL, &status, &problem) &&
-        g_spawn_check_wait_status(status, &problem) && strcspn(output, "\r\n") > 0)
-        *password = first_line(output);
-    password_free(output);
+    if (!child_run(command, &options, &status, &problem) ||
+        !g_spawn_check_wait_status(status, &problem) || g_strcmp0(*password, "") == 0)
+        g_clear_pointer(password, password_free);
     if (*password != NULL)
         return true;
     return error_set(error, ERROR_CONNECTION,

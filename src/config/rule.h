@@ -62,3 +62,12 @@ bool rule_parse_offset(const char *text, gint64 *nanoseconds);
 
 /* The other way. The caller frees it. */
 char *rule_offset_text(gint64 offset);
+
+struct Source;
+struct config_setting_t;
+
+/* For this room: an array that owns its rules, and a reader into a field that holds one. */
+GPtrArray *rule_list_new(void);
+
+bool setting_rules(const struct Source *source, const struct config_setting_t *setting, void *field,
+                   GError **error);

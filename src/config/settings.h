@@ -1,7 +1,6 @@
 /* Reads groups of settings into structs, as a table describes them. Private to this room. */
 #pragma once
 
-#include "config/rule.h"
 #include "config/source.h"
 
 typedef bool (*SettingReader)(const Source *source, const config_setting_t *setting, void *field,
@@ -43,8 +42,3 @@ bool setting_names(const Source *source, const config_setting_t *setting, void *
 /* Into a GStrv: a program and its arguments. */
 bool setting_command(const Source *source, const config_setting_t *setting, void *field,
                      GError **error);
-
-/* From rule.c: an array that owns its rules, and a reader into a field that holds one. */
-GPtrArray *rule_list_new(void);
-bool setting_rules(const Source *source, const config_setting_t *setting, void *field,
-                   GError **error);

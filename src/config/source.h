@@ -7,7 +7,7 @@
 
 enum { SOURCE_MAX_BYTES = 1024 * 1024, SOURCE_MAX_DEPTH = 16 };
 
-typedef struct {
+typedef struct Source {
     char *path;
     GStrv lines;
     config_t tree;

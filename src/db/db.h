@@ -48,7 +48,6 @@ struct Db {
     void *notice_data;
 };
 
-Db *db_open(const DbOptions *options, GError **error) MUST_CHECK;
 /* Stands in for a connection that could not be made again. */
 Db *db_new_lost(void);
 void db_close(Db *db);
@@ -63,3 +62,17 @@ bool db_execute(Db *db, const char *sql, GError **error) MUST_CHECK;
 
 /* The first cell of a query, as a number. */
 bool db_number(Db *db, const char *sql, gint64 *number, GError **error) MUST_CHECK;
+
+/* For the drivers. */
+
+enum {
+    DB_LOGIN_TIMEOUT_SECONDS = 30,
+    DB_CANCEL_POLL_MS = 50, /* how long a driver waits before it looks at the cancel flag again */
+};
+
+bool db_cancel_requested(const Db *db);
+void db_notify(const Db *db, const char *text, bool cut);
+/* These set *error and return false. detail may be empty. */
+bool db_fail_interrupted(GError **error);
+bool db_fail_lost(Db *db, const char *detail, GError **error);
+bool db_fail_without_password(const DbOptions *options, GError **error);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "db/open.h"
 #include "loaders/loaders.h"
 #include "support/servers.h"
 

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "base/text.h"
+#include "db/open.h"
 
 typedef struct {
     Db db;

@@ -1,6 +1,7 @@
 /* A manifest comes from a table that others can write to, and is bound whole or not at all. */
 #include <stdio.h>
 
+#include "db/open.h"
 #include "fuzz/fuzz.h"
 #include "journal/manifest.h"
 

@@ -1,5 +1,6 @@
 #include "golden/recorder.h"
 
+#include "db/open.h"
 #include "golden/normal.h"
 
 /* Babelfish's object ids are PostgreSQL's, which start here. */

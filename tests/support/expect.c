@@ -1,5 +1,7 @@
 #include "support/expect.h"
 
+#include "db/open.h"
+
 #include <check.h>
 
 void expect_error(const GError *error, ErrorCode code, const char *words)

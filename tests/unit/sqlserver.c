@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "db/open.h"
 #include "support/expect.h"
 #include "support/servers.h"
 #include "unit/suites.h"
