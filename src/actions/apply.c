@@ -58,7 +58,9 @@ static bool reconnect(Apply *apply)
     Warehouse *warehouse = apply->warehouse;
     const gint64 deadline =
         g_get_monotonic_time() + warehouse->options.lock_timeout_ms * (gint64)1000;
-    tell(apply, (Progress){.kind = PROGRESS_RECONNECTING});
+    tell(apply,
+         (Progress){PROGRESS_RECONNECTING,
+                    .text = _("The connection was lost. Reconnecting to learn the outcome...")});
     while (!warehouse_reconnect(warehouse, NULL)) {
         if (g_get_monotonic_time() >= deadline)
             return false;
@@ -142,7 +144,7 @@ static bool fail(Apply *apply, const GError *failure, bool recorded, GError **er
 {
     const char *reason = explain(apply, failure, error);
     set_cancellable(apply, false);
-    tell(apply, (Progress){.kind = PROGRESS_ROLLING_BACK});
+    tell(apply, (Progress){PROGRESS_ROLLING_BACK, .text = _("Rolling back...")});
     /* Recording the failure of an action that never began would wait for the same lock again. */
     const bool never_began =
         error_code(failure) == ERROR_LOCK_TIMEOUT ||
@@ -242,7 +244,7 @@ static bool run_script(Apply *apply, GError **error)
         !not_cancelled(apply, &failure))
         return fail(apply, failure, true, error);
     set_cancellable(apply, false);
-    tell(apply, (Progress){.kind = PROGRESS_COMMITTING});
+    tell(apply, (Progress){PROGRESS_COMMITTING, .text = _("Committing...")});
     return db_execute(apply->warehouse->db, plan->work->commit, &failure) ||
            resolve_commit(apply, failure, error);
 }

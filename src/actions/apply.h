@@ -15,7 +15,7 @@ typedef struct {
     ProgressKind kind;
     guint step;
     gint64 rows;
-    const char *text;
+    const char *text; /* for the last three kinds, their announcement */
 } Progress;
 
 /* Called on the thread that called apply_plan(). */

@@ -1,4 +1,5 @@
 #include "actions/check.h"
+#include "actions/verdict.h"
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -16,16 +17,11 @@ typedef struct {
     guint unreadable;
 } Survey;
 
-static bool is_exact(const TableCheck *checked)
-{
-    return layout_has_loads(checked->timeline->table->layout) &&
-           checks_first_blocker(checked->timeline->checks) == NULL;
-}
-
 static void report_check(json_t *item, const TableCheck *checked)
 {
     g_autofree char *settings = layout_describe(checked->timeline->table->layout);
-    report_flag(item, "exact", is_exact(checked));
+    report_flag(item, "exact",
+                verdict_of_table(checked->timeline->table->layout, checked->timeline->checks).good);
     report_text(item, "settings", settings);
     report_checks(item, checked->timeline->checks);
     json_t *array = report_array(item, "damage");
@@ -54,11 +50,10 @@ static void print_damage(const Damage *damage)
 static void print_check(const TableCheck *checked, bool in_full)
 {
     const Table *table = checked->timeline->table;
-    const char *otherwise = !layout_has_loads(table->layout) ? _("nothing to roll back")
-                                                             : _("cannot be rolled back exactly");
+
     output_line("%s (%s, %s): %s", table->label, layout_name(table->layout),
                 layout_shape_name(table->layout),
-                is_exact(checked) ? _("can be rolled back exactly") : otherwise);
+                verdict_of_table(table->layout, checked->timeline->checks).sentence);
     output_checks(checked->timeline->checks, output_line, "  ");
     for (guint i = 0; i < checked->damage->len; i++)
         print_damage(checked->damage->pdata[i]);

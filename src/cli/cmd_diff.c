@@ -1,5 +1,6 @@
 #include "actions/actions.h"
 #include "actions/diff.h"
+#include "actions/verdict.h"
 #include "base/i18n.h"
 #include "cli/intent.h"
 #include "cli/listing.h"
@@ -137,7 +138,7 @@ static bool run(Context *context, GError **error)
             return false;
     }
     perform_describe(context, plan);
-    return perform_check(plan, error);
+    return verdict_refusal(plan, error);
 }
 
 const Command cmd_diff = {

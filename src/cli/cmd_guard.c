@@ -5,6 +5,7 @@
 
 #include "actions/guard.h"
 #include "actions/survey.h"
+#include "actions/verdict.h"
 #include "base/child.h"
 #include "base/i18n.h"
 #include "cli/intent.h"
@@ -32,7 +33,7 @@ static bool settle(Context *context, const GuardedRun *guarded, bool succeeded, 
     if (plan->idle && !plan_is_blocked(plan))
         return true;
     perform_describe(context, plan);
-    return perform_check(plan, error) && perform_apply(context, plan, error);
+    return verdict_refusal(plan, error) && perform_apply(context, plan, error);
 }
 
 static void report_command(json_t *report, int status, bool succeeded)

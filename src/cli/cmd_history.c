@@ -1,10 +1,10 @@
 #include "actions/history.h"
+#include "actions/verdict.h"
 #include "base/i18n.h"
 #include "cli/context.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
-#include "journal/journal.h"
 
 enum { SHORT_ID_LENGTH = 8 };
 
@@ -48,13 +48,6 @@ static char *table_names(const Action *action)
     return action->tables != NULL ? g_strjoinv(", ", action->tables) : NULL;
 }
 
-static const char *undo_word(const Action *action)
-{
-    if (action->purged)
-        return _("purged");
-    return action->undoable ? _("possible") : NULL;
-}
-
 static void print_actions(const GPtrArray *actions)
 {
     static const ListingColumn columns[] = {
@@ -75,7 +68,7 @@ static void print_actions(const GPtrArray *actions)
         listing_add(listing, action->started);
         listing_add(listing, action->kind);
         listing_add(listing, gettext(action->status));
-        listing_add(listing, undo_word(action));
+        listing_add(listing, verdict_of_action(action).word);
         listing_add(listing, action->user);
         listing_take(listing, table_names(action));
         listing_add(listing, action->reason);
@@ -102,7 +95,7 @@ static void print_action(const Action *action)
         {_("Reason"), action->reason},
         {_("Accepted"), action->accepted},
         {_("Undoes"), action->undoes},
-        {_("Undo"), undo_word(action)},
+        {_("Undo"), verdict_of_action(action).word},
     };
     g_autoptr(Listing) listing = listing_new(columns);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {

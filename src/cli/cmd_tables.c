@@ -1,7 +1,6 @@
 #include "actions/loads.h"
-#include "base/checks.h"
+#include "actions/verdict.h"
 #include "base/i18n.h"
-#include "catalog/layout.h"
 #include "catalog/lookup.h"
 #include "cli/context.h"
 #include "cli/listing.h"
@@ -38,11 +37,9 @@ static void add_item(json_t *array, const Table *table, const Timeline *timeline
 
 static const char *note(const Timeline *timeline)
 {
-    const Check *blocker = checks_first_blocker(timeline->checks);
-    if (!layout_has_loads(timeline->table->layout))
-        return _("nothing to roll back");
-    if (blocker != NULL)
-        return blocker->name;
+    const Verdict verdict = verdict_of_table(timeline->table->layout, timeline->checks);
+    if (!verdict.good)
+        return layout_has_loads(timeline->table->layout) ? verdict.word : verdict.sentence;
     return timeline->last != NULL && timeline->last->unusual ? _("unusual load") : NULL;
 }
 

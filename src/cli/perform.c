@@ -4,7 +4,7 @@
 
 #include "actions/actions.h"
 #include "actions/apply.h"
-#include "base/checks.h"
+#include "actions/verdict.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/intent.h"
@@ -19,27 +19,6 @@ void perform_describe(const Context *context, const Plan *plan)
     for (guint i = 0; i < plan->notes->len; i++)
         output_note("%s", (const char *)plan->notes->pdata[i]);
     output_checks(plan->checks, output_note, "");
-}
-
-bool perform_check(const Plan *plan, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    bool acceptable = true;
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
-        if (!check_blocks(check))
-            continue;
-        acceptable = acceptable && check->level == CHECK_BLOCKER;
-        if (!g_ptr_array_find_with_equal_func(names, check->name, g_str_equal, NULL))
-            g_ptr_array_add(names, (char *)check->name);
-    }
-    if (names->len == 0)
-        return true;
-    g_autofree char *list = text_join(names, ",");
-    error_set(error, ERROR_BLOCKED, _("Blocked by %s. Nothing was changed."), list);
-    if (acceptable)
-        error_append(error, _("To go ahead all the same, add --accept %s."), list);
-    return false;
 }
 
 static void show_step(const Step *step, gint64 rows)
@@ -57,23 +36,10 @@ static void show_step(const Step *step, gint64 rows)
 static void show_progress(const Progress *progress, void *data)
 {
     const Plan *plan = data;
-    switch (progress->kind) {
-    case PROGRESS_STEP_DONE:
+    if (progress->kind == PROGRESS_STEP_DONE)
         show_step(plan->steps->pdata[progress->step], progress->rows);
-        break;
-    case PROGRESS_OUTPUT:
-        output_note("  | %s", progress->text);
-        break;
-    case PROGRESS_COMMITTING:
-        output_note("  %s", _("Committing..."));
-        break;
-    case PROGRESS_ROLLING_BACK:
-        output_note("  %s", _("Rolling back the transaction..."));
-        break;
-    case PROGRESS_RECONNECTING:
-        output_note("  %s", _("The connection was lost. Reconnecting to learn the outcome..."));
-        break;
-    }
+    else
+        output_note("  %s%s", progress->kind == PROGRESS_OUTPUT ? "| " : "", progress->text);
 }
 
 bool perform_apply(Context *context, const Plan *plan, GError **error)
@@ -111,7 +77,7 @@ static bool dry_run(Context *context, const Plan *plan, GError **error)
     g_autoptr(GError) problem = NULL;
     if (!apply_note_dry_run(context->warehouse, plan, &problem))
         output_note(_("warning: the dry run was not recorded: %s"), problem->message);
-    if (!signals_check(error) || !perform_check(plan, error))
+    if (!signals_check(error) || !verdict_refusal(plan, error))
         return false;
     if (context->report == NULL)
         output_note(_("This was a dry run. Add --execute to run the script."));
@@ -121,7 +87,7 @@ static bool dry_run(Context *context, const Plan *plan, GError **error)
 static bool confirm(const Context *context, const Plan *plan, GError **error)
 {
     const Profile *profile = context->profile;
-    g_autofree char *wanted = plan_confirmation(plan, profile);
+    g_autofree char *wanted = verdict_confirmation(plan, profile);
     g_autofree char *question = g_strdup_printf(
         profile->production ? _("This changes %s, in PRODUCTION. Type %s to go ahead:")
                             : _("This changes %s. Type %s to go ahead:"),
@@ -129,7 +95,7 @@ static bool confirm(const Context *context, const Plan *plan, GError **error)
     g_autofree char *answer = output_ask(question);
     if (!signals_check(error))
         return false;
-    return (answer != NULL && plan_is_confirmed(plan, profile, answer)) ||
+    return (answer != NULL && verdict_is_confirmed(plan, profile, answer)) ||
            error_set(error, ERROR_FAILED, _("That was not %s. Nothing was changed."), wanted);
 }
 
@@ -142,7 +108,7 @@ static bool execute(Context *context, const Plan *plan, GError **error)
     if (blocked && !print_script(context, plan, error))
         return false;
     perform_describe(context, plan);
-    return perform_check(plan, error) && (!asks || confirm(context, plan, error)) &&
+    return verdict_refusal(plan, error) && (!asks || confirm(context, plan, error)) &&
            signals_check(error) && perform_apply(context, plan, error);
 }
 

@@ -13,8 +13,5 @@ bool perform_kind(Context *context, ActionKind kind, GError **error) MUST_CHECK;
 /* The plan's summary and checks, on stderr. */
 void perform_describe(const Context *context, const Plan *plan);
 
-/* ERROR_BLOCKED, with the way on, when a check blocks the plan. */
-bool perform_check(const Plan *plan, GError **error) MUST_CHECK;
-
 /* Applies without asking, and shows progress and the outcome. */
 bool perform_apply(Context *context, const Plan *plan, GError **error) MUST_CHECK;

@@ -52,3 +52,8 @@ gint64 loads_peak(const GPtrArray *loads)
     }
     return MAX(peak, 1);
 }
+
+const char *load_name(const Load *load)
+{
+    return load->time != NULL ? load->time : load->id;
+}

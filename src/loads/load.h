@@ -47,3 +47,6 @@ bool load_is_of_run(const Load *load, const char *run);
 gint64 load_size(const Load *load);
 
 gint64 loads_peak(const GPtrArray *loads);
+
+/* Its time, else its id. */
+const char *load_name(const Load *load);

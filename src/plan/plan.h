@@ -61,12 +61,6 @@ bool plan_is_blocked(const Plan *plan);
 /* ERROR_BLOCKED, with the first blocker, when there is one. */
 bool plan_refuse_blocked(const Plan *plan, GError **error) MUST_CHECK;
 
-/* What a DBA types to confirm: the table's name, "3 tables", or the command's name. */
-char *plan_confirmation(const Plan *plan, const Profile *profile);
-
-/* Compares typed text with that, apart from letter case, brackets and outer blanks. */
-bool plan_is_confirmed(const Plan *plan, const Profile *profile, const char *typed);
-
 /* For the builders of plans. */
 
 Plan *plan_new(const Warehouse *warehouse, const Request *request);

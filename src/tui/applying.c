@@ -32,13 +32,13 @@ static void show_progress(Job *job, Console *console G_GNUC_UNUSED, const Progre
         draft_log_text(draft, STYLE_PLAIN, progress->text);
         break;
     case PROGRESS_COMMITTING:
-        enter_state(draft, DRAFT_COMMITTING, _("Committing..."));
+        enter_state(draft, DRAFT_COMMITTING, progress->text);
         break;
     case PROGRESS_ROLLING_BACK:
-        enter_state(draft, DRAFT_ROLLING_BACK, _("Rolling back..."));
+        enter_state(draft, DRAFT_ROLLING_BACK, progress->text);
         break;
     case PROGRESS_RECONNECTING:
-        enter_state(draft, DRAFT_RECONNECTING, _("Reconnecting to learn the outcome..."));
+        enter_state(draft, DRAFT_RECONNECTING, progress->text);
         break;
     }
 }
@@ -106,46 +106,13 @@ static void start_apply(Console *console)
 static void confirmation_entered(Console *console, const char *typed)
 {
     const Plan *plan = console->draft->plan;
-    g_autofree char *expected = plan_confirmation(plan, console->profile);
-    if (!plan_is_confirmed(plan, console->profile, typed))
+    g_autofree char *expected = verdict_confirmation(plan, console->profile);
+    if (!verdict_is_confirmed(plan, console->profile, typed))
         console_say(console, STYLE_BAD, _("That is not \"%s\". Nothing was changed."), expected);
     else if (applying_why_not(console) != NULL)
         console_say(console, STYLE_BAD, "%s", applying_why_not(console));
     else
         start_apply(console);
-}
-
-static void describe_target(GPtrArray *lines, const Target *target)
-{
-    g_autofree char *label = text_printable(target->table->label);
-    const guint removed = target->removes->len;
-    GString *line = g_string_new(label);
-    g_string_append(line, ": ");
-    if (removed > 0) {
-        g_string_append_printf(line, ngettext("remove %u load", "remove %u loads", removed),
-                               removed);
-        g_string_append(line, target->keeps != NULL ? ", " : "");
-    }
-    if (target->keeps != NULL)
-        g_string_append_printf(line, _("the last load will be %s"), words_load(target->keeps));
-    if (removed == 0 && target->keeps == NULL)
-        g_string_assign(line, label);
-    g_ptr_array_add(lines, g_string_free(line, FALSE));
-}
-
-/* The totals come first, since a long list of tables is cut. */
-static char *describe(const Plan *plan)
-{
-    g_autoptr(GPtrArray) lines = text_list_new();
-    g_ptr_array_add(lines, words_effect(plan));
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
-        if (check->accepted)
-            text_list_add(lines, _("Accepted blocker: %s"), check->name);
-    }
-    for (guint i = 0; i < plan->targets->len; i++)
-        describe_target(lines, plan->targets->pdata[i]);
-    return text_join(lines, "\n");
 }
 
 void applying_confirm(Console *console, int unused G_GNUC_UNUSED)
@@ -155,8 +122,8 @@ void applying_confirm(Console *console, int unused G_GNUC_UNUSED)
     g_autofree char *title = console->profile->production
                                  ? g_strdup_printf(_("Apply in PRODUCTION: %s"), kind)
                                  : g_strdup_printf(_("Apply: %s"), kind);
-    g_autofree char *explanation = describe(plan);
-    g_autofree char *expected = plan_confirmation(plan, console->profile);
+    g_autofree char *explanation = verdict_summary(plan);
+    g_autofree char *expected = verdict_confirmation(plan, console->profile);
     g_autofree char *label = g_strdup_printf(_("Type \"%s\" to apply it:"), expected);
     const PromptSpec spec = {
         .title = title, .explanation = explanation, .label = label, .grave = true};

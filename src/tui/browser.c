@@ -1,9 +1,7 @@
 #include "tui/browser.h"
 
 #include "actions/survey.h"
-#include "base/checks.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 
 /* A timeline keeps its whole catalog alive, so only those near the cursor are kept. */
 enum { TIMELINES_AROUND_CURSOR = 100 };
@@ -23,18 +21,12 @@ void entry_expire(Entry *entry)
     g_clear_pointer(&entry->revision, g_free);
 }
 
-static const char *first_blocker(const GPtrArray *checks)
-{
-    const Check *check = checks != NULL ? checks_first_blocker(checks) : NULL;
-    return check != NULL ? g_intern_string(check->name) : NULL;
-}
-
 static void guess_from_catalog(Entry *entry)
 {
     const Run *latest = entry->table->latest;
     entry->rows = entry->table->estimate;
     entry->status = latest != NULL ? latest->status : STATUS_UNKNOWN;
-    entry->blocker = first_blocker(entry->table->layout->checks);
+    entry->verdict = verdict_of_table(entry->table->layout, entry->table->layout->checks);
     text_take(&entry->last_load, latest != NULL ? moment_format(latest->started) : NULL);
 }
 
@@ -58,7 +50,7 @@ static int concern(const Entry *entry)
         return 3;
     if (entry->status != STATUS_SUCCEEDED && entry->status != STATUS_UNKNOWN)
         return 2;
-    return entry->blocker != NULL;
+    return !entry->verdict.good;
 }
 
 /* A batch number says nothing of when it came. */
@@ -246,7 +238,7 @@ void browser_store(Browser *browser, Entry *entry, Timeline *timeline)
     entry->exact = true;
     entry->rows = timeline->rows;
     entry->status = timeline->status;
-    entry->blocker = first_blocker(timeline->checks);
+    entry->verdict = verdict_of_table(entry->table->layout, timeline->checks);
     const Load *last = timeline->last;
     text_take(&entry->last_load,
               last != NULL ? g_strdup(last->time != NULL ? last->time : last->id) : NULL);

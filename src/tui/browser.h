@@ -1,6 +1,7 @@
 /* The tables as the console lists them, and what has been read of each. */
 #pragma once
 
+#include "actions/verdict.h"
 #include "tui/widgets/list.h"
 #include "tui/worker.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     gint64 rows;     /* or -1 */
     char *last_load; /* or NULL */
     Status status;
-    const char *blocker; /* the check that stands in the way of any rollback, or NULL */
+    Verdict verdict;
 
     Timeline *timeline; /* NULL until it is read, and again when the entry is far out of view */
     char *revision;     /* the table's, when it was last read; NULL: to be read again */

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "journal/journal.h"
 #include "tui/browser.h"
 #include "tui/draft.h"
 #include "tui/pane.h"

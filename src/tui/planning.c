@@ -246,13 +246,8 @@ const char *planning_why_no_undo(const Console *console)
     const Action *action = console_action(console);
     if (action == NULL)
         return _("There is no action to undo.");
-    if (action->purged)
-        return _("This action cannot be undone: its undo copy was purged.");
-    if (g_str_equal(action->status, "undone"))
-        return _("This action has been undone already.");
-    if (!action->undoable)
-        return _("This action cannot be undone: it did not succeed, or kept no undo copy.");
-    return planning_why_busy(console);
+    const Verdict verdict = verdict_of_action(action);
+    return verdict.good ? planning_why_busy(console) : verdict.sentence;
 }
 
 const char *planning_why_no_accept(const Console *console)

@@ -89,7 +89,7 @@ static char *standing_message(const Console *console, Style *style)
     *style = blocker != NULL ? STYLE_BAD : STYLE_ACCENT;
     if (blocker != NULL)
         return g_strdup_printf(_("Dry run, blocked by %s."), blocker->name);
-    g_autofree char *effect = words_effect(draft->plan);
+    g_autofree char *effect = verdict_effect(draft->plan);
     return g_strdup_printf(_("Dry run. %s"), effect);
 }
 

@@ -31,47 +31,6 @@ Style words_outcome_style(const char *status)
     return text_same(status, "running") || text_same(status, "warning") ? STYLE_WARNING : STYLE_DIM;
 }
 
-const char *words_load(const Load *load)
-{
-    return load->time != NULL ? load->time : load->id;
-}
-
-char *words_effect(const Plan *plan)
-{
-    if (plan->idle)
-        return g_strdup(_("There is nothing to do."));
-    gint64 deleted = 0;
-    gint64 reopened = 0;
-    gint64 closed = 0;
-    gint64 restored = 0;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
-        deleted += target->deleted;
-        reopened += target->reopened;
-        closed += target->closed;
-        restored += target->restored;
-    }
-    g_autoptr(GPtrArray) parts = text_list_new();
-    g_autofree char *to_delete = text_count_shown(deleted);
-    g_autofree char *to_reopen = text_count_shown(reopened);
-    g_autofree char *to_close = text_count_shown(closed);
-    g_autofree char *to_restore = text_count_shown(restored);
-    if (deleted > 0)
-        text_list_add(parts, _("delete %s"), to_delete);
-    if (reopened > 0)
-        text_list_add(parts, _("reopen %s"), to_reopen);
-    if (closed > 0)
-        text_list_add(parts, _("close %s"), to_close);
-    if (restored > 0)
-        text_list_add(parts, _("restore %s"), to_restore);
-    g_autofree char *counts = text_join(parts, ", ");
-    const bool is_undo = plan->request->kind == ACTION_UNDO;
-    const char *undo = plan->undoable ? _("Can be undone.") : _("Cannot be undone.");
-    if (parts->len == 0)
-        return g_strdup(undo);
-    return g_strdup_printf(_("Rows: %s. %s"), counts, is_undo && !plan->undoable ? "" : undo);
-}
-
 void words_write_check(Page *page, const Check *check)
 {
     page_line(page, check_blocks(check) ? STYLE_BAD : STYLE_WARNING, check_level_shown(check));

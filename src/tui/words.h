@@ -10,12 +10,6 @@ Style words_status_style(Status status);
 /* For a status that a log or the journal spells out. */
 Style words_outcome_style(const char *status);
 
-/* Its time, else its id. */
-const char *words_load(const Load *load);
-
-/* A plan's counts, and whether it can be undone, in one line. */
-char *words_effect(const Plan *plan);
-
 void words_write_check(Page *page, const Check *check);
 
 /* An answer that holds Events, or why it does not. */

@@ -1,6 +1,7 @@
 /* What is shown beside a plan: suggested rules, damage, rows, and the words to confirm with. */
 #include "actions/check.h"
 #include "actions/diff.h"
+#include "actions/verdict.h"
 #include "edges/edges.h"
 #include "plan/work.h"
 #include "shapes/shape.h"
@@ -86,10 +87,10 @@ START_TEST(a_confirmation_may_be_pasted_with_brackets)
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
     const Profile unnamed = {.production = true};
     const Profile named = {.name = TEXT("live"), .production = true};
-    ck_assert(plan_is_confirmed(plan, &unnamed, " [DIM].\"t\" "));
-    ck_assert(!plan_is_confirmed(plan, &unnamed, ""));
-    ck_assert(!plan_is_confirmed(plan, &named, "dim.t"));
-    ck_assert(plan_is_confirmed(plan, &named, "live dim.t"));
+    ck_assert(verdict_is_confirmed(plan, &unnamed, " [DIM].\"t\" "));
+    ck_assert(!verdict_is_confirmed(plan, &unnamed, ""));
+    ck_assert(!verdict_is_confirmed(plan, &named, "dim.t"));
+    ck_assert(verdict_is_confirmed(plan, &named, "live dim.t"));
 }
 END_TEST
 

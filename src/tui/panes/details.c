@@ -2,7 +2,6 @@
 #include "actions/loads.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
 #include "tui/words.h"
@@ -34,8 +33,10 @@ static void write_table(Page *page, const Entry *entry)
     if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED)
         page_paragraph(page, STYLE_BAD, entry->error->message);
     write_error(page, entry->table->latest);
-    if (entry->exact && entry->blocker == NULL)
-        page_paragraph(page, STYLE_GOOD, _("Can be rolled back exactly."));
+    const char *words = entry->verdict.sentence;
+    g_autofree char *sentence = g_strdup_printf("%c%s.", g_ascii_toupper(*words), words + 1);
+    if (entry->exact && entry->verdict.good)
+        page_paragraph(page, STYLE_GOOD, sentence);
     for (guint i = 0; checks != NULL && i < checks->len; i++)
         words_write_check(page, checks->pdata[i]);
 

@@ -37,8 +37,8 @@ static char *title(const Console *console)
 static bool shares_minute(const GPtrArray *loads, int index, int other)
 {
     return other >= 0 && other < (int)loads->len &&
-           strncmp(words_load(loads->pdata[index]), words_load(loads->pdata[other]),
-                   TO_THE_MINUTE) == 0;
+           strncmp(load_name(loads->pdata[index]), load_name(loads->pdata[other]), TO_THE_MINUTE) ==
+               0;
 }
 
 /* Seconds are left out only where the loads can be told apart without them. */

@@ -19,22 +19,17 @@ static void write_field(Page *page, const char *label, Style style, const char *
     page_flow(page, style, value);
 }
 
-static const char *undo_state(const Action *action)
-{
-    if (action->undoable)
-        return _("Its undo copy is kept.");
-    return action->purged ? _("Its undo copy was purged.") : "";
-}
-
 static void fill(const Console *console, Page *page)
 {
     const Action *action = console_action(console);
     if (action == NULL)
         return;
-    g_autofree char *who = action->login != NULL && *action->login != '\0'
-                               ? g_strdup_printf(_("By %s, with login %s. %s"), action->user,
-                                                 action->login, undo_state(action))
-                               : g_strdup_printf(_("By %s. %s"), action->user, undo_state(action));
+    const Verdict verdict = verdict_of_action(action);
+    const char *undo = verdict.word != NULL ? verdict.sentence : "";
+    g_autofree char *who =
+        action->login != NULL && *action->login != '\0'
+            ? g_strdup_printf(_("By %s, with login %s. %s"), action->user, action->login, undo)
+            : g_strdup_printf(_("By %s. %s"), action->user, undo);
     page_paragraph(page, STYLE_PLAIN, who);
     write_field(page, _("Error:"), STYLE_BAD, action->error);
     write_field(page, _("Reason:"), STYLE_PLAIN, action->reason);

@@ -1,7 +1,6 @@
 /* What the plan does to the current rows, read a page ahead of the view. */
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/layout.h"
 #include "tui/panes/panes.h"
 
 enum { ROWS_PER_READ = 100, NAME_START = 4 };

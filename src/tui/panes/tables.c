@@ -62,7 +62,7 @@ static void fill_status(const Listing *listing, const Entry *entry, ListRow *row
     if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED) {
         word = _("error");
         row->styles[ORDER_STATUS] = STYLE_BAD;
-    } else if (entry->blocker != NULL && quiet && !listing->roomy) {
+    } else if (!entry->verdict.good && quiet && !listing->roomy) {
         word = _("blocked");
         row->styles[ORDER_STATUS] = STYLE_WARNING;
     } else if (quiet && entry->timeline != NULL && entry->timeline->last != NULL &&
@@ -86,9 +86,9 @@ static void fill_row(const void *data, int index, ListRow *row)
     fill_status(listing, entry, row);
     row->cells[ORDER_ROWS] = rows_cell(entry);
     row->styles[ORDER_ROWS] = entry->exact ? STYLE_PLAIN : STYLE_DIM;
-    if (listing->roomy && (entry->exact || entry->blocker != NULL)) {
-        row->cells[COLUMN_VERDICT] = g_strdup(entry->blocker != NULL ? entry->blocker : _("exact"));
-        row->styles[COLUMN_VERDICT] = entry->blocker != NULL ? STYLE_WARNING : STYLE_DIM;
+    if (listing->roomy && (entry->exact || !entry->verdict.good)) {
+        row->cells[COLUMN_VERDICT] = g_strdup(entry->verdict.word);
+        row->styles[COLUMN_VERDICT] = !entry->verdict.good ? STYLE_WARNING : STYLE_DIM;
     }
 }
 

@@ -1,0 +1,151 @@
+#include "actions/verdict.h"
+
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+
+Verdict verdict_of_table(const Layout *layout, const GPtrArray *checks)
+{
+    const Check *blocker = checks_first_blocker(checks);
+    if (blocker == NULL)
+        return (Verdict){true, _("exact"), _("can be rolled back exactly")};
+    return (Verdict){false, blocker->name,
+                     layout_has_loads(layout) ? _("cannot be rolled back exactly")
+                                              : _("nothing to roll back")};
+}
+
+Verdict verdict_of_action(const Action *action)
+{
+    if (action->purged)
+        return (Verdict){false, _("purged"),
+                         _("This action cannot be undone: its undo copy was purged.")};
+    if (action->undoable)
+        return (Verdict){true, _("possible"), _("Its undo copy is kept.")};
+    return (Verdict){
+        false, NULL,
+        g_str_equal(action->status, "undone")
+            ? _("This action has been undone already.")
+            : _("This action cannot be undone: it did not succeed, or kept no undo copy.")};
+}
+
+char *verdict_effect(const Plan *plan)
+{
+    if (plan->idle)
+        return g_strdup(_("There is nothing to do."));
+    gint64 deleted = 0;
+    gint64 reopened = 0;
+    gint64 closed = 0;
+    gint64 restored = 0;
+    for (guint i = 0; i < plan->targets->len; i++) {
+        const Target *target = plan->targets->pdata[i];
+        deleted += target->deleted;
+        reopened += target->reopened;
+        closed += target->closed;
+        restored += target->restored;
+    }
+    g_autoptr(GPtrArray) parts = text_list_new();
+    g_autofree char *to_delete = text_count_shown(deleted);
+    g_autofree char *to_reopen = text_count_shown(reopened);
+    g_autofree char *to_close = text_count_shown(closed);
+    g_autofree char *to_restore = text_count_shown(restored);
+    if (deleted > 0)
+        text_list_add(parts, _("delete %s"), to_delete);
+    if (reopened > 0)
+        text_list_add(parts, _("reopen %s"), to_reopen);
+    if (closed > 0)
+        text_list_add(parts, _("close %s"), to_close);
+    if (restored > 0)
+        text_list_add(parts, _("restore %s"), to_restore);
+    g_autofree char *counts = text_join(parts, ", ");
+    const bool is_undo = plan->request->kind == ACTION_UNDO;
+    const char *undo = plan->undoable ? _("Can be undone.") : _("Cannot be undone.");
+    if (parts->len == 0)
+        return g_strdup(undo);
+    return g_strdup_printf(_("Rows: %s. %s"), counts, is_undo && !plan->undoable ? "" : undo);
+}
+
+static void describe_target(GPtrArray *lines, const Target *target)
+{
+    g_autofree char *label = text_printable(target->table->label);
+    const guint removed = target->removes->len;
+    GString *line = g_string_new(label);
+    g_string_append(line, ": ");
+    if (removed > 0) {
+        g_string_append_printf(line, ngettext("remove %u load", "remove %u loads", removed),
+                               removed);
+        g_string_append(line, target->keeps != NULL ? ", " : "");
+    }
+    if (target->keeps != NULL)
+        g_string_append_printf(line, _("the last load will be %s"), load_name(target->keeps));
+    if (removed == 0 && target->keeps == NULL)
+        g_string_assign(line, label);
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
+}
+
+/* The totals come first, since a long list of tables is cut. */
+char *verdict_summary(const Plan *plan)
+{
+    g_autoptr(GPtrArray) lines = text_list_new();
+    g_ptr_array_add(lines, verdict_effect(plan));
+    for (guint i = 0; i < plan->checks->len; i++) {
+        const Check *check = plan->checks->pdata[i];
+        if (check->accepted)
+            text_list_add(lines, _("Accepted blocker: %s"), check->name);
+    }
+    for (guint i = 0; i < plan->targets->len; i++)
+        describe_target(lines, plan->targets->pdata[i]);
+    return text_join(lines, "\n");
+}
+
+bool verdict_refusal(const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool acceptable = true;
+    for (guint i = 0; i < plan->checks->len; i++) {
+        const Check *check = plan->checks->pdata[i];
+        if (!check_blocks(check))
+            continue;
+        acceptable = acceptable && check->level == CHECK_BLOCKER;
+        if (!g_ptr_array_find_with_equal_func(names, check->name, g_str_equal, NULL))
+            g_ptr_array_add(names, (char *)check->name);
+    }
+    if (names->len == 0)
+        return true;
+    g_autofree char *list = text_join(names, ",");
+    error_set(error, ERROR_BLOCKED, _("Blocked by %s. Nothing was changed."), list);
+    if (acceptable)
+        error_append(error, _("To go ahead all the same, add --accept %s."), list);
+    return false;
+}
+
+char *verdict_confirmation(const Plan *plan, const Profile *profile)
+{
+    g_autofree char *subject = NULL;
+    if (plan->targets->len == 1)
+        subject = text_printable(((const Target *)plan->targets->pdata[0])->table->label);
+    else if (plan->targets->len > 1)
+        subject = g_strdup_printf("%u tables", plan->targets->len);
+    else
+        subject = g_strdup(action_kind_name(plan->request->kind));
+    if (!profile->production || profile->name == NULL)
+        return g_steal_pointer(&subject);
+    return g_strconcat(profile->name, " ", subject, NULL);
+}
+
+static char *plain(const char *text)
+{
+    GString *kept = g_string_new(NULL);
+    for (; *text != '\0'; text++) {
+        if (strchr("[]\"", *text) == NULL)
+            g_string_append_c(kept, *text);
+    }
+    return g_strstrip(g_string_free(kept, FALSE));
+}
+
+bool verdict_is_confirmed(const Plan *plan, const Profile *profile, const char *typed)
+{
+    g_autofree char *confirmation = verdict_confirmation(plan, profile);
+    g_autofree char *wanted = plain(confirmation);
+    g_autofree char *given = plain(typed);
+    return *typed != '\0' && text_same(wanted, given);
+}
