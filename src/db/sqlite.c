@@ -13,6 +13,7 @@ typedef struct {
     sqlite3 *handle;
     int lock_timeout_ms;
     gint64 busy_until;
+    Rows *tallied; /* by the statement that is running */
 } Sqlite;
 
 static int on_progress(void *data)
@@ -79,7 +80,7 @@ static bool run_statement(const Sqlite *self, sqlite3_stmt *statement, Rows **la
     return true;
 }
 
-static bool run_next(const Sqlite *self, const char **sql, Rows **last, GError **error)
+static bool run_next(Sqlite *self, const char **sql, Rows **last, GError **error)
 {
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v2(self->handle, *sql, -1, &statement, sql) != SQLITE_OK)
@@ -90,6 +91,10 @@ static bool run_next(const Sqlite *self, const char **sql, Rows **last, GError *
     const bool done = db_cancel_requested(&self->db) ? db_fail_interrupted(error)
                                                      : run_statement(self, statement, last, error);
     sqlite3_finalize(statement);
+    if (self->tallied != NULL) {
+        rows_free(*last);
+        *last = g_steal_pointer(&self->tallied);
+    }
     return done;
 }
 
@@ -138,7 +143,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     /* Otherwise a misspelt "column" is a string, and a condition on it can match every row. */
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
-    sqlite_add_tally(self->handle);
+    sqlite_add_tally(self->handle, &self->tallied);
     sqlite3_busy_handler(self->handle, on_busy, self);
     sqlite3_progress_handler(self->handle, INSTRUCTIONS_BETWEEN_CANCEL_CHECKS, on_progress, self);
     sqlite_claims_add(self->handle);

@@ -1,9 +1,6 @@
 #include "db/sqlite_tally.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
-enum { SETTINGS = 2, MOST_WIDTH = 3 };
+enum { SETTINGS = 2 };
 
 /* Integers are kept as such, since converting each row's is slow. */
 typedef struct {
@@ -26,6 +23,7 @@ typedef struct {
 typedef struct {
     GHashTable *groups;
     guint most;
+    char *roles;
     Group *probe;
     Group *last; /* rows of one load lie together, so most need no lookup */
 } Tally;
@@ -138,13 +136,23 @@ static void widen(Value *range, const Value *value)
         keep(&range[0], value);
 }
 
+static int count_roles(const char *roles, const char *wanted)
+{
+    int count = 0;
+    for (; *roles != '\0'; roles++)
+        count += strchr(wanted, *roles) != NULL;
+    return count;
+}
+
 static bool start(Tally *tally, int count, sqlite3_value **arguments)
 {
-    const int width = count > SETTINGS ? sqlite3_value_int(arguments[1]) : 0;
-    if (width < 1 || width > MIN(count - SETTINGS, MOST_WIDTH))
+    const char *roles = count > SETTINGS ? (const char *)sqlite3_value_text(arguments[1]) : NULL;
+    if (roles == NULL || count_roles(roles, "=<^") != count - SETTINGS)
         return false;
+    const int width = count_roles(roles, "=");
     tally->groups = g_hash_table_new_full(group_hash, group_equal, group_free, NULL);
     tally->most = (guint)sqlite3_value_int(arguments[0]);
+    tally->roles = g_strdup(roles);
     tally->probe = group_new(width, 2 * (count - SETTINGS) - width);
     return true;
 }
@@ -170,48 +178,46 @@ static void step(sqlite3_context *context, int count, sqlite3_value **arguments)
     }
 }
 
-static void append_value(GString *json, const Value *value)
+static void add_cell(Rows *rows, const Value *value)
 {
-    if (value->type == SQLITE_INTEGER) {
-        g_string_append_printf(json, ",%" G_GINT64_FORMAT, value->integer);
-    } else if (value->text == NULL) {
-        g_string_append(json, ",null");
-    } else {
-        g_string_append(json, ",\"");
-        for (const char *at = value->text; *at != '\0'; at++) {
-            if (*at == '"' || *at == '\\' || g_ascii_iscntrl(*at))
-                g_string_append_printf(json, "\\u%04x", *at);
-            else
-                g_string_append_c(json, *at);
-        }
-        g_string_append_c(json, '"');
+    g_autofree char *number =
+        value->type == SQLITE_INTEGER ? g_strdup_printf("%" G_GINT64_FORMAT, value->integer) : NULL;
+    rows_add(rows, number != NULL ? number : value->text, -1);
+}
+
+static void add_row(Rows *rows, const Group *group, const char *roles)
+{
+    add_cell(rows, &(Value){SQLITE_INTEGER, .integer = group->count});
+    for (int next = 0; *roles != '\0'; roles++) {
+        next += *roles == '^';
+        if (strchr("=<>^", *roles) != NULL && next < group->size)
+            add_cell(rows, &group->values[next++]);
+        else
+            rows_add(rows, *roles == '1' ? "1" : NULL, -1);
     }
 }
 
 static void finish(sqlite3_context *context)
 {
     Tally *tally = sqlite3_aggregate_context(context, 0);
-    GString *json = g_string_new("[");
-    if (tally != NULL && tally->groups != NULL) {
-        GHashTableIter each;
-        gpointer found = NULL;
-        g_hash_table_iter_init(&each, tally->groups);
-        while (g_hash_table_iter_next(&each, &found, NULL)) {
-            const Group *group = found;
-            g_string_append_printf(json, "%s[%" G_GINT64_FORMAT, json->len > 1 ? "," : "",
-                                   group->count);
-            for (int i = 0; i < group->size; i++)
-                append_value(json, &group->values[i]);
-            g_string_append_c(json, ']');
-        }
-        g_hash_table_unref(tally->groups);
-        g_free(tally->probe);
-    }
-    sqlite3_result_text(context, g_string_free(g_string_append_c(json, ']'), FALSE), -1, g_free);
+    Rows **found = sqlite3_user_data(context);
+    const bool started = tally != NULL && tally->groups != NULL;
+    if (*found == NULL)
+        *found = rows_new(started ? (guint)strlen(tally->roles) + 1 : 0);
+    if (!started)
+        return;
+    GHashTableIter each;
+    gpointer group = NULL;
+    for (g_hash_table_iter_init(&each, tally->groups); g_hash_table_iter_next(&each, &group, NULL);
+         g_hash_table_iter_remove(&each))
+        add_row(*found, group, tally->roles);
+    g_hash_table_unref(tally->groups);
+    g_free(tally->roles);
+    g_free(tally->probe);
 }
 
-int sqlite_add_tally(sqlite3 *handle)
+int sqlite_add_tally(sqlite3 *handle, Rows **found)
 {
-    return sqlite3_create_function(handle, "tally", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, NULL,
-                                   step, finish);
+    return sqlite3_create_function(handle, "tally", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, found,
+                                   NULL, step, finish);
 }

@@ -41,35 +41,31 @@ static Rows *within_limit(Rows *rows, const Table *table, GError **error)
     return NULL;
 }
 
-/* For an engine that has an aggregate of ours, which is quicker than its GROUP BY. */
-static char *tally_call(const Dialect *dialect, const Grouping *grouping)
+/* For an engine that has an aggregate of ours: see db/sqlite_tally.h. */
+static char *tally_call(const Dialect *dialect, const Grouping *grouping, bool ends)
 {
+    char roles[] = "===<>^^^1";
     g_autoptr(GPtrArray) values = text_list_new();
-    guint width = 0;
     for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
-        const Column *column = grouping->columns[place];
-        width += column != NULL && place < GROUP_LEAST;
-        if (column != NULL)
-            g_ptr_array_add(values, sql_shown(dialect, "t", column));
+        if (column_at(grouping, place) == NULL)
+            roles[place - GROUP_STAMP] = '-';
+        if (grouping->columns[place] != NULL)
+            g_ptr_array_add(values, sql_shown(dialect, "t", grouping->columns[place]));
     }
+    roles[GROUP_IS_END - GROUP_STAMP] = ends ? '1' : '-';
     g_autofree char *list = sql_list(values);
-    return g_strdup_printf("tally(%d, %u, %s)", GROUPS_MOST + 1, width, list);
+    return g_strdup_printf("tally(%d, '%s', %s)", GROUPS_MOST + 1, roles, list);
 }
 
-static char *tally_columns(const Dialect *dialect, const Grouping *grouping)
+/* `ends` may be NULL. */
+static Rows *ask_for_tally(Warehouse *warehouse, const Table *table, const Grouping *starts,
+                           const Grouping *ends, const char *where, GError **error)
 {
-    g_autoptr(GPtrArray) parts = text_list_new();
-    guint next = 0;
-    for (int place = GROUP_ROWS; place < GROUP_IS_END; place++) {
-        const bool given = place == GROUP_ROWS || column_at(grouping, place) != NULL;
-        /* The tally has a least and a greatest of each value that it does not group by. */
-        next += given && place >= GROUP_IDENTITY;
-        g_autofree char *index = g_strdup_printf("%u", next);
-        g_ptr_array_add(parts, given ? sql_fill(dialect, "tally_part", "index", index, NULL)
-                                     : g_strdup("NULL"));
-        next += given;
-    }
-    return sql_list(parts);
+    g_autofree char *first = tally_call(warehouse->dialect, starts, false);
+    g_autofree char *second = ends != NULL ? tally_call(warehouse->dialect, ends, true) : NULL;
+    g_autofree char *calls = g_strjoin(", ", first, second, NULL);
+    return warehouse_ask(warehouse, error, "tally", "calls", calls, "source", table->sql, "where",
+                         where, NULL);
 }
 
 static char *shown_at(const Dialect *dialect, const Grouping *grouping, int place)
@@ -99,39 +95,13 @@ static Rows *ask_for_groups(Warehouse *warehouse, const Table *table, const Grou
                          "where", where, "groups", groups, "limit", limit, NULL);
 }
 
-static Rows *ask_for_tally(Warehouse *warehouse, const Table *table, const Grouping *grouping,
-                           const char *where, GError **error)
-{
-    g_autofree char *call = tally_call(warehouse->dialect, grouping);
-    g_autofree char *columns = tally_columns(warehouse->dialect, grouping);
-    return warehouse_ask(warehouse, error, "tally", "columns", columns, "call", call, "source",
-                         table->sql, "where", where, NULL);
-}
-
 Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grouping,
                   const char *where, GError **error)
 {
     Rows *rows = sql_has(warehouse->dialect, "tally")
-                     ? ask_for_tally(warehouse, table, grouping, where, error)
+                     ? ask_for_tally(warehouse, table, grouping, NULL, where, error)
                      : ask_for_groups(warehouse, table, grouping, where, error);
     return within_limit(rows, table, error);
-}
-
-static Rows *ask_for_two_tallies(Warehouse *warehouse, const Table *table, const Grouping *starts,
-                                 GError **error)
-{
-    const Dialect *dialect = warehouse->dialect;
-    const Grouping ends = {{[GROUP_STAMP] = table->layout->valid_to,
-                            [GROUP_FLAG] = table->layout->current,
-                            [GROUP_LEAST] = starts->columns[GROUP_STAMP],
-                            [GROUP_IDENTITY] = starts->columns[GROUP_IDENTITY]}};
-    g_autofree char *start_call = tally_call(dialect, starts);
-    g_autofree char *start_columns = tally_columns(dialect, starts);
-    g_autofree char *end_call = tally_call(dialect, &ends);
-    g_autofree char *end_columns = tally_columns(dialect, &ends);
-    return warehouse_ask(warehouse, error, "two_tallies", "start_call", start_call, "start_columns",
-                         start_columns, "end_call", end_call, "end_columns", end_columns, "source",
-                         table->sql, NULL);
 }
 
 static void add_peak(GString *inner, GString *outer, const Dialect *dialect, const Column *column,
@@ -180,8 +150,12 @@ Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, GErr
 {
     Grouping starts = {{[GROUP_STAMP] = layout_stamp_column(table->layout)}};
     grouping_add_peaks(&starts, warehouse->dialect, table);
+    const Grouping ends = {{[GROUP_STAMP] = table->layout->valid_to,
+                            [GROUP_FLAG] = table->layout->current,
+                            [GROUP_LEAST] = starts.columns[GROUP_STAMP],
+                            [GROUP_IDENTITY] = starts.columns[GROUP_IDENTITY]}};
     Rows *rows = sql_has(warehouse->dialect, "tally")
-                     ? ask_for_two_tallies(warehouse, table, &starts, error)
+                     ? ask_for_tally(warehouse, table, &starts, &ends, "1 = 1", error)
                      : ask_for_two_sets(warehouse, table, &starts, error);
     return within_limit(rows, table, error);
 }

@@ -65,17 +65,9 @@ SELECT '', m.name, c.name, c.type, 0,
 FROM sqlite_schema AS m JOIN pragma_table_xinfo(m.name) AS c
 WHERE m.type = 'table' AND m.rootpage > 0 AND m.name NOT GLOB 'sqlite_*'
 ORDER BY m.rowid, c.cid
+--# The aggregate is the driver's, and its groups are the result.
 -- name: tally
-SELECT {columns}
-FROM json_each((SELECT {call} FROM {source} AS t WHERE {where})) AS j
--- name: two_tallies
-WITH loadrewind_tallies AS MATERIALIZED
-    (SELECT {start_call} AS starts, {end_call} AS ends FROM {source} AS t)
-SELECT {start_columns}, 0 FROM loadrewind_tallies AS t, json_each(t.starts) AS j
-UNION ALL
-SELECT {end_columns}, 1 FROM loadrewind_tallies AS t, json_each(t.ends) AS j
--- name: tally_part
-j.value ->> {index}
+SELECT {calls} FROM {source} AS t WHERE {where}
 -- name: revision
 SELECT v.data_version || '/' || total_changes() FROM pragma_data_version AS v
 -- name: indexes
