@@ -3,7 +3,6 @@
 #include "actions/loads.h"
 #include "actions/planner.h"
 #include "actions/rollback.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"

@@ -2,7 +2,6 @@
 
 #include "actions/planner.h"
 #include "actions/rollback.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"

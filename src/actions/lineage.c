@@ -1,6 +1,5 @@
 #include "actions/lineage.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"

@@ -5,7 +5,6 @@
 #include "actions/loads.h"
 #include "actions/safety.h"
 #include "actions/survey.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"

@@ -1,7 +1,6 @@
 #include "actions/repeat.h"
 
 #include "actions/planner.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/layout.h"
 #include "journal/journal.h"

@@ -1,7 +1,6 @@
 #include "actions/reset.h"
 
 #include "actions/planner.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/facts.h"
 #include "plan/boundary.h"

@@ -1,7 +1,6 @@
 #include "actions/rollback.h"
 
 #include "actions/planner.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"

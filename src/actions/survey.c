@@ -1,6 +1,5 @@
 #include "actions/survey.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"

@@ -1,7 +1,6 @@
 #include "actions/undo.h"
 
 #include "actions/loads.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/copies.h"

@@ -2,7 +2,19 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/phrase.h"
+
+/* Words that go into a script in English, and onto the screen in the user's language. */
+typedef struct {
+    char *english;
+    char *shown;
+} Phrase;
+
+/* Replaces *slot. format is marked with N_(), and its arguments are not translated. */
+void phrase_set(Phrase **slot, const char *format, ...) G_GNUC_PRINTF(2, 3);
+Phrase *phrase_copy(const Phrase *phrase);
+
+void phrase_free(Phrase *phrase);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Phrase, phrase_free)
 
 typedef enum {
     CHECK_WARNING,

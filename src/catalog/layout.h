@@ -1,7 +1,7 @@
 /* What a table's columns mean. Columns and tables belong to the catalog; NULL is "none". */
 #pragma once
 
-#include "base/phrase.h"
+#include "base/checks.h"
 #include "catalog/table.h"
 #include "config/rule.h"
 

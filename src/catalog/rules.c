@@ -1,6 +1,5 @@
 #include "catalog/rules.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"

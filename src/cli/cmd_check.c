@@ -1,6 +1,5 @@
 #include "actions/check.h"
 #include "actions/verdict.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/lookup.h"

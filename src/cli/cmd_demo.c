@@ -5,7 +5,6 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/sample.h"
-#include "cli/sample_files.h"
 
 static char *choose_path(const Arguments *arguments)
 {

@@ -1,11 +1,6 @@
 #include "base/i18n.h"
 #include "cli/perform.h"
 
-static bool run(Context *context, GError **error)
-{
-    return perform_kind(context, ACTION_INSTALL, error);
-}
-
 const Command cmd_install = {
     .name = "install",
     .synopsis = "",
@@ -16,5 +11,6 @@ const Command cmd_install = {
            "and replaces nothing else. It prints the script, and runs it only with --execute."),
     .example = "-p prod --execute",
     .options = OPTIONS_CHANGE,
-    .run = run,
+    .run = perform_action,
+    .action = ACTION_INSTALL,
 };

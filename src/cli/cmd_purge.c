@@ -4,7 +4,7 @@
 static bool run(Context *context, GError **error)
 {
     if (arguments_has(context->arguments, OPTION_OLDER_THAN))
-        return perform_kind(context, ACTION_PURGE, error);
+        return perform_action(context, error);
     error_set(error, ERROR_USAGE, _("Say how old the copies must be."));
     return arguments_append_usage(context->arguments, error);
 }
@@ -18,4 +18,5 @@ const Command cmd_purge = {
     .example = "--older-than 30 --execute",
     .options = OPTIONS_CHANGE | OPTION(OLDER_THAN),
     .run = run,
+    .action = ACTION_PURGE,
 };

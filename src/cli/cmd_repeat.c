@@ -1,11 +1,6 @@
 #include "base/i18n.h"
 #include "cli/perform.h"
 
-static bool run(Context *context, GError **error)
-{
-    return perform_kind(context, ACTION_REPEAT, error);
-}
-
 const Command cmd_repeat = {
     .name = "repeat",
     .synopsis = "TABLE [--load ID]",
@@ -17,5 +12,6 @@ const Command cmd_repeat = {
     .min_operands = 1,
     .max_operands = 1,
     .options = OPTIONS_CHANGE | OPTION(LOAD),
-    .run = run,
+    .run = perform_action,
+    .action = ACTION_REPEAT,
 };

@@ -1,11 +1,6 @@
 #include "base/i18n.h"
 #include "cli/perform.h"
 
-static bool run(Context *context, GError **error)
-{
-    return perform_kind(context, ACTION_RESET, error);
-}
-
 const Command cmd_reset = {
     .name = "reset",
     .synopsis = "TABLE...",
@@ -16,5 +11,6 @@ const Command cmd_reset = {
     .min_operands = 1,
     .max_operands = OPERANDS_ANY,
     .options = OPTIONS_CHANGE | OPTION(NO_UNDO) | OPTION(METHOD),
-    .run = run,
+    .run = perform_action,
+    .action = ACTION_RESET,
 };

@@ -1,11 +1,6 @@
 #include "base/i18n.h"
 #include "cli/perform.h"
 
-static bool run(Context *context, GError **error)
-{
-    return perform_kind(context, ACTION_RESNAPSHOT, error);
-}
-
 const Command cmd_resnapshot = {
     .name = "resnapshot",
     .synopsis = "TABLE...",
@@ -17,5 +12,6 @@ const Command cmd_resnapshot = {
     .min_operands = 1,
     .max_operands = OPERANDS_ANY,
     .options = OPTIONS_CHANGE | OPTION(NO_UNDO),
-    .run = run,
+    .run = perform_action,
+    .action = ACTION_RESNAPSHOT,
 };

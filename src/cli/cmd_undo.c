@@ -1,11 +1,6 @@
 #include "base/i18n.h"
 #include "cli/perform.h"
 
-static bool run(Context *context, GError **error)
-{
-    return perform_kind(context, ACTION_UNDO, error);
-}
-
 const Command cmd_undo = {
     .name = "undo",
     .synopsis = "[ACTION]",
@@ -16,5 +11,6 @@ const Command cmd_undo = {
     .example = "--execute",
     .max_operands = 1,
     .options = OPTIONS_CHANGE,
-    .run = run,
+    .run = perform_action,
+    .action = ACTION_UNDO,
 };

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/option.h"
+#include "plan/request.h"
 
 typedef struct Context Context;
 
@@ -19,6 +20,7 @@ typedef struct {
     bool takes_program; /* what follows -- is a program to run, not more operands */
     OptionSet options;
     bool (*run)(Context *context, GError **error);
+    ActionKind action; /* for perform_action() */
 } Command;
 
 extern const Command cmd_backout, cmd_check, cmd_console, cmd_demo, cmd_diff, cmd_guard,

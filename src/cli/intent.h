@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "plan/request.h"
 
 /* The operands are its tables, or for an undo the action. The caller frees it. */
 Request *intent_read(const Arguments *arguments, ActionKind kind, GError **error) MUST_CHECK;

@@ -133,8 +133,9 @@ bool perform_request(Context *context, const Request *request, GError **error)
     return true;
 }
 
-bool perform_kind(Context *context, ActionKind kind, GError **error)
+bool perform_action(Context *context, GError **error)
 {
-    g_autoptr(Request) request = intent_read(context->arguments, kind, error);
+    g_autoptr(Request) request =
+        intent_read(context->arguments, context->arguments->command->action, error);
     return request != NULL && perform_request(context, request, error);
 }

@@ -7,8 +7,8 @@
 /* Connects and plans; then a dry run, or with --execute the real one. */
 bool perform_request(Context *context, const Request *request, GError **error) MUST_CHECK;
 
-/* The same, for the request that the arguments make as they stand. */
-bool perform_kind(Context *context, ActionKind kind, GError **error) MUST_CHECK;
+/* The same, for the command's own action, with the arguments as they stand. */
+bool perform_action(Context *context, GError **error) MUST_CHECK;
 
 /* The plan's summary and checks, on stderr. */
 void perform_describe(const Context *context, const Plan *plan);

@@ -1,6 +1,5 @@
 #include "cli/report.h"
 
-#include "base/checks.h"
 #include "catalog/layout.h"
 
 json_t *report_string(const char *text)

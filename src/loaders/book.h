@@ -1,7 +1,7 @@
 /* Reading a loader's bookkeeping tables, of which any part may be missing or unreadable. */
 #pragma once
 
-#include "base/phrase.h"
+#include "base/checks.h"
 #include "catalog/warehouse.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,5 +1,4 @@
 /* dbt snapshots. */
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/layout.h"
 #include "loaders/book.h"

@@ -1,7 +1,6 @@
 /* Tables of dlt pipelines, as the newest schema in each dataset's _dlt_version describes them. */
 #include <jansson.h>
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"

@@ -1,5 +1,4 @@
 /* Dimensions that are known by the customary names of their columns. */
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/layout.h"
 #include "plan/loader.h"

@@ -1,6 +1,5 @@
 #include "loads/marker.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 

@@ -1,6 +1,5 @@
 #include "loads/timeline.h"
 
-#include "base/checks.h"
 #include "catalog/layout.h"
 
 enum { USUAL_NEEDS = 4, UNUSUAL_FACTOR = 5, UNUSUAL_MARGIN = 20 };

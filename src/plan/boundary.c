@@ -1,6 +1,5 @@
 #include "plan/boundary.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "catalog/layout.h"
 #include "loads/typed.h"

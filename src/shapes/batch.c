@@ -1,5 +1,4 @@
 /* Batch tables: rows are only added, and the values of one column are the loads. */
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "shapes/groups.h"
 #include "shapes/shape.h"

@@ -3,7 +3,7 @@
 
 #include "plan/change.h"
 #include "plan/plan.h"
-#include "shapes/totals.h"
+#include "shapes/groups.h"
 
 /*
  * Adds a change of the rows that meet `where`, and gives it a key and a name for its copy. In

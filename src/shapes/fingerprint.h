@@ -1,8 +1,7 @@
 /* What shows that some rows are still the ones that a plan was made for. */
 #pragma once
 
-#include "catalog/warehouse.h"
-#include "shapes/totals.h"
+#include "shapes/groups.h"
 
 /*
  * Counts the history table's rows that meet `where`, and returns a condition on their aggregates

@@ -1,7 +1,11 @@
-/* A table's rows, counted by their stamps on the server. */
+/*
+ * A table's rows, counted by their stamps on the server, and what a cut does to them, added up from
+ * those groups. That spares a plan most of its scans.
+ */
 #pragma once
 
 #include "catalog/warehouse.h"
+#include "shapes/cut.h"
 
 enum { GROUPS_MOST = 1000000, GROUPS_DELTAS = 2 };
 
@@ -34,3 +38,18 @@ Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grou
 /* Of a versioned table, in one scan: a group for each start, and one for each end and flag. */
 Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table,
                                   GError **error) MUST_CHECK;
+
+/* Of some rows. Each greatest value is NULL where they have none. */
+typedef struct {
+    gint64 rows;
+    const char *start;
+    const char *end; /* of the closed ones */
+    const char *identity;
+} Totals;
+
+/* Each is false where the groups cannot tell for certain. The texts belong to the timeline. */
+bool totals_removed(const Cut *cut, Totals *totals);
+bool totals_reopened(const Cut *cut, Totals *totals);
+
+/* The greatest value of the layout's nth delta column: in the rows that stay, or in all. */
+bool totals_delta(const Cut *cut, guint nth, bool all, const char **greatest);

@@ -1,6 +1,5 @@
 #include "shapes/rewind.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/work.h"

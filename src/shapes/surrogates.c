@@ -1,6 +1,5 @@
 #include "shapes/surrogates.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "journal/copies.h"
 #include "journal/journal.h"

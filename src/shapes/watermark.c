@@ -1,6 +1,5 @@
 #include "shapes/watermark.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/journal.h"

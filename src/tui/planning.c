@@ -1,7 +1,6 @@
 #include "tui/planning.h"
 
 #include "actions/actions.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/schedule.h"

@@ -1,7 +1,6 @@
 /* How several panes say the same things. The caller frees what is not const. */
 #pragma once
 
-#include "base/checks.h"
 #include "tui/console.h"
 
 const char *words_status(Status status);

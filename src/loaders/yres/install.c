@@ -1,6 +1,5 @@
 #include "loaders/yres/install.h"
 
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "loaders/book.h"

@@ -4,7 +4,6 @@
 #include "actions/loads.h"
 #include "actions/reset.h"
 #include "actions/rollback.h"
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/lookup.h"

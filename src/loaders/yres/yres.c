@@ -1,5 +1,4 @@
 /* Yres warehouses: their history tables, and what UsedTables says of them. */
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"

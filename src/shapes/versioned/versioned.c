@@ -2,7 +2,6 @@
  * Versioned tables: a load closes the current version of a key, and adds the next. A rollback
  * deletes the later versions, and reopens those that they closed.
  */
-#include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/copies.h"
