@@ -38,8 +38,7 @@ static bool find_kept(Target *target)
 static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Cut cut = {.timeline = target->timeline, .removed = target->removes, .listed = true};
-    for (guint i = 0; i < target->timeline->checks->len; i++) {
-        const Check *check = target->timeline->checks->pdata[i];
+    FOR_EACH (const Check, check, target->timeline->checks) {
         if (!g_str_equal(check->name, "ambiguous-boundary"))
             checks_copy(plan->checks, check);
     }
@@ -118,8 +117,7 @@ bool backout_build(Warehouse *warehouse, Plan *plan, GError **error)
 
 static bool has_run(const Timeline *timeline, const char *run)
 {
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads) {
         if (load_is_live(load) && (load_is_of_run(load, run) || load->several_runs))
             return true;
     }
@@ -128,8 +126,7 @@ static bool has_run(const Timeline *timeline, const char *run)
 
 static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; i < plan->catalog->listed->len; i++) {
-        const Table *table = plan->catalog->listed->pdata[i];
+    FOR_EACH (const Table, table, plan->catalog->listed) {
         if (table->layout->run == NULL && loader_of(warehouse, table)->log == NULL)
             continue;
         g_autoptr(Timeline) timeline = loads_read(warehouse, table, error);
@@ -158,8 +155,7 @@ static GPtrArray *last_cycles(const Plan *plan)
     GPtrArray *cycles = g_ptr_array_new();
     for (guint i = 0; i < plan->targets->len; i++) {
         const GPtrArray *loads = ((const Target *)plan->targets->pdata[i])->timeline->loads;
-        for (guint j = 0; j < loads->len; j++) {
-            const Load *load = loads->pdata[j];
+        FOR_EACH (const Load, load, loads) {
             if (load_is_live(load) && load->cycle != NULL &&
                 load_is_of_run(load, plan->request->run) &&
                 !g_ptr_array_find_with_equal_func(cycles, load->cycle, g_str_equal, NULL))
@@ -187,8 +183,7 @@ static void check_one_run(Plan *plan, const Target *target)
 
 static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
 {
-    for (guint i = 0; i < target->timeline->loads->len; i++) {
-        const Load *load = target->timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, target->timeline->loads) {
         if (load->several_runs)
             checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
                        N_("The rows of the load %s in %s belong to more than one run or cycle."),

@@ -78,8 +78,7 @@ static const char *likely_column(const Table *table, const char *pattern, bool t
                                  const char *other)
 {
     const char *typed_alone = NULL;
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
+    FOR_EACH (const Column, column, table->columns) {
         const bool is_time =
             column->type == TYPE_TIME || column->type == TYPE_ZONED || column->type == TYPE_DATE;
         if (column->name == other || !g_utf8_validate(column->name, -1, NULL))

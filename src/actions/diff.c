@@ -58,8 +58,7 @@ static char *order_of(const Target *target, const GPtrArray *columns)
     g_autoptr(GPtrArray) order = g_ptr_array_copy(target->table->layout->key, NULL, NULL);
     const Column *identity = table_identity(target->table);
     const Dialect *dialect = target->timeline->catalog->dialect;
-    for (guint i = 0; i < columns->len; i++) {
-        const Column *column = columns->pdata[i];
+    FOR_EACH (const Column, column, columns) {
         const bool sortable =
             dialect->can_sort(column) || column == layout_stamp_column(target->table->layout);
         if ((identity != NULL ? column == identity : sortable) &&
@@ -169,11 +168,9 @@ DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *curs
                     GError **error)
 {
     if (target->work->leaving == NULL && target->work->arriving == NULL &&
-        target->deleted + target->reopened + target->closed + target->restored > 0) {
-        error_set(error, ERROR_USAGE,
-                  _("This plan works in stages, so its rows cannot be shown beforehand."));
-        return NULL;
-    }
+        target->deleted + target->reopened + target->closed + target->restored > 0)
+        return error_null(error, ERROR_USAGE,
+                          _("This plan works in stages, so its rows cannot be shown beforehand."));
     g_autoptr(DiffPage) page = g_new0(DiffPage, 1);
     page->columns = layout_columns(target->table);
     page->rows = g_ptr_array_new_with_free_func(row_free);

@@ -23,8 +23,7 @@ static char *next_number(const Plan *plan, const Target *target, GError **error)
     /* The tables of one job share its number, and a removed load's is not given out again. */
     gint64 greatest = 0;
     int width = 0;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *other = plan->targets->pdata[i];
+    FOR_EACH (const Target, other, plan->targets) {
         const Layout *its = other->table->layout;
         for (guint j = 0; its->pending != NULL && its->rule->promote_to == NULL &&
                           j < other->timeline->loads->len;
@@ -33,12 +32,11 @@ static char *next_number(const Plan *plan, const Target *target, GError **error)
             Moment number;
             if (load->status == STATUS_PENDING)
                 continue;
-            if (!moment_parse_number(load->id, &number) || number.seconds >= G_MAXINT64 - 2) {
-                error_set(error, ERROR_USAGE,
-                          _("The loads of %s are not numbered. Set promote_to in its rule."),
-                          other->table->label);
-                return NULL;
-            }
+            if (!moment_parse_number(load->id, &number) || number.seconds >= G_MAXINT64 - 2)
+                return error_null(
+                    error, ERROR_USAGE,
+                    _("The loads of %s are not numbered. Set promote_to in its rule."),
+                    other->table->label);
             greatest = MAX(greatest, number.seconds);
             width = *load->id == '0' ? (int)strlen(load->id) : width;
         }
@@ -74,8 +72,7 @@ bool guard_promote_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     if (!planner_add_named_targets(warehouse, plan, error))
         return false;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets) {
         if (timeline_pending(target->timeline) != NULL &&
             !promote_target(warehouse, plan, target, error))
             return false;
@@ -88,8 +85,7 @@ static bool note_tables(Warehouse *warehouse, const GuardedRun *guarded, GError 
     Plan *plan = guarded->before;
     if (!planner_add_named_targets(warehouse, plan, error))
         return false;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets) {
         bool known = false;
         char *watermark = NULL;
         if (!watermark_read(warehouse, target->table->layout, &known, &watermark, error))

@@ -85,8 +85,7 @@ static bool walk_from(Walk *walk, const Target *target, GError **error)
 
 bool lineage_read(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+    FOR_EACH (const Target, target, plan->targets) {
         g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         Walk walk = {warehouse, target->dependents, seen, NULL};
         const bool walked = walk_from(&walk, target, error);

@@ -11,8 +11,7 @@ static void add_runs_without_stamps(Timeline *timeline)
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < timeline->loads->len; i++)
         g_hash_table_add(used, (gpointer)((const Load *)timeline->loads->pdata[i])->run);
-    for (guint i = 0; i < timeline->runs->len; i++) {
-        const Run *run = timeline->runs->pdata[i];
+    FOR_EACH (const Run, run, timeline->runs) {
         if (g_hash_table_contains(used, run))
             continue;
         g_autofree char *started = moment_format(run->started);
@@ -77,10 +76,8 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
 {
     /* The caller may hold a table of an earlier catalog. */
     const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
-    if (current == NULL) {
-        error_set(error, ERROR_USAGE, _("There is no table %s."), table->label);
-        return NULL;
-    }
+    if (current == NULL)
+        return error_null(error, ERROR_USAGE, _("There is no table %s."), table->label);
     if (!has_layout(current, error))
         return NULL;
     const Loader *loader = loader_of(warehouse, current);

@@ -60,8 +60,7 @@ static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table,
 
 static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets) {
         const Loader *loader = loader_of(warehouse, target->table);
         if (target->timeline != NULL && loader->recogniser.check != NULL &&
             layout_has_loads(target->table->layout) &&
@@ -81,10 +80,8 @@ static void settle(Plan *plan)
     bool changes_rows = false;
     for (guint i = 0; i < plan->work->changes->len; i++)
         changes_rows |= ((const Change *)plan->work->changes->pdata[i])->rows != 0;
-    for (guint i = 0; i < plan->checks->len; i++) {
-        Check *check = plan->checks->pdata[i];
+    FOR_EACH (Check, check, plan->checks)
         check->accepted = check->level == CHECK_BLOCKER && request_accepts(request, check->name);
-    }
     plan->undoable = changes_rows && !request->no_undo && plan->work->executor->ours;
     plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
                  plan->work->executor->ours && !plan_is_blocked(plan);
@@ -98,10 +95,8 @@ static bool is_utf8(const char *text)
 bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError **error)
 {
     g_autoptr(GHashTable) waiting = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets)
         g_hash_table_insert(waiting, (gpointer)target->table, target);
-    }
     g_autoptr(GPtrArray) ordered = g_ptr_array_new();
     bool sound = true;
     for (guint i = 0; sound && i < plan->targets->len; i++)
@@ -114,10 +109,9 @@ bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError
 
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
 {
-    if (!is_utf8(request->reason) || !is_utf8(request->user)) {
-        error_set(error, ERROR_USAGE, _("The reason and the user's name must be UTF-8 text."));
-        return NULL;
-    }
+    if (!is_utf8(request->reason) || !is_utf8(request->user))
+        return error_null(error, ERROR_USAGE,
+                          _("The reason and the user's name must be UTF-8 text."));
     if (!check_names_valid((const char *const *)request->accept, error) ||
         !survey_refresh(warehouse, error))
         return NULL;

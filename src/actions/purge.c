@@ -10,8 +10,7 @@ static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *a
 {
     g_autofree char *prefix = copies_prefix(action->id);
     g_autoptr(GString) sql = g_string_new(NULL);
-    for (guint i = 0; i < warehouse->catalog->tables->len; i++) {
-        const Table *table = warehouse->catalog->tables->pdata[i];
+    FOR_EACH (const Table, table, warehouse->catalog->tables) {
         if (g_str_equal(table->schema, JOURNAL_SCHEMA) && g_str_has_prefix(table->name, prefix))
             sql_append(sql, warehouse->dialect, "drop", "copy", table->sql, NULL);
     }
@@ -27,8 +26,7 @@ bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
     const gint64 limit = moment_now().seconds - (gint64)plan->request->older_than * 86400;
-    for (guint i = 0; i < warehouse->actions->len; i++) {
-        const Action *action = warehouse->actions->pdata[i];
+    FOR_EACH (const Action, action, warehouse->actions) {
         Moment started;
         if (plan->request->older_than == 0 ||
             (moment_parse(action->started, &started) && started.seconds <= limit))

@@ -18,10 +18,9 @@ static const Load *choose_load(const Target *target, const char *typed, GError *
         if (load->status == STATUS_INCOMPLETE)
             return load;
     }
-    error_set(error, ERROR_USAGE,
-              _("%s has no incomplete load. Empty one first, with backout --keep-set."),
-              target->table->label);
-    return NULL;
+    return error_null(error, ERROR_USAGE,
+                      _("%s has no incomplete load. Empty one first, with backout --keep-set."),
+                      target->table->label);
 }
 
 static void describe(Plan *plan, const Target *target, const Load *load)

@@ -8,8 +8,7 @@ bool resnapshot_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     if (!planner_add_named_targets(warehouse, plan, error))
         return false;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets) {
         const Bookkeeping *mark = &target->table->layout->watermark;
         if (mark->table == NULL && mark->doubt == NULL)
             return error_set(error, ERROR_USAGE,

@@ -163,8 +163,7 @@ static char *pointing_rows(const Plan *plan, const Change *change, const Referen
     GString *where = g_string_new(NULL);
     g_string_printf(where, "EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
                     columns, change->table->sql, change->where, join);
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        const Change *other = plan->work->changes->pdata[i];
+    FOR_EACH (const Change, other, plan->work->changes) {
         if (other->table == reference->from && other->where != NULL && !change_is_update(other)) {
             g_autofree char *stays = sql_unless(other->where);
             g_string_append_printf(where, "\n    AND %s", stays);
@@ -267,8 +266,7 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
 bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     check_connection(warehouse, plan);
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+    FOR_EACH (const Target, target, plan->targets) {
         if (!check_names(target->table, error) ||
             !check_sight_of_keys(warehouse, plan, target, error))
             return false;

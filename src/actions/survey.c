@@ -21,16 +21,13 @@ Warehouse *survey_open(const WarehouseOptions *options, GError **error)
 
 static void mark_journal_tables(Catalog *catalog)
 {
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
+    FOR_EACH (Table, table, catalog->tables)
         table->internal = g_str_equal(table->schema, JOURNAL_SCHEMA);
-    }
 }
 
 static void refuse_temporal_tables(const Catalog *catalog)
 {
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        const Table *table = catalog->tables->pdata[i];
+    FOR_EACH (const Table, table, catalog->tables) {
         if (table->temporal && table->layout != NULL)
             checks_add(table->layout->checks, CHECK_FINAL, "not-history",
                        N_("The server keeps the history of %s itself (a temporal table). Restore "

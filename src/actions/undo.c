@@ -22,13 +22,11 @@ static const Action *choose_action(const Warehouse *warehouse, const char *id, G
 {
     if (id != NULL)
         return journal_find(warehouse->actions, id, error);
-    for (guint i = 0; i < warehouse->actions->len; i++) {
-        const Action *action = warehouse->actions->pdata[i];
+    FOR_EACH (const Action, action, warehouse->actions) {
         if (action_stands(action) && action->undoes == NULL && changes_rows(action))
             return action;
     }
-    error_set(error, ERROR_USAGE, _("There is no action left to undo."));
-    return NULL;
+    return error_null(error, ERROR_USAGE, _("There is no action left to undo."));
 }
 
 static bool check_action(Plan *plan, const Action *action, GError **error)
@@ -61,8 +59,7 @@ static void list_loads(Target *target, const Action *action, const ManifestTarge
     const Timeline *timeline = target->timeline;
     const Load *after = timeline_find(timeline, record->newest_before);
     target->keeps = after;
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads) {
         if (g_strcmp0(load->removed_in, action->id) == 0)
             g_ptr_array_add(target->returns, (gpointer)load);
         else if (load_is_live(load) &&
@@ -104,8 +101,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
 
 static Target *owner_of(const Plan *plan, const Change *change)
 {
-    for (guint i = 0; i < plan->targets->len; i++) {
-        Target *target = plan->targets->pdata[i];
+    FOR_EACH (Target, target, plan->targets) {
         if (target->table == change->owner)
             return target;
     }

@@ -35,8 +35,7 @@ char *verdict_effect(const Plan *plan)
     gint64 reopened = 0;
     gint64 closed = 0;
     gint64 restored = 0;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+    FOR_EACH (const Target, target, plan->targets) {
         deleted += target->deleted;
         reopened += target->reopened;
         closed += target->closed;
@@ -86,8 +85,7 @@ char *verdict_summary(const Plan *plan)
 {
     g_autoptr(GPtrArray) lines = text_list_new();
     g_ptr_array_add(lines, verdict_effect(plan));
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
+    FOR_EACH (const Check, check, plan->checks) {
         if (check->accepted)
             text_list_add(lines, _("Accepted blocker: %s"), check->name);
     }
@@ -100,8 +98,7 @@ bool verdict_refusal(const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool acceptable = true;
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
+    FOR_EACH (const Check, check, plan->checks) {
         if (!check_blocks(check))
             continue;
         acceptable = acceptable && check->level == CHECK_BLOCKER;

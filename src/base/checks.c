@@ -33,17 +33,13 @@ void phrase_free(Phrase *phrase)
 {
     if (phrase == NULL)
         return;
-    g_free(phrase->english);
-    g_free(phrase->shown);
-    g_free(phrase);
+    FREE_EACH(g_free, phrase->english, phrase->shown, phrase);
 }
 
 static void check_free(gpointer data)
 {
     Check *check = data;
-    g_free(check->message);
-    g_free(check->shown);
-    g_free(check);
+    FREE_EACH(g_free, check->message, check->shown, check);
 }
 
 GPtrArray *checks_new(void)
@@ -53,8 +49,7 @@ GPtrArray *checks_new(void)
 
 void checks_copy(GPtrArray *checks, const Check *check)
 {
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *other = checks->pdata[i];
+    FOR_EACH (const Check, other, checks) {
         if (g_str_equal(other->name, check->name) && g_str_equal(other->message, check->message))
             return;
     }

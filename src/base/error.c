@@ -14,6 +14,15 @@ bool error_set(GError **error, ErrorCode code, const char *format, ...)
     return false;
 }
 
+void *error_null(GError **error, ErrorCode code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(ERROR_DOMAIN, (int)code, format, arguments));
+    va_end(arguments);
+    return NULL;
+}
+
 ErrorCode error_code(const GError *error)
 {
     return error->domain == ERROR_DOMAIN ? (ErrorCode)error->code : ERROR_FAILED;

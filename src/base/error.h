@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "base/each.h"
+
 #define MUST_CHECK G_GNUC_WARN_UNUSED_RESULT
 #define ERROR_DOMAIN (error_domain())
 
@@ -22,6 +24,9 @@ GQuark error_domain(void);
 
 /* Sets *error and returns false, so that a caller can `return error_set(...)`. */
 bool error_set(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same for a caller that returns a pointer: it returns NULL. */
+void *error_null(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* ERROR_FAILED for an error of another domain. */
 ErrorCode error_code(const GError *error);

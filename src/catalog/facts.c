@@ -34,8 +34,7 @@ GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **erro
 
 bool indexes_lead_with(const GPtrArray *indexes, const Column *column)
 {
-    for (guint i = 0; i < indexes->len; i++) {
-        const Index *index = indexes->pdata[i];
+    FOR_EACH (const Index, index, indexes) {
         if (!index->filtered && index->columns->pdata[0] == column)
             return true;
     }
@@ -65,8 +64,7 @@ static bool is_key(Warehouse *warehouse, const Table *table, const Index *index,
 static GPtrArray *read_key(Warehouse *warehouse, const Table *table, const GPtrArray *indexes,
                            GError **error)
 {
-    for (guint i = 0; i < indexes->len; i++) {
-        const Index *index = indexes->pdata[i];
+    FOR_EACH (const Index, index, indexes) {
         bool key = false;
         if (!is_key(warehouse, table, index, &key, error))
             return NULL;
@@ -113,9 +111,7 @@ static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GErr
 static void facts_free(gpointer data)
 {
     Facts *facts = data;
-    g_clear_pointer(&facts->indexes, g_ptr_array_unref);
-    g_clear_pointer(&facts->key, g_ptr_array_unref);
-    g_clear_pointer(&facts->references, g_ptr_array_unref);
+    FREE_EACH(g_ptr_array_unref, facts->indexes, facts->key, facts->references);
     g_clear_pointer(&facts->triggers, rows_free);
     g_clear_pointer(&facts->traits, rows_free);
     g_free(facts);

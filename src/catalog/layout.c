@@ -52,17 +52,10 @@ void layout_free(Layout *layout)
 {
     if (layout == NULL)
         return;
-    g_ptr_array_unref(layout->checks);
-    g_ptr_array_unref(layout->key);
-    g_ptr_array_unref(layout->delta);
-    g_ptr_array_unref(layout->children);
+    FREE_EACH(g_ptr_array_unref, layout->checks, layout->key, layout->delta, layout->children);
     bookkeeping_clear(&layout->watermark);
     bookkeeping_clear(&layout->surrogates);
-    g_free(layout->own);
-    g_free(layout->open);
-    g_free(layout->usual_open);
-    g_free(layout->current_value);
-    g_free(layout);
+    FREE_EACH(g_free, layout->own, layout->open, layout->usual_open, layout->current_value, layout);
 }
 
 Child *layout_add_child(GPtrArray *children, const Table *table, const Column *column,
@@ -156,8 +149,7 @@ GPtrArray *layout_columns(const Table *table)
 {
     const Layout *layout = table->layout;
     GPtrArray *columns = table_stored_columns(table);
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
+    FOR_EACH (const Column, column, table->columns) {
         if (column->generated &&
             (column == layout->valid_from || column == layout->loaded_at ||
              column == layout->load || g_ptr_array_find(layout->key, column, NULL) ||

@@ -106,8 +106,7 @@ void lookup_list(Catalog *catalog, const Profile *profile, const Branch *branch)
 {
     const bool is_trunk =
         branch == NULL || (branch->fallback == NULL && g_hash_table_size(branch->schemas) == 0);
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
+    FOR_EACH (Table, table, catalog->tables) {
         table->on_fallback = !is_trunk && mapped(branch, table->schema, true) == NULL;
         if (table->layout != NULL && !table->internal &&
             is_visible(catalog, profile, branch, table))
@@ -121,10 +120,8 @@ static void set_unknown_error(const Catalog *catalog, const char *typed, const c
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const bool bare = strchr(typed, '.') == NULL;
-    for (guint i = 0; i < catalog->listed->len; i++) {
-        const Table *table = catalog->listed->pdata[i];
+    FOR_EACH (const Table, table, catalog->listed)
         g_ptr_array_add(names, (gpointer)(bare ? table->name : table->label));
-    }
     g_ptr_array_add(names, NULL);
     const Table *elsewhere = catalog_table(catalog, NULL, name);
     const char *nearest =
@@ -160,8 +157,7 @@ static GPtrArray *candidates(const Warehouse *warehouse, const char *schema, con
 
 static const Table *spelled_exactly(const Catalog *catalog, const char *typed)
 {
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        const Table *table = catalog->tables->pdata[i];
+    FOR_EACH (const Table, table, catalog->tables) {
         if (g_str_equal(table->label, typed))
             return table;
     }
@@ -192,8 +188,8 @@ const Table *lookup_table(const Warehouse *warehouse, const char *typed, GError 
     for (guint i = 0; i < found->len; i++)
         g_ptr_array_add(labels, (gpointer)((const Table *)found->pdata[i])->label);
     g_autofree char *list = text_join(labels, ", ");
-    error_set(error, ERROR_USAGE, _("The name %s is ambiguous. Type one of: %s."), typed, list);
-    return NULL;
+    return error_null(error, ERROR_USAGE, _("The name %s is ambiguous. Type one of: %s."), typed,
+                      list);
 }
 
 static void add_once(GPtrArray *tables, const Table *table)
@@ -209,8 +205,7 @@ static bool add_matches(const Warehouse *warehouse, const char *pattern, GPtrArr
     g_autofree char *name = NULL;
     lookup_split(pattern, &schema, &name);
     bool any = false;
-    for (guint i = 0; i < warehouse->catalog->listed->len; i++) {
-        const Table *table = warehouse->catalog->listed->pdata[i];
+    FOR_EACH (const Table, table, warehouse->catalog->listed) {
         const char *home = warehouse->options.branch != NULL
                                ? lookup_home_schema(warehouse->options.profile, table->schema)
                                : table->schema;

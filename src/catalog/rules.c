@@ -82,8 +82,7 @@ static void set_bookkeeping(Binding *binding, Bookkeeping *bookkeeping, const ch
 static void set_children(Binding *binding, GPtrArray *children, const Table *parent,
                          const GPtrArray *rules)
 {
-    for (guint i = 0; i < rules->len; i++) {
-        const RuleChild *rule = rules->pdata[i];
+    FOR_EACH (const RuleChild, rule, rules) {
         Child *child = layout_add_child(children, find_table(binding, rule->table), NULL, NULL);
         set_column(binding, &child->column, child->table, rule->column);
         set_column(binding, &child->parent_column, parent, rule->parent_column);

@@ -29,8 +29,7 @@ GPtrArray *table_stored_columns(const Table *table)
 
 const Column *table_identity(const Table *table)
 {
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
+    FOR_EACH (const Column, column, table->columns) {
         if (column->identity)
             return column;
     }

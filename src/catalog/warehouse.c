@@ -55,9 +55,7 @@ void warehouse_close(Warehouse *warehouse)
     g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
     g_clear_error(&warehouse->journal_error);
     catalog_unref(warehouse->catalog);
-    g_free(warehouse->database);
-    g_free(warehouse->login);
-    g_free(warehouse);
+    FREE_EACH(g_free, warehouse->database, warehouse->login, warehouse);
 }
 
 bool warehouse_tolerates(const GError *failure, GError **error)

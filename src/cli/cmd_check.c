@@ -24,8 +24,7 @@ static void report_check(json_t *item, const TableCheck *checked)
     report_text(item, "settings", settings);
     report_checks(item, checked->timeline->checks);
     json_t *array = report_array(item, "damage");
-    for (guint i = 0; i < checked->damage->len; i++) {
-        const Damage *damage = checked->damage->pdata[i];
+    FOR_EACH (const Damage, damage, checked->damage) {
         json_t *entry = report_item(array);
         report_text(entry, "kind", damage->kind);
         report_text(entry, "load", damage->load);
@@ -121,8 +120,7 @@ static void name_unrecognised(const Context *context)
 {
     const GPtrArray *tables = context->warehouse->catalog->tables;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = tables->pdata[i];
+    FOR_EACH (const Table, table, tables) {
         if (table->layout == NULL && !table->internal)
             g_strv_builder_add(builder, table->label);
     }

@@ -32,8 +32,7 @@ static void report_action(json_t *item, const Action *action)
 static void report_log(json_t *item, const GPtrArray *log)
 {
     json_t *array = report_array(item, "log");
-    for (guint i = 0; i < log->len; i++) {
-        const Event *event = log->pdata[i];
+    FOR_EACH (const Event, event, log) {
         json_t *line = report_item(array);
         report_text(line, "time", event->time);
         report_text(line, "table", event->table);
@@ -62,8 +61,7 @@ static void print_actions(const GPtrArray *actions)
         {0},
     };
     g_autoptr(Listing) listing = listing_new(columns);
-    for (guint i = 0; i < actions->len; i++) {
-        const Action *action = actions->pdata[i];
+    FOR_EACH (const Action, action, actions) {
         listing_take(listing, g_strndup(action->id, SHORT_ID_LENGTH));
         listing_add(listing, action->started);
         listing_add(listing, action->kind);
@@ -114,8 +112,7 @@ static void print_log(const GPtrArray *log)
         {N_("Rows"), LISTING_RIGHT}, {N_("Note"), LISTING_LEFT},  {0},
     };
     g_autoptr(Listing) listing = listing_new(columns);
-    for (guint i = 0; i < log->len; i++) {
-        const Event *event = log->pdata[i];
+    FOR_EACH (const Event, event, log) {
         listing_add(listing, event->time);
         listing_add(listing, event->table);
         listing_add(listing,

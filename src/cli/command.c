@@ -18,10 +18,9 @@ const Command *command_find(const char *name, GError **error)
         names[i] = command_table[i]->name;
     }
     /* A URL is not repeated, as it may hold a password. */
-    if (strstr(name, "://") != NULL || g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
-        error_set(error, ERROR_USAGE, _("To open a warehouse, put -d before its URL or file."));
-        return NULL;
-    }
+    if (strstr(name, "://") != NULL || g_file_test(name, G_FILE_TEST_IS_REGULAR))
+        return error_null(error, ERROR_USAGE,
+                          _("To open a warehouse, put -d before its URL or file."));
     const char *nearest = text_nearest(name, names);
     error_set(error, ERROR_USAGE, _("There is no command %s."), name);
     if (nearest != NULL)

@@ -60,10 +60,8 @@ void output_error(const GError *error)
 void output_checks(const GPtrArray *checks, void (*print)(const char *format, ...),
                    const char *indent)
 {
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = checks->pdata[i];
+    FOR_EACH (const Check, check, checks)
         print("%s%s [%s]: %s", indent, check_level_shown(check), check->name, check->shown);
-    }
 }
 
 bool output_flush(GError **error)

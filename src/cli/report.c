@@ -49,8 +49,7 @@ void report_words(json_t *object, const char *key, char *const *words)
 void report_checks(json_t *object, const GPtrArray *checks)
 {
     json_t *array = report_array(object, "checks");
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = checks->pdata[i];
+    FOR_EACH (const Check, check, checks) {
         json_t *item = report_item(array);
         report_text(item, "name", check->name);
         report_text(item, "level", check_level_name(check));
@@ -78,8 +77,7 @@ static void report_load_ids(json_t *object, const char *key, const GPtrArray *lo
 static void report_dependents(json_t *object, const GPtrArray *dependents)
 {
     json_t *array = report_array(object, "dependents");
-    for (guint i = 0; i < dependents->len; i++) {
-        const Dependent *dependent = dependents->pdata[i];
+    FOR_EACH (const Dependent, dependent, dependents) {
         json_t *item = report_item(array);
         report_text(item, "name", dependent->name);
         report_text(item, "kind", dependent->kind);

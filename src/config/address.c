@@ -23,10 +23,7 @@ typedef struct {
 
 static void parts_clear(Parts *parts)
 {
-    g_free(parts->user);
-    g_free(parts->server);
-    g_free(parts->database);
-    g_free(parts->query);
+    FREE_EACH(g_free, parts->user, parts->server, parts->database, parts->query);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_clear)
 
@@ -254,14 +251,8 @@ void address_free(Address *address)
 {
     if (address == NULL)
         return;
-    g_free(address->location);
-    g_free(address->label);
-    g_free(address->host);
-    g_free(address->instance);
-    g_free(address->user);
-    g_free(address->database);
-    g_free(address->ca_file);
-    g_free(address);
+    FREE_EACH(g_free, address->location, address->label, address->host, address->instance,
+              address->user, address->database, address->ca_file, address);
 }
 
 bool address_takes_password(const Address *address)

@@ -39,9 +39,7 @@ static void profile_free(void *data)
     g_free(owned->profile.name);
     address_free(owned->profile.address);
     g_strfreev(owned->profile.password_command);
-    g_ptr_array_unref(owned->profile.rules);
-    g_ptr_array_unref(owned->profile.branches);
-    g_ptr_array_unref(owned->own_rules);
+    FREE_EACH(g_ptr_array_unref, owned->profile.rules, owned->profile.branches, owned->own_rules);
     g_free(owned);
 }
 
@@ -211,8 +209,7 @@ static bool read_file(Config *config, GError **error)
     const config_setting_t *root = config_root_setting(&source->tree);
     if (!settings_read(source, root, table, config, error))
         return false;
-    for (guint i = 0; i < config->profiles->len; i++) {
-        OwnedProfile *owned = config->profiles->pdata[i];
+    FOR_EACH (OwnedProfile, owned, config->profiles) {
         g_ptr_array_extend(owned->profile.rules, owned->own_rules, NULL, NULL);
         g_ptr_array_extend(owned->profile.rules, config->rules, NULL, NULL);
     }
@@ -244,10 +241,8 @@ void config_free(Config *config)
         return;
     g_free(config->path);
     g_free(config->default_name);
-    g_ptr_array_unref(config->profiles);
-    g_ptr_array_unref(config->rules);
-    g_ptr_array_unref(config->chosen);
-    g_ptr_array_unref(config->no_branches);
+    FREE_EACH(g_ptr_array_unref, config->profiles, config->rules, config->chosen,
+              config->no_branches);
     g_free(config);
 }
 

@@ -112,9 +112,7 @@ static bool read_surrogates(const Source *source, const config_setting_t *group,
 static void child_free(void *data)
 {
     RuleChild *child = data;
-    g_free(child->table);
-    g_free(child->column);
-    g_free(child->parent_column);
+    FREE_EACH(g_free, child->table, child->column, child->parent_column);
     g_ptr_array_unref(child->children);
     g_free(child);
 }
@@ -237,29 +235,12 @@ bool setting_rules(const Source *source, const config_setting_t *setting, void *
 static void rule_free(void *data)
 {
     Rule *rule = data;
-    char *const texts[] = {rule->match,
-                           rule->origin,
-                           rule->valid_from,
-                           rule->valid_to,
-                           rule->open,
-                           rule->current,
-                           rule->current_value,
-                           rule->loaded_at,
-                           rule->load,
-                           rule->pending,
-                           rule->promote_to,
-                           rule->run,
-                           rule->cycle,
-                           rule->watermark.table,
-                           rule->watermark.value,
-                           rule->watermark.name,
-                           rule->watermark.entry,
-                           rule->surrogates.table,
-                           rule->surrogates.time,
-                           rule->surrogates.name,
-                           rule->surrogates.entry};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+    FREE_EACH(g_free, rule->match, rule->origin, rule->valid_from, rule->valid_to, rule->open,
+              rule->current, rule->current_value, rule->loaded_at, rule->load, rule->pending,
+              rule->promote_to, rule->run, rule->cycle, rule->watermark.table,
+              rule->watermark.value, rule->watermark.name, rule->watermark.entry,
+              rule->surrogates.table, rule->surrogates.time, rule->surrogates.name,
+              rule->surrogates.entry);
     g_strfreev(rule->key);
     g_strfreev(rule->watermark.delta);
     g_strfreev(rule->reload);

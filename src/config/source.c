@@ -54,10 +54,9 @@ static char *read_text(const char *path, GError **error)
     g_autofree char *text =
         wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL)
              : g_steal_pointer(&bytes);
-    if (text == NULL || strlen(text) != length) {
-        error_set(error, ERROR_USAGE, _("The config %s is not text. Save it as UTF-8."), path);
-        return NULL;
-    }
+    if (text == NULL || strlen(text) != length)
+        return error_null(error, ERROR_USAGE, _("The config %s is not text. Save it as UTF-8."),
+                          path);
     static const char mark[] = "\xef\xbb\xbf";
     return g_strdup(g_str_has_prefix(text, mark) ? text + strlen(mark) : text);
 }

@@ -9,8 +9,7 @@ static void add_loads(Timeline *timeline, const Action *action, const ManifestTa
 {
     g_autoptr(GPtrArray) loads = manifest_loads(target);
     g_ptr_array_set_free_func(loads, NULL);
-    for (guint i = 0; i < loads->len; i++) {
-        Load *load = loads->pdata[i];
+    FOR_EACH (Load, load, loads) {
         if (g_hash_table_contains(listed, load->id)) {
             load_free(load);
             continue;
@@ -45,8 +44,7 @@ void crossed_add(const Warehouse *warehouse, Timeline *timeline)
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; warehouse->actions->len > 0 && i < timeline->loads->len; i++)
         g_hash_table_add(listed, ((Load *)timeline->loads->pdata[i])->id);
-    for (guint i = 0; i < warehouse->actions->len; i++) {
-        const Action *action = warehouse->actions->pdata[i];
+    FOR_EACH (const Action, action, warehouse->actions) {
         const ManifestTarget *target = manifest_target(action->parsed, timeline->table);
         if (target == NULL || !action_stands(action))
             continue;
@@ -60,8 +58,7 @@ bool crossed_awaits_reload(const Warehouse *warehouse, const Timeline *timeline)
 {
     const GPtrArray *loads = timeline->loads;
     const char *newest = loads->len > 0 ? ((const Load *)loads->pdata[loads->len - 1])->id : NULL;
-    for (guint i = 0; i < warehouse->actions->len; i++) {
-        const Action *action = warehouse->actions->pdata[i];
+    FOR_EACH (const Action, action, warehouse->actions) {
         const ManifestTarget *target = manifest_target(action->parsed, timeline->table);
         if (target != NULL && action_stands(action) && g_str_equal(action->kind, "resnapshot") &&
             g_strcmp0(target->newest_after, newest) == 0)

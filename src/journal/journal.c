@@ -9,11 +9,9 @@
 static void action_free(gpointer data)
 {
     Action *action = data;
-    char *texts[] = {action->id,      action->kind,     action->user,    action->login,
-                     action->started, action->finished, action->reason,  action->accepted,
-                     action->error,   action->undoes,   action->manifest};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+    FREE_EACH(g_free, action->id, action->kind, action->user, action->login, action->started,
+              action->finished, action->reason, action->accepted, action->error, action->undoes,
+              action->manifest);
     g_strfreev(action->tables);
     manifest_free(action->parsed);
     g_free(action);
@@ -73,8 +71,7 @@ bool action_stands(const Action *action)
 static void mark_undone(const GPtrArray *actions, const Catalog *catalog)
 {
     g_autoptr(GHashTable) undone = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < actions->len; i++) {
-        Action *action = actions->pdata[i];
+    FOR_EACH (Action, action, actions) {
         if (action_stands(action) && g_hash_table_contains(undone, action->id))
             action->status = N_("undone");
         if (action_stands(action) && action->undoes != NULL)
@@ -144,11 +141,9 @@ const Action *journal_find(const GPtrArray *actions, const char *id, GError **er
         const Action *action = actions->pdata[i];
         if (!g_str_has_prefix(action->id, wanted))
             continue;
-        if (found != NULL) {
-            error_set(error, ERROR_USAGE, _("Several actions start with %s. Type more of the id."),
-                      id);
-            return NULL;
-        }
+        if (found != NULL)
+            return error_null(error, ERROR_USAGE,
+                              _("Several actions start with %s. Type more of the id."), id);
         found = action;
     }
     if (found == NULL)

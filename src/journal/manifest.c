@@ -73,11 +73,9 @@ static json_t *write_target(const Plan *plan, const Target *target)
 static json_t *write_columns(const GPtrArray *columns, bool with_types)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < columns->len; i++) {
-        const Column *column = columns->pdata[i];
+    FOR_EACH (const Column, column, columns)
         json_array_append_new(list, with_types ? json_pack("[s,s]", column->name, column->declared)
                                                : json_string(column->name));
-    }
     return list;
 }
 

@@ -8,8 +8,7 @@
 static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
                       GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
+    FOR_EACH (Table, table, catalog->tables) {
         if (layout_claim(table, "dbt", "dbt_valid_from", "dbt_valid_to") != NULL)
             table->internal = strstr(table->name, "__dbt_tmp") != NULL;
     }
@@ -44,8 +43,7 @@ static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
         return true;
     g_autofree char *real = is_no_tombstone(warehouse->dialect, table);
     g_autofree char *start = sql_column("t", layout->valid_from);
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
+    FOR_EACH (const Column, column, table->columns) {
         if (!may_be_source_time(warehouse->dialect, column))
             continue;
         g_autofree char *name = sql_column("t", column);

@@ -140,10 +140,8 @@ static bool is_work_table(const Table *table)
 
 static bool claim_all(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
+    FOR_EACH (Table, table, catalog->tables)
         table->internal |= is_work_table(table);
-    }
     g_autoptr(GPtrArray) datasets = catalog_candidates(catalog, NULL, "_dlt_version");
     for (guint i = 0; i < datasets->len; i++) {
         if (!survey_dataset(warehouse, catalog, datasets->pdata[i], error))
@@ -177,8 +175,7 @@ static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
 
 static const Load *removed_load_in(const Target *target, const Rows *states)
 {
-    for (guint i = 0; i < target->removes->len; i++) {
-        const Load *load = target->removes->pdata[i];
+    FOR_EACH (const Load, load, target->removes) {
         for (guint row = 0; row < states->count; row++) {
             if (g_strcmp0(rows_text(states, row, 0),
                           load->run != NULL ? load->run->id : load->id) == 0)

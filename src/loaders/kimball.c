@@ -54,8 +54,7 @@ static void recognise(Table *table)
     Choice start = {0};
     Choice end = {0};
     Choice flag = {0};
-    for (guint i = 0; i < table->columns->len; i++) {
-        const Column *column = table->columns->pdata[i];
+    FOR_EACH (const Column, column, table->columns) {
         g_autofree char *name = squeeze(column->name);
         const bool may_be_time = column->type != TYPE_BOOLEAN && column->type != TYPE_BINARY &&
                                  column->type != TYPE_UUID;

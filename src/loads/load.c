@@ -1,5 +1,6 @@
 #include "loads/load.h"
 
+#include "base/each.h"
 #include "base/text.h"
 
 Load *load_new(const char *id)
@@ -13,11 +14,8 @@ Load *load_new(const char *id)
 
 void load_free(Load *load)
 {
-    char *texts[] = {load->id,         load->time,       load->run_id,
-                     load->cycle,      load->removed_by, load->removed_at,
-                     load->removed_in, load->last_start, load->last_end};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+    FREE_EACH(g_free, load->id, load->time, load->run_id, load->cycle, load->removed_by,
+              load->removed_at, load->removed_in, load->last_start, load->last_end);
     g_ptr_array_unref(load->starts);
     g_ptr_array_unref(load->ends);
     g_free(load);

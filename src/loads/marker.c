@@ -28,10 +28,8 @@ static const Marker *most_common(const GPtrArray *markers)
 static gint64 rows_flagged(const GPtrArray *markers, const char *flag, bool equal)
 {
     gint64 rows = 0;
-    for (guint i = 0; i < markers->len; i++) {
-        const Marker *marker = markers->pdata[i];
+    FOR_EACH (const Marker, marker, markers)
         rows += (g_strcmp0(marker->flag, flag) == 0) == equal ? marker->rows : 0;
-    }
     return rows;
 }
 
@@ -119,8 +117,7 @@ void markers_settle(Timeline *timeline)
     }
     if (timeline->markers->len == 0)
         make_marker(timeline, usual_flag);
-    for (guint i = 0; i < timeline->markers->len; i++) {
-        Marker *marker = timeline->markers->pdata[i];
+    FOR_EACH (Marker, marker, timeline->markers) {
         const Marker *first = timeline->markers->pdata[0];
         if (layout->current_value != NULL)
             text_take(&marker->flag, g_strdup(layout_value(layout->current_value)));

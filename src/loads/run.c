@@ -1,5 +1,6 @@
 #include "loads/run.h"
 
+#include "base/each.h"
 #include "base/i18n.h"
 
 const char *status_name(Status status)
@@ -43,12 +44,7 @@ void run_free(Run *run)
 {
     if (run == NULL)
         return;
-    g_free(run->id);
-    g_free(run->group);
-    g_free(run->type);
-    g_free(run->error);
-    g_free(run->stamp);
-    g_free(run);
+    FREE_EACH(g_free, run->id, run->group, run->type, run->error, run->stamp, run);
 }
 
 gint64 run_duration_ms(const Run *run)
@@ -60,12 +56,7 @@ gint64 run_duration_ms(const Run *run)
 static void event_free(gpointer data)
 {
     Event *event = data;
-    g_free(event->time);
-    g_free(event->table);
-    g_free(event->step);
-    g_free(event->status);
-    g_free(event->detail);
-    g_free(event);
+    FREE_EACH(g_free, event->time, event->table, event->step, event->status, event->detail, event);
 }
 
 GPtrArray *events_new(void)

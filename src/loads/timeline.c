@@ -7,9 +7,7 @@ enum { USUAL_NEEDS = 4, UNUSUAL_FACTOR = 5, UNUSUAL_MARGIN = 20 };
 static void marker_free(gpointer data)
 {
     Marker *marker = data;
-    g_free(marker->end);
-    g_free(marker->flag);
-    g_free(marker);
+    FREE_EACH(g_free, marker->end, marker->flag, marker);
 }
 
 GPtrArray *markers_new(void)
@@ -19,8 +17,7 @@ GPtrArray *markers_new(void)
 
 void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 rows, Moment since)
 {
-    for (guint i = 0; i < markers->len; i++) {
-        Marker *marker = markers->pdata[i];
+    FOR_EACH (Marker, marker, markers) {
         if (g_strcmp0(marker->end, end) == 0 && g_strcmp0(marker->flag, flag) == 0) {
             marker->rows += rows;
             marker->since = moment_compare(since, marker->since) < 0 ? since : marker->since;
@@ -36,15 +33,11 @@ void timeline_free(Timeline *timeline)
 {
     if (timeline == NULL)
         return;
-    g_ptr_array_unref(timeline->loads);
-    g_ptr_array_unref(timeline->runs);
-    g_ptr_array_unref(timeline->checks);
-    g_ptr_array_unref(timeline->markers);
+    FREE_EACH(g_ptr_array_unref, timeline->loads, timeline->runs, timeline->checks,
+              timeline->markers);
     g_array_unref(timeline->inversions);
     rows_free(timeline->groups);
-    g_free(timeline->far_start);
-    g_free(timeline->far_end);
-    g_free(timeline->closed_flag);
+    FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->closed_flag);
     catalog_unref(timeline->catalog);
     g_free(timeline);
 }
@@ -195,10 +188,8 @@ void timeline_mark_unusual(const Timeline *timeline)
         return;
     const gint64 usual_inserted = median(inserted);
     const gint64 usual_closed = median(closed);
-    for (guint i = 0; i < loads->len; i++) {
-        Load *load = loads->pdata[i];
+    FOR_EACH (Load, load, loads)
         load->unusual = far_above(load->inserted, usual_inserted) ||
                         far_above(load->closed, usual_closed) ||
                         far_above(usual_inserted, load->inserted);
-    }
 }

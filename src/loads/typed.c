@@ -101,8 +101,7 @@ static const Load *find_by_number(const Timeline *timeline, const char *text)
 {
     Moment wanted;
     Moment number;
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads) {
         if (text_same(load->id, text) ||
             (moment_parse_number(text, &wanted) && moment_parse_number(load->id, &number) &&
              moment_compare(wanted, number) == 0))

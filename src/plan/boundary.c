@@ -34,8 +34,7 @@ static guint index_of(const Timeline *timeline, const Load *load)
 
 static void keep_all_but(Target *target, int last)
 {
-    for (guint i = 0; i < target->timeline->loads->len; i++) {
-        const Load *load = target->timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, target->timeline->loads) {
         if (load_is_live(load) && last-- == 0) {
             boundary_keep(target, load);
             return;
@@ -51,8 +50,7 @@ static void cut_at(Plan *plan, Target *target, Moment at, bool exclusive)
     const int limit = exclusive ? -1 : 0;
     const Load *kept = NULL;
     const Load *split = NULL;
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads) {
         if (!load_is_live(load))
             continue;
         const bool ends_before = moment_compare(load->at, at) <= limit;

@@ -42,10 +42,7 @@ void change_free(Change *change)
     g_array_unref(change->assignments);
     g_ptr_array_unref(change->columns);
     g_ptr_array_unref(change->key);
-    g_free(change->copy);
-    g_free(change->where);
-    g_free(change->late_where);
-    g_free(change->holds);
+    FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds);
 
     g_free(change->counter);
     g_free(change);

@@ -13,9 +13,7 @@ static void dependent_free(gpointer data)
 static void target_free(gpointer data)
 {
     Target *target = data;
-    g_ptr_array_unref(target->removes);
-    g_ptr_array_unref(target->returns);
-    g_ptr_array_unref(target->dependents);
+    FREE_EACH(g_ptr_array_unref, target->removes, target->returns, target->dependents);
     target_work_free(target->work);
     timeline_free(target->timeline);
     g_free(target);
@@ -48,16 +46,12 @@ void plan_free(Plan *plan)
 {
     if (plan == NULL)
         return;
-    GPtrArray *arrays[] = {plan->targets, plan->checks, plan->steps, plan->notes};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_ptr_array_unref(arrays[i]);
+    FREE_EACH(g_ptr_array_unref, plan->targets, plan->checks, plan->steps, plan->notes);
 
     request_free(plan->request);
     catalog_unref(plan->catalog);
     work_free(plan->work);
-    g_free(plan->id);
-    g_free(plan->undoes);
-    g_free(plan->script);
+    FREE_EACH(g_free, plan->id, plan->undoes, plan->script);
 
     g_free(plan);
 }
@@ -90,8 +84,7 @@ void plan_add_note(Plan *plan, const char *format, ...)
 
 void plan_copy_checks(Plan *plan, const Target *target, bool all)
 {
-    for (guint i = 0; i < target->timeline->checks->len; i++) {
-        const Check *check = target->timeline->checks->pdata[i];
+    FOR_EACH (const Check, check, target->timeline->checks) {
         if (all || (check->level == CHECK_FINAL && g_str_equal(check->name, "not-history")))
             checks_copy(plan->checks, check);
     }

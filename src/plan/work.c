@@ -6,17 +6,13 @@
 static void guard_free(gpointer data)
 {
     Guard *guard = data;
-    g_free(guard->comment);
-    g_free(guard->when);
-    g_free(guard);
+    FREE_EACH(g_free, guard->comment, guard->when, guard);
 }
 
 static void task_free(gpointer data)
 {
     Task *task = data;
-    g_free(task->name);
-    g_free(task->sql);
-    g_free(task);
+    FREE_EACH(g_free, task->name, task->sql, task);
 }
 
 Work *work_new(const struct Loader *const *loaders)
@@ -32,23 +28,16 @@ Work *work_new(const struct Loader *const *loaders)
 
 void work_free(Work *work)
 {
-    GPtrArray *arrays[] = {work->changes, work->guards, work->tasks, work->before, work->noted};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_ptr_array_unref(arrays[i]);
+    FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->tasks, work->before,
+              work->noted);
     g_strfreev(work->command);
     g_strfreev(work->environment);
-    g_free(work->transaction);
-    g_free(work->commit);
-    g_free(work);
+    FREE_EACH(g_free, work->transaction, work->commit, work);
 }
 
 void target_work_free(TargetWork *work)
 {
-    g_free(work->newest_after);
-    g_free(work->old_watermark);
-    g_free(work->leaving);
-    g_free(work->arriving);
-    g_free(work);
+    FREE_EACH(g_free, work->newest_after, work->old_watermark, work->leaving, work->arriving, work);
 }
 
 void work_add_guard(Work *work, const char *why, const char *comment, const char *when)

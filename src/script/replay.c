@@ -32,8 +32,7 @@ static Image image_after(const Change *change)
 static char *signature(const Dialect *dialect, const Change *change, Image image)
 {
     g_autoptr(GPtrArray) terms = text_list_new();
-    for (guint i = 0; i < change->columns->len; i++) {
-        const Column *column = change->columns->pdata[i];
+    FOR_EACH (const Column, column, change->columns) {
         g_autofree char *value = value_in(dialect, change, column, image);
         g_ptr_array_add(terms, sql_by_type(dialect, "exact", column, value));
     }

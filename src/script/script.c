@@ -28,8 +28,7 @@ static void refuse_if(GString *sql, const Dialect *dialect, const char *why, con
 /* A login without rights may hand the script to one that has them. Other blockers travel along. */
 static bool blocks_script(const Plan *plan)
 {
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
+    FOR_EACH (const Check, check, plan->checks) {
         if (check_blocks(check) && !g_str_equal(check->name, "read-only") &&
             !(g_str_equal(check->name, "permission") && !plan->work->misses_rows))
             return true;
@@ -51,8 +50,7 @@ static void append_refusals(GString *sql, const Warehouse *warehouse, const Plan
 static char *accepted_names(const Plan *plan)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
+    FOR_EACH (const Check, check, plan->checks) {
         if (check->accepted &&
             !g_ptr_array_find_with_equal_func(names, check->name, g_str_equal, NULL))
             g_ptr_array_add(names, (gpointer)check->name);

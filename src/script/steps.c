@@ -57,8 +57,7 @@ static int by_label(gconstpointer left, gconstpointer right)
 static GPtrArray *tables_to_lock(const Plan *plan)
 {
     GPtrArray *tables = g_ptr_array_new();
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        const Change *change = plan->work->changes->pdata[i];
+    FOR_EACH (const Change, change, plan->work->changes) {
         const Table *table = change->role <= ROLE_CHILDREN ? change->table : change->owner;
         if (!g_ptr_array_find(tables, table, NULL))
             g_ptr_array_add(tables, (gpointer)table);
@@ -69,17 +68,15 @@ static GPtrArray *tables_to_lock(const Plan *plan)
 
 static void append_table_guards(Writer *writer, const GPtrArray *tables)
 {
-    g_autofree char *count = sql_fill(writer->dialect, "count", NULL);
     sql_comment(writer->sql, "Stop if rows or columns have come or gone since this plan was made.");
-    for (guint i = 0; i < writer->plan->targets->len; i++) {
-        const Target *target = writer->plan->targets->pdata[i];
-        g_autofree char *when = g_strdup_printf("(SELECT %s FROM %s) <> %" G_GINT64_FORMAT, count,
-                                                target->table->sql, target->timeline->rows);
+    FOR_EACH (const Target, target, writer->plan->targets) {
+        g_autofree char *count = way_count(writer->dialect, target->table->sql);
+        g_autofree char *when =
+            g_strdup_printf("%s <> %" G_GINT64_FORMAT, count, target->timeline->rows);
         if (g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
             refuse_stale(writer, when);
     }
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = tables->pdata[i];
+    FOR_EACH (const Table, table, tables) {
         g_autofree char *columns = table_fill(writer->dialect, table, "column_count", NULL, NULL);
         g_autofree char *when = g_strdup_printf("%s <> %u", columns, table->columns->len);
         refuse_stale(writer, when);
@@ -88,8 +85,7 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
 
 void steps_append_guards(GString *sql, const Plan *plan)
 {
-    for (guint i = 0; i < plan->work->guards->len; i++) {
-        const Guard *guard = plan->work->guards->pdata[i];
+    FOR_EACH (const Guard, guard, plan->work->guards) {
         sql_comment(sql, "%s", guard->comment);
         sql_append(sql, plan->catalog->dialect, "refuse", "when", guard->when, "why", guard->why,
                    NULL);
@@ -184,8 +180,7 @@ void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
         append_change(&writer, plan->work->changes->pdata[i]);
     for (guint i = 0; i < plan->work->changes->len; i++)
         append_cleanup(&writer, plan->work->changes->pdata[i]);
-    for (guint i = 0; i < plan->work->tasks->len; i++) {
-        const Task *task = plan->work->tasks->pdata[i];
+    FOR_EACH (const Task, task, plan->work->tasks) {
         begin_step(&writer, task->title, task->name, -1);
         g_string_append(sql, task->sql);
         end_step(&writer, "NULL");

@@ -95,11 +95,9 @@ static void describe_conditions(GString *script, const Plan *plan)
 static void describe_dependents(GPtrArray *lines, const Target *target)
 {
     g_autoptr(GPtrArray) names = text_list_new();
-    for (guint i = 0; i < target->dependents->len; i++) {
-        const Dependent *dependent = target->dependents->pdata[i];
+    FOR_EACH (const Dependent, dependent, target->dependents)
         text_list_add(names, "%s (%s%s)", dependent->name, dependent->kind,
                       dependent->rebuild ? ", rebuild it afterwards" : "");
-    }
     g_autofree char *list = text_join(names, ", ");
     if (names->len > 0)
         text_list_add(lines, "Depending on %s: %s.", target->table->label, list);
@@ -137,8 +135,7 @@ void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
         describe_dependents(lines, plan->targets->pdata[i]);
     for (guint i = 0; i < lines->len; i++)
         sql_comment(script, "%s", (const char *)lines->pdata[i]);
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Check *check = plan->checks->pdata[i];
+    FOR_EACH (const Check, check, plan->checks) {
         const char *level = check->accepted       ? "Accepted"
                             : check_blocks(check) ? "BLOCKED"
                                                   : "Warning";

@@ -73,8 +73,7 @@ void way_append_copy(const Writer *writer, const Change *change, CopyKind kind, 
                                       ? layout_columns(change->table)
                                       : g_ptr_array_ref(change->columns);
     g_autoptr(GPtrArray) values = text_list_new();
-    for (guint i = 0; i < copied->len; i++) {
-        const Column *column = copied->pdata[i];
+    FOR_EACH (const Column, column, copied) {
         g_autofree char *value = sql_column("t", column);
         g_autofree char *name = sql_column(NULL, column);
         g_autofree char *plain = sql_by_type(writer->dialect, "copied_identity", column, value);

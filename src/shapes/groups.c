@@ -33,11 +33,11 @@ static Rows *within_limit(Rows *rows, const Table *table, GError **error)
         return rows;
     rows_free(rows);
     g_autofree char *most = text_count_shown(GROUPS_MOST);
-    error_set(error, ERROR_USAGE,
-              _("%s has more than %s different stamps, too many to be its loads. Describe it with "
-                "a rule whose columns hold one value for each load."),
-              table->label, most);
-    return NULL;
+    return error_null(
+        error, ERROR_USAGE,
+        _("%s has more than %s different stamps, too many to be its loads. Describe it with "
+          "a rule whose columns hold one value for each load."),
+        table->label, most);
 }
 
 /* For an engine that has an aggregate of ours: see db/sqlite_tally.h. */

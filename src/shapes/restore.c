@@ -34,9 +34,7 @@ typedef struct {
 static void leg_free(gpointer data)
 {
     Leg *leg = data;
-    g_ptr_array_unref(leg->changes);
-    g_ptr_array_unref(leg->later);
-    g_ptr_array_unref(leg->loads);
+    FREE_EACH(g_ptr_array_unref, leg->changes, leg->later, leg->loads);
     g_free(leg);
 }
 
@@ -74,8 +72,7 @@ static Leg *leg_new(const Warehouse *warehouse, const Target *target, const Load
         return NULL;
     Leg *leg = g_new0(Leg, 1);
     *leg = (Leg){load, action, record, changes, manifest_loads(record), g_ptr_array_new()};
-    for (guint i = 0; i < leg->loads->len; i++) {
-        Load *removed = leg->loads->pdata[i];
+    FOR_EACH (Load, removed, leg->loads) {
         if (g_str_equal(removed->id, load->id))
             break;
         removed->run = timeline_run_at(target->timeline, removed->order, removed->id);
@@ -113,8 +110,7 @@ static Cut cut_of(const Target *target, const Leg *leg)
 
 static char *copy_of(const Target *target, const Leg *leg, bool reopened)
 {
-    for (guint i = 0; i < leg->changes->len; i++) {
-        const Change *change = leg->changes->pdata[i];
+    FOR_EACH (const Change, change, leg->changes) {
         if (change->table == target->table && change->role == ROLE_ROWS && change->stage == 0 &&
             !change->backwards && change_is_update(change) == reopened)
             return copies_of(change, target->timeline->catalog->dialect);
@@ -164,8 +160,7 @@ static void add_part(Outcome *outcome, const Target *target, const Cut *cut, con
 /* Whether an action from the leg's own on has brought loads back across a reset. */
 static bool crossed_a_reset(const Warehouse *warehouse, const Table *table, const Leg *leg)
 {
-    for (guint i = 0; i < warehouse->actions->len; i++) {
-        const Action *action = warehouse->actions->pdata[i];
+    FOR_EACH (const Action, action, warehouse->actions) {
         const ManifestTarget *record = manifest_target(action->parsed, table);
         if (record != NULL && action_stands(action) && record->rewinds && record->base_rows == 0 &&
             record->newest_after != NULL)
@@ -191,8 +186,7 @@ static bool rewind_keys_to_reset(Warehouse *warehouse, Plan *plan, const Target 
     }
     const Load *newest = leg->loads->pdata[0];
     g_autoptr(GPtrArray) since = g_ptr_array_new();
-    for (guint i = 0; i < target->timeline->loads->len; i++) {
-        Load *load = target->timeline->loads->pdata[i];
+    FOR_EACH (Load, load, target->timeline->loads) {
         if (load->stamped || (load->undone && moment_compare(load->order, newest->order) > 0))
             g_ptr_array_add(since, load);
     }

@@ -39,8 +39,7 @@ static bool add_children(Warehouse *warehouse, Plan *plan, const Target *target,
                          const Table *parent, const GPtrArray *children, const char *parent_goes,
                          GError **error)
 {
-    for (guint i = 0; i < children->len; i++) {
-        const Child *child = children->pdata[i];
+    FOR_EACH (const Child, child, children) {
         g_autofree char *column = sql_column("t", child->column);
         g_autofree char *id = sql_column("t", child->parent_column);
         g_autofree char *goes =

@@ -7,9 +7,7 @@
 static void tally_clear(gpointer data)
 {
     Tally *tally = data;
-    g_free(tally->text);
-    g_free(tally->run);
-    g_free(tally->cycle);
+    FREE_EACH(g_free, tally->text, tally->run, tally->cycle);
 }
 
 Scan *scan_new(void)

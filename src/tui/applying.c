@@ -45,8 +45,7 @@ static void show_progress(Job *job, Console *console G_GNUC_UNUSED, const Progre
 
 static void expire_targets(Console *console, const Plan *plan)
 {
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+    FOR_EACH (const Target, target, plan->targets) {
         Entry *entry = browser_find(&console->browser, target->table);
         if (entry != NULL)
             entry_expire(entry);

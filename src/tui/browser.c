@@ -11,9 +11,7 @@ static void entry_free(void *data)
     Entry *entry = data;
     g_clear_pointer(&entry->timeline, timeline_free);
     g_clear_error(&entry->error);
-    g_free(entry->last_load);
-    g_free(entry->revision);
-    g_free(entry);
+    FREE_EACH(g_free, entry->last_load, entry->revision, entry);
 }
 
 void entry_expire(Entry *entry)
@@ -135,8 +133,7 @@ void browser_adopt(Browser *browser, Catalog *catalog)
     browser->catalog = catalog_ref(catalog);
     browser->entries = entries_new();
     browser->marks = 0;
-    for (guint i = 0; i < catalog->listed->len; i++) {
-        const Table *table = catalog->listed->pdata[i];
+    FOR_EACH (const Table, table, catalog->listed) {
         void *found = NULL;
         g_hash_table_steal_extended(old_entries, table->sql, NULL, &found);
         Entry *entry = found != NULL ? found : g_new0(Entry, 1);
@@ -208,8 +205,7 @@ void browser_expire_all(Browser *browser)
 GPtrArray *browser_chosen(const Browser *browser)
 {
     GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < browser->catalog->listed->len; i++) {
-        Table *table = browser->catalog->listed->pdata[i];
+    FOR_EACH (Table, table, browser->catalog->listed) {
         const Entry *entry = browser_find(browser, table);
         if (browser->marks > 0 ? entry->marked : entry == browser_entry(browser))
             g_ptr_array_add(chosen, table);

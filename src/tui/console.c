@@ -33,10 +33,7 @@ void console_clear(Console *console)
         page_clear(&console->pages[id]);
     }
     request_free(console->defaults);
-    g_free(console->login);
-    g_free(console->search);
-    g_free(console->save_path);
-    g_free(console->message);
+    FREE_EACH(g_free, console->login, console->search, console->save_path, console->message);
 }
 
 void console_say(Console *console, Style style, const char *format, ...)

@@ -96,8 +96,7 @@ void words_write_events(Page *page, const Answer *answer, const char *if_none)
     if (events->len == 0)
         page_paragraph(page, STYLE_DIM, if_none);
     EventWidths widths = {0};
-    for (guint i = 0; i < events->len; i++) {
-        const Event *event = events->pdata[i];
+    FOR_EACH (const Event, event, events) {
         g_autofree char *rows = event_rows(event);
         if (event->rows >= 0 || event->table != NULL || *translated(event->status) != '\0')
             widen_to(&widths.step, translated(event->step));

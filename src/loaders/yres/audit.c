@@ -105,8 +105,7 @@ static void put_id(Record *record, const char *name, const char *uuid, const cha
 /* A column that we do not know, and that may not be left out, gets its type's blank. */
 static void fill_required(Record *record)
 {
-    for (guint i = 0; i < record->table->columns->len; i++) {
-        const Column *column = record->table->columns->pdata[i];
+    FOR_EACH (const Column, column, record->table->columns) {
         if (column->nullable || column->has_default ||
             g_ptr_array_find(record->columns, column, NULL))
             continue;

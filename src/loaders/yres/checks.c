@@ -86,8 +86,7 @@ static bool cross_out(Warehouse *warehouse, Timeline *timeline, const Rows *rows
         !read_process_time(warehouse, rows_text(rows, row, DELETED_PROCESS), &time, error))
         return false;
     const bool timed = moment_parse(time, &when);
-    for (guint i = 0; i < loads->len; i++) {
-        Load *load = loads->pdata[i];
+    FOR_EACH (Load, load, loads) {
         if (timed && moment_compare(load->at, when) > 0)
             break;
         load->undone = true;
@@ -151,16 +150,13 @@ static bool borrow_marker(Warehouse *warehouse, Timeline *timeline, GError **err
 
 bool yres_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    for (guint i = 0; i < timeline->runs->len; i++) {
-        Run *run = timeline->runs->pdata[i];
+    FOR_EACH (Run, run, timeline->runs) {
         const char *usual = yres_table(timeline->table)->load_type;
         if (run->type == NULL && usual != NULL && *usual != '\0')
             run->type = g_strdup(usual);
     }
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads)
         timeline->many_current |= load->run != NULL && text_same(load->run->type, "ADDITIONAL");
-    }
     return read_deleted_loads(warehouse, timeline, error) &&
            borrow_marker(warehouse, timeline, error);
 }

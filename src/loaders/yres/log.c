@@ -92,8 +92,7 @@ static bool read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
         const char *logged = rows_text(rows, row, LOG_TABLE);
         lookup_split(logged != NULL ? logged : "", &schema, &name);
         g_autoptr(GPtrArray) tables = catalog_candidates(catalog, schema, name);
-        for (guint i = 0; i < tables->len; i++) {
-            Table *table = tables->pdata[i];
+        FOR_EACH (Table, table, tables) {
             if (table->layout != NULL &&
                 (yres_table(table) == NULL || !yres_table(table)->namesake))
                 keep_later(catalog, table, run_from_log(rows, row));
@@ -198,8 +197,7 @@ static bool read_monitor(Warehouse *warehouse, Timeline *timeline, const YresBoo
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) undecided = g_hash_table_new(NULL, NULL);
     GPtrArray *unlogged = g_ptr_array_new();
-    for (guint i = 0; i < timeline->runs->len; i++) {
-        Run *run = timeline->runs->pdata[i];
+    FOR_EACH (Run, run, timeline->runs) {
         if (run->id != NULL)
             g_hash_table_insert(by_id, g_strdup(run->id),
                                 g_hash_table_contains(by_id, run->id) ? NULL : run);

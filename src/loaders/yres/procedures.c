@@ -245,8 +245,7 @@ static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Targe
             N_("%s has rows that start in the far future, which the procedure would delete."),
             target->table->label);
     const Bookkeeping *keys = &target->table->layout->surrogates;
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        const Change *change = plan->work->changes->pdata[i];
+    FOR_EACH (const Change, change, plan->work->changes) {
         if (change->role != ROLE_SURROGATES)
             continue;
         g_autofree char *time = sql_column("t", keys->column);

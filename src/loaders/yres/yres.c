@@ -113,8 +113,7 @@ static void link_books(const Catalog *catalog, const YresBooks *books)
     guint times = 0;
     const Table *keys = books->surrogate_keys;
     const Column *time = keys != NULL ? find_key_time(catalog->dialect, keys, &times) : NULL;
-    for (guint i = 0; i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
+    FOR_EACH (Table, table, catalog->tables) {
         if (yres_table(table) == NULL)
             continue;
         g_autoptr(GPtrArray) owners = tables_named(catalog, NULL, table->name);
@@ -240,8 +239,7 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
     g_autoptr(GPtrArray) tables = tables_named(catalog, field(entry, HISTORY_SCHEMA), name);
     if (tables->len == 0 && text_same(field(entry, PLATFORM), "DL"))
         add_lake_table(catalog, name);
-    for (guint i = 0; i < tables->len; i++) {
-        Table *table = tables->pdata[i];
+    FOR_EACH (Table, table, tables) {
         const bool retired = field(entry, ACTIVE) != NULL && is_off(field(entry, ACTIVE));
         if (!layout_has_loads(table->layout) || (retired && yres_table(table)->load_type != NULL))
             continue;

@@ -17,8 +17,7 @@ static const char *load_with(const Timeline *timeline, const char *stamp, bool i
 
 static void add_damage(GPtrArray *found, const char *kind, const char *load, gint64 rows)
 {
-    for (guint i = 0; i < found->len; i++) {
-        Damage *known = found->pdata[i];
+    FOR_EACH (Damage, known, found) {
         if (g_str_equal(known->kind, kind) && g_strcmp0(known->load, load) == 0) {
             known->rows += rows;
             return;

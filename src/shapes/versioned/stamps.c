@@ -372,8 +372,7 @@ static void check_future(Timeline *timeline, const Scan *scan)
 static bool check_null_keys(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const GPtrArray *key = timeline->table->layout->key;
-    for (guint i = 0; i < key->len; i++) {
-        const Column *column = key->pdata[i];
+    FOR_EACH (const Column, column, key) {
         g_autofree char *null = sql_equals(warehouse->dialect, "t", column, NULL);
         g_autofree char *closed = cut_is_closed(timeline, "t");
         g_autofree char *where = g_strconcat(null, " AND ", closed, NULL);

@@ -41,8 +41,7 @@ static bool is_half_a_load(const Load *load, bool closes)
 /* True where no load both closes and inserts, and every other load is far from these two. */
 static bool stand_together(const Timeline *timeline, const Load *kept, const Load *next, gint64 gap)
 {
-    for (guint i = 0; i < timeline->loads->len; i++) {
-        const Load *load = timeline->loads->pdata[i];
+    FOR_EACH (const Load, load, timeline->loads) {
         if (load_is_live(load) && load != kept && load != next &&
             ((load->inserted > 0 && load->closed > 0) ||
              ABS(moment_milliseconds_between(load->at, kept->at)) < gap * HALVES_APART))

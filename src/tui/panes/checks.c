@@ -20,8 +20,7 @@ static void write_way_out(Page *page, const Check *blocker)
 
 static void write_checks(Page *page, const GPtrArray *checks, bool blocking)
 {
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = checks->pdata[i];
+    FOR_EACH (const Check, check, checks) {
         if (check_blocks(check) != blocking)
             continue;
         words_write_check(page, check);

@@ -43,8 +43,7 @@ static void fill(const Console *console, Page *page)
     const GPtrArray *targets = console->draft->plan->targets;
     if (targets->len == 0)
         page_paragraph(page, STYLE_DIM, _("This plan changes no history table."));
-    for (guint i = 0; i < targets->len; i++) {
-        const Target *target = targets->pdata[i];
+    FOR_EACH (const Target, target, targets) {
         page_line(page, STYLE_STRONG, target->table->label);
         if (target->dependents->len == 0)
             page_printf(page, STYLE_DIM, "  %s", _("Nothing is known to depend on it."));

@@ -9,8 +9,7 @@ static int counts_end(const GPtrArray *steps)
     enum { SIGN_AND_GAPS = 4 };
     int titles = 0;
     int counts = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        const Step *step = steps->pdata[i];
+    FOR_EACH (const Step, step, steps) {
         if (step->rows < 0)
             continue;
         g_autofree char *count = text_rows(step->rows);
@@ -34,8 +33,7 @@ static void write_step(Page *page, const Step *step, gint64 rows, int column)
 static void write_steps_to_come(Page *page, const GPtrArray *steps, int column)
 {
     page_paragraph(page, STYLE_DIM, _("Nothing has been applied. The plan has these steps:"));
-    for (guint i = 0; i < steps->len; i++) {
-        const Step *step = steps->pdata[i];
+    FOR_EACH (const Step, step, steps) {
         page_line(page, STYLE_DIM, draw_glyph("·", "."));
         write_step(page, step, step->rows, column);
     }

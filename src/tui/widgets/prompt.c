@@ -31,10 +31,7 @@ Prompt *prompt_new(const PromptSpec *spec)
 void prompt_free(Prompt *prompt)
 {
     g_string_free(prompt->text, TRUE);
-    g_free(prompt->title);
-    g_free(prompt->explanation);
-    g_free(prompt->label);
-    g_free(prompt);
+    FREE_EACH(g_free, prompt->title, prompt->explanation, prompt->label, prompt);
 }
 
 static gsize before_caret(const Prompt *prompt)
