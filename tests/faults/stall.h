@@ -1,8 +1,8 @@
 /* The real program, held up inside its transaction: rows are deleted, the watermark is not set. */
 #pragma once
 
+#include "commands/shop.h"
 #include "faults/process.h"
-#include "workflows/shop.h"
 
 #define ROLL_BACK_DAY_3 "rollback dim.customer --last 1"
 

@@ -1,8 +1,8 @@
 /* One action on the shop, whose plan can be applied again and again under faults. */
 #pragma once
 
+#include "commands/shop.h"
 #include "faults/injector.h"
-#include "workflows/shop.h"
 
 /* The first is a rollback of a table with a watermark and surrogate keys. */
 enum { TRIAL_KINDS = 12 };

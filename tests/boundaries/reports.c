@@ -2,7 +2,7 @@
 #include "actions/check.h"
 #include "actions/diff.h"
 #include "actions/verdict.h"
-#include "edges/edges.h"
+#include "boundaries/suites.h"
 #include "plan/work.h"
 #include "shapes/shape.h"
 

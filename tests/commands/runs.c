@@ -1,5 +1,5 @@
 /* Batches named by their run, their cycle or their time. */
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 static const struct {
     const Request *request;

@@ -1,5 +1,5 @@
 /* Tables at and past the stated limits, and large enough for the other scripts. */
-#include "edges/edges.h"
+#include "boundaries/suites.h"
 
 #define COUNT_TO(most)                                                                             \
     "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < " #most ") "

@@ -1,6 +1,6 @@
 /* State beside the stamps: watermarks under guard, reused ids, generated columns, TRUNCATE. */
 #include "actions/guard.h"
-#include "edges/edges.h"
+#include "boundaries/suites.h"
 #include "faults/reading.h"
 
 #define MARKED BATCH "watermark = { delta = \"n\"; table = \"dim.mark\"; value = \"mark\"; };"

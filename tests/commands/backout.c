@@ -1,5 +1,5 @@
 /* Removing one load and keeping the later ones. */
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 START_TEST(a_load_leaves_from_the_middle)
 {

@@ -1,5 +1,5 @@
 /* Rules that do not fit, and journals or tables that were changed behind an action's back. */
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 #define MISFIT(text) .blocker = "not-history", .words = (text), .engines = ON_SQLITE
 #define ROLLED_BACK VERSIONS, VALIDITY, LAST

@@ -1,7 +1,7 @@
 /* Branches: the same names in other schemas, with a fallback for the tables that those lack. */
 #include "actions/survey.h"
 #include "base/text.h"
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 static const char three_branches[] =
     "profiles = { shop = { url = \"replaced\"; branches = {"

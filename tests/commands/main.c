@@ -1,9 +1,9 @@
 /* The recovery workflows beside rollback and reset, each with its undo. */
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 int main(void)
 {
-    Suite *suite = suite_create("workflows");
+    Suite *suite = suite_create("commands");
     backout_add(suite);
     branches_add(suite);
     guard_add(suite);

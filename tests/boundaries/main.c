@@ -1,4 +1,4 @@
-#include "edges/edges.h"
+#include "boundaries/suites.h"
 
 Fixture *edges_table(const char *columns, const char *values, const char *settings)
 {
@@ -11,7 +11,7 @@ Fixture *edges_table(const char *columns, const char *values, const char *settin
 
 int main(void)
 {
-    Suite *suite = suite_create("edges");
+    Suite *suite = suite_create("boundaries");
     limits_add(suite);
     reports_add(suite);
     stamps_add(suite);

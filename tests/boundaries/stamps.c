@@ -1,5 +1,5 @@
 /* Stamps that look like loads and are none, or that do not sort as their loads did. */
-#include "edges/edges.h"
+#include "boundaries/suites.h"
 
 #define COLUMNS "k int, vf {time}, vt {time}"
 #define VALIDITY "valid_from = \"vf\"; valid_to = \"vt\";"

@@ -1,6 +1,6 @@
 /* A loader's run under guard: promoted when it succeeds, taken back when it fails. */
 #include "actions/guard.h"
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 static const char pending_rows[] =
     "INSERT INTO {fact.sale} (amount, job, loaded_at) VALUES (50, 0, '2024-03-05 02:00:00');"

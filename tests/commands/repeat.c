@@ -2,7 +2,7 @@
 #include "actions/actions.h"
 #include "actions/apply.h"
 #include "actions/survey.h"
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 typedef struct {
     Fixture *fixture;

@@ -1,6 +1,6 @@
 /* Queueing a full reload, and what must be rebuilt after a plan. */
 #include "base/text.h"
-#include "workflows/suites.h"
+#include "commands/suites.h"
 
 static bool is_queued(Fixture *fixture)
 {

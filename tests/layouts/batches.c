@@ -1,5 +1,5 @@
 /* Batch tables: what their load column holds, pending rows, runs and cycles. */
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 #define NAMES(values) T("job {text}", "VALUES " values), BY_JOB
 #define UNORDERED                                                                                  \

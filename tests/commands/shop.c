@@ -1,4 +1,4 @@
-#include "workflows/shop.h"
+#include "commands/shop.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 /* Each adds its tests to the suite. */
 #pragma once
 
-#include "workflows/shop.h"
+#include "commands/shop.h"
 
 void backout_add(Suite *suite);
 void branches_add(Suite *suite);

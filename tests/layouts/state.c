@@ -1,5 +1,5 @@
 /* What goes with a table: its watermark, surrogate keys, children, indexes and foreign keys. */
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 #define MARK(delta) "watermark = { delta = " delta "; table = 'dim.other'; value = 'mark'; };"
 #define NUMBERED BATCHES OTHER("mark {text}", "VALUES ('30')"), BY_JOB MARK("'n'")

@@ -1,6 +1,6 @@
 /* Runs each scenario on its engines, and on SQLite with each database call failing in turn. */
 #include "faults/reading.h"
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 /* The index-th scenario for an engine, or NULL. */
 static const Scenario *scenario_at(Engine engine, int index)
@@ -112,7 +112,7 @@ END_TEST
 
 int main(void)
 {
-    Suite *suite = suite_create("scenarios");
+    Suite *suite = suite_create("layouts");
     fixture_add(suite, a_scenario_has_its_outcome, count_for(ENGINE_SQLITE), ON_SQLITE);
     fixture_add(suite, a_scenario_has_its_outcome, count_for(ENGINE_POSTGRESQL), ON_POSTGRESQL);
     fixture_add(suite, a_scenario_has_its_outcome, count_for(ENGINE_SQLSERVER), ON_SQLSERVER);

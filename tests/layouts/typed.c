@@ -1,5 +1,5 @@
 /* Times, loads and names as people type them. Reading them needs no server. */
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 #define DAYS                                                                                       \
     T("k int, vf {date}, vt {date}",                                                               \

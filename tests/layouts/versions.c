@@ -1,5 +1,5 @@
 /* Versioned tables whose stamps, markers or flags are out of the ordinary. */
-#include "scenarios/scenario.h"
+#include "layouts/scenario.h"
 
 #define AS_TEXT(values) T("vf {text}, vt {text}", "VALUES " values), VALIDITY
 #define MIXED .blocker = "ambiguous-boundary", .words = "mixed formats"
