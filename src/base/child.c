@@ -5,7 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MS = 100, LONGEST_LINE = 65536 };
+/* A longer line comes in pieces. An answer may be a token; progress is for a screen. */
+enum { POLL_MS = 100, LONGEST_ANSWER = 65536, LONGEST_PROGRESS = 4096 };
 
 typedef struct {
     const ChildOptions *options;
@@ -30,7 +31,8 @@ static void prepare(void *data)
 /* The buffer may have held a password, so it is wiped. */
 static void relay(int output, pid_t target, const ChildOptions *options)
 {
-    g_autofree char *buffer = g_malloc(LONGEST_LINE + 1);
+    const size_t longest = options->streams == CHILD_IS_READ ? LONGEST_ANSWER : LONGEST_PROGRESS;
+    g_autofree char *buffer = g_malloc(longest + 1);
     size_t held = 0;
     bool stopped = options->cancel == NULL;
     for (ssize_t length = 1; length > 0;) {
@@ -38,11 +40,11 @@ static void relay(int output, pid_t target, const ChildOptions *options)
             stopped = kill(target, SIGTERM) == 0;
         if (g_poll(&(GPollFD){.fd = output, .events = G_IO_IN}, 1, POLL_MS) <= 0)
             continue;
-        length = read(output, buffer + held, LONGEST_LINE - held);
+        length = read(output, buffer + held, longest - held);
         held += (size_t)MAX(length, 0);
         while (held > 0) {
             const char *newline = memchr(buffer, '\n', held);
-            if (newline == NULL && length > 0 && held < LONGEST_LINE)
+            if (newline == NULL && length > 0 && held < longest)
                 break;
             const size_t end = newline != NULL ? (size_t)(newline - buffer) : held;
             buffer[end - (end > 0 && buffer[end - 1] == '\r')] = '\0';
@@ -51,7 +53,7 @@ static void relay(int output, pid_t target, const ChildOptions *options)
             memmove(buffer, buffer + end + 1, held);
         }
     }
-    explicit_bzero(buffer, LONGEST_LINE);
+    explicit_bzero(buffer, longest);
     close(output);
 }
 
