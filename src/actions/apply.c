@@ -76,10 +76,9 @@ static bool roll_back(Apply *apply)
     return done != NULL || reconnect(apply);
 }
 
-static bool is_refusal(const GError *failure, const char *why)
+static bool is_refusal(const GError *failure, Refusal why)
 {
-    g_autofree char *text = g_strconcat("loadrewind: ", why, NULL);
-    return strstr(failure->message, text) != NULL;
+    return g_error_matches(failure, REFUSAL_DOMAIN, (int)why);
 }
 
 /* The words for the journal, which are the same in every locale, and the error for the user. */
@@ -97,7 +96,7 @@ static const char *explain(const Apply *apply, const GError *failure, GError **e
                     "changed. Let it end, and make a new plan."));
         return "A load is running";
     }
-    if (error_code(failure) == ERROR_LOCK_TIMEOUT || is_refusal(failure, "lock timeout")) {
+    if (error_code(failure) == ERROR_LOCK_TIMEOUT) {
         error_set(error, ERROR_LOCK_TIMEOUT,
                   _("Another session holds a lock. Nothing was changed. "
                     "Pause the loader, or raise --lock-timeout."));
@@ -259,7 +258,7 @@ bool apply_call(Apply *apply, ApplyJudge judge, GError **error)
         return false;
     g_autoptr(Rows) result = db_query(apply->warehouse->db, plan->work->transaction, &failure);
     set_cancellable(apply, false);
-    const bool refused = result == NULL && is_refusal(failure, "");
+    const bool refused = result == NULL && failure->domain == REFUSAL_DOMAIN;
     if (refused)
         explain(apply, failure, error);
     if (result == NULL)

@@ -67,6 +67,20 @@ void db_notify(const Db *db, const char *text, bool cut)
         db->notice(text, cut, db->notice_data);
 }
 
+const char *db_refusal_name(Refusal refusal)
+{
+    return (const char *[]){NULL,          "stale plan",     "load running",
+                            "already run", "other database", "blocked"}[refusal];
+}
+
+bool db_fail(int refusal, bool lock_timeout, const char *words, GError **error)
+{
+    if (refusal < REFUSAL_STALE || refusal >= REFUSAL_END)
+        return error_set(error, lock_timeout ? ERROR_LOCK_TIMEOUT : ERROR_FAILED, "%s", words);
+    g_set_error_literal(error, REFUSAL_DOMAIN, refusal, words);
+    return false;
+}
+
 bool db_fail_interrupted(GError **error)
 {
     return error_set(error, ERROR_INTERRUPTED, _("Cancelled."));

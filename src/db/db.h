@@ -2,8 +2,8 @@
  * A connection to any engine. One thread at a time uses it.
  *
  * Errors are ERROR_CONNECTION (not reached, or lost), ERROR_LOCK_TIMEOUT, ERROR_INTERRUPTED,
- * ERROR_USAGE (SQL that is not UTF-8, which is never sent) and otherwise ERROR_FAILED, with the
- * server's own words.
+ * ERROR_USAGE (SQL that is not UTF-8, which is never sent), a Refusal, and otherwise ERROR_FAILED,
+ * with the server's own words.
  */
 #pragma once
 
@@ -13,6 +13,21 @@
 #include "db/rows.h"
 
 typedef struct Db Db;
+
+/*
+ * Why one of our scripts stopped itself, as the code of an error in REFUSAL_DOMAIN. Refusal n is
+ * error 5770n in T-SQL and SQLSTATE LR00n in PostgreSQL. SQLite names the constraint that failed.
+ */
+typedef enum {
+    REFUSAL_STALE = 1,
+    REFUSAL_RUNNING,
+    REFUSAL_HAS_RUN,
+    REFUSAL_DATABASE,
+    REFUSAL_BLOCKED,
+    REFUSAL_END,
+} Refusal;
+#define REFUSAL_DOMAIN g_quark_from_static_string("loadrewind-refusal")
+const char *db_refusal_name(Refusal refusal);
 
 typedef struct {
     const Address *address;
@@ -72,7 +87,8 @@ enum {
 
 bool db_cancel_requested(const Db *db);
 void db_notify(const Db *db, const char *text, bool cut);
-/* These set *error and return false. detail may be empty. */
+/* These set *error and return false. detail may be empty, and refusal any other number. */
+bool db_fail(int refusal, bool lock_timeout, const char *words, GError **error);
 bool db_fail_interrupted(GError **error);
 bool db_fail_lost(Db *db, const char *detail, GError **error);
 bool db_fail_without_password(const DbOptions *options, GError **error);

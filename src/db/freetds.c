@@ -12,6 +12,7 @@ enum {
     SEVERITY_LAST_NOTICE = 10,
     SEVERITY_FIRST_FATAL = 20, /* the server closes the connection */
     SERVER_LOCK_TIMEOUT = 1222,
+    SCRIPT_LOCK_TIMEOUT = 57700, /* of an application lock. Each Refusal is a number after it. */
     BABELFISH_UNMAPPED_ERROR = 33557097,
     ERROR_TEXT_LIMIT = 16384, /* a loop may raise errors without end */
 };
@@ -46,7 +47,7 @@ static void record_error(Freetds *self, int number, int severity, const char *te
         g_string_append_printf(self->server_text, "%s%s", self->server_text->len > 0 ? " " : "",
                                text);
     self->failed = true;
-    if (number == SERVER_LOCK_TIMEOUT ||
+    if (number == SERVER_LOCK_TIMEOUT || number == SCRIPT_LOCK_TIMEOUT ||
         (number == BABELFISH_UNMAPPED_ERROR && strstr(text, "lock timeout") != NULL))
         self->lock_timeout = true;
     if (severity >= SEVERITY_FIRST_FATAL)
@@ -90,10 +91,9 @@ static bool check_outcome(Freetds *self, bool complete, GError **error)
         return db_fail_lost(&self->db, words->str, error);
     if (self->cancelled)
         return db_fail_interrupted(error);
-    if (!self->failed)
-        return true;
-    return error_set(error, self->lock_timeout ? ERROR_LOCK_TIMEOUT : ERROR_FAILED, "%s",
-                     words->len > 0 ? words->str : _("The request failed without a message."));
+    return !self->failed ||
+           db_fail(self->server_number - SCRIPT_LOCK_TIMEOUT, self->lock_timeout,
+                   words->len > 0 ? words->str : _("The request failed without a message."), error);
 }
 
 Rows *freetds_end_request(Freetds *self, Rows *rows, bool complete, GError **error)

@@ -84,8 +84,8 @@ static bool fail(Postgresql *self, const PGresult *failure, GError **error)
     /* The server's statement_timeout has the same state, and is no wish of the user's. */
     if (g_strcmp0(state, STATE_QUERY_CANCELED) == 0 && self->next_cancel != 0)
         return db_fail_interrupted(error);
-    const bool locked = g_strcmp0(state, STATE_LOCK_NOT_AVAILABLE) == 0;
-    error_set(error, locked ? ERROR_LOCK_TIMEOUT : ERROR_FAILED, "%s", message);
+    const int refusal = state != NULL && g_str_has_prefix(state, "LR00") ? state[4] - '0' : 0;
+    db_fail(refusal, g_strcmp0(state, STATE_LOCK_NOT_AVAILABLE) == 0, message, error);
     if (detail != NULL)
         error_append(error, "%s", detail);
     return false;

@@ -6,6 +6,8 @@
 #include "db/sqlite_claims.h"
 #include "db/sqlite_tally.h"
 
+#define OUR_CONSTRAINT "CHECK constraint failed: loadrewind: "
+
 enum { INSTRUCTIONS_BETWEEN_CANCEL_CHECKS = 10000, BUSY_PAUSE_MS = 10 };
 
 typedef struct {
@@ -39,8 +41,11 @@ static bool fail(const Sqlite *self, GError **error)
     const int code = sqlite3_errcode(self->handle);
     if (code == SQLITE_INTERRUPT || (code == SQLITE_BUSY && db_cancel_requested(&self->db)))
         return db_fail_interrupted(error);
-    return error_set(error, code == SQLITE_BUSY ? ERROR_LOCK_TIMEOUT : ERROR_FAILED, "%s",
-                     sqlite3_errmsg(self->handle));
+    const char *words = sqlite3_errmsg(self->handle);
+    int refusal = g_str_has_prefix(words, OUR_CONSTRAINT) ? REFUSAL_END - 1 : 0;
+    while (refusal > 0 && !g_str_has_suffix(words, db_refusal_name((Refusal)refusal)))
+        refusal--;
+    return db_fail(refusal, code == SQLITE_BUSY, words, error);
 }
 
 static bool is_notice(sqlite3_stmt *statement, int column)

@@ -40,7 +40,7 @@ void target_work_free(TargetWork *work)
     FREE_EACH(g_free, work->newest_after, work->old_watermark, work->leaving, work->arriving, work);
 }
 
-void work_add_guard(Work *work, const char *why, const char *comment, const char *when)
+void work_add_guard(Work *work, Refusal why, const char *comment, const char *when)
 {
     const Guard guard = {g_strdup(comment), g_strdup(when), why};
     g_ptr_array_add(work->guards, g_memdup2(&guard, sizeof guard));

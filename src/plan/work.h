@@ -4,20 +4,15 @@
  */
 #pragma once
 
+#include "db/db.h"
 #include "loads/load.h"
 
 /* A condition under which the script stops before it changes anything. */
 typedef struct {
     char *comment;
     char *when;
-    const char *why; /* REFUSAL_STALE or REFUSAL_RUNNING */
+    Refusal why;
 } Guard;
-
-#define REFUSAL_STALE "stale plan"
-#define REFUSAL_RUNNING "load running"
-#define REFUSAL_HAS_RUN "already run"
-#define REFUSAL_DATABASE "other database"
-#define REFUSAL_BLOCKED "blocked"
 
 /* A step that is no change of rows. */
 typedef struct {
@@ -61,5 +56,5 @@ Work *work_new(const struct Loader *const *loaders);
 void work_free(Work *work);
 void target_work_free(TargetWork *work);
 
-void work_add_guard(Work *work, const char *why, const char *comment, const char *when);
+void work_add_guard(Work *work, Refusal why, const char *comment, const char *when);
 void work_add_task(Work *work, const char *title, const char *name, const char *sql);

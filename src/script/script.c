@@ -18,11 +18,11 @@ static void append_audit(GString *sql, const Plan *plan, AuditEvent event, const
     }
 }
 
-static void refuse_if(GString *sql, const Dialect *dialect, const char *why, const char *template,
+static void refuse_if(GString *sql, const Dialect *dialect, Refusal why, const char *template,
                       const char *place, const char *value)
 {
     g_autofree char *when = sql_fill(dialect, template, place, value, NULL);
-    sql_append(sql, dialect, "refuse", "when", when, "why", why, NULL);
+    sql_refuse(sql, dialect, why, when);
 }
 
 /* A login without rights may hand the script to one that has them. Other blockers travel along. */
@@ -42,8 +42,7 @@ static void append_refusals(GString *sql, const Warehouse *warehouse, const Plan
     refuse_if(sql, warehouse->dialect, REFUSAL_DATABASE, "is_other_database", "database", database);
     if (blocks_script(plan)) {
         sql_comment(sql, "This plan is blocked: see the top.");
-        sql_append(sql, warehouse->dialect, "refuse", "when", "1 = 1", "why", REFUSAL_BLOCKED,
-                   NULL);
+        sql_refuse(sql, warehouse->dialect, REFUSAL_BLOCKED, "1 = 1");
     }
 }
 

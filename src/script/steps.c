@@ -43,11 +43,6 @@ static void end_step(Writer *writer, const char *rows)
     sql_append(writer->sql, writer->dialect, "report", "line", number, NULL);
 }
 
-static void refuse_stale(Writer *writer, const char *when)
-{
-    sql_append(writer->sql, writer->dialect, "refuse", "when", when, "why", REFUSAL_STALE, NULL);
-}
-
 static int by_label(gconstpointer left, gconstpointer right)
 {
     return strcmp((*(const Table *const *)left)->label, (*(const Table *const *)right)->label);
@@ -74,12 +69,12 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
         g_autofree char *when =
             g_strdup_printf("%s <> %" G_GINT64_FORMAT, count, target->timeline->rows);
         if (g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
-            refuse_stale(writer, when);
+            sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
     }
     FOR_EACH (const Table, table, tables) {
         g_autofree char *columns = table_fill(writer->dialect, table, "column_count", NULL, NULL);
         g_autofree char *when = g_strdup_printf("%s <> %u", columns, table->columns->len);
-        refuse_stale(writer, when);
+        sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
     }
 }
 
@@ -87,8 +82,7 @@ void steps_append_guards(GString *sql, const Plan *plan)
 {
     FOR_EACH (const Guard, guard, plan->work->guards) {
         sql_comment(sql, "%s", guard->comment);
-        sql_append(sql, plan->catalog->dialect, "refuse", "when", guard->when, "why", guard->why,
-                   NULL);
+        sql_refuse(sql, plan->catalog->dialect, guard->why, guard->when);
     }
 }
 
@@ -121,7 +115,7 @@ static void append_comparison(Writer *writer, const Change *change, const char *
     g_autofree char *when = sql_fill(writer->dialect, "differs", "holds",
                                      change->holds != NULL ? change->holds : counted, "source",
                                      copy != NULL ? copy : source, "filter", filter, NULL);
-    refuse_stale(writer, when);
+    sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
 }
 
 static void append_change(Writer *writer, const Change *change)

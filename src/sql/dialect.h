@@ -49,6 +49,9 @@ char *sql_fill_list(const Dialect *dialect, const char *template, va_list pairs)
 void sql_append(GString *script, const Dialect *dialect, const char *template,
                 ...) G_GNUC_NULL_TERMINATED;
 
+/* Appends a statement that stops the script when the condition holds. */
+void sql_refuse(GString *script, const Dialect *dialect, Refusal why, const char *when);
+
 /* Fills TEMPLATE.declared-type, else TEMPLATE.kind-of-type, else TEMPLATE, with {value}, {type}. */
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value);

@@ -185,10 +185,11 @@ SELECT pg_advisory_xact_lock_shared({action_lock})
 \set ON_ERROR_STOP on
 -- name: refuse
 IF {when}
-THEN RAISE EXCEPTION 'loadrewind: {why}'; END IF;
+THEN RAISE EXCEPTION 'loadrewind: {why}' USING ERRCODE = 'LR00{number}'; END IF;
 -- name: expect
 GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-IF loadrewind_rows <> {rows} THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+IF loadrewind_rows <> {rows}
+THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 -- name: report
 RAISE NOTICE 'Step {line} done';
 -- name: record

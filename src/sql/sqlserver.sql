@@ -227,7 +227,7 @@ SELECT APPLOCK_TEST('public', {action}, 'Exclusive', 'Session')
 -- name: await_action
 DECLARE @locked int;
 EXEC @locked = sp_getapplock {action}, 'Exclusive', 'Session', {timeout};
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 -- name: read_outcome
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 {read_status}
@@ -236,9 +236,9 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 GO
 -- name: refuse
 IF {when}
-    THROW 50005, N'loadrewind: {why}', 1;
+    THROW 5770{number}, N'loadrewind: {why}', 1;
 -- name: expect
-IF ROWCOUNT_BIG() <> {rows} THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> {rows} THROW 57701, N'loadrewind: stale plan', 1;
 -- name: report
 RAISERROR('Step {line} done', 0, 1) WITH NOWAIT;
 -- name: record
@@ -264,7 +264,7 @@ END;
 IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
 -- name: lock
 EXEC @locked = sp_getapplock {label}, 'Exclusive', 'Transaction', {timeout};
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 {lock_table}
 -- name: lock_table
 SELECT TOP (1) @locked = 1 FROM {table} WITH (TABLOCKX, HOLDLOCK);

@@ -86,7 +86,7 @@ static void add_procedure(const Installer *installer, const char *object, Found 
     g_autofree char *replaced =
         sql_fill(dialect, "is_not_ours", "procedure", object, "mark", MARK, NULL);
     if (found == FOUND_OLDER)
-        sql_append(sql, dialect, "refuse", "when", replaced, "why", REFUSAL_STALE, NULL);
+        sql_refuse(sql, dialect, REFUSAL_STALE, replaced);
     g_string_append_printf(sql, "EXEC (N'%s %s');\n", found == FOUND_NONE ? "CREATE" : "ALTER",
                            body->str);
     work_add_task(installer->plan->work,

@@ -326,7 +326,7 @@ static bool append_guard(Warehouse *warehouse, const Target *target, GString *wo
     g_autofree char *when = fingerprint_differs(warehouse, target->timeline, error);
     if (when != NULL) {
         sql_comment(work, "Stop if a load has come or gone since this plan was made.");
-        sql_append(work, warehouse->dialect, "refuse", "when", when, "why", REFUSAL_STALE, NULL);
+        sql_refuse(work, warehouse->dialect, REFUSAL_STALE, when);
     }
     return when != NULL;
 }
