@@ -30,7 +30,7 @@ static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GErr
                    change->table->label);
     if (!change->restarts)
         return true;
-    g_autoptr(Rows) counter = warehouse_ask_about(warehouse, change->table, "counter", error);
+    g_autoptr(Rows) counter = warehouse_ask_about(warehouse, change->table, "read_counter", error);
     change->counter = counter != NULL ? g_strdup(rows_text(counter, 0, 0)) : NULL;
     return counter != NULL;
 }

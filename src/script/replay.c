@@ -39,7 +39,7 @@ static char *signature(const Dialect *dialect, const Change *change, Image image
     g_autofree char *joint = sql_fill(dialect, "signature_joint", NULL);
     g_autofree char *separator = g_strconcat(joint, "\n    ", NULL);
     g_autofree char *values = text_join(terms, separator);
-    return sql_fill(dialect, "signature", "values", values, NULL);
+    return sql_fill(dialect, "signature_of", "values", values, NULL);
 }
 
 static char *is_same_row(const Dialect *dialect, const Change *change)

@@ -21,7 +21,7 @@ pg_catalog.format('%L', {value})
 {exact}
 -- name: exact.ntext
 {exact}
--- name: signature
+-- name: signature_of
 pg_catalog.md5({values})
 -- name: signature_joint
  + ',' +
@@ -52,7 +52,7 @@ ORDER BY i.TABLE_SCHEMA, i.TABLE_NAME, i.ORDINAL_POSITION
 SELECT i.index_id, c.name, i.is_unique,
     CASE WHEN EXISTS (SELECT 1 FROM pg_catalog.pg_index AS p
         JOIN pg_catalog.pg_class AS r ON r.oid = p.indexrelid
-        WHERE p.indrelid = {id} AND p.indpred IS NOT NULL
+        WHERE p.indrelid = {object_id} AND p.indpred IS NOT NULL
         AND (r.relname = i.name OR CAST(r.relname AS sysname) LIKE CONCAT(LEFT(i.name, 20), '%')))
     THEN 1 ELSE 0 END
 {index_columns}
@@ -62,10 +62,10 @@ FROM pg_catalog.pg_depend AS d
 JOIN pg_catalog.pg_rewrite AS w ON w.oid = d.objid
 JOIN sys.views AS v ON v.object_id = w.ev_class AND v.object_id <> d.refobjid
 JOIN sys.schemas AS s ON s.schema_id = v.schema_id
-WHERE d.refobjid = {id}
+WHERE d.refobjid = {object_id}
 -- name: traits
 {rights}
-UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
 -- name: journal_lacks
 
 --# DBCC takes no double quotes in a name, and no N before it.

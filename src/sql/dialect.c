@@ -166,7 +166,7 @@ const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError 
         [ENGINE_POSTGRESQL] = &dialect_postgresql,
     };
     const Dialect *dialect = dialects[engine];
-    if (engine == ENGINE_SQLSERVER) {
+    if (sql_has(dialect, "is_babelfish")) {
         g_autofree char *question = sql_fill(dialect, "is_babelfish", NULL);
         gint64 is_babelfish = 0;
         if (!db_number(db, question, &is_babelfish, error))

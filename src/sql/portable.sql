@@ -27,6 +27,7 @@ loadrewind.log
 loadrewind.format
 
 --# Reading
+-- optional: is_babelfish
 -- name: session
 {settings}
 -- name: count_rows
@@ -70,7 +71,7 @@ SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
     EXCEPT SELECT {signature} FROM {table} AS t) AS m
 -- name: revision
 SELECT ''
--- optional: counter
+-- optional: read_counter
 -- optional: estimates
 -- optional: journal_lacks
 -- optional: tally

@@ -24,7 +24,7 @@ COUNT({value}) - COUNT(DISTINCT {value})
 pg_column_size({value})
 -- name: exact
 {value}
--- name: signature
+-- name: signature_of
 CAST(ROW({values}) AS text) COLLATE "C"
 -- name: follows
 {start} = {end} + {nanoseconds} / 1000 * interval '1 microsecond'
@@ -150,7 +150,7 @@ WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('format',
 -- name: column_count
 (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
     AND a.attrelid = {relation})
--- name: counter
+-- name: read_counter
 SELECT pg_sequence_last_value(CAST({sequence} AS regclass))
 -- name: create_index
 CREATE INDEX CONCURRENTLY {index} ON {table} ({column});

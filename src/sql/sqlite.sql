@@ -33,7 +33,7 @@ quote(iif(typeof({value}) = 'real' AND {value} = CAST({value} AS INTEGER),
 quote({value})
 -- name: exact.BINARY
 quote({value})
--- name: signature
+-- name: signature_of
 {values}
 -- name: signature_joint
  || ',' ||
@@ -107,7 +107,7 @@ WHERE v.text GLOB '*[^a-z0-9_.]'
     || '[^a-z0-9_]*'
 -- name: column_count
 (SELECT COUNT(*) FROM pragma_table_xinfo({label}))
--- name: counter
+-- name: read_counter
 SELECT s.seq FROM sqlite_sequence AS s WHERE s.name = {label}
 -- name: create_index
 CREATE INDEX {index} ON {table} ({column});

@@ -90,7 +90,6 @@ const Dialect dialect_sqlserver = {
     .title = "SQL Server",
     .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
-
     .has_time_types = true,
     .classify = classify,
     .can_sort = can_sort,
@@ -102,7 +101,6 @@ const Dialect dialect_babelfish = {
     .title = "Babelfish",
     .files = (const char *const[]){babelfish_templates, templates, sql_portable, NULL},
     .has_schemas = true,
-
     .has_time_types = true,
     .classify = classify,
     .can_sort = can_sort,

@@ -51,7 +51,7 @@ CAST({value} AS varbinary(max))
 {exact.ntext}
 -- name: exact.ntext
 ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST({value} AS nvarchar(max))), 2), '-')
--- name: signature
+-- name: signature_of
 HASHBYTES('SHA2_256', {values})
 -- name: follows
 CASE WHEN ABS(DATEDIFF(day, {end}, {start})) <= 31
@@ -60,7 +60,7 @@ CASE WHEN ABS(DATEDIFF(day, {end}, {start})) <= 31
 CONVERT(date, CAST({value} AS varchar(8)), 112)
 -- name: signature_joint
  +
--- name: id
+-- name: object_id
 OBJECT_ID({object})
 
 -- name: settings
@@ -123,7 +123,7 @@ SELECT i.index_id, c.name, i.is_unique, i.has_filter
 FROM sys.indexes AS i
 JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
 JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
-WHERE i.object_id = {id} AND i.is_disabled = 0 AND k.key_ordinal > 0
+WHERE i.object_id = {object_id} AND i.is_disabled = 0 AND k.key_ordinal > 0
 ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
 -- name: references
 SELECT f.object_id, s.name, o.name, a.name, p.name,
@@ -135,12 +135,12 @@ JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = {id} AND f.is_disabled = 0
+WHERE f.referenced_object_id = {object_id} AND f.is_disabled = 0
 ORDER BY f.object_id
 -- name: triggers
 SELECT g.name, e.type_desc
 FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-WHERE g.parent_id = {id} AND g.is_disabled = 0
+WHERE g.parent_id = {object_id} AND g.is_disabled = 0
 -- name: rights
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
@@ -163,20 +163,20 @@ FROM sys.schemas AS s WHERE s.name = {schema} AND s.principal_id <> DATABASE_PRI
 UNION ALL SELECT 'hides', 'VIEW DEFINITION'
 WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
 UNION ALL SELECT 'hides', 'UNMASK'
-WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {id} AND m.is_masked = 1)
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {object_id} AND m.is_masked = 1)
     AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
 UNION ALL SELECT 'filtered', ''
 FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-WHERE p.target_object_id = {id} AND p.predicate_type = 0 AND y.is_enabled = 1
+WHERE p.target_object_id = {object_id} AND p.predicate_type = 0 AND y.is_enabled = 1
 UNION ALL SELECT 'lockless', ''
-FROM sys.tables AS o WHERE o.object_id = {id} AND o.is_memory_optimized = 1
-UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {id}
+FROM sys.tables AS o WHERE o.object_id = {object_id} AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {object_id}
     AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
     OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
     OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
-UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {id}
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
 -- name: views
 SELECT DISTINCT s.name, v.name, 0
 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
@@ -191,9 +191,9 @@ FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
 WHERE SCHEMA_ID('loadrewind') IS NOT NULL
     AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
 -- name: column_count
-(SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = {id})
--- name: counter
-SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = {id}
+(SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = {object_id})
+-- name: read_counter
+SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
 -- name: create_index
 CREATE INDEX {index} ON {table} ({column});
 
