@@ -32,7 +32,8 @@ static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Cha
     if (!facts_have(facts, "autoincrement", NULL) || sql_has(warehouse->dialect, "restart_counter"))
         return true;
     /* Here TRUNCATE restarts the identity, which a DELETE would not. */
-    g_autoptr(Rows) counter = warehouse_ask_about(warehouse, deletion->table, "read_counter", error);
+    g_autoptr(Rows) counter =
+        warehouse_ask_about(warehouse, deletion->table, "read_counter", error);
     deletion->counter = counter != NULL ? g_strdup(rows_text(counter, 0, 0)) : NULL;
     return counter != NULL;
 }

@@ -63,9 +63,13 @@ JOIN pg_catalog.pg_rewrite AS w ON w.oid = d.objid
 JOIN sys.views AS v ON v.object_id = w.ev_class AND v.object_id <> d.refobjid
 JOIN sys.schemas AS s ON s.schema_id = v.schema_id
 WHERE d.refobjid = {object_id}
+--# sys.identity_columns joins columns by name, and may answer with another table's counter.
 -- name: traits
 {rights}
-UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
+UNION ALL SELECT 'autoincrement', '' FROM pg_catalog.pg_attribute AS a
+WHERE a.attrelid = {object_id} AND CAST(a.attidentity AS varchar(1)) IN ('a', 'd')
+-- name: read_counter
+SELECT CAST(IDENT_CURRENT({object}) AS bigint)
 -- name: journal_lacks
 
 --# DBCC takes no double quotes in a name, and no N before it.

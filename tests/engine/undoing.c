@@ -156,6 +156,24 @@ START_TEST(purge_drops_old_copies_and_keeps_the_record)
 }
 END_TEST
 
+/* Babelfish's sys.identity_columns gave a table the counter of a namesake in another database. */
+START_TEST(a_counter_is_the_tables_own)
+{
+    g_autoptr(Fixture) other = fixture_new();
+    g_autoptr(Fixture) fixture = fixture_new();
+    const char *create = "CREATE TABLE {fact.sale} (id {identity}, job int)";
+    fixture_sql(other, create);
+    fixture_sql(fixture, create);
+    for (int job = 1; job <= 9; job++)
+        fixture_sqlf(job <= 2 ? fixture : other, "INSERT INTO {fact.sale} (job) VALUES (%d)", job);
+    fixture_rules(fixture, "{ match = \"fact.*\"; load = \"job\"; }");
+    fixture_do(fixture, RESET_OF("fact.sale"));
+    fixture_do(fixture, UNDO);
+    fixture_sql(fixture, "INSERT INTO {fact.sale} (job) VALUES (3)");
+    fixture_expect_table(fixture, "fact.sale", "1|1\n2|2\n3|3\n");
+}
+END_TEST
+
 void undoing_add(Suite *suite)
 {
     fixture_add(suite, every_kind_of_column_comes_back, 2, ON_ALL);
@@ -163,6 +181,7 @@ void undoing_add(Suite *suite)
                               "Babelfish has no rowversion by default");
     fixture_add(suite, duplicates_come_back_in_their_numbers, 1, ON_ALL);
     fixture_add(suite, undo_refuses_what_has_changed_since, 1, ON_ALL);
+    fixture_add(suite, a_counter_is_the_tables_own, 1, ON_ALL);
     fixture_add(suite, undo_goes_newest_first, 1, ON_ALL);
     fixture_add(suite, purge_drops_old_copies_and_keeps_the_record, 1, ON_ALL);
 }
