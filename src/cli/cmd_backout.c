@@ -1,3 +1,4 @@
+/* `backout`: takes back one load of a batch table. */
 #include "base/i18n.h"
 #include "cli/intent.h"
 #include "cli/perform.h"

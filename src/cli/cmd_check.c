@@ -1,3 +1,4 @@
+/* `check`: what is wrong with a table, and with its layout. */
 #include "actions/check.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"

@@ -1,3 +1,4 @@
+/* `console`: opens the terminal console. */
 #include <unistd.h>
 
 #include "base/i18n.h"

@@ -1,3 +1,4 @@
+/* `demo`: opens the console on a sample warehouse. */
 #include <unistd.h>
 
 #include "base/i18n.h"

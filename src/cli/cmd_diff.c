@@ -1,3 +1,4 @@
+/* `diff`: the rows that a rollback would change. */
 #include "actions/actions.h"
 #include "actions/diff.h"
 #include "actions/verdict.h"

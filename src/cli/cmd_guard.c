@@ -1,3 +1,4 @@
+/* `guard`: runs a loader, and takes back what a failed one wrote. */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>

@@ -1,3 +1,4 @@
+/* `history`: the actions in the journal. */
 #include "actions/history.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"

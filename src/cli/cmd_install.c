@@ -1,3 +1,4 @@
+/* `install`: puts a loader's procedures into the warehouse. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* `loads`: the loads of one table. */
 #include "actions/loads.h"
 #include "base/i18n.h"
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* `purge`: drops old undo copies. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* `repeat`: backs a load out, and runs its reload command. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* `reset`: empties a table. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* `resnapshot`: makes the next load a full one. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* `rollback`: returns tables to an earlier load. */
 #include "base/i18n.h"
 #include "cli/intent.h"
 #include "cli/perform.h"

@@ -1,3 +1,4 @@
+/* `tables`: the tables that have loads. */
 #include "actions/loads.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"

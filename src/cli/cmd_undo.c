@@ -1,3 +1,4 @@
+/* `undo`: takes back an action. */
 #include "base/i18n.h"
 #include "cli/perform.h"
 

@@ -1,3 +1,4 @@
+/* --help, written from the tables of commands and options. */
 #pragma once
 
 #include "cli/command.h"

@@ -1,3 +1,4 @@
+/* Reads the command line, runs one command, and turns its error into the exit status. */
 #include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>

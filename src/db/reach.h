@@ -1,3 +1,4 @@
+/* Looks for a server before FreeTDS does. */
 #pragma once
 
 #include "db/db.h"

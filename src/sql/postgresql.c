@@ -1,3 +1,4 @@
+/* PostgreSQL's types and literals. Its statements are in postgresql.sql. */
 #include "sql/quote.h"
 
 static const char templates[] =

@@ -1,3 +1,4 @@
+/* SQLite's types and literals. Its statements are in sqlite.sql. */
 #include <glib/gstdio.h>
 
 #include "sql/quote.h"

@@ -1,3 +1,4 @@
+/* T-SQL's types and literals. Its statements are in sqlserver.sql and babelfish.sql. */
 #include "sql/quote.h"
 
 enum { DATE_LENGTH = 10, MINUTE_LENGTH = 16 };
