@@ -1,3 +1,4 @@
+/* Marks a message for translation: _() translates it now, and N_() leaves that for later. */
 #pragma once
 
 #include <libintl.h>

@@ -5,5 +5,5 @@ int main(void)
 {
     return runner_run(address_suite(), config_suite(), password_suite(), quote_suite(),
                       rooms_suite(), rows_suite(), rule_suite(), sqlite_suite(), stamp_suite(),
-                      text_suite(), watermark_suite(), NULL);
+                      templates_suite(), text_suite(), watermark_suite(), NULL);
 }

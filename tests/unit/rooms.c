@@ -1,89 +1,134 @@
-/* Includes point down the list of rooms, and each library stays in the room that wraps it. */
+/* The rules of docs/architecture.md, checked against the source. */
 #include <stdbool.h>
 
+#include "unit/source.h"
 #include "unit/suites.h"
 
-static const char *const rooms[] = {"cli", "tui", "loaders", "actions",
-                                    "sql", "db",  "config",  "base"};
+static const char *const rooms[] = {"cli",    "tui",     "loaders", "actions", "shapes",
+                                    "script", "journal", "plan",    "loads",   "catalog",
+                                    "sql",    "db",      "config",  "base"};
 
-static const char *const libraries[][2] = {
-    {"^(ncursesw?/.*|n?curses|term|panel|menu|form)\\.h$", "tui"},
-    {"^(ctpublic|cspublic|cstypes|bkpublic|syb.*|sqlite3.*|(postgresql/)?libpq.*)\\.h$", "db"},
-    {"^libconfig\\.h$", "config"},
+/* What matches the first pattern stands only in files whose path matches the second. */
+static const char *const confined[][2] = {
+    {"#include <(ncursesw?/.*|n?curses|term|panel|menu|form)\\.h>", "^tui/"},
+    {"#include <(ctpublic|cspublic|syb.*|sqlite3.*|(postgresql/)?libpq.*)\\.h>", "^db/"},
+    {"#include .(libconfig|config/source|config/settings)\\.h", "^config/"},
+    {"#include \"plan/work\\.h|->work\\b", "^(?!cli/|tui/)"},
+    {"layout->shape\\b|[=!]= SHAPE_", "^shapes/|^catalog/(layout|rules)\\."},
+    {"(?i)yres", "^loaders/"},
+    {"\\bENGINE_|&dialect_", "^(sql|db|config)/|^cli/sample\\.c|^loaders/yres/"},
+    {"\\b(g_spawn_[as]+ync\\w*|g_subprocess_\\w+|fork|popen|system|exec[lv]p?)\\(", "^base/child"},
 };
 
-static bool may_include(size_t room, const char *header)
+static size_t room_of(const char *path)
 {
-    if (strstr(header, "..") != NULL)
-        return false;
-    for (size_t above = 0; above < room; above++) {
-        g_autofree char *folder = g_strconcat(rooms[above], "/", NULL);
-        if (g_str_has_prefix(header, folder))
-            return false;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
-        if (g_regex_match_simple(libraries[i][0], header, G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT))
-            return g_str_equal(rooms[room], libraries[i][1]);
-    }
-    /* These would hand libconfig to other rooms. */
-    const bool private =
-        g_str_equal(header, "config/source.h") || g_str_equal(header, "config/settings.h");
-    return !private || g_str_equal(rooms[room], "config");
+    g_autofree char *folder = g_strndup(path, strcspn(path, "/"));
+    size_t room = 0;
+    while (room < G_N_ELEMENTS(rooms) && !g_str_equal(rooms[room], folder))
+        room++;
+    ck_assert_msg(room < G_N_ELEMENTS(rooms), "%s is in no room", path);
+    return room;
 }
 
-static int check_file(size_t room, const char *path)
+static GPtrArray *includes_of(const Source *file)
 {
-    g_autofree char *text = NULL;
-    ck_assert(g_file_get_contents(path, &text, NULL, NULL));
-    g_autoptr(GRegex) include = g_regex_new("^\\s*#\\s*include\\s*[<\"]([^>\"]+)",
-                                            G_REGEX_MULTILINE, G_REGEX_MATCH_DEFAULT, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int includes = 0;
-    for (g_regex_match(include, text, G_REGEX_MATCH_DEFAULT, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *header = g_match_info_fetch(match, 1);
-        ck_assert_msg(may_include(room, header), "%s must not include %s", path, header);
-        includes++;
-    }
-    return includes;
-}
-
-/* Returns how many includes it saw. */
-static int check_tree(size_t room, const char *path)
-{
-    if (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h"))
-        return check_file(room, path);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    int includes = 0;
-    for (const char *name = NULL; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
-        includes += check_tree(room, entry);
-    }
-    return includes;
+    return source_matches(file->code, "#include \"([^\"]+/[^\"]+)\\.h\"");
 }
 
 START_TEST(includes_point_down)
 {
-    const char *top = g_getenv("LOADREWIND_TEST_SOURCE");
-    int includes = 0;
-    for (size_t room = 0; room < G_N_ELEMENTS(rooms); room++) {
-        g_autofree char *path = g_build_filename(top != NULL ? top : ".", "src", rooms[room], NULL);
-        ck_assert_msg(g_file_test(path, G_FILE_TEST_IS_DIR), "%s is missing", path);
-        includes += check_tree(room, path);
+    g_autoptr(GPtrArray) files = source_files("\\.[ch]$");
+    guint seen = 0;
+    FOR_EACH (const Source, file, files) {
+        g_autoptr(GPtrArray) includes = includes_of(file);
+        FOR_EACH (const char, module, includes)
+            ck_assert_msg(room_of(module) >= room_of(file->path), "%s must not include %s.h",
+                          file->path, module);
+        seen += includes->len;
     }
-    ck_assert_int_gt(includes, 0);
+    ck_assert_uint_gt(seen, files->len);
 }
 END_TEST
 
-START_TEST(a_wrong_include_would_be_noticed)
+/* Takes away, again and again, the modules that include none that is left. Cycles remain. */
+static char *modules_in_cycles(const GPtrArray *files)
 {
-    const size_t core = 3;
-    ck_assert(may_include(core, "db/db.h"));
-    ck_assert(!may_include(core, "loaders/yres.h"));
-    ck_assert(!may_include(core, "../tui/pane.h"));
-    ck_assert(!may_include(core, "sqlite3.h"));
-    ck_assert(!may_include(core, "ncursesw/curses.h"));
-    ck_assert(!may_include(core, "config/source.h"));
+    g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Source, file, files)
+        g_hash_table_add(left, file->module);
+    for (guint before = 0; before != g_hash_table_size(left);) {
+        before = g_hash_table_size(left);
+        GHashTable *waiting = g_hash_table_new(g_str_hash, g_str_equal);
+        FOR_EACH (const Source, file, files) {
+            g_autoptr(GPtrArray) includes = includes_of(file);
+            FOR_EACH (const char, module, includes) {
+                if (!g_str_equal(module, file->module) && g_hash_table_contains(left, module))
+                    g_hash_table_add(waiting, file->module);
+            }
+        }
+        g_hash_table_unref(left);
+        left = waiting;
+    }
+    g_autofree GStrv names = (GStrv)g_hash_table_get_keys_as_array(left, NULL);
+    return g_strjoinv(" ", names);
+}
+
+START_TEST(no_modules_include_each_other)
+{
+    g_autoptr(GPtrArray) files = source_files("\\.[ch]$");
+    g_autofree char *none = modules_in_cycles(files);
+    ck_assert_str_eq(none, "");
+
+    g_ptr_array_add(files, source_new("base/each.c", "#include \"base/error.h\"\n"));
+    g_autofree char *some = modules_in_cycles(files);
+    ck_assert_ptr_nonnull(strstr(some, "base/each"));
+}
+END_TEST
+
+START_TEST(no_folder_holds_more_than_a_fifth)
+{
+    g_autoptr(GPtrArray) files = source_files("\\.([ch]|sql)$");
+    g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t whole = 0;
+    size_t largest = 0;
+    FOR_EACH (const Source, file, files) {
+        char *folder = g_path_get_dirname(file->path);
+        const size_t size =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, folder)) + strlen(file->text);
+        g_hash_table_insert(sizes, folder, GSIZE_TO_POINTER(size));
+        largest = size > largest ? size : largest;
+        whole += strlen(file->text);
+    }
+    ck_assert_uint_gt(largest, 0);
+    ck_assert_uint_le(largest, whole / 5);
+}
+END_TEST
+
+START_TEST(each_matter_stays_in_its_room)
+{
+    g_autoptr(GPtrArray) files = source_files("\\.[ch]$");
+    guint found = 0;
+    FOR_EACH (const Source, file, files) {
+        if (!g_regex_match_simple(confined[_i][0], file->code, 0, 0))
+            continue;
+        found++;
+        ck_assert_msg(g_regex_match_simple(confined[_i][1], file->path, 0, 0), "%s has %s",
+                      file->path, confined[_i][0]);
+    }
+    ck_assert_uint_gt(found, 0);
+}
+END_TEST
+
+START_TEST(each_module_says_what_it_is_for)
+{
+    g_autoptr(GPtrArray) files = source_files("\\.[ch]$");
+    g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Source, file, files) {
+        if (g_str_has_prefix(file->text, "/*"))
+            g_hash_table_add(described, file->module);
+    }
+    FOR_EACH (const Source, file, files)
+        ck_assert_msg(g_hash_table_contains(described, file->module), "%s", file->path);
 }
 END_TEST
 
@@ -92,6 +137,9 @@ Suite *rooms_suite(void)
     Suite *suite = suite_create("rooms");
     TCase *group = runner_case(suite, "rooms");
     tcase_add_test(group, includes_point_down);
-    tcase_add_test(group, a_wrong_include_would_be_noticed);
+    tcase_add_test(group, no_modules_include_each_other);
+    tcase_add_test(group, no_folder_holds_more_than_a_fifth);
+    tcase_add_loop_test(group, each_matter_stays_in_its_room, 0, G_N_ELEMENTS(confined));
+    tcase_add_test(group, each_module_says_what_it_is_for);
     return suite;
 }

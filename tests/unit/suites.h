@@ -11,6 +11,7 @@ Suite *rows_suite(void);
 Suite *rule_suite(void);
 Suite *sqlite_suite(void);
 Suite *stamp_suite(void);
+Suite *templates_suite(void);
 Suite *text_suite(void);
 Suite *watermark_suite(void);
 
