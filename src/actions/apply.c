@@ -284,9 +284,8 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
     warehouse->db->notice = NULL;
     warehouse->db->notice_data = NULL;
     /* Back to the settings for browsing. If this fails, so will the next request, and say why. */
-    const bool browsing = dialect_set_session(warehouse->dialect, warehouse->db,
-                                              warehouse->options.lock_timeout_ms, NULL);
-    (void)browsing;
+    dialect_set_session(warehouse->dialect, warehouse->db, warehouse->options.lock_timeout_ms,
+                        NULL);
     set_cancellable(&apply, true);
     return done;
 }

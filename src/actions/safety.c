@@ -272,8 +272,8 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
             return false;
         check_target(plan, target);
     }
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        if (!check_change(warehouse, plan, plan->work->changes->pdata[i], error))
+    FOR_EACH (Change, change, plan->work->changes) {
+        if (!check_change(warehouse, plan, change, error))
             return false;
     }
     return !plan->work->executor->ours || check_journal(warehouse, plan, error);

@@ -77,8 +77,7 @@ static GPtrArray *read_key(Warehouse *warehouse, const Table *table, const GPtrA
 static void reference_free(gpointer data)
 {
     Reference *reference = data;
-    g_ptr_array_unref(reference->columns);
-    g_ptr_array_unref(reference->parent_columns);
+    FREE_EACH(g_ptr_array_unref, reference->columns, reference->parent_columns);
     g_free(reference);
 }
 
@@ -112,8 +111,7 @@ static void facts_free(gpointer data)
 {
     Facts *facts = data;
     FREE_EACH(g_ptr_array_unref, facts->indexes, facts->key, facts->references);
-    g_clear_pointer(&facts->triggers, rows_free);
-    g_clear_pointer(&facts->traits, rows_free);
+    FREE_EACH(rows_free, facts->triggers, facts->traits);
     g_free(facts);
 }
 

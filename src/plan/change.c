@@ -40,12 +40,9 @@ void change_free(Change *change)
     if (change == NULL)
         return;
     g_array_unref(change->assignments);
-    g_ptr_array_unref(change->columns);
-    g_ptr_array_unref(change->key);
-    FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds);
-
-    g_free(change->counter);
-    g_free(change);
+    FREE_EACH(g_ptr_array_unref, change->columns, change->key);
+    FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds,
+              change->counter, change);
 }
 
 void change_set(Change *change, const Column *column, const char *value)
@@ -76,7 +73,6 @@ void change_set_titles(Change *change, const RowTitles *titles)
 
 const char *change_title(const Change *change)
 {
-
     const RowTitles *titles = change->titles;
     const bool updates =
         titles->deletion[0] == NULL || (change_is_update(change) && titles->update[0] != NULL);

@@ -30,8 +30,7 @@ void work_free(Work *work)
 {
     FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->tasks, work->before,
               work->noted);
-    g_strfreev(work->command);
-    g_strfreev(work->environment);
+    FREE_EACH(g_strfreev, work->command, work->environment);
     FREE_EACH(g_free, work->transaction, work->commit, work);
 }
 

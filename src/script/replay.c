@@ -62,8 +62,8 @@ void replay_append_insert(const Writer *writer, const Change *change, const char
 {
     const Dialect *dialect = writer->dialect;
     g_autoptr(GPtrArray) list = text_list_new();
-    for (guint i = 0; i < change->columns->len; i++)
-        g_ptr_array_add(list, value_in(dialect, change, change->columns->pdata[i], image));
+    FOR_EACH (const Column, column, change->columns)
+        g_ptr_array_add(list, value_in(dialect, change, column, image));
     g_autofree char *values = sql_list(list);
     g_autofree char *columns = sql_columns(NULL, change->columns);
     const bool identity = table_identity(change->table) != NULL;

@@ -165,15 +165,11 @@ const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError 
         [ENGINE_SQLSERVER] = &dialect_sqlserver,
         [ENGINE_POSTGRESQL] = &dialect_postgresql,
     };
-    const Dialect *dialect = dialects[engine];
-    if (sql_has(dialect, "is_babelfish")) {
-        g_autofree char *question = sql_fill(dialect, "is_babelfish", NULL);
-        gint64 is_babelfish = 0;
-        if (!db_number(db, question, &is_babelfish, error))
-            return NULL;
-        if (is_babelfish != 0)
-            dialect = &dialect_babelfish;
-    }
+    g_autofree char *question = sql_fill(dialects[engine], "is_babelfish", NULL);
+    gint64 is_babelfish = 0;
+    if (*question != '\0' && !db_number(db, question, &is_babelfish, error))
+        return NULL;
+    const Dialect *dialect = is_babelfish != 0 ? &dialect_babelfish : dialects[engine];
     return dialect_set_session(dialect, db, lock_timeout_ms, error) ? dialect : NULL;
 }
 
