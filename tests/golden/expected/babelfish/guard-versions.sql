@@ -81,11 +81,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -108,24 +108,24 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'dim.price', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "dim"."price" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "dim"."price" DROP CONSTRAINT loadrewind_lock;
 EXEC @locked = sp_getapplock N'dim.product', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "dim"."product" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "dim"."product" DROP CONSTRAINT loadrewind_lock;
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "dim"."product") <> 8
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')) <> 2
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')) <> 5
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -140,7 +140,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 0
                 THEN 1 ELSE 0 END AS goes
             FROM "dim"."product" AS t) AS p
         GROUP BY p.id HAVING MIN(p.goes) = 1)) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 
 -- 2. Keep a copy: dim.product, 1 row.
 SELECT CAST(t."sk" AS bigint) AS "sk", t."id", t."changed",
@@ -155,7 +155,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     AND MAX(t."sk") = 8
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Keep a copy', N'dim.product', 1, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -163,7 +163,7 @@ RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 -- 3. Delete versions: dim.product, 1 row.
 DELETE t FROM "dim"."product" AS t
 WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c WHERE c."sk" = t."sk");
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Delete versions', N'dim.product', 1, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
@@ -183,7 +183,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     AND MAX(t."sk") = 4
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Keep a copy', N'dim.product', 1, NULL);
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
@@ -192,7 +192,7 @@ RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 UPDATE t SET "valid_to" = NULL
 FROM "dim"."product" AS t
 WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS c WHERE c."sk" = t."sk");
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     SYSUTCDATETIME(), N'Reopen versions', N'dim.product', 1, NULL);
 RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
@@ -206,7 +206,7 @@ WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), L
 IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
     SYSUTCDATETIME(), N'Keep a copy', N'etl.marks', 1, NULL);
 RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
@@ -216,7 +216,7 @@ UPDATE t SET "mark_value" = 30
 FROM "etl"."marks" AS t
 WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
     AND t."mark_value" = 40;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
     SYSUTCDATETIME(), N'Set the watermark', N'etl.marks', 1, NULL);
 RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;

@@ -58,11 +58,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -84,18 +84,18 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'fact.sale', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "fact"."sale" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "fact"."sale" DROP CONSTRAINT loadrewind_lock;
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 6
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -107,7 +107,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 4
     THEN 0 ELSE 1 END
     FROM "fact"."sale" AS t
     WHERE t."job" > 1) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Few rows stay, so they are set aside and the table is truncated.
 SELECT CAST(t."id" AS bigint) AS "id", t."amount", t."job", t."run_id"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
@@ -118,7 +118,7 @@ SET IDENTITY_INSERT "fact"."sale" ON;
 INSERT INTO "fact"."sale" ("id", "amount", "job", "run_id")
 SELECT c."id", c."amount", c."job", c."run_id"
 FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS c;
-IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "fact"."sale" OFF;
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_1";
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,

@@ -66,11 +66,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -93,24 +93,24 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "ODS"."Customer" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "ODS"."Customer" DROP CONSTRAINT loadrewind_lock;
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 5
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
     WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
-    THROW 50005, N'loadrewind: load running', 1;
+    THROW 57702, N'loadrewind: load running', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -124,7 +124,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     THEN 0 ELSE 1 END
     FROM "ODS"."Customer" AS t
     WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Few rows stay, so they are set aside and the table is truncated.
 SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
     t."Name", t."Modified", t."ETL_Date", t."ETL_EndDate",
@@ -148,7 +148,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
         AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
         AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6))) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Of the rows set aside, those that stay as they are come back first.
 SET IDENTITY_INSERT "ODS"."Customer" ON;
 INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
@@ -159,7 +159,7 @@ FROM (SELECT * FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t
     WHERE CASE WHEN t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1) AS c;
-IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "ODS"."Customer" OFF;
 -- The rest come back open.
 SET IDENTITY_INSERT "ODS"."Customer" ON;
@@ -173,7 +173,7 @@ FROM (SELECT * FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t
     WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6))) AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "ODS"."Customer" OFF;
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_1";
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
@@ -185,7 +185,7 @@ DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
 WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Delete surrogate keys', N'LoadManagement.SurrogateKeys', 1, NULL);
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
@@ -198,7 +198,7 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-03-02T14:00:00';
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;

@@ -60,11 +60,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -87,18 +87,18 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "ODS"."Customer" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "ODS"."Customer" DROP CONSTRAINT loadrewind_lock;
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 2
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     AND MAX(t."ETL_Date") = CAST('2024-03-01T02:00:05' AS datetime2(6))
@@ -107,13 +107,13 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     AND MAX(t."Customer_RowID") = 2
     THEN 0 ELSE 1 END
     FROM "ODS"."Customer" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
     WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
-    THROW 50005, N'loadrewind: load running', 1;
+    THROW 57702, N'loadrewind: load running', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -135,7 +135,7 @@ WHERE t."Source" = c."Source"
     pg_catalog.format('%L', c."SourceTable") + ',' +
     pg_catalog.format('%L', c."ActualTableName") + ',' +
     pg_catalog.format('%L', CAST(N'2024-02-28T11:00:00' AS nvarchar(400))));
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -146,7 +146,7 @@ INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "T
 SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
     c."CreatedAt"
 FROM "loadrewind"."undo_000000040000_3" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL);
@@ -172,7 +172,7 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
     pg_catalog.format('%L', CAST(1 AS int)) + ',' +
     pg_catalog.format('%L', c."KeyHash"));
-IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Close versions again', N'ODS.Customer', 2, NULL);
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
@@ -184,7 +184,7 @@ INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_D
 SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
     c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
 FROM "loadrewind"."undo_000000040000_1" AS c;
-IF ROWCOUNT_BIG() <> 3 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "ODS"."Customer" OFF;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     SYSUTCDATETIME(), N'Put versions back', N'ODS.Customer', 3, NULL);

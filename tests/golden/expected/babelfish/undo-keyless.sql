@@ -57,11 +57,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -84,18 +84,18 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'dim.note', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "dim"."note" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "dim"."note" DROP CONSTRAINT loadrewind_lock;
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "dim"."note") <> 2
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."note"')) <> 4
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     AND MAX(t."valid_from") = CAST('2024-03-01T02:00:05' AS datetime2(6))
@@ -103,7 +103,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
         IS NULL
     THEN 0 ELSE 1 END
     FROM "dim"."note" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -135,16 +135,16 @@ WHERE pg_catalog.md5(pg_catalog.format('%L', t."body") + ',' +
     pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
     pg_catalog.format('%L', CAST(1 AS bit)))
     FROM "loadrewind"."undo_000000050000_2" AS c);
-IF ROWCOUNT_BIG() <> 1 + (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 + (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
 SELECT c."body", c."valid_from", c."valid_to", c."is_current"
 FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS c;
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare1";
 INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
 SELECT c."body", c."valid_from", c."valid_to", c."is_current"
 FROM "loadrewind"."undo_000000050000_2" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Close versions again', N'dim.note', 1, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -153,7 +153,7 @@ RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
 SELECT c."body", c."valid_from", c."valid_to", c."is_current"
 FROM "loadrewind"."undo_000000050000_1" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Put versions back', N'dim.note', 1, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;

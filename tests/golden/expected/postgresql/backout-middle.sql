@@ -79,7 +79,7 @@ DO $script$
 BEGIN
     IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
         WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
     PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
     IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
     THEN CREATE SCHEMA loadrewind; END IF;
@@ -97,9 +97,9 @@ BEGIN
     INSERT INTO loadrewind.format (version)
     SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
     IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -130,22 +130,22 @@ DECLARE
 BEGIN
     IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
         WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Lock and compare with the plan.
     LOCK TABLE "fact"."refund" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
     -- Stop if rows or columns have come or gone since this plan was made.
     IF (SELECT COUNT(*) FROM "fact"."refund") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM "fact"."sale") <> 6
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"fact"."refund"' AS regclass)) <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -159,7 +159,7 @@ BEGIN
         AND MAX(t."job") = 2
         THEN 0 ELSE 1 END
         FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.refund', 2, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -168,7 +168,8 @@ BEGIN
     DELETE FROM "fact"."refund" AS t
     WHERE t."job" > 1;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.refund', 2, NULL);
     RAISE NOTICE 'Step 3 done';
@@ -183,7 +184,7 @@ BEGIN
         AND MAX(t."id") = 4
         THEN 0 ELSE 1 END
         FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.sale', 2, NULL);
     RAISE NOTICE 'Step 4 done';
@@ -192,7 +193,8 @@ BEGIN
     DELETE FROM "fact"."sale" AS t
     WHERE t."job" IN (2);
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.sale', 2, NULL);
     RAISE NOTICE 'Step 5 done';

@@ -62,7 +62,7 @@ DO $script$
 BEGIN
     IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
         WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
     PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
     IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
     THEN CREATE SCHEMA loadrewind; END IF;
@@ -80,9 +80,9 @@ BEGIN
     INSERT INTO loadrewind.format (version)
     SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
     IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -106,16 +106,16 @@ DECLARE
 BEGIN
     IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
         WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Lock and compare with the plan.
     LOCK TABLE "dim"."contract" IN ACCESS EXCLUSIVE MODE;
     -- Stop if rows or columns have come or gone since this plan was made.
     IF (SELECT COUNT(*) FROM "dim"."contract") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"dim"."contract"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -131,7 +131,7 @@ BEGIN
             IS NULL
         THEN 0 ELSE 1 END
         FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.contract', 1, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -140,7 +140,8 @@ BEGIN
     DELETE FROM "dim"."contract" AS t
     WHERE t."loaded_at" > '2024-03-01 02:00:05';
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'dim.contract', 1, NULL);
     RAISE NOTICE 'Step 3 done';
@@ -168,7 +169,7 @@ BEGIN
             = '2021-06-01'
         THEN 0 ELSE 1 END
         FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.contract', 1, NULL);
     RAISE NOTICE 'Step 4 done';
@@ -190,7 +191,8 @@ BEGIN
         AND t."valid_to" < '<far year>-01-01'
         AND t."loaded_at" <= '2024-03-01 02:00:05';
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'dim.contract', 1, NULL);
     RAISE NOTICE 'Step 5 done';

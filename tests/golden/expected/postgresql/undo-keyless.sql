@@ -61,11 +61,11 @@ DO $script$
 BEGIN
     IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
         WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -89,16 +89,16 @@ DECLARE
 BEGIN
     IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
         WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Lock and compare with the plan.
     LOCK TABLE "dim"."note" IN ACCESS EXCLUSIVE MODE;
     -- Stop if rows or columns have come or gone since this plan was made.
     IF (SELECT COUNT(*) FROM "dim"."note") <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"dim"."note"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     -- Stop if a load has come or gone since this plan was made.
     IF (SELECT CASE WHEN COUNT(*) = 2
         AND MAX(t."valid_from") = '2024-03-01 02:00:05'
@@ -106,7 +106,7 @@ BEGIN
             IS NULL
         THEN 0 ELSE 1 END
         FROM "dim"."note" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -139,18 +139,21 @@ BEGIN
         CAST('true' AS boolean)) AS text) COLLATE "C"
         FROM "loadrewind"."undo_000000040000_2" AS c);
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1")
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
     SELECT c."body", c."valid_from", c."valid_to", c."is_current"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1")
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare1";
     INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
     SELECT c."body", c."valid_from", c."valid_to", c."is_current"
     FROM "loadrewind"."undo_000000040000_2" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Close versions again', 'dim.note', 1, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -160,7 +163,8 @@ BEGIN
     SELECT c."body", c."valid_from", c."valid_to", c."is_current"
     FROM "loadrewind"."undo_000000040000_1" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'dim.note', 1, NULL);
     RAISE NOTICE 'Step 3 done';

@@ -76,11 +76,11 @@ DO $script$
 BEGIN
     IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
         WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -111,35 +111,35 @@ DECLARE
 BEGIN
     IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
         WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Lock and compare with the plan.
     LOCK TABLE "fact"."refund" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
     -- Stop if rows or columns have come or gone since this plan was made.
     IF (SELECT COUNT(*) FROM "fact"."refund") <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM "fact"."sale") <> 7
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"fact"."refund"' AS regclass)) <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     -- Stop if a load has come or gone since this plan was made.
     IF (SELECT CASE WHEN COUNT(*) = 5
         AND MAX(t."job") = 5
         THEN 0 ELSE 1 END
         FROM "fact"."refund" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     -- Stop if a load has come or gone since this plan was made.
     IF (SELECT CASE WHEN COUNT(*) = 7
         AND MAX(t."job") = 5
         AND MAX(t."id") = 7
         THEN 0 ELSE 1 END
         FROM "fact"."sale" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -158,7 +158,8 @@ BEGIN
         CAST(5 AS integer),
         c."run_id") AS text) COLLATE "C";
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Mark rows pending again', 'fact.sale', 1, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -187,18 +188,21 @@ BEGIN
         c."run_id") AS text) COLLATE "C"
         FROM "loadrewind"."undo_000000010000_1" AS c);
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 2 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2")
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO "fact"."refund" ("amount", "job", "run_id")
     SELECT c."amount", c."job", c."run_id"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2") THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2")
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare2";
     INSERT INTO "fact"."refund" ("amount", "job", "run_id")
     SELECT c."amount", c."job", c."run_id"
     FROM "loadrewind"."undo_000000010000_1" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 2
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Mark rows pending again', 'fact.refund', 2, NULL);
     RAISE NOTICE 'Step 3 done';

@@ -81,11 +81,11 @@ DO $script$
 BEGIN
     IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
         WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -109,25 +109,25 @@ DECLARE
 BEGIN
     IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
         WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Lock and compare with the plan.
     LOCK TABLE "dim"."price" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "dim"."product" IN ACCESS EXCLUSIVE MODE;
     -- Stop if rows or columns have come or gone since this plan was made.
     IF (SELECT COUNT(*) FROM "dim"."product") <> 0
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"dim"."price"' AS regclass)) <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"dim"."product"' AS regclass)) <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     -- Stop if a load has come or gone since this plan was made.
     IF (SELECT CASE WHEN COUNT(*) = 0
         THEN 0 ELSE 1 END
         FROM "dim"."product" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -142,7 +142,8 @@ BEGIN
         = CAST(ROW(c."table_name",
         CAST(NULL AS integer)) AS text) COLLATE "C";
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'etl.marks', 1, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -153,7 +154,8 @@ BEGIN
     SELECT c."sk", c."id", c."changed", c."valid_from", c."valid_to"
     FROM "loadrewind"."undo_000000050000_2" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 8 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 8
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'dim.product', 8, NULL);
     RAISE NOTICE 'Step 3 done';
@@ -163,7 +165,8 @@ BEGIN
     SELECT c."product", c."cents"
     FROM "loadrewind"."undo_000000050000_1" AS c;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 3 THEN RAISE EXCEPTION 'loadrewind: stale plan'; END IF;
+    IF loadrewind_rows <> 3
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Put child rows back', 'dim.price', 3, NULL);
     RAISE NOTICE 'Step 4 done';

@@ -67,11 +67,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -100,24 +100,24 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'fact.refund', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "fact"."refund" WITH (TABLOCKX, HOLDLOCK);
 EXEC @locked = sp_getapplock N'fact.sale', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "fact"."sale" WITH (TABLOCKX, HOLDLOCK);
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "fact"."refund") <> 5
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 7
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."refund"')) <> 3
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -131,7 +131,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     AND MAX(t."job") = 0
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Keep a copy', N'fact.refund', 2, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -140,7 +140,7 @@ RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 UPDATE t SET "job" = 5
 FROM "fact"."refund" AS t
 WHERE t."job" = 0;
-IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Promote pending rows', N'fact.refund', 2, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
@@ -155,7 +155,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     AND MAX(t."id") = 7
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Keep a copy', N'fact.sale', 1, NULL);
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
@@ -164,7 +164,7 @@ RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 UPDATE t SET "job" = 5
 FROM "fact"."sale" AS t
 WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c WHERE c."id" = t."id");
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     SYSUTCDATETIME(), N'Promote pending rows', N'fact.sale', 1, NULL);
 RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;

@@ -59,7 +59,7 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 EXEC sp_getapplock N'loadrewind journal', 'Exclusive', 'Transaction', 5000;
 IF SCHEMA_ID('loadrewind') IS NULL EXEC ('CREATE SCHEMA loadrewind');
 IF OBJECT_ID('loadrewind.format') IS NULL
@@ -83,9 +83,9 @@ IF OBJECT_ID('loadrewind.log') IS NULL
 INSERT INTO loadrewind.format (version)
 SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -100,7 +100,7 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Create the table: LoadManagement.UsedTables.
 IF SCHEMA_ID('LoadManagement') IS NULL EXEC ('CREATE SCHEMA LoadManagement');

@@ -55,13 +55,13 @@ SET LOCK_TIMEOUT 5000;
 GO
 
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
     WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
-    THROW 50005, N'loadrewind: load running', 1;
+    THROW 57702, N'loadrewind: load running', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 5
     AND MAX(t."ETL_Date") = CAST('2024-03-03T02:00:05' AS datetime2(6))
@@ -70,7 +70,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 5
     AND MAX(t."Customer_RowID") = 5
     THEN 0 ELSE 1 END
     FROM "ODS"."Customer" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- With @Execute = 0, LoadManagement.spRollback prints:
 -- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
 -- | BEGIN TRANSACTION;

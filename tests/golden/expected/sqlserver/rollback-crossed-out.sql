@@ -67,11 +67,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -94,23 +94,23 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "ODS"."Customer" WITH (TABLOCKX, HOLDLOCK);
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 2
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
     WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
-    THROW 50005, N'loadrewind: load running', 1;
+    THROW 57702, N'loadrewind: load running', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -120,7 +120,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 0
     THEN 0 ELSE 1 END
     FROM "ODS"."Customer" AS t
     WHERE t."ETL_Date" > CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 
 -- Reopen versions: ODS.Customer, no rows. Stop if there are some now.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 0
@@ -129,7 +129,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 0
     WHERE 1 = 1
         AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
         AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 
 -- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
 SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
@@ -137,7 +137,7 @@ INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "T
 SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
     c."CreatedAt"
 FROM "loadrewind"."undo_000000040000_3" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL);
@@ -163,7 +163,7 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS int) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."KeyHash" AS varbinary(max))), 2), '-'));
-IF ROWCOUNT_BIG() <> 2 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Close versions again', N'ODS.Customer', 2, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
@@ -175,7 +175,7 @@ INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_D
 SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
     c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
 FROM "loadrewind"."undo_000000040000_1" AS c;
-IF ROWCOUNT_BIG() <> 3 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "ODS"."Customer" OFF;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Put versions back', N'ODS.Customer', 3, NULL);
@@ -197,7 +197,7 @@ RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 DELETE t FROM "ODS"."Customer" AS t
 WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
     AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
     SYSUTCDATETIME(), N'Delete versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
 RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
@@ -222,7 +222,7 @@ FROM "ODS"."Customer" AS t
 WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
     SYSUTCDATETIME(), N'Reopen versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
 RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
@@ -244,7 +244,7 @@ DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
 WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
     LOWER(N'[ODS].[Customer]'))
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
     SYSUTCDATETIME(), N'Delete surrogate keys', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
 RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
@@ -262,7 +262,7 @@ WHERE t."Source" = N'ERP'
 IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     THEN 0 ELSE 1 END
     FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
     SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL);
 RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
@@ -275,7 +275,7 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-02-28T11:00:00';
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
     SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;

@@ -76,11 +76,11 @@ GO
 -- Record the action. This is committed on its own.
 BEGIN TRANSACTION;
 IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 50005, N'loadrewind: other database', 1;
+    THROW 57704, N'loadrewind: other database', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -103,27 +103,27 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 50005, N'loadrewind: already run', 1;
+    THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'dim.price', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "dim"."price" WITH (TABLOCKX, HOLDLOCK);
 EXEC @locked = sp_getapplock N'dim.product', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 50006, N'loadrewind: lock timeout', 1;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "dim"."product" WITH (TABLOCKX, HOLDLOCK);
 -- Stop if rows or columns have come or gone since this plan was made.
 IF (SELECT COUNT_BIG(*) FROM "dim"."product") <> 0
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')) <> 2
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')) <> 5
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 0
     THEN 0 ELSE 1 END
     FROM "dim"."product" AS t) = 1
-    THROW 50005, N'loadrewind: stale plan', 1;
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -136,7 +136,7 @@ WHERE t."table_name" = c."table_name"
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."mark_value" AS varbinary(max))), 2), '-'))
     = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."table_name" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(NULL AS int) AS varbinary(max))), 2), '-'));
-IF ROWCOUNT_BIG() <> 1 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Set the watermark', N'etl.marks', 1, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -146,7 +146,7 @@ SET IDENTITY_INSERT "dim"."product" ON;
 INSERT INTO "dim"."product" ("sk", "id", "changed", "valid_from", "valid_to")
 SELECT c."sk", c."id", c."changed", c."valid_from", c."valid_to"
 FROM "loadrewind"."undo_000000060000_2" AS c;
-IF ROWCOUNT_BIG() <> 8 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 8 THROW 57701, N'loadrewind: stale plan', 1;
 SET IDENTITY_INSERT "dim"."product" OFF;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Put versions back', N'dim.product', 8, NULL);
@@ -156,7 +156,7 @@ RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 INSERT INTO "dim"."price" ("product", "cents")
 SELECT c."product", c."cents"
 FROM "loadrewind"."undo_000000060000_1" AS c;
-IF ROWCOUNT_BIG() <> 3 THROW 50005, N'loadrewind: stale plan', 1;
+IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     SYSUTCDATETIME(), N'Put child rows back', N'dim.price', 3, NULL);
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
