@@ -77,8 +77,8 @@ static bool walk_from(Walk *walk, const Target *target, GError **error)
         return false;
     for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
         const Reference *reference = facts->references->pdata[i];
-        if (reference->from != NULL)
-            add(walk, reference->from->label, N_("foreign key"), 1, false);
+        if (reference->other != NULL)
+            add(walk, reference->other->label, N_("foreign key"), 1, false);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "actions/apply.h"
 #include "actions/lineage.h"
 #include "actions/loads.h"
+#include "actions/returning.h"
 #include "actions/safety.h"
 #include "actions/survey.h"
 #include "base/i18n.h"
@@ -51,7 +52,7 @@ static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table,
         return false;
     for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
         const Reference *reference = facts->references->pdata[i];
-        if (!visit(warehouse, waiting, reference->from, ordered, error))
+        if (!visit(warehouse, waiting, reference->other, ordered, error))
             return false;
     }
     g_ptr_array_add(ordered, target);
@@ -82,7 +83,8 @@ static void settle(Plan *plan)
         changes_rows |= ((const Change *)plan->work->changes->pdata[i])->rows != 0;
     FOR_EACH (Check, check, plan->checks)
         check->accepted = check->level == CHECK_BLOCKER && request_accepts(request, check->name);
-    plan->undoable = changes_rows && !request->no_undo && plan->work->executor->ours;
+    plan->undoable = plan->work->keeps_copies =
+        changes_rows && !request->no_undo && plan->work->executor->ours;
     plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
                  plan->work->executor->ours && !plan_is_blocked(plan);
 }
@@ -127,10 +129,11 @@ Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error
 bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)
 {
     if (!ask_loaders(warehouse, plan, error) || !safety_check(warehouse, plan, error) ||
-        !lineage_read(warehouse, plan, error))
+        !returning_check(warehouse, plan, error) || !lineage_read(warehouse, plan, error))
         return false;
     settle(plan);
-    if (!summary_measure_copies(warehouse, plan, error))
+    if (!returning_check_undo(warehouse, plan, error) ||
+        !summary_measure_copies(warehouse, plan, error))
         return false;
     script_write(warehouse, plan);
     return true;

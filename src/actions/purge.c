@@ -6,7 +6,18 @@
 #include "plan/work.h"
 #include "sql/quote.h"
 
-static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *action)
+/* An undo, or a rollback to a crossed-out load, uses the copies of the action that it replays. */
+static bool is_used(const GPtrArray *newer, const char *prefix)
+{
+    FOR_EACH (const Action, action, newer) {
+        if (action->manifest != NULL && strstr(action->manifest, prefix) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *action,
+                         const GPtrArray *newer)
 {
     g_autofree char *prefix = copies_prefix(action->id);
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -14,11 +25,20 @@ static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *a
         if (g_str_equal(table->schema, JOURNAL_SCHEMA) && g_str_has_prefix(table->name, prefix))
             sql_append(sql, warehouse->dialect, "drop", "copy", table->sql, NULL);
     }
-    if (sql->len == 0)
+    if (sql->len == 0 || is_used(newer, prefix))
         return;
-    g_autofree char *id = sql_text(warehouse->dialect, action->id);
-    sql_append(sql, warehouse->dialect, "mark_purged", "purged", id, NULL);
-    work_add_task(plan->work, N_("Drop the undo copies"), action->id, sql->str);
+    const Dialect *dialect = warehouse->dialect;
+    g_autofree char *like = g_strconcat("%", prefix, "%", NULL);
+    g_autofree char *pattern = sql_text(dialect, like);
+    g_autofree char *newest = sql_text(dialect, ((const Action *)warehouse->actions->pdata[0])->id);
+    g_autofree char *used =
+        sql_fill(dialect, "is_used_since", "pattern", pattern, "action", newest, NULL);
+    g_autoptr(GString) task = g_string_new(NULL);
+    sql_refuse(task, dialect, REFUSAL_STALE, used);
+    g_string_append(task, sql->str);
+    g_autofree char *id = sql_text(dialect, action->id);
+    sql_append(task, dialect, "mark_purged", "purged", id, NULL);
+    work_add_task(plan->work, N_("Drop the undo copies"), action->id, task->str);
 }
 
 bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
@@ -26,11 +46,14 @@ bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
     const gint64 limit = moment_now().seconds - (gint64)plan->request->older_than * 86400;
-    FOR_EACH (const Action, action, warehouse->actions) {
+    g_autoptr(GPtrArray) newer = g_ptr_array_new();
+    FOR_EACH (Action, action, warehouse->actions) {
         Moment started;
         if (plan->request->older_than == 0 ||
             (moment_parse(action->started, &started) && started.seconds <= limit))
-            purge_action(warehouse, plan, action);
+            purge_action(warehouse, plan, action, newer);
+        else
+            g_ptr_array_add(newer, action);
     }
     plan_add_note(plan,
                   "Drop the undo copies older than %d days (actions: %u). Their records stay.",

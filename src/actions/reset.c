@@ -22,17 +22,14 @@ static bool choose_method(Warehouse *warehouse, Plan *plan, Change *change, GErr
                            !facts_have(facts, "untruncatable", NULL);
     change->way = truncates ? &way_truncate : change->way;
     change->restarts = counts && (truncates || sql_has(warehouse->dialect, "restart_counter"));
-    if (table_identity(change->table) != NULL && !change->restarts &&
-        (counts || facts_have(facts, "lacks", "OWNER")))
+    if (!change->restarts &&
+        (counts || facts_have(facts, "shared", NULL) ||
+         (table_identity(change->table) != NULL && facts_have(facts, "lacks", "OWNER"))))
         checks_add(plan->checks, CHECK_WARNING, "identity-continues",
                    N_("%s cannot be truncated or its counter restarted, so its identity carries on "
                       "from where it is."),
                    change->table->label);
-    if (!change->restarts)
-        return true;
-    g_autoptr(Rows) counter = warehouse_ask_about(warehouse, change->table, "read_counter", error);
-    change->counter = counter != NULL ? g_strdup(rows_text(counter, 0, 0)) : NULL;
-    return counter != NULL;
+    return !change->restarts || facts_counter(warehouse, change->table, &change->counter, error);
 }
 
 static bool reset_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)

@@ -1,8 +1,8 @@
 #include "actions/safety.h"
 
+#include "actions/references.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "catalog/facts.h"
 #include "catalog/layout.h"
 #include "plan/executor.h"
 #include "plan/work.h"
@@ -68,26 +68,26 @@ static void check_target(Plan *plan, const Target *target)
     }
 }
 
-static void refuse_right(Plan *plan, const Table *table, const char *need)
+static void refuse_right(GPtrArray *checks, const Plan *plan, const Table *table, const char *need)
 {
     g_autofree char *grant = sql_right(plan->catalog->dialect, need);
-    checks_add(plan->checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."),
-               table->label, grant);
+    checks_add(checks, CHECK_FINAL, "permission", N_("On %s, this login lacks: %s."), table->label,
+               grant);
 }
 
-static void check_rights(Plan *plan, const Change *change, const Facts *facts)
+void safety_check_rights(GPtrArray *checks, const Plan *plan, const Change *change,
+                         const Facts *facts)
 {
     const bool writes_identity =
         strstr(way_verbs(change), "INSERT") != NULL && table_identity(change->table) != NULL;
     for (guint row = 0; row < facts->traits->count; row++) {
         const char *right = rows_text(facts->traits, row, 1);
-        const bool needed =
-            strstr(way_verbs(change), right) != NULL ||
-            (writes_identity && g_str_equal(right, "IDENTITY")) ||
-            (change->backwards && change->counter != NULL && g_str_equal(right, "OWNER")) ||
-            (change->role <= ROLE_CHILDREN && g_str_equal(right, "LOCK"));
-        if (g_str_equal(rows_text(facts->traits, row, 0), "lacks") && needed)
-            refuse_right(plan, change->table, right);
+        if (g_str_equal(rows_text(facts->traits, row, 0), "lacks") &&
+            (strstr(way_verbs(change), right) != NULL ||
+             (writes_identity && g_str_equal(right, "IDENTITY")) ||
+             (change->counter_after != NULL && g_str_equal(right, "OWNER")) ||
+             (change->role <= ROLE_CHILDREN && g_str_equal(right, "LOCK"))))
+            refuse_right(checks, plan, change->table, right);
     }
 }
 
@@ -98,7 +98,7 @@ static void check_sight(Plan *plan, const Table *table, const Facts *facts)
         return;
     for (guint row = 0; row < facts->traits->count; row++) {
         if (g_str_equal(rows_text(facts->traits, row, 0), "hides"))
-            refuse_right(plan, table, rows_text(facts->traits, row, 1));
+            refuse_right(plan->checks, plan, table, rows_text(facts->traits, row, 1));
     }
     plan->work->misses_rows |= facts_have(facts, "hides", NULL) ||
                                facts_have(facts, "filtered", NULL) ||
@@ -123,89 +123,6 @@ static bool check_sight_of_keys(Warehouse *warehouse, Plan *plan, const Target *
     if (traits != NULL)
         check_sight(plan, keys, &(Facts){.traits = traits});
     return keys == NULL || traits != NULL;
-}
-
-static void check_triggers(Plan *plan, const Change *change, const Facts *facts)
-{
-    g_auto(GStrv) verbs = g_strsplit(way_verbs(change), " ", -1);
-    for (guint row = 0; row < facts->triggers->count; row++) {
-        for (GStrv verb = verbs; *verb != NULL; verb++) {
-            if (strstr(rows_text(facts->triggers, row, 1), *verb) != NULL)
-                checks_add(
-                    plan->checks, CHECK_BLOCKER, "references",
-                    N_("The trigger %s on %s would fire, and what it does is not in the undo "
-                       "copy. Disable it, or accept this."),
-                    rows_text(facts->triggers, row, 0), change->table->label);
-        }
-    }
-}
-
-static bool takes_rows_away(const Change *change, const Reference *reference)
-{
-    for (guint i = 0; i < reference->parent_columns->len; i++) {
-        if (change_sets(change, reference->parent_columns->pdata[i]))
-            return true;
-    }
-    return !g_str_equal(way_verbs(change), "INSERT") && !g_str_equal(way_verbs(change), "UPDATE");
-}
-
-/* On alias t: the rows that point at the change's rows, and that the plan does not delete first. */
-static char *pointing_rows(const Plan *plan, const Change *change, const Reference *reference)
-{
-    g_autoptr(GPtrArray) terms = text_list_new();
-    for (guint i = 0; i < reference->columns->len; i++) {
-        g_autofree char *parent = sql_column("p", reference->parent_columns->pdata[i]);
-        g_autofree char *child = sql_column("t", reference->columns->pdata[i]);
-        text_list_add(terms, "%s = %s", parent, child);
-    }
-    g_autofree char *join = text_join(terms, " AND ");
-    g_autofree char *columns = sql_columns("t", reference->parent_columns);
-    GString *where = g_string_new(NULL);
-    g_string_printf(where, "EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
-                    columns, change->table->sql, change->where, join);
-    FOR_EACH (const Change, other, plan->work->changes) {
-        if (other->table == reference->from && other->where != NULL && !change_is_update(other)) {
-            g_autofree char *stays = sql_unless(other->where);
-            g_string_append_printf(where, "\n    AND %s", stays);
-        }
-        if (other == change)
-            break;
-    }
-    return g_string_free(where, FALSE);
-}
-
-static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *change,
-                            const Reference *reference, GError **error)
-{
-    const char *label = change->table->label;
-    gint64 rows = 0;
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *where =
-        reference->from != NULL ? pointing_rows(plan, change, reference) : NULL;
-    if (where == NULL ||
-        !warehouse_count(warehouse, reference->from->sql, where, &rows, &failure)) {
-        checks_add(plan->checks, CHECK_BLOCKER, "references",
-                   N_("A table that this login cannot read has a foreign key to %s."), label);
-        return failure == NULL || warehouse_tolerates(failure, error);
-    }
-    g_autofree char *count = text_count(rows);
-    if (rows > 0 && reference->cascades) {
-        checks_add(
-            plan->checks, CHECK_BLOCKER, "references",
-            N_("A foreign key would cascade from %s to %s (rows: %s), and those rows are not "
-               "in the undo copy. Add that table to the plan, or as children to the rule."),
-            label, reference->from->label, count);
-    } else if (rows > 0) {
-        checks_add(plan->checks, CHECK_BLOCKER, "references",
-                   N_("Rows that would leave %s are still referenced from %s (rows: %s). Add that "
-                      "table to the plan, or as children to the rule."),
-                   label, reference->from->label, count);
-    } else if (reference->cascades && sql_name_is_safe(reference->from->label)) {
-        g_autofree char *when = g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)",
-                                                reference->from->sql, where);
-        work_add_guard(plan->work, REFUSAL_STALE, "Stop if a foreign key would now cascade.", when);
-    }
-    return true;
 }
 
 /* Branches can share a bookkeeping table in which each row bears its own table's name. */
@@ -237,29 +154,55 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
     if (facts == NULL || !check_names(change->table, error))
         return false;
     check_sight(plan, change->table, facts);
+    if (change->role != ROLE_WATERMARK)
+        change->rowid = g_intern_string(facts_detail(facts, "rowid"));
     if (change->rows == 0 && change->way != &way_truncate)
         return true;
     if (plan->work->executor->ours)
-        check_rights(plan, change, facts);
+        safety_check_rights(plan->checks, plan, change, facts);
     check_branch(plan, change);
-    check_triggers(plan, change, facts);
-    if (facts_have(facts, "inherited", NULL) && !plan->request->no_undo)
-        checks_add(plan->checks, CHECK_BLOCKER, "references",
-                   N_("Other tables inherit from %s. Their rows go too, and an undo would put them "
-                      "all in the parent."),
-                   change->table->label);
-    for (guint i = 0; !change_is_update(change) && i < facts->references->len; i++) {
-        const Reference *reference = facts->references->pdata[i];
-        change->cascades_within |= reference->cascades && reference->from == change->table;
+    return references_check(warehouse, plan, change, facts, error);
+}
+
+static void add_object(GPtrArray *rows, GHashTable *seen, const Plan *plan, const Table *table)
+{
+    if (table != NULL && g_hash_table_add(seen, (gpointer)table))
+        g_ptr_array_add(rows, table_fill(plan->catalog->dialect, table, "object_row", NULL, NULL));
+}
+
+/* What the checks learnt from the catalog must still hold when the script runs, whoever runs it. */
+static bool guard_structures(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    const Dialect *dialect = warehouse->dialect;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) rows = text_list_new();
+    FOR_EACH (const Change, change, plan->work->changes) {
+        add_object(rows, seen, plan, change->table);
+        if (change->role == ROLE_ROWS && !change->replay)
+            add_object(rows, seen, plan, change->table->layout->surrogates.table);
     }
-    /* Later stages take away only rows that this plan has just put back. */
-    const bool on_old_rows = change->stage == 0 || change->replay;
-    for (guint i = 0; on_old_rows && i < facts->references->len; i++) {
-        const Reference *reference = facts->references->pdata[i];
-        if (takes_rows_away(change, reference) &&
-            !check_reference(warehouse, plan, change, reference, error))
-            return false;
-    }
+    if (rows->len == 0 || !plan->work->executor->ours)
+        return true;
+    g_autofree char *objects = sql_list(rows);
+    g_autoptr(Rows) found =
+        warehouse_ask(warehouse, error, "structures", "objects", objects, "object", "v.name", NULL);
+    if (found == NULL)
+        return false;
+    g_autoptr(GPtrArray) texts = text_list_new();
+    FOR_EACH (const char, structure, found->cells)
+        g_ptr_array_add(texts, sql_text(dialect, structure));
+    g_autofree char *expected = sql_list(texts);
+    g_autofree char *count = g_strdup_printf("%u", found->count);
+    g_autofree char *differ = sql_fill(dialect, "structures_differ", "objects", objects, "object",
+                                       "v.name", "expected", expected, "rows", count, NULL);
+    g_autofree char *blind =
+        sql_fill(dialect, "has_blind_spot", "objects", objects, "object", "v.name", NULL);
+    if (*blind != '\0')
+        work_add_guard(plan->work, REFUSAL_BLOCKED,
+                       "Stop if this login gets masked values, or may not see or lock every row.",
+                       blind);
+    work_add_guard(plan->work, REFUSAL_STALE,
+                   "Stop if columns, triggers or foreign keys have changed.", differ);
     return true;
 }
 
@@ -276,5 +219,6 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
         if (!check_change(warehouse, plan, change, error))
             return false;
     }
-    return !plan->work->executor->ours || check_journal(warehouse, plan, error);
+    return guard_structures(warehouse, plan, error) &&
+           (!plan->work->executor->ours || check_journal(warehouse, plan, error));
 }

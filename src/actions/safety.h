@@ -1,6 +1,15 @@
-/* The checks that every kind of plan gets: rights, foreign keys, triggers, running loads. */
+/*
+ * The checks that every kind of plan gets: rights, running loads, branches. What they find in the
+ * catalog becomes a guard, so that a saved script stops where a live plan would be blocked.
+ */
 #pragma once
 
+#include "catalog/facts.h"
+#include "plan/change.h"
 #include "plan/plan.h"
 
 bool safety_check(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
+
+/* Adds a blocker for each right that the change needs and this login lacks. */
+void safety_check_rights(GPtrArray *checks, const Plan *plan, const Change *change,
+                         const Facts *facts);

@@ -77,13 +77,14 @@ static GPtrArray *read_key(Warehouse *warehouse, const Table *table, const GPtrA
 static void reference_free(gpointer data)
 {
     Reference *reference = data;
-    FREE_EACH(g_ptr_array_unref, reference->columns, reference->parent_columns);
+    FREE_EACH(g_ptr_array_unref, reference->other_columns, reference->columns);
     g_free(reference);
 }
 
-static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GError **error)
+/* Takes the answer, which may be NULL. */
+static GPtrArray *references_from(const Warehouse *warehouse, const Table *table, Rows *answer)
 {
-    g_autoptr(Rows) rows = warehouse_ask_about(warehouse, table, "references", error);
+    g_autoptr(Rows) rows = answer;
     if (rows == NULL)
         return NULL;
     GPtrArray *references = g_ptr_array_new_with_free_func(reference_free);
@@ -97,14 +98,20 @@ static GPtrArray *read_references(Warehouse *warehouse, const Table *table, GErr
             g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
         }
         Reference *reference = references->pdata[references->len - 1];
-        const Column *column = table_column(reference->from, rows_text(rows, row, 3));
-        const Column *parent = table_column(table, rows_text(rows, row, 4));
-        g_ptr_array_add(reference->columns, (gpointer)column);
-        g_ptr_array_add(reference->parent_columns, (gpointer)parent);
-        if (column == NULL || parent == NULL)
-            reference->from = NULL;
+        const Column *other = table_column(reference->other, rows_text(rows, row, 3));
+        const Column *own = table_column(table, rows_text(rows, row, 4));
+        g_ptr_array_add(reference->other_columns, (gpointer)other);
+        g_ptr_array_add(reference->columns, (gpointer)own);
+        if (other == NULL || own == NULL)
+            reference->other = NULL;
     }
     return references;
+}
+
+GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError **error)
+{
+    return references_from(warehouse, table,
+                           warehouse_ask_about(warehouse, table, "loose_parents", error));
 }
 
 static void facts_free(gpointer data)
@@ -127,7 +134,8 @@ const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error)
     if (facts->indexes != NULL)
         facts->key = read_key(warehouse, table, facts->indexes, error);
     if (facts->key != NULL)
-        facts->references = read_references(warehouse, table, error);
+        facts->references = references_from(
+            warehouse, table, warehouse_ask_about(warehouse, table, "references", error));
     if (facts->references != NULL)
         facts->triggers = warehouse_ask_about(warehouse, table, "triggers", error);
     if (facts->triggers != NULL)
@@ -148,4 +156,26 @@ bool facts_have(const Facts *facts, const char *trait, const char *detail)
             return true;
     }
     return false;
+}
+
+const char *facts_detail(const Facts *facts, const char *trait)
+{
+    for (guint row = 0; row < facts->traits->count; row++) {
+        if (text_same(rows_text(facts->traits, row, 0), trait))
+            return rows_text(facts->traits, row, 1);
+    }
+    return NULL;
+}
+
+bool facts_counter(Warehouse *warehouse, const Table *table, char **counter, GError **error)
+{
+    const Facts *facts = facts_get(warehouse, table, error);
+    const char *name = facts != NULL ? facts_detail(facts, "autoincrement") : NULL;
+    if (name == NULL)
+        return facts != NULL;
+    g_autofree char *question =
+        table_fill(warehouse->dialect, table, "read_counter", "counter_name", name);
+    g_autoptr(Rows) rows = warehouse_query(warehouse, error, "%s", question);
+    *counter = rows != NULL ? g_strdup(rows_text(rows, 0, 0)) : NULL;
+    return rows != NULL;
 }

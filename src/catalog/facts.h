@@ -3,18 +3,18 @@
 
 #include "catalog/warehouse.h"
 
-/* A foreign key that points at the table. */
+/* A foreign key between the table and another. */
 typedef struct {
-    const Table *from;  /* NULL when the catalog does not show it */
-    GPtrArray *columns; /* of `from` */
-    GPtrArray *parent_columns;
+    const Table *other; /* NULL when the catalog does not show it */
+    GPtrArray *other_columns;
+    GPtrArray *columns;
     bool cascades;
 } Reference;
 
 typedef struct {
     GPtrArray *indexes;    /* of Index */
     GPtrArray *key;        /* of Column: the primary key or its like; empty when there is none */
-    GPtrArray *references; /* of Reference */
+    GPtrArray *references; /* of Reference: those that point at the table */
     Rows *triggers;        /* name, and the verbs that fire it */
     Rows *traits;          /* kind, detail */
 } Facts;
@@ -24,6 +24,19 @@ const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error)
 
 /* A detail of NULL matches any. */
 bool facts_have(const Facts *facts, const char *trait, const char *detail);
+
+/* The detail of the first such trait, or NULL. */
+const char *facts_detail(const Facts *facts, const char *trait);
+
+/* The table's own foreign keys that some of its rows may break. The caller unrefs the array. */
+GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
+/*
+ * The value before the next one of the table's identity, for the caller to free. It stays NULL
+ * where the counter is not the table's alone, or not this login's to set.
+ */
+bool facts_counter(Warehouse *warehouse, const Table *table, char **counter,
+                   GError **error) MUST_CHECK;
 
 /* The table's indexes, the primary key first. The caller unrefs the array. */
 typedef struct {

@@ -93,7 +93,8 @@ static json_t *write_change(const Change *change)
                      change_role_name(change->role), "stage", change->stage, "backwards",
                      change->backwards, "copy", change->copy, "rows", (json_int_t)change->rows,
                      "columns", write_columns(change->columns, true), "key",
-                     write_columns(change->key, false), "set", set, "counter", change->counter);
+                     write_columns(change->key, false), "set", set,
+                     change->backwards ? "counter_before" : "counter", change->counter);
 }
 
 char *manifest_write(const Plan *plan)
@@ -102,9 +103,9 @@ char *manifest_write(const Plan *plan)
     json_t *changes = json_array();
     for (guint i = 0; i < plan->targets->len; i++)
         json_array_append_new(targets, write_target(plan, plan->targets->pdata[i]));
-    for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
+    for (guint i = 0; plan->work->keeps_copies && i < plan->work->changes->len; i++) {
         const Change *change = plan->work->changes->pdata[i];
-        if (change->rows != 0)
+        if (!change_is_idle(change))
             json_array_append_new(changes, write_change(change));
     }
     return dump(json_pack("{s:o,s:o}", "targets", targets, "changes", changes));
@@ -324,7 +325,8 @@ static Change *bind_change(const json_t *object, const Catalog *catalog)
     change->backwards = flag_at(object, "backwards");
     change->replay = true;
     change->copy = g_strdup(text_at(object, "copy"));
-    change->counter = g_strdup(text_at(object, "counter"));
+    change->counter_after =
+        g_strdup(text_at(object, change->backwards ? "counter_before" : "counter"));
     change->rows = number_at(object, "rows");
     if (!bind_columns(change->columns, table, json_object_get(object, "columns")) ||
         !bind_columns(change->key, table, json_object_get(object, "key")) ||

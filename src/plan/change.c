@@ -42,7 +42,7 @@ void change_free(Change *change)
     g_array_unref(change->assignments);
     FREE_EACH(g_ptr_array_unref, change->columns, change->key);
     FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds,
-              change->counter, change);
+              change->counter, change->counter_after, change);
 }
 
 void change_set(Change *change, const Column *column, const char *value)
@@ -63,6 +63,11 @@ bool change_sets(const Change *change, const Column *column)
 bool change_is_update(const Change *change)
 {
     return change->assignments->len > 0;
+}
+
+bool change_is_idle(const Change *change)
+{
+    return change->rows == 0 && !change->restarts && !change->replay;
 }
 
 void change_set_titles(Change *change, const RowTitles *titles)

@@ -38,7 +38,9 @@ typedef struct Change {
     const struct Way *way;  /* see script/way.h */
     struct Change *partner; /* where one way serves a deletion and a reopening: the other */
     gint64 table_rows;      /* in the whole table beforehand, where that is known; else 0 */
-    char *counter;          /* the identity counter before a TRUNCATE */
+    char *counter;          /* the identity counter beforehand, where the change moves it */
+    char *counter_after;    /* what it is set to at the end, or NULL */
+    const char *rowid;      /* the name of the rows' hidden number, where an undo should keep it */
 
     bool needs_copy;      /* a later change reads it, so it is made even under --no-undo */
     bool cascades_within; /* a foreign key deletes some of its rows first, and uncounted */
@@ -54,6 +56,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 void change_set(Change *change, const Column *column, const char *value);
 bool change_sets(const Change *change, const Column *column);
 bool change_is_update(const Change *change);
+
+/* It finds no rows, and leaves the counter alone. */
+bool change_is_idle(const Change *change);
 
 /* A shape's titles, which may be NULL, go for the table's own rows. */
 void change_set_titles(Change *change, const RowTitles *titles);

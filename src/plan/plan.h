@@ -45,10 +45,10 @@ typedef struct Plan {
     GPtrArray *steps;   /* of Step */
     GPtrArray *notes;   /* lines of the summary that heads the script */
     bool idle;          /* there is nothing to do, and apply is not needed */
-    bool undoable;
-    gint64 copy_bytes; /* an estimate of the undo copy's size */
-    char *undoes;      /* the action that an undo reverses */
-    char *script;      /* whole, as shown and saved */
+    bool undoable;      /* it keeps copies, and nothing is known that would stop their undo */
+    gint64 copy_bytes;  /* an estimate of the undo copy's size */
+    char *undoes;       /* the action that an undo reverses */
+    char *script;       /* whole, as shown and saved */
 
     struct Work *work; /* not for the front ends */
 } Plan;

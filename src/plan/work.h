@@ -44,6 +44,7 @@ typedef struct Work {
     GPtrArray *tasks;    /* of Task */
     GStrv command;       /* a program to run between the record and the transaction */
     GStrv environment;
+    bool keeps_copies;
     bool misses_rows; /* this login may not see or lock every row, so nobody may run its script */
 
     GPtrArray *before; /* batches that are committed before the transaction */

@@ -29,13 +29,10 @@ static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Cha
     if (facts == NULL || !is_plain(facts, deletion))
         return facts != NULL;
     way_share(&way_rebuild, deletion, reopening);
-    if (!facts_have(facts, "autoincrement", NULL) || sql_has(warehouse->dialect, "restart_counter"))
-        return true;
-    /* Here TRUNCATE restarts the identity, which a DELETE would not. */
-    g_autoptr(Rows) counter =
-        warehouse_ask_about(warehouse, deletion->table, "read_counter", error);
-    deletion->counter = counter != NULL ? g_strdup(rows_text(counter, 0, 0)) : NULL;
-    return counter != NULL;
+    /* Where the counter has no restart of its own, TRUNCATE is that, which a DELETE would not be.
+     */
+    return sql_has(warehouse->dialect, "restart_counter") ||
+           facts_counter(warehouse, deletion->table, &deletion->counter_after, error);
 }
 
 /* A NULL condition takes all of the copy. */

@@ -1,9 +1,13 @@
 #include "script/replay.h"
 
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/copies.h"
 #include "plan/work.h"
 #include "sql/quote.h"
+
+/* SQLite limits the depth of an expression, so the terms of a wide row are joined in groups. */
+enum { MOST_TERMS = 24 };
 
 static char *value_in(const Dialect *dialect, const Change *change, const Column *column,
                       Image image)
@@ -28,6 +32,19 @@ static Image image_after(const Change *change)
     return change->backwards ? IMAGE_OLD : IMAGE_NEW;
 }
 
+static char *join_terms(const GPtrArray *terms, guint first, guint count, const char *separator)
+{
+    const guint size = (count + MOST_TERMS - 1) / MOST_TERMS;
+    g_autoptr(GPtrArray) parts = text_list_new();
+    for (guint done = 0; done < count; done += size) {
+        g_autofree char *group =
+            size > 1 ? join_terms(terms, first + done, MIN(size, count - done), separator) : NULL;
+        text_list_add(parts, size > 1 ? "(%s)" : "%s",
+                      size > 1 ? group : (char *)terms->pdata[first + done]);
+    }
+    return text_join(parts, separator);
+}
+
 /* One value that differs whenever two rows differ in any byte. */
 static char *signature(const Dialect *dialect, const Change *change, Image image)
 {
@@ -38,23 +55,43 @@ static char *signature(const Dialect *dialect, const Change *change, Image image
     }
     g_autofree char *joint = sql_fill(dialect, "signature_joint", NULL);
     g_autofree char *separator = g_strconcat(joint, "\n    ", NULL);
-    g_autofree char *values = text_join(terms, separator);
+    g_autofree char *values = join_terms(terms, 0, terms->len, separator);
     return sql_fill(dialect, "signature_of", "values", values, NULL);
+}
+
+static GPtrArray *identity_in(const Dialect *dialect, const Change *change, Image image)
+{
+    GPtrArray *values = text_list_new();
+    FOR_EACH (const Column, column, change->key)
+        g_ptr_array_add(values, value_in(dialect, change, column, image));
+    g_ptr_array_add(values, signature(dialect, change, image));
+    return values;
 }
 
 static char *is_same_row(const Dialect *dialect, const Change *change)
 {
+    g_autoptr(GPtrArray) now = identity_in(dialect, change, IMAGE_TABLE);
+    g_autoptr(GPtrArray) then = identity_in(dialect, change, image_before(change));
     g_autoptr(GPtrArray) terms = text_list_new();
-    for (guint i = 0; i < change->key->len; i++) {
-        g_autofree char *now = sql_column("t", change->key->pdata[i]);
-        g_autofree char *then =
-            value_in(dialect, change, change->key->pdata[i], image_before(change));
-        text_list_add(terms, "%s = %s", now, then);
-    }
-    g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
-    g_autofree char *then = signature(dialect, change, image_before(change));
-    text_list_add(terms, "%s\n    = %s", now, then);
+    for (guint i = 0; i < now->len; i++)
+        text_list_add(terms, "%s%s= %s", (char *)now->pdata[i], i + 1 < now->len ? " " : "\n    ",
+                      (char *)then->pdata[i]);
     return text_join(terms, "\n    AND ");
+}
+
+/* Ends in AND. Without a key, this spares most rows of the table their signature. */
+static char *is_near(const Dialect *dialect, const Change *change)
+{
+    const Layout *layout = change->table->layout;
+    const Column *stamp =
+        layout != NULL && layout_has_loads(layout) ? layout_stamp_column(layout) : NULL;
+    if (stamp == NULL || change_sets(change, stamp) || stamp->generated ||
+        (stamp->type != TYPE_INTEGER && stamp->type != TYPE_TIME && stamp->type != TYPE_ZONED))
+        return g_strdup("");
+    g_autofree char *name = sql_column(NULL, stamp);
+    g_autofree char *copy = copies_of(change, dialect);
+    return g_strdup_printf("(t.%s IS NULL OR t.%s >= (SELECT MIN(c.%s) FROM %s AS c))\n    AND ",
+                           name, name, name, copy);
 }
 
 void replay_append_insert(const Writer *writer, const Change *change, const char *copy, Image image,
@@ -64,8 +101,13 @@ void replay_append_insert(const Writer *writer, const Change *change, const char
     g_autoptr(GPtrArray) list = text_list_new();
     FOR_EACH (const Column, column, change->columns)
         g_ptr_array_add(list, value_in(dialect, change, column, image));
-    g_autofree char *values = sql_list(list);
     g_autofree char *columns = sql_columns(NULL, change->columns);
+    if (change->rowid != NULL) {
+        g_ptr_array_add(list, sql_fill(dialect, "free_rowid", "copy", copy, "table",
+                                       change->table->sql, "rowid", change->rowid, NULL));
+        text_take(&columns, g_strconcat(columns, ", ", change->rowid, NULL));
+    }
+    g_autofree char *values = sql_list(list);
     const bool identity = table_identity(change->table) != NULL;
     sql_append(writer->sql, dialect, identity ? "insert_identity" : "insert", "table",
                change->table->sql, "columns", columns, "values", values, "copy", copy, NULL);
@@ -111,9 +153,17 @@ static void exchange(const Writer *writer, const Change *change)
     g_autofree char *columns = sql_columns("t", change->columns);
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
+    g_autofree char *near = is_near(dialect, change);
+    g_autofree char *order = g_strdup("w.n");
+    if (change->rowid != NULL) {
+        text_take(&columns,
+                  g_strdup_printf("t.%s AS %s, %s", change->rowid, change->rowid, columns));
+        text_take(&order, g_strdup_printf("t.%s NOT IN (SELECT c.%s FROM %s AS c)", change->rowid,
+                                          change->rowid, copy));
+    }
     g_autofree char *twins =
         sql_fill(dialect, "twins", "columns", columns, "table", change->table->sql, "copy", copy,
-                 "signature", now, "copy_signature", then, NULL);
+                 "signature", now, "copy_signature", then, "near", near, "order", order, NULL);
     g_autofree char *spare = way_count(dialect, scratch);
     g_autofree char *expected = way_expected(dialect, change);
     g_autofree char *all = g_strconcat(expected, " + ", spare, NULL);
@@ -136,13 +186,18 @@ static const Way way_exchange = {.verbs = "DELETE INSERT", .change = exchange};
 static char *match_of(const Dialect *dialect, const Change *change)
 {
     g_autofree char *copy = copies_of(change, dialect);
+    g_autoptr(GPtrArray) now = identity_in(dialect, change, IMAGE_TABLE);
+    g_autoptr(GPtrArray) then = identity_in(dialect, change, image_before(change));
+    g_autofree char *key = text_join(now, ", ");
+    g_autofree char *copy_key = text_join(then, ", ");
     if (change->way == &way_exchange) {
-        g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
-        g_autofree char *then = signature(dialect, change, image_before(change));
-        return g_strdup_printf("%s\n    IN (SELECT %s\n    FROM %s AS c)", now, then, copy);
+        g_autofree char *near = is_near(dialect, change);
+        return g_strdup_printf("%s%s\n    IN (SELECT %s\n    FROM %s AS c)", near, key, copy_key,
+                               copy);
     }
     g_autofree char *same = is_same_row(dialect, change);
-    return g_strdup_printf("EXISTS (SELECT 1 FROM %s AS c\n    WHERE %s)", copy, same);
+    return sql_fill(dialect, "in_copy", "key", key, "copy_key", copy_key, "same_key", same, "copy",
+                    copy, NULL);
 }
 
 bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *missing,
@@ -153,24 +208,45 @@ bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *mi
     g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
+    g_autofree char *near = is_near(dialect, change);
     g_autoptr(Rows) rows = warehouse_ask(
         warehouse, error, change->way == &way_exchange ? "count_missing_alike" : "count_missing",
         "copy", copy, "table", change->table->sql, "same", same, "signature", now, "copy_signature",
-        then, NULL);
+        then, "near", near, NULL);
     *missing = rows != NULL ? rows_number(rows, 0, 0) : 0;
     return rows != NULL;
 }
 
+/* NULL equals nothing, so a key that the change sets to it no longer finds the row. */
+static bool keeps_its_key(const Change *change)
+{
+    for (guint i = 0; i < change->assignments->len; i++) {
+        const Assignment *assignment = &g_array_index(change->assignments, Assignment, i);
+        if (assignment->value == NULL && g_ptr_array_find(change->key, assignment->column, NULL))
+            return false;
+    }
+    return change->key->len > 0;
+}
+
+Change replay_reversed(const Change *change)
+{
+    Change back = *change;
+    back.backwards = !change->backwards;
+    if (back.backwards && !change_is_update(change))
+        back.way = &way_put_back;
+    else if (!keeps_its_key(change) && change->role != ROLE_WATERMARK)
+        back.way = &way_exchange;
+    else
+        back.way = change_is_update(change) ? &way_update_from_copy : &way_by_predicate;
+    return back;
+}
+
 void replay_add_reversed(Plan *plan, Change *change, int stage)
 {
-    change->backwards = !change->backwards;
+    *change = replay_reversed(change);
     change->stage = stage;
-    if (change->backwards && !change_is_update(change))
-        change->way = &way_put_back;
-    else if (change->key->len == 0 && change->role != ROLE_WATERMARK)
-        change->way = &way_exchange;
-    else
-        change->way = change_is_update(change) ? &way_update_from_copy : &way_by_predicate;
+    if (change->way == &way_exchange)
+        g_ptr_array_set_size(change->key, 0);
     change->where = change->way != &way_put_back ? match_of(plan->catalog->dialect, change) : NULL;
     g_ptr_array_add(plan->work->changes, change);
 }

@@ -14,5 +14,8 @@ typedef enum { IMAGE_TABLE, IMAGE_OLD, IMAGE_NEW } Image;
 void replay_append_insert(const Writer *writer, const Change *change, const char *copy, Image image,
                           const char *expected);
 
+/* The change as an undo would make it. It borrows all that it points to. */
+Change replay_reversed(const Change *change);
+
 /* Adds an earlier action's change again, in the other direction. The plan takes it. */
 void replay_add_reversed(Plan *plan, Change *change, int stage);

@@ -124,7 +124,7 @@ static void append_change(Writer *writer, const Change *change)
     g_autofree char *expected = way_expected(writer->dialect, change);
     g_autofree char *copy =
         way_makes_copy(writer->plan, change) ? copies_of(change, writer->dialect) : NULL;
-    if (change->rows == 0 && !change->restarts && !change->replay) {
+    if (change_is_idle(change)) {
         g_string_append_c(writer->sql, '\n');
         sql_comment(writer->sql, "%s: %s, no rows. Stop if there are some now.", way_title(change),
                     label);
@@ -150,17 +150,16 @@ static void append_change(Writer *writer, const Change *change)
     end_step(writer, expected);
 }
 
-/* Last, since on some servers a new seed outlasts a rollback. A counter is only ever raised. */
+/* Last, since on some servers a new seed outlasts a rollback. */
 static void append_cleanup(Writer *writer, const Change *change)
 {
-    const bool puts_back = change->replay ? change->backwards : !change->restarts;
-    if (puts_back && change->counter != NULL && sql_is_number(change->counter)) {
+    if (change->counter_after != NULL && sql_is_number(change->counter_after)) {
         begin_step(writer, N_("Restore the identity counter"), change->table->label, -1);
-        table_append(writer->sql, writer->dialect, change->table, "raise_counter", "counter",
-                     change->counter);
+        table_append(writer->sql, writer->dialect, change->table, "set_counter", "counter",
+                     change->counter_after);
         end_step(writer, "NULL");
     }
-    if (way_makes_copy(writer->plan, change) && !writer->plan->undoable) {
+    if (way_makes_copy(writer->plan, change) && !writer->plan->work->keeps_copies) {
         g_autofree char *copy = copies_of(change, writer->dialect);
         sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
     }

@@ -31,7 +31,7 @@ static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, G
 
 bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
+    for (guint i = 0; plan->work->keeps_copies && i < plan->work->changes->len; i++) {
         const Change *change = plan->work->changes->pdata[i];
         if (!change->replay && change->rows > 0 &&
             !measure(warehouse, change, &plan->copy_bytes, error))
@@ -114,8 +114,10 @@ static char *describe_undo(const Plan *plan)
     }
     if (plan->idle)
         return g_strdup("There is nothing to do.");
-    if (!plan->undoable)
+    if (!plan->work->keeps_copies)
         return g_strdup("There is NO UNDO for this.");
+    if (!plan->undoable)
+        return g_strdup("The rows are copied, but an UNDO IS NOT ASSURED: see below.");
     if (bytes == 0)
         return g_strdup("Can be undone.");
     return g_strdup_printf("Can be undone: the copy takes about %" G_GINT64_FORMAT " %s.", bytes,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/copies.h"
+#include "plan/work.h"
 #include "sql/quote.h"
 
 enum { FEW_SHARE = 5 };
@@ -43,8 +44,8 @@ const char *way_verbs(const Change *change)
 
 bool way_makes_copy(const Plan *plan, const Change *change)
 {
-    return !change->replay && change->rows != 0 &&
-           (plan->undoable || change->needs_copy || change->rows < 0);
+    return !change->replay && !change_is_idle(change) &&
+           (plan->work->keeps_copies || change->needs_copy || change->rows < 0);
 }
 
 const char *way_condition(const Change *change)
@@ -83,8 +84,13 @@ void way_append_copy(const Writer *writer, const Change *change, CopyKind kind, 
             g_ptr_array_add(values, g_steal_pointer(&value));
     }
     g_autofree char *columns = sql_list(values);
-    sql_append(writer->sql, writer->dialect, kind == COPY_SPARE ? "spare_copy" : "make_copy",
-               "copy", copy, "columns", columns, "source", source, "where", where, NULL);
+    g_autofree char *names = sql_columns(NULL, copied);
+    sql_append(writer->sql, writer->dialect,
+               change->rowid != NULL ? "make_copy_with_rowids"
+               : kind == COPY_SPARE  ? "spare_copy"
+                                     : "make_copy",
+               "copy", copy, "columns", columns, "source", source, "where", where, "rowid",
+               change->rowid, "names", names, NULL);
 }
 
 static void change_where(const Writer *writer, const Change *change, const char *where)

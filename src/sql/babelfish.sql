@@ -66,16 +66,35 @@ WHERE d.refobjid = {object_id}
 --# sys.identity_columns joins columns by name, and may answer with another table's counter.
 -- name: traits
 {rights}
-UNION ALL SELECT 'autoincrement', '' FROM pg_catalog.pg_attribute AS a
-WHERE a.attrelid = {object_id} AND CAST(a.attidentity AS varchar(1)) IN ('a', 'd')
--- name: read_counter
-SELECT CAST(IDENT_CURRENT({object}) AS bigint)
+UNION ALL SELECT 'autoincrement', '' WHERE {sequence} IS NOT NULL
+-- name: sequence
+(SELECT d.objid FROM pg_catalog.pg_depend AS d
+    WHERE d.refobjid = {object_id} AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+    AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s))
+-- name: unused_step
+CASE WHEN pg_catalog.pg_sequence_last_value({sequence}) IS NULL THEN IDENT_INCR({object}) ELSE 0 END
+-- name: securable
+{object}
+-- name: has_blind_spot
+-- name: structures
+SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+    SELECT pg_catalog.concat_ws(' ', a.attname, a.atttypid, a.atttypmod) AS item
+    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+    UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+    FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+FROM (SELECT v.name, {object_id} AS id FROM (VALUES {objects}) AS v(name)) AS v
 -- name: journal_lacks
 
---# DBCC takes no double quotes in a name, and no N before it.
--- name: raise_counter
-IF IDENT_CURRENT({object}) < {counter}
+--# DBCC takes no variable, no double quotes in a name, no N before it, and no value before the seed.
+-- name: set_counter
+IF ({counter} - IDENT_SEED({object})) * IDENT_INCR({object}) >= 0
+BEGIN
+    IF {unused_step} <> 0
+        SET @seed = pg_catalog.nextval({sequence});
     DBCC CHECKIDENT ({bracketed}, RESEED, {counter}) WITH NO_INFOMSGS;
+END
+ELSE IF NOT EXISTS (SELECT 1 FROM {table})
+    {truncate}
 
 --# Lock hints are ignored. A schema change does keep writers out until the transaction ends.
 -- name: lock_table

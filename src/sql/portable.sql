@@ -68,10 +68,11 @@ SELECT {count} FROM (SELECT 1 AS one FROM ({rows}) AS t
 SELECT {count} FROM {copy} AS c WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE {same})
 -- name: count_missing_alike
 SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
-    EXCEPT SELECT {signature} FROM {table} AS t) AS m
+    EXCEPT SELECT {signature} FROM {table} AS t WHERE {near}1 = 1) AS m
 -- name: revision
 SELECT ''
--- optional: read_counter
+-- name: object_row
+({object})
 -- optional: estimates
 -- optional: journal_lacks
 -- optional: tally
@@ -122,6 +123,9 @@ WHERE id = {action};
 -- name: fail
 UPDATE {actions} SET status = 'Failed', finished_at = {now}, error = {error}
 WHERE id = {action} AND status = 'Running';
+-- name: is_used_since
+EXISTS (SELECT 1 FROM {actions} AS a WHERE a.manifest LIKE {pattern}
+    AND a.number > (SELECT n.number FROM {actions} AS n WHERE n.id = {action}))
 -- name: mark_purged
 UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- optional: hold_action
@@ -130,7 +134,11 @@ UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 {read_status}
 
 --# A script
--- optional: directives
+-- name: structures_differ
+(SELECT CASE WHEN COUNT(*) = {rows} AND COUNT(CASE WHEN s.structure IN (
+    {expected}) THEN 1 END) = {rows} THEN 0 ELSE 1 END
+    FROM ({structures}) AS s) = 1
+-- optional: has_blind_spot
 -- optional: batch_end
 -- optional: before_script
 -- name: commit
@@ -145,6 +153,8 @@ FROM {source} AS t
 WHERE {where};
 -- name: spare_copy
 {make_copy}
+-- optional: make_copy_with_rowids
+-- optional: free_rowid
 -- name: drop
 DROP TABLE {copy};
 -- name: delete
@@ -182,11 +192,12 @@ FROM {copy} AS c;
 --# Of each group of identical rows, those beyond the number that the copy holds.
 -- name: twins
 (SELECT {columns},
-    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY {order}) - w.n AS loadrewind_spare
 FROM {table} AS t
-JOIN (SELECT s.signature, {count} AS n
+CROSS JOIN (SELECT s.signature, {count} AS n
     FROM (SELECT {copy_signature} AS signature FROM {copy} AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = {signature})
+    GROUP BY s.signature) AS w
+WHERE {near}w.signature = {signature})
 -- optional: truncate
 -- optional: restart_counter
 

@@ -96,18 +96,29 @@ ORDER BY i.indisprimary DESC, i.indexrelid, k.position
 -- name: references
 SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
     CAST(f.confdeltype IN ('c', 'n', 'd') AS integer)
-FROM pg_constraint AS f
-JOIN pg_class AS r ON r.oid = f.conrelid
-JOIN pg_namespace AS n ON n.oid = r.relnamespace
+{foreign_keys} AND r.oid = f.conrelid AND f.confrelid IN {family}
+ORDER BY f.oid
+--# A loader may have turned triggers off, so even a valid key proves nothing.
+-- name: loose_parents
+SELECT f.oid, n.nspname, r.relname, p.attname, a.attname, 0
+{foreign_keys} AND r.oid = f.confrelid AND f.conrelid = {relation}
+    AND {is_enforced} AND to_jsonb(f) ->> 'conperiod' IS DISTINCT FROM 'true'
+ORDER BY f.oid
+-- name: foreign_keys
+FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = r.relnamespace, pg_constraint AS f
 CROSS JOIN unnest(f.conkey, f.confkey) AS k(child, parent)
 JOIN pg_attribute AS a ON a.attrelid = f.conrelid AND a.attnum = k.child
 JOIN pg_attribute AS p ON p.attrelid = f.confrelid AND p.attnum = k.parent
-WHERE f.contype = 'f' AND f.conparentid = 0 AND f.confrelid IN {family}
-ORDER BY f.oid
+WHERE f.contype = 'f' AND f.conparentid = 0
+--# As JSON, since versions before 18 lack the column.
+-- name: is_enforced
+to_jsonb(f) ->> 'conenforced' IS DISTINCT FROM 'false'
+--# A row that moves to another partition is deleted from one and inserted into the other.
 -- name: triggers
 SELECT DISTINCT g.tgname, concat_ws(' ', CASE WHEN g.tgtype & 4 > 0 THEN 'INSERT' END,
     CASE WHEN g.tgtype & 8 > 0 THEN 'DELETE' END, CASE WHEN g.tgtype & 16 > 0 THEN 'UPDATE' END,
-    CASE WHEN g.tgtype & 32 > 0 THEN 'TRUNCATE' END)
+    CASE WHEN g.tgtype & 32 > 0 THEN 'TRUNCATE' END,
+    CASE WHEN g.tgtype & 1 > 0 AND g.tgtype & 12 > 0 THEN 'MOVE' END)
 FROM pg_trigger AS g
 WHERE NOT g.tgisinternal AND g.tgenabled IN ('O', 'A') AND g.tgrelid IN {family}
 UNION ALL
@@ -117,13 +128,47 @@ FROM pg_rewrite AS w WHERE w.ev_class = {relation} AND w.ev_enabled IN ('O', 'A'
 SELECT 'lacks', p FROM unnest(ARRAY['DELETE', 'INSERT', 'TRUNCATE']) AS p
 WHERE NOT has_table_privilege({relation}, p)
 UNION ALL SELECT 'lacks', 'UPDATE' WHERE NOT has_any_column_privilege({relation}, 'UPDATE')
-UNION ALL SELECT 'lacks', 'LOCK' WHERE NOT has_table_privilege({relation}, 'UPDATE, DELETE, TRUNCATE')
+UNION ALL SELECT 'lacks', 'LOCK' WHERE NOT has_table_privilege({relation}, 'UPDATE, DELETE, TRUNCATE'
+    || CASE WHEN CAST(current_setting('server_version_num') AS integer) >= 170000 THEN ', MAINTAIN' ELSE '' END)
 UNION ALL SELECT p, '' FROM pg_class AS r, unnest(ARRAY['untruncatable', 'inherited']) AS p
 WHERE r.oid = {relation} AND r.relkind = 'r'
     AND EXISTS (SELECT 1 FROM pg_inherits AS i WHERE i.inhparent = r.oid)
 UNION ALL SELECT 'hides', 'BYPASSRLS' WHERE row_security_active({relation})
-UNION ALL SELECT CASE WHEN pg_has_role(s.relowner, 'USAGE') THEN 'autoincrement' ELSE 'lacks' END, 'OWNER'
-FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass)
+UNION ALL SELECT 'lacks', 'OWNER' FROM pg_class AS s
+WHERE s.oid = CAST({sequence} AS regclass) AND NOT pg_has_role(s.relowner, 'USAGE')
+UNION ALL SELECT CASE WHEN {shares_sequence} THEN 'shared' ELSE 'autoincrement' END, {sequence}
+FROM pg_class AS s WHERE s.oid = CAST({sequence} AS regclass) AND pg_has_role(s.relowner, 'USAGE')
+UNION ALL SELECT 'partitioned by', a.attname
+FROM pg_depend AS d JOIN pg_attribute AS a ON a.attrelid = d.objid AND a.attnum = d.objsubid
+WHERE d.classid = CAST('pg_class' AS regclass) AND d.objid IN {family}
+    AND d.refobjid = d.objid AND d.deptype = 'i'
+UNION ALL SELECT 'unchecked', coalesce(pg_get_expr(f.conbin, f.conrelid), quote_ident(a.attname) || ' IS NOT NULL')
+FROM pg_constraint AS f LEFT JOIN pg_attribute AS a ON a.attrelid = f.conrelid AND a.attnum = f.conkey[1]
+WHERE f.conrelid = {relation} AND f.contype IN ('c', 'n') AND NOT f.convalidated AND {is_enforced}
+UNION ALL SELECT 'unchecked', format('NOT (%s) OR %s', pg_get_partition_constraintdef(f.conrelid),
+    pg_get_expr(f.conbin, f.conrelid))
+FROM pg_constraint AS f WHERE f.conrelid IN {family} AND f.conrelid <> {relation}
+    AND pg_get_partition_constraintdef(f.conrelid) IS NOT NULL
+    AND f.contype = 'c' AND f.coninhcount = 0 AND NOT f.convalidated AND {is_enforced}
+-- name: shares_sequence
+EXISTS (SELECT 1 FROM pg_depend AS d
+    LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
+    WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST({sequence} AS regclass)
+    AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN {family})
+-- name: structures
+SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+    FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+    UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+    FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+    UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+    FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+    UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+    FROM pg_constraint AS k WHERE k.confrelid = ANY (f.oids) AND k.conparentid = 0
+    UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+    ORDER BY 1), ',')) AS structure
+FROM (VALUES {objects}) AS v(name),
+    LATERAL (SELECT ARRAY{family} AS oids OFFSET 0) AS f
 -- name: right.lock
 UPDATE or DELETE (for LOCK TABLE)
 -- name: views
@@ -150,8 +195,10 @@ WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('format',
 -- name: column_count
 (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
     AND a.attrelid = {relation})
+--# A sequence that has not been called since it was set still has a next value.
 -- name: read_counter
-SELECT pg_sequence_last_value(CAST({sequence} AS regclass))
+SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
+FROM {counter_name} AS q, pg_sequence AS s WHERE s.seqrelid = CAST({sequence} AS regclass)
 -- name: create_index
 CREATE INDEX CONCURRENTLY {index} ON {table} ({column});
 
@@ -182,6 +229,7 @@ SELECT CAST(pg_try_advisory_xact_lock_shared({action_lock}) AS integer)
 SELECT pg_advisory_xact_lock_shared({action_lock})
 
 -- name: directives
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 -- name: refuse
 IF {when}
@@ -222,8 +270,13 @@ FROM {copy} AS c;
 TRUNCATE {table};
 --# setval() would survive a rollback; ALTER SEQUENCE does not.
 -- name: restart_counter
+{keep_shared_counter}
 EXECUTE format('ALTER SEQUENCE %s RESTART', {sequence});
--- name: raise_counter
+-- name: set_counter
+{keep_shared_counter}
 EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS regclass),
-    greatest({counter}, pg_sequence_last_value(s.seqrelid)) + s.seqincrement)
+    {counter} + s.seqincrement)
     FROM pg_sequence AS s WHERE s.seqrelid = CAST({sequence} AS regclass));
+-- name: keep_shared_counter
+IF {shares_sequence}
+THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;

@@ -78,25 +78,53 @@ SELECT * FROM (SELECT i.name, c.name, i."unique", i.partial
     FROM pragma_index_list({label}) AS i JOIN pragma_index_info(i.name) AS c
     ORDER BY i.seq, c.seqno)
 -- name: references
-SELECT m.name || '/' || f.id, '', m.name, f."from",
-    coalesce(f."to", (SELECT c.name FROM pragma_table_info({label}) AS c WHERE c.pk = f.seq + 1)),
+SELECT m.name || '/' || f.id, '', m.name, f."from", {parent_column},
     f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')
 FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
 WHERE m.type = 'table' AND f."table" = {label} COLLATE NOCASE
 ORDER BY m.name, f.id, f.seq
+-- name: parent_column
+coalesce(f."to", (SELECT c.name FROM pragma_table_info(f."table") AS c WHERE c.pk = f.seq + 1))
+--# Foreign keys hold only for a connection that asks for them, which few loaders do.
+-- name: loose_parents
+SELECT f.id, '', l.name, {parent_column}, f."from", 0
+FROM pragma_foreign_key_list({label}) AS f JOIN pragma_table_list(f."table") AS l
+ORDER BY f.id, f.seq
+--# Reads each trigger's text up to its verb, a comment, a quoted name or a word at a time.
 -- name: triggers
-SELECT g.name, CASE WHEN g.head GLOB '* DELETE *' THEN 'DELETE'
-    WHEN g.head GLOB '* INSERT *' THEN 'INSERT' WHEN g.head GLOB '* UPDATE *' THEN 'UPDATE'
-    ELSE 'DELETE INSERT UPDATE' END
-FROM (SELECT s.name, substr(s.text, 1, instr(s.text, ' ON ')) AS head
-    FROM (SELECT m.name, replace(replace(replace(upper(replace(m.sql, m.name, 'x')),
-        char(9), ' '), char(10), ' '), char(13), ' ') AS text
-        FROM sqlite_schema AS m
-        WHERE m.type = 'trigger' AND m.tbl_name = {label} COLLATE NOCASE) AS s) AS g
+WITH RECURSIVE g(name, rest) AS (
+    SELECT m.name, upper(m.sql) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name = {label} COLLATE NOCASE
+    UNION ALL SELECT g.name, CASE
+        WHEN g.rest GLOB '--*' THEN substr(g.rest, instr(g.rest, char(10)))
+        WHEN g.rest GLOB '/[*]*' THEN substr(g.rest, instr(substr(g.rest, 3), '*/') + 4)
+        WHEN g.rest GLOB '[["''`]*'
+        THEN substr(g.rest, instr(substr(g.rest, 2), replace(substr(g.rest, 1, 1), '[', ']')) + 2)
+        WHEN unicode(g.rest) <= 32 THEN substr(g.rest, 2)
+        ELSE ltrim(substr(g.rest, 2), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$') END
+    FROM g WHERE g.rest <> '' AND NOT {is_at_verb})
+SELECT g.name, substr(g.rest, 1, 6) FROM g WHERE {is_at_verb}
+-- name: is_at_verb
+(substr(g.rest, 1, 6) IN ('DELETE', 'INSERT', 'UPDATE') AND substr(g.rest, 7) GLOB '[^A-Z0-9_$]*')
 -- name: traits
 SELECT 'autoincrement', '' FROM sqlite_schema AS m
 WHERE m.name = {label} AND upper(m.sql) GLOB '*[^A-Z_]AUTOINCREMENT*'
     AND EXISTS (SELECT 1 FROM sqlite_schema AS s WHERE s.name = 'sqlite_sequence')
+UNION ALL SELECT * FROM (SELECT 'rowid', n.column1
+    FROM (VALUES ('rowid'), ('_rowid_'), ('oid')) AS n, pragma_table_list({label}) AS l
+    WHERE NOT l.wr AND {identity} IS NULL
+    AND n.column1 NOT IN (SELECT lower(c.name) FROM pragma_table_xinfo({label}) AS c) LIMIT 1)
+-- name: object_row
+({label})
+-- name: structures
+WITH v(name) AS (VALUES {objects})
+SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+    FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v
 --# SQLite records no dependencies, so this looks for the name as a word of each view.
 -- name: views
 SELECT '', v.name, 0
@@ -108,7 +136,7 @@ WHERE v.text GLOB '*[^a-z0-9_.]'
 -- name: column_count
 (SELECT COUNT(*) FROM pragma_table_xinfo({label}))
 -- name: read_counter
-SELECT s.seq FROM sqlite_sequence AS s WHERE s.name = {label}
+SELECT coalesce(max(s.seq), 0) FROM sqlite_sequence AS s WHERE s.name = {label}
 -- name: create_index
 CREATE INDEX {index} ON {table} ({column});
 
@@ -133,10 +161,12 @@ BEGIN IMMEDIATE; ROLLBACK; SELECT NOT loadrewind_is_claimed({action})
 BEGIN IMMEDIATE; ROLLBACK;
 
 -- name: directives
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout {timeout}
 -- name: before_script
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -170,12 +200,25 @@ UPDATE OR ABORT {table} AS t
 SET {assignments}
 FROM {copy} AS c
 WHERE {where};
+--# The rows were in the table before, even if their loader had turned its checks off.
 -- name: insert
+PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO {table} ({columns})
 SELECT {values}
 FROM {copy} AS c;
+PRAGMA ignore_check_constraints = OFF;
+-- name: make_copy_with_rowids
+CREATE TABLE {copy} AS SELECT {columns} FROM {source} AS t LIMIT 0;
+INSERT INTO {copy} ({rowid}, {names})
+SELECT t.{rowid}, {columns}
+FROM {source} AS t
+WHERE {where};
+--# After a VACUUM, other rows may have them.
+-- name: free_rowid
+iif(EXISTS (SELECT 1 FROM {copy} AS c
+    CROSS JOIN {table} AS t WHERE t.{rowid} = c.{rowid}), NULL, c.{rowid})
 -- name: restart_counter
 DELETE FROM sqlite_sequence WHERE name = {label};
--- name: raise_counter
-UPDATE sqlite_sequence SET seq = max(seq, {counter}) WHERE name = {label};
-INSERT INTO sqlite_sequence SELECT {label}, {counter} WHERE changes() = 0;
+-- name: set_counter
+{restart_counter}
+INSERT INTO sqlite_sequence VALUES ({label}, {counter});

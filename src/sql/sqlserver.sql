@@ -51,6 +51,10 @@ CAST({value} AS varbinary(max))
 {exact.ntext}
 -- name: exact.ntext
 ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST({value} AS nvarchar(max))), 2), '-')
+-- name: exact.json
+{exact.ntext}
+-- name: exact.vector
+{exact.ntext}
 -- name: signature_of
 HASHBYTES('SHA2_256', {values})
 -- name: follows
@@ -68,16 +72,17 @@ SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT {timeout};
 --# Browsing takes no row locks, so it holds up no loader. A script checks again under its own.
---# Memory-optimized tables refuse that level.
+--# That level comes first, or the question after it would wait for any uncommitted DDL.
+--# Memory-optimized tables refuse it.
 -- name: session
 {settings}
 SET TEXTSIZE 2147483647;
-IF EXISTS (SELECT 1 FROM sys.tables WHERE is_memory_optimized = 1)
+SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
+IF EXISTS (SELECT 1 FROM sys.tables WITH (NOLOCK) WHERE is_memory_optimized = 1)
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-ELSE
-    SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
 -- name: first_rows
 SELECT TOP ({limit}) {columns} FROM {source} AS t WHERE {where}
 -- name: first_groups
@@ -102,12 +107,13 @@ SELECT s.name, o.name, c.name,
     CASE WHEN c.max_length < 0 THEN 0 WHEN y.name IN ('nchar', 'nvarchar') THEN c.max_length / 2
         WHEN y.name IN ('char', 'varchar') THEN c.max_length ELSE 0 END,
     c.is_nullable, CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END, c.is_identity,
-    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp' THEN 1 ELSE 0 END
-FROM sys.tables AS o
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
-JOIN sys.columns AS c ON c.object_id = o.object_id
-JOIN sys.types AS y
-    ON y.user_type_id = CASE WHEN c.system_type_id = 240 THEN c.user_type_id ELSE c.system_type_id END
+    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp'
+        OR c.generated_always_type <> 0 THEN 1 ELSE 0 END
+FROM sys.tables AS o WITH (NOLOCK)
+JOIN sys.schemas AS s WITH (NOLOCK) ON s.schema_id = o.schema_id
+JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = o.object_id
+JOIN sys.types AS y WITH (NOLOCK) ON y.user_type_id =
+    CASE WHEN c.system_type_id = 240 OR c.user_type_id < 256 THEN c.user_type_id ELSE c.system_type_id END
 WHERE o.is_ms_shipped = 0
 ORDER BY o.object_id, c.column_id
 -- name: estimates
@@ -128,30 +134,39 @@ ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
 -- name: references
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+{foreign_keys} AND o.object_id = f.parent_object_id AND f.referenced_object_id = {object_id}
+ORDER BY f.object_id
+--# A bulk load skips constraints unless it is told otherwise, and leaves them not trusted.
+-- name: loose_parents
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+{foreign_keys} AND o.object_id = f.referenced_object_id AND f.parent_object_id = {object_id}
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+-- name: foreign_keys
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = {object_id} AND f.is_disabled = 0
-ORDER BY f.object_id
+WHERE f.is_disabled = 0
 -- name: triggers
 SELECT g.name, e.type_desc
 FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
 WHERE g.parent_id = {object_id} AND g.is_disabled = 0
+-- name: securable
+CONCAT(QUOTENAME({schema}), N'.', QUOTENAME({name}))
 -- name: rights
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME({object}, 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME({securable}, 'OBJECT', p.permission) = 0
 -- name: right.truncate
 ALTER (for TRUNCATE)
 -- name: right.owner
 db_ddladmin, or the schema's ownership (for DBCC CHECKIDENT)
 -- name: can_select
-SELECT HAS_PERMS_BY_NAME({object}, 'OBJECT', 'SELECT')
+SELECT HAS_PERMS_BY_NAME({securable}, 'OBJECT', 'SELECT')
 -- name: right.identity
 ALTER (for IDENTITY_INSERT)
 -- name: traits
@@ -160,7 +175,18 @@ UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = {schema} AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
     AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
-UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+UNION ALL {blind_spots}
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {object_id}
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = {object_id} AND k.is_disabled = 0 AND k.is_not_trusted = 1
+-- name: blind_spots
+SELECT 'hides', 'VIEW DEFINITION'
 WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
 UNION ALL SELECT 'hides', 'UNMASK'
 WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = {object_id} AND m.is_masked = 1)
@@ -170,13 +196,22 @@ FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id
 WHERE p.target_object_id = {object_id} AND p.predicate_type = 0 AND y.is_enabled = 1
 UNION ALL SELECT 'lockless', ''
 FROM sys.tables AS o WHERE o.object_id = {object_id} AND o.is_memory_optimized = 1
-UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = {object_id}
-    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
-    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
-    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
-        JOIN sys.views AS v ON v.object_id = d.referencing_id
-        JOIN sys.indexes AS i ON i.object_id = v.object_id))
-UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
+-- name: has_blind_spot
+EXISTS (SELECT 1 FROM (VALUES {objects}) AS v(name) CROSS APPLY (
+    {blind_spots}) AS b(kind, detail))
+-- name: structures
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES {objects}) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = {object_id}
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = {object_id} AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = {object_id} AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
 -- name: views
 SELECT DISTINCT s.name, v.name, 0
 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
@@ -192,8 +227,12 @@ WHERE SCHEMA_ID('loadrewind') IS NOT NULL
     AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
 -- name: column_count
 (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = {object_id})
+--# Until a new or truncated table gets a row, its current identity is the next one, not the last.
+-- name: unused_step
+(SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = {object_id})
 -- name: read_counter
-SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = {object_id}
+SELECT IDENT_CURRENT({object}) - {unused_step}
 -- name: create_index
 CREATE INDEX {index} ON {table} ({column});
 
@@ -232,6 +271,10 @@ IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 {read_status}
 
+--# Without -b, sqlcmd exits with 0 after a refusal. Its ODBC edition reads UTF-8 only with -f.
+-- name: directives
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 -- name: batch_end
 GO
 -- name: refuse
@@ -246,7 +289,7 @@ BEGIN TRANSACTION;
 {body}
 COMMIT TRANSACTION;
 -- name: work
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 {body}
@@ -293,9 +336,9 @@ SET IDENTITY_INSERT {table} OFF;
 EXISTS (SELECT 1 FROM {copy} AS c WHERE {same_key})
 -- name: truncate
 TRUNCATE TABLE {table};
--- name: raise_counter
-IF IDENT_CURRENT({object}) < {counter}
-    DBCC CHECKIDENT ({object}, RESEED, {counter}) WITH NO_INFOMSGS;
+-- name: set_counter
+SET @seed = {counter} + {unused_step};
+DBCC CHECKIDENT ({object}, RESEED, @seed) WITH NO_INFOMSGS;
 -- name: call
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 EXEC {procedure} {arguments};

@@ -1,0 +1,136 @@
+#include "actions/references.h"
+
+#include "base/checks.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "plan/work.h"
+#include "script/way.h"
+#include "sql/quote.h"
+
+static bool moves_rows(const Change *change, const Facts *facts)
+{
+    for (guint i = 0; i < change->assignments->len; i++) {
+        const Column *column = g_array_index(change->assignments, Assignment, i).column;
+        if (facts_have(facts, "partitioned by", column->name))
+            return true;
+    }
+    return false;
+}
+
+void references_check_triggers(GPtrArray *checks, const Change *change, const Facts *facts)
+{
+    g_autofree char *all =
+        g_strconcat(way_verbs(change), moves_rows(change, facts) ? " MOVE" : "", NULL);
+    g_auto(GStrv) verbs = g_strsplit(all, " ", -1);
+    for (guint row = 0; row < facts->triggers->count; row++) {
+        for (GStrv verb = verbs; *verb != NULL; verb++) {
+            if (strstr(rows_text(facts->triggers, row, 1), *verb) != NULL)
+                checks_add(
+                    checks, CHECK_BLOCKER, "references",
+                    N_("The trigger %s on %s would fire, and what it does is not in the undo "
+                       "copy. Disable it, or accept this."),
+                    rows_text(facts->triggers, row, 0), change->table->label);
+        }
+    }
+}
+
+static bool takes_rows_away(const Change *change, const Reference *reference)
+{
+    FOR_EACH (const Column, column, reference->columns) {
+        if (change_sets(change, column))
+            return true;
+    }
+    return !g_str_equal(way_verbs(change), "INSERT") && !g_str_equal(way_verbs(change), "UPDATE");
+}
+
+char *references_join(const Reference *reference, const char *own, const char *other)
+{
+    g_autoptr(GPtrArray) terms = text_list_new();
+    for (guint i = 0; i < reference->columns->len; i++) {
+        g_autofree char *left = sql_column(own, reference->columns->pdata[i]);
+        g_autofree char *right = sql_column(other, reference->other_columns->pdata[i]);
+        text_list_add(terms, "%s = %s", left, right);
+    }
+    return text_join(terms, " AND ");
+}
+
+char *references_survivors(const Plan *plan, const Change *last, const Table *table,
+                           const char *where)
+{
+    GString *narrowed = g_string_new(where);
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->table == table && change->where != NULL && !change_is_update(change)) {
+            g_autofree char *stays = sql_unless(change->where);
+            g_string_append_printf(narrowed, "\n    AND %s", stays);
+        }
+        if (change == last)
+            break;
+    }
+    return g_string_free(narrowed, FALSE);
+}
+
+/* On alias t: the rows that point at the change's rows, and that the plan does not delete first. */
+static char *pointing_rows(const Plan *plan, const Change *change, const Reference *reference)
+{
+    g_autofree char *join = references_join(reference, "p", "t");
+    g_autofree char *columns = sql_columns("t", reference->columns);
+    g_autofree char *where =
+        g_strdup_printf("EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
+                        columns, change->table->sql, change->where, join);
+    return references_survivors(plan, change, reference->other, where);
+}
+
+static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *change,
+                            const Reference *reference, GError **error)
+{
+    const char *label = change->table->label;
+    const Table *child = reference->other;
+    gint64 rows = 0;
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *where = child != NULL ? pointing_rows(plan, change, reference) : NULL;
+    if (where == NULL || !warehouse_count(warehouse, child->sql, where, &rows, &failure)) {
+        checks_add(plan->checks, CHECK_BLOCKER, "references",
+                   N_("A table that this login cannot read has a foreign key to %s."), label);
+        return failure == NULL || warehouse_tolerates(failure, error);
+    }
+    g_autofree char *count = text_count(rows);
+    if (rows > 0 && reference->cascades) {
+        checks_add(
+            plan->checks, CHECK_BLOCKER, "references",
+            N_("A foreign key would cascade from %s to %s (rows: %s), and those rows are not "
+               "in the undo copy. Add that table to the plan, or as children to the rule."),
+            label, child->label, count);
+    } else if (rows > 0) {
+        checks_add(plan->checks, CHECK_BLOCKER, "references",
+                   N_("Rows that would leave %s are still referenced from %s (rows: %s). Add that "
+                      "table to the plan, or as children to the rule."),
+                   label, child->label, count);
+    } else if (sql_name_is_safe(child->label)) {
+        g_autofree char *when =
+            g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", child->sql, where);
+        work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows that leave are now referenced.",
+                       when);
+    }
+    return true;
+}
+
+bool references_check(Warehouse *warehouse, Plan *plan, Change *change, const Facts *facts,
+                      GError **error)
+{
+    references_check_triggers(plan->checks, change, facts);
+    if (facts_have(facts, "inherited", NULL) && !plan->request->no_undo)
+        checks_add(plan->checks, CHECK_BLOCKER, "references",
+                   N_("Other tables inherit from %s. Their rows go too, and an undo would put them "
+                      "all in the parent."),
+                   change->table->label);
+    /* Later stages take away only rows that this plan has just put back. */
+    const bool on_old_rows = change->stage == 0 || change->replay;
+    FOR_EACH (const Reference, reference, facts->references) {
+        change->cascades_within |=
+            !change_is_update(change) && reference->cascades && reference->other == change->table;
+        if (on_old_rows && takes_rows_away(change, reference) &&
+            !check_reference(warehouse, plan, change, reference, error))
+            return false;
+    }
+    return true;
+}

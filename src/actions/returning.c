@@ -1,0 +1,209 @@
+#include "actions/returning.h"
+
+#include "actions/references.h"
+#include "actions/safety.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "catalog/layout.h"
+#include "journal/copies.h"
+#include "plan/work.h"
+#include "script/replay.h"
+#include "sql/quote.h"
+
+static bool puts_back(const Change *change)
+{
+    return change->backwards && !change_is_update(change);
+}
+
+/* On alias t: it points at no row of the parent, nor at one that the plan puts back there. */
+static char *is_orphan(const Plan *plan, const Reference *reference)
+{
+    g_autofree char *join = references_join(reference, "t", "p");
+    GString *where = g_string_new(NULL);
+    FOR_EACH (const Column, column, reference->columns) {
+        g_autofree char *name = sql_column("t", column);
+        g_string_append_printf(where, "%s IS NOT NULL AND ", name);
+    }
+    g_string_append_printf(where, "NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)",
+                           reference->other->sql, join);
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->table != reference->other || !puts_back(change))
+            continue;
+        g_autofree char *copy = copies_of(change, plan->catalog->dialect);
+        g_string_append_printf(where, " AND NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)", copy,
+                               join);
+    }
+    return g_string_free(where, FALSE);
+}
+
+/* Each constraint that a loader may have got round: what it is called, and the rows that break it.
+ */
+static bool list_constraints(Warehouse *warehouse, const Plan *plan, const Change *change,
+                             GPtrArray *names, GPtrArray *breaches, GError **error)
+{
+    const Facts *facts = facts_get(warehouse, change->table, error);
+    g_autoptr(GPtrArray) parents =
+        facts != NULL ? facts_loose_parents(warehouse, change->table, error) : NULL;
+    if (parents == NULL)
+        return false;
+    for (guint row = 0; row < facts->traits->count; row++) {
+        if (g_str_equal(rows_text(facts->traits, row, 0), "unchecked")) {
+            text_list_add(names, "CHECK %s", rows_text(facts->traits, row, 1));
+            text_list_add(breaches, "NOT (%s)", rows_text(facts->traits, row, 1));
+        }
+    }
+    FOR_EACH (const Reference, parent, parents) {
+        if (parent->other != NULL && strstr(way_verbs(change), "INSERT") != NULL) {
+            text_list_add(names, "REFERENCES %s", parent->other->label);
+            g_ptr_array_add(breaches, is_orphan(plan, parent));
+        }
+    }
+    return true;
+}
+
+/* The rows that `change` writes are now in source. One scan tests them against every constraint. */
+static bool check_constraints(Warehouse *warehouse, const Plan *plan, GPtrArray *checks,
+                              const Change *change, const char *source, const char *where,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) names = text_list_new();
+    g_autoptr(GPtrArray) breaches = text_list_new();
+    if (!list_constraints(warehouse, plan, change, names, breaches, error))
+        return false;
+    if (breaches->len == 0)
+        return true;
+    g_autoptr(GString) which = g_string_new("CASE");
+    for (guint i = 0; i < breaches->len; i++)
+        g_string_append_printf(which, " WHEN %s THEN %u", (const char *)breaches->pdata[i], i);
+    g_string_append(which, " END");
+    g_autofree char *broken = g_strdup_printf("%s AND %s IS NOT NULL", where, which->str);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, &failure, "first_rows", "columns", which->str,
+                                         "source", source, "where", broken, "limit", "1", NULL);
+    if (rows != NULL && rows->count > 0)
+        checks_add(checks, CHECK_BLOCKER, "references",
+                   N_("Rows cannot return to %s while they break its constraint %s."),
+                   change->table->label, (const char *)names->pdata[rows_number(rows, 0, 0)]);
+    return rows != NULL || warehouse_tolerates(failure, error);
+}
+
+static const Column *child_column(const GPtrArray *children, const Table *table)
+{
+    FOR_EACH (const Child, child, children) {
+        const Column *column =
+            child->table == table ? child->column : child_column(child->children, table);
+        if (column != NULL)
+            return column;
+    }
+    return NULL;
+}
+
+/* On alias t: rows of a kind that the change had removed to the last. NULL where nothing tells. */
+static char *newcomers(const Change *change, const char *copy)
+{
+    const Layout *layout = change->owner->layout;
+    if (layout == NULL)
+        return NULL;
+    const bool keys = change->role == ROLE_SURROGATES && layout->surrogates.table == change->table;
+    const Column *id =
+        keys ? layout->surrogate_hash : child_column(layout->children, change->table);
+    const Column *column = id == NULL && keys ? layout->surrogates.column : id;
+    if (column == NULL || column->generated)
+        return NULL;
+    g_autofree char *name = sql_column(NULL, column);
+    return g_strdup_printf(id != NULL ? "%s AND t.%s IN (SELECT c.%s FROM %s AS c)"
+                                      : "%s AND t.%s >= (SELECT MIN(c.%s) FROM %s AS c)",
+                           keys ? layout->surrogates.where : "1 = 1", name, name, copy);
+}
+
+/* A load that failed may have written children and keys, and no row of the table itself. */
+static bool check_newcomers(Warehouse *warehouse, Plan *plan, const Change *change,
+                            const char *copy, GError **error)
+{
+    g_autofree char *alike = change->role != ROLE_ROWS ? newcomers(change, copy) : NULL;
+    if (alike == NULL)
+        return true;
+    g_autofree char *where = references_survivors(plan, change, change->table, alike);
+    gint64 rows = 0;
+    if (!warehouse_count(warehouse, change->table->sql, where, &rows, error))
+        return false;
+    g_autofree char *count = text_count(rows);
+    g_autofree char *when =
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", change->table->sql, where);
+    if (rows == 0)
+        work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows have come that these would double.",
+                       when);
+    else
+        checks_add(plan->checks, change->role == ROLE_CHILDREN ? CHECK_FINAL : CHECK_BLOCKER,
+                   change->role == ROLE_CHILDREN ? "changed-since" : "loader-state",
+                   N_("Since that action a load has added rows to %s (rows: %s), which those that "
+                      "return would double. Delete them first: they are the rows t where %s."),
+                   change->table->label, count, alike);
+    return true;
+}
+
+/* An undo sets the counter back exactly. Any other plan only ever moves it on. */
+static bool note_counter(Warehouse *warehouse, const Plan *plan, Change *change, GError **error)
+{
+    if (change->counter_after == NULL)
+        return true;
+    if (!facts_counter(warehouse, change->table, &change->counter, error))
+        return false;
+    if (change->counter == NULL ||
+        (plan->undoes == NULL && llabs(g_ascii_strtoll(change->counter, NULL, 10)) >
+                                     llabs(g_ascii_strtoll(change->counter_after, NULL, 10))))
+        g_clear_pointer(&change->counter_after, g_free);
+    return true;
+}
+
+bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    FOR_EACH (Change, change, plan->work->changes) {
+        g_autofree char *copy = copies_of(change, warehouse->dialect);
+        if (change->replay && !note_counter(warehouse, plan, change, error))
+            return false;
+        if (change->backwards &&
+            !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))
+            return false;
+        if (puts_back(change) && !check_newcomers(warehouse, plan, change, copy, error))
+            return false;
+    }
+    return true;
+}
+
+static bool has_check(const Plan *plan, const char *name)
+{
+    FOR_EACH (const Check, check, plan->checks) {
+        if (g_str_equal(check->name, name))
+            return true;
+    }
+    return false;
+}
+
+bool returning_check_undo(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) obstacles = checks_new();
+    /* A login without rights hands its script to another, who would also be the one to undo it. */
+    const bool ours_to_undo = !has_check(plan, "permission");
+    for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
+        const Change *change = plan->work->changes->pdata[i];
+        if (change_is_idle(change))
+            continue;
+        const Facts *facts = facts_get(warehouse, change->table, error);
+        Change back = replay_reversed(change);
+        back.counter_after = change->counter;
+        if (facts == NULL || (!change->backwards && change->stage == 0 &&
+                              !check_constraints(warehouse, plan, obstacles, &back,
+                                                 change->table->sql, change->where, error)))
+            return false;
+        references_check_triggers(obstacles, &back, facts);
+        if (ours_to_undo)
+            safety_check_rights(obstacles, plan, &back, facts);
+    }
+    FOR_EACH (const Check, obstacle, obstacles)
+        checks_add_caused(plan->checks, &(Phrase){obstacle->message, obstacle->shown},
+                          CHECK_WARNING, "undo-blocked", N_("An undo of this would be blocked. %s"),
+                          obstacle->message);
+    plan->undoable &= obstacles->len == 0 && !has_check(plan, "references");
+    return true;
+}
