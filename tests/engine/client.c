@@ -6,6 +6,18 @@ static bool is_installed(const char *program)
     return path != NULL;
 }
 
+static bool uses_sqlcmd;
+
+void client_use_sqlcmd(void)
+{
+    uses_sqlcmd = true;
+}
+
+bool client_has_sqlcmd(void)
+{
+    return is_installed("sqlcmd");
+}
+
 EngineSet client_engines(EngineSet engines, int tests)
 {
     const bool found[] = {[ENGINE_SQLITE] = is_installed("sqlite3"),
@@ -45,6 +57,14 @@ static void add_command(GStrvBuilder *command, const Fixture *fixture, ClientKin
         if (fixture->password != NULL)
             g_setenv("PGPASSWORD", fixture->password, TRUE);
         g_strv_builder_add_many(command, "psql", "-X", "-w", "-d", fixture->url, NULL);
+    } else if (uses_sqlcmd && kind == CLIENT_STOPS) {
+        g_autofree char *server = address->port != 0
+                                      ? g_strdup_printf("%s,%u", address->host, address->port)
+                                      : g_strdup(address->host);
+        g_autofree char *path = runner_path("saved.sql");
+        g_setenv("SQLCMDPASSWORD", fixture->password, TRUE);
+        g_strv_builder_add_many(command, "sqlcmd", "-b", "-C", "-S", server, "-d",
+                                address->database, "-U", address->user, "-i", path, NULL);
     } else {
         g_autofree char *config = write_freetds_config(address);
         g_setenv("FREETDSCONF", config, TRUE);

@@ -1,4 +1,4 @@
-/* Running a saved script as a DBA would: with sqlite3, psql, bsqldb or tsql. */
+/* Running a saved script as a DBA would: with sqlite3, psql, bsqldb, tsql or sqlcmd. */
 #pragma once
 
 #include "engine/fixture.h"
@@ -10,6 +10,10 @@ typedef enum {
 
 /* Those of the engines whose clients are installed. The rest count as `tests` skips each. */
 EngineSet client_engines(EngineSet engines, int tests);
+
+/* From now on, this test's client that stops is sqlcmd. */
+void client_use_sqlcmd(void);
+bool client_has_sqlcmd(void);
 
 /* Fails the test unless the client exits with success. */
 void client_run(const Fixture *fixture, const char *script);

@@ -146,7 +146,7 @@ START_TEST(a_users_text_stays_text)
     fixture_sql(fixture, "CREATE TABLE canary (alive int); INSERT INTO canary VALUES (1)");
     g_autofree char *script =
         script_of(fixture, ROLLBACK(.last = 1, .reason = TEXT(HOSTILE), .user = TEXT(HOSTILE)));
-    /* sqlcmd, which is not at hand, would replace a variable anywhere. */
+    /* sqlcmd would replace a variable anywhere. */
     ck_assert_ptr_null(strstr(script, "$("));
     ck_assert_ptr_null(strchr(script, '\r'));
     client_run(fixture, script);
@@ -202,6 +202,25 @@ START_TEST(names_that_no_script_can_hold_are_refused)
 }
 END_TEST
 
+START_TEST(sqlcmd_runs_a_script_and_reports_a_refusal)
+{
+    client_use_sqlcmd();
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(fixture, "CREATE TABLE canary (alive int); INSERT INTO canary VALUES (1)");
+    g_autofree char *stale = script_of(fixture, ROLLBACK(.last = 2));
+    g_autofree char *script =
+        script_of(fixture, ROLLBACK(.last = 1, .reason = TEXT(HOSTILE), .user = TEXT(HOSTILE)));
+    ck_assert_ptr_nonnull(strstr(script, "sqlcmd -b"));
+    client_run(fixture, script);
+    expect_hostile_record(fixture);
+    client_expect_refusal(fixture, CLIENT_STOPS, stale, "stale plan");
+    fixture_expect_table(fixture, CUSTOMER, sample_after_2);
+    g_autofree char *undo = script_of(fixture, UNDO);
+    client_run(fixture, undo);
+    fixture_expect_table(fixture, CUSTOMER, sample_after_3);
+}
+END_TEST
+
 int main(void)
 {
     const TTest *const tests[] = {a_fresh_script_works_once,
@@ -216,5 +235,9 @@ int main(void)
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++)
         fixture_add(suite, tests[i], 1, engines);
     fixture_add(suite, names_that_no_script_can_hold_are_refused, 1, ON_ALL);
+    if (client_has_sqlcmd())
+        fixture_add(suite, sqlcmd_runs_a_script_and_reports_a_refusal, 1, ON_SQLSERVER);
+    else
+        runner_skip(1, "sqlcmd is not on the PATH");
     return fixture_run(suite);
 }

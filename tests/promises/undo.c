@@ -1,0 +1,185 @@
+/* Tables on which an undo once failed, or gave back something else. */
+#include "promises/suites.h"
+
+#define SALE "fact.sale"
+#define SALE_RULE "{ match = \"fact.sale\"; load = \"job\"; }"
+
+static void expect_no_promise(Fixture *fixture, const Request *request, const char *words)
+{
+    g_autoptr(Plan) plan = fixture_plan(fixture, request);
+    expect_unblocked(plan->checks);
+    expect_warning(plan->checks, "undo-blocked", words);
+    ck_assert(!plan->undoable);
+    ck_assert_ptr_null(strstr(plan->script, "Can be undone"));
+    fixture_apply(fixture, plan);
+}
+
+START_TEST(a_counter_that_was_never_called_comes_back)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {fact.sale} (id serial, job int);"
+                 "INSERT INTO {fact.sale} (job) VALUES (1);"
+                 "ALTER SEQUENCE fact.sale_id_seq %s",
+                 _i == 0 ? "RESTART WITH 101" : "MINVALUE -999 INCREMENT -5 RESTART WITH -101");
+    fixture_rules(fixture, SALE_RULE);
+    for (int round = 0; round < 2; round++)
+        expect_round_trip(fixture, RESET_OF(SALE), SALE, "");
+    fixture_expect_rows(fixture, "SELECT nextval('fact.sale_id_seq')", _i == 0 ? "101" : "-101");
+}
+END_TEST
+
+START_TEST(a_shared_sequence_carries_on)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture, "CREATE TABLE {fact.sale} (id serial, job int);"
+                         "INSERT INTO {fact.sale} (job) VALUES (1)");
+    fixture_rules(fixture, SALE_RULE);
+    g_autoptr(Plan) earlier = fixture_plan(fixture, RESET_OF(SALE));
+    fixture_sql(fixture, "CREATE TABLE twin (LIKE {fact.sale} INCLUDING DEFAULTS);"
+                         "INSERT INTO twin (job) VALUES (1)");
+    fixture_expect_no_apply(fixture, earlier, ERROR_STALE, "stale");
+    g_autoptr(Plan) plan = fixture_plan(fixture, RESET_OF(SALE));
+    expect_warning(plan->checks, "identity-continues", SALE);
+    fixture_apply(fixture, plan);
+    fixture_expect_rows(fixture, "INSERT INTO twin (job) VALUES (2) RETURNING id", "3");
+}
+END_TEST
+
+START_TEST(a_broken_foreign_key_takes_the_promise_back)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {fact.sale} (job int, customer bigint REFERENCES {dim.customer} (id))");
+    fixture_sql(fixture, fixture_pick("PRAGMA foreign_keys = OFF",
+                                      "SET session_replication_role = replica", ""));
+    fixture_sql(fixture, "INSERT INTO {fact.sale} VALUES (1, 1), (2, 7), (3, NULL), (3, 2)");
+    fixture_rules(fixture, SALE_RULE);
+    g_autofree char *before = fixture_dump(fixture, SALE);
+    g_autoptr(Plan) sound = fixture_plan(fixture, ROLLBACK_OF(SALE, .last = 1));
+    ck_assert(sound->undoable);
+    expect_no_promise(fixture, ROLLBACK_OF(SALE, .last = 2), "REFERENCES dim.customer");
+    fixture_expect_blocked(fixture, UNDO, "references", "REFERENCES dim.customer");
+
+    /* The copy was kept all the same. */
+    sample_change(fixture, LOAD_4, 5, "Ed");
+    fixture_do(fixture, UNDO);
+    fixture_expect_table(fixture, SALE, before);
+}
+END_TEST
+
+START_TEST(a_check_that_is_not_valid_takes_the_promise_back)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {fact.sale} (job int, amount int) PARTITION BY LIST (job);"
+                 "CREATE TABLE two PARTITION OF {fact.sale} FOR VALUES IN (2);"
+                 "CREATE TABLE rest PARTITION OF {fact.sale} DEFAULT;"
+                 "INSERT INTO {fact.sale} VALUES (1, 1), (2, -1), (3, NULL);"
+                 "ALTER TABLE %s ADD CONSTRAINT positive CHECK (amount > 0) NOT VALID",
+                 _i == 0 ? "{fact.sale}" : "two");
+    fixture_rules(fixture, SALE_RULE);
+    g_autoptr(Plan) sound = fixture_plan(fixture, ROLLBACK_OF(SALE, .last = 1));
+    ck_assert(sound->undoable);
+    expect_no_promise(fixture, ROLLBACK_OF(SALE, .last = 2), "amount > 0");
+    fixture_expect_blocked(fixture, UNDO, "references", "amount > 0");
+}
+END_TEST
+
+START_TEST(an_insert_trigger_takes_the_promise_back)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(
+        fixture,
+        fixture_pick(
+            "CREATE TRIGGER watcher AFTER INSERT ON {dim.customer} BEGIN SELECT 1; END",
+            "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+            "CREATE TRIGGER watcher AFTER INSERT ON {dim.customer} EXECUTE FUNCTION note()",
+            "CREATE TRIGGER watcher ON {dim.customer} AFTER INSERT AS PRINT 'fired'"));
+    expect_no_promise(fixture, ROLLBACK(.last = 1), "watcher");
+    fixture_expect_blocked(fixture, UNDO, "references", "watcher");
+}
+END_TEST
+
+START_TEST(a_login_that_cannot_insert_is_promised_nothing)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    g_autofree char *login = fixture_use_new_login(fixture);
+    fixture_sqlf(fixture,
+                 "GRANT CREATE ON DATABASE \"%s\" TO \"%s\"; GRANT USAGE ON SCHEMA dim TO \"%s\";"
+                 "GRANT SELECT, UPDATE, DELETE ON {dim.customer} TO \"%s\"",
+                 fixture->name, login, login, login);
+    expect_no_promise(fixture, ROLLBACK(.last = 1), "INSERT");
+}
+END_TEST
+
+START_TEST(a_key_that_reopening_sets_to_null_is_no_obstacle)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {dim.customer} (code int, born {time}, died {time}, UNIQUE (code, died));"
+        "INSERT INTO {dim.customer} VALUES (1, '" LOAD_1 "', '" LOAD_2 "')");
+    fixture_rules(fixture, CUSTOMER_RULE("open = \"NULL\";"));
+    expect_round_trip(fixture, ROLLBACK(.last = 1), CUSTOMER, "1|" LOAD_1 "|NULL\n");
+}
+END_TEST
+
+START_TEST(taken_rowids_do_not_stop_an_undo)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture,
+                "CREATE TABLE {fact.sale} (job int); INSERT INTO {fact.sale} VALUES (2), (2), (1)");
+    fixture_rules(fixture, SALE_RULE);
+    fixture_do(fixture, ROLLBACK_OF(SALE, .last = 1));
+    fixture_sql(fixture, "VACUUM");
+    fixture_expect_rows(fixture, "SELECT rowid FROM {fact.sale}", "1");
+    fixture_do(fixture, UNDO);
+    fixture_expect_table(fixture, SALE, "1\n2\n2\n");
+}
+END_TEST
+
+START_TEST(what_a_failed_load_left_is_not_doubled)
+{
+    static const char *const leftovers[][3] = {
+        {"INSERT INTO {dim.phone} VALUES (6)", "changed-since",
+         "DELETE FROM {dim.phone} WHERE customer = 6"},
+        {"INSERT INTO {etl.keys} VALUES (4, '" LOAD_4 "')", "loader-state",
+         "DELETE FROM {etl.keys} WHERE code = 4"},
+    };
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(fixture,
+                "CREATE TABLE {dim.phone} (customer int); INSERT INTO {dim.phone} VALUES (1), (6);"
+                "CREATE TABLE {etl.keys} (code int, added {time});"
+                "INSERT INTO {etl.keys} VALUES (1, '" LOAD_1 "'), (4, '" LOAD_3 "')");
+    fixture_rules(fixture, CUSTOMER_RULE("surrogates = { table = \"etl.keys\"; time = \"added\"; };"
+                                         "children = ({ table = \"dim.phone\"; column = "
+                                         "\"customer\"; parent_column = \"id\"; });"));
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    g_autoptr(Plan) earlier = fixture_plan(fixture, UNDO);
+    fixture_sql(fixture, leftovers[_i][0]);
+    fixture_expect_blocked(fixture, UNDO, leftovers[_i][1], "double");
+    fixture_expect_no_apply(fixture, earlier, ERROR_STALE, "stale");
+    if (_i == 0)
+        fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT(LOAD_3)), leftovers[_i][1], "double");
+    fixture_sql(fixture, leftovers[_i][2]);
+    fixture_do(fixture, UNDO);
+    fixture_expect_table(fixture, "dim.phone", "1\n6\n");
+    fixture_expect_table(fixture, "etl.keys", "1|" LOAD_1 "\n4|" LOAD_3 "\n");
+}
+END_TEST
+
+void undo_add(Suite *suite)
+{
+    fixture_add(suite, a_counter_that_was_never_called_comes_back, 2, ON_POSTGRESQL);
+    fixture_add(suite, a_shared_sequence_carries_on, 1, ON_POSTGRESQL);
+    fixture_add(suite, a_broken_foreign_key_takes_the_promise_back, 1, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_check_that_is_not_valid_takes_the_promise_back, 2, ON_POSTGRESQL);
+    fixture_add(suite, an_insert_trigger_takes_the_promise_back, 1, ON_ALL);
+    fixture_add(suite, a_login_that_cannot_insert_is_promised_nothing, 1, ON_POSTGRESQL);
+    fixture_add(suite, a_key_that_reopening_sets_to_null_is_no_obstacle, 1,
+                ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, taken_rowids_do_not_stop_an_undo, 1, ON_SQLITE);
+    fixture_add(suite, what_a_failed_load_left_is_not_doubled, 2, ON_ALL);
+}
