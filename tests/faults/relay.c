@@ -45,7 +45,8 @@ Relay relay_open(const Fixture *fixture)
     g_auto(GStrv) parts = split_url(fixture->url);
     char *url = g_strdup_printf("%s127.0.0.1:%d%s%s", parts[URL_START], ntohs(address.sin_port),
                                 parts[URL_REST], name_option(fixture));
-    return (Relay){listener, url, g_strdup(parts[URL_HOST]), g_strdup(parts[URL_PORT])};
+    return (Relay){listener, ntohs(address.sin_port), url, g_strdup(parts[URL_HOST]),
+                   g_strdup(parts[URL_PORT])};
 }
 
 void relay_clear(Relay *relay)

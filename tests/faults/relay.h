@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     int listener;
+    int own_port;
     char *url; /* the fixture's database, by way of the relay */
     char *host;
     char *port;
