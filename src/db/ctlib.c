@@ -229,6 +229,7 @@ static Rows *ctlib_query(Db *db, const char *sql, GError **error)
     CS_COMMAND *command = NULL;
     const bool sent =
         ct_cmd_alloc(self->connection, &command) == CS_SUCCEED && send_batch(command, sql);
+    tap_close(&self->tds.tap);
     self->receiving = sent;
     const bool complete = sent && read_results(self, command, &rows) && is_alive(self);
     self->receiving = false;

@@ -110,6 +110,7 @@ static Rows *dblib_query(Db *db, const char *sql, GError **error)
     freetds_begin_request(&self->tds);
     Rows *rows = rows_new(0);
     const bool sent = dbcmd(self->process, sql) == SUCCEED && dbsqlsend(self->process) == SUCCEED;
+    tap_close(&self->tds.tap);
     if (sent)
         read_results(self, &rows);
     return freetds_end_request(&self->tds, rows, sent && !dbdead(self->process), error);

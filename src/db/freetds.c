@@ -34,6 +34,7 @@ void freetds_begin_request(Freetds *self)
 {
     *self = (Freetds){
         .db = self->db,
+        .tap = self->tap,
         .server_text = g_string_truncate(self->server_text, 0),
         .client_text = g_string_truncate(self->client_text, 0),
     };
@@ -215,7 +216,9 @@ static bool attempt_privately(Freetds *self, const DbOptions *options, FreetdsCo
     char **original = environ;
     environ = variables;
     self->login_deadline = g_get_monotonic_time() + DB_LOGIN_TIMEOUT_SECONDS * G_TIME_SPAN_SECOND;
+    g_autoptr(GHashTable) earlier = tap_list_sockets();
     const bool connected = attempt(self, options);
+    self->tap.socket = tap_find_new_socket(earlier);
     environ = original;
     g_mutex_unlock(&one_login);
     return connected;
@@ -297,6 +300,29 @@ static bool check_password(const DbOptions *options, GError **error)
     return true;
 }
 
+/* The first request holds nothing of the user's, and shows whether the promised TLS lasts. */
+static bool send_settings(Freetds *self, const Address *address, GError **error)
+{
+    if (address->freetds_entry || address->encrypt == ENCRYPT_OFF)
+        return db_execute(&self->db, connection_settings, error);
+    const bool tapped = tap_open(&self->tap);
+    const bool done = tapped && db_execute(&self->db, connection_settings, error);
+    tap_close(&self->tap);
+    if (self->tap.saw == TAP_SAW_TLS || (self->tap.saw == TAP_SAW_NOTHING && tapped && !done))
+        return done;
+    g_clear_error(error);
+    if (self->tap.saw == TAP_SAW_NOTHING)
+        return error_set(error, ERROR_CONNECTION,
+                         _("Cannot tell whether the connection to %s is encrypted. Try again, or "
+                           "name an entry of freetds.conf with ?freetds=yes."),
+                         address->label);
+    return error_set(error, ERROR_CONNECTION,
+                     _("%s encrypts only the login, so nothing more was sent. Turn on Force "
+                       "Encryption on the server, and check any proxy on the way. ?encrypt=off "
+                       "does without encryption."),
+                     address->label);
+}
+
 bool freetds_log_in(Freetds *self, const DbOptions *options, FreetdsConnect attempt, GError **error)
 {
     const Address *address = options->address;
@@ -309,5 +335,5 @@ bool freetds_log_in(Freetds *self, const DbOptions *options, FreetdsConnect atte
         return false;
     if (!attempt_privately(self, options, attempt, &files) || self->failed)
         return fail_to_log_in(self, address, error);
-    return db_execute(&self->db, connection_settings, error);
+    return send_settings(self, address, error);
 }

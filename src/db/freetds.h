@@ -5,13 +5,15 @@
 #pragma once
 
 #include "db/drivers.h"
+#include "db/tap.h"
 
 /* Both libraries report each second of silence as this error, which is when a cancel is seen. */
 enum { FREETDS_TIMEOUT = 20003, FREETDS_TIMEOUT_SECONDS = 1 };
 
-/* A driver's own struct starts with this. All but db describes the request under way. */
+/* A driver's own struct starts with this. All but db and tap describes the request under way. */
 typedef struct {
     Db db;
+    Tap tap;               /* a driver closes it after each send */
     gint64 login_deadline; /* 0 once logged in */
     bool cancelled;        /* the server was told to stop */
     bool failed;

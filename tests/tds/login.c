@@ -169,6 +169,20 @@ START_TEST(a_server_without_tls_is_refused)
 }
 END_TEST
 
+START_TEST(a_server_that_encrypts_only_the_login_is_refused)
+{
+    g_autoptr(Peer) peer =
+        peer_start((PeerOptions){.certificate_name = "localhost", .encrypts_login_only = true});
+    g_autofree char *verify = trusting(peer, "");
+    expect_no_open(peer_url(peer, verify), options(_i), ERROR_CONNECTION, "only the login");
+    expect_no_open(peer_url(peer, "encrypt=trust"), options(_i), ERROR_CONNECTION,
+                   "only the login");
+    /* The peer serves one client at a time, so it has read all that those two sent. */
+    g_autoptr(Db) db = expect_open(peer_url(peer, "encrypt=off"), options(_i));
+    ck_assert_int_eq(peer_batches(peer), 1);
+}
+END_TEST
+
 Suite *login_suite(void)
 {
     Suite *suite = suite_create("login");
@@ -186,5 +200,6 @@ Suite *login_suite(void)
     tcase_add_loop_test(group, a_wrong_name_is_refused_unless_ignored, 0, LIBRARIES);
     tcase_add_loop_test(group, trust_encrypts_and_off_does_not, 0, LIBRARIES);
     tcase_add_loop_test(group, a_server_without_tls_is_refused, 0, LIBRARIES);
+    tcase_add_loop_test(group, a_server_that_encrypts_only_the_login_is_refused, 0, LIBRARIES);
     return suite;
 }

@@ -17,6 +17,7 @@ enum {
     HEADER_BYTES = 8,
     PAYLOAD_BYTES = 4096 - HEADER_BYTES,
     OPTION_ENCRYPTION = 1,
+    ENCRYPTION_OFF = 0,
     ENCRYPTION_ON = 1,
     ENCRYPTION_UNSUPPORTED = 2,
 };
@@ -32,6 +33,7 @@ struct Peer {
     char *url;
     GString *log;
     bool was_encrypted;
+    int batches;
     GByteArray *login_answer;
     GByteArray *answer;
     PeerThen then;
@@ -129,9 +131,10 @@ static bool answer_prelogin(Peer *peer, const guint8 *request)
         option += 5;
     const bool tls =
         peer->credentials != NULL && request[option[1] << 8 | option[2]] != ENCRYPTION_UNSUPPORTED;
+    const guint8 offer = peer->options.encrypts_login_only ? ENCRYPTION_OFF : ENCRYPTION_ON;
     /* One option: its kind, offset and size; the end of the list; its value. */
     const guint8 reply[] = {
-        OPTION_ENCRYPTION, 0, 6, 0, 1, 0xff, tls ? ENCRYPTION_ON : ENCRYPTION_UNSUPPORTED};
+        OPTION_ENCRYPTION, 0, 6, 0, 1, 0xff, tls ? offer : ENCRYPTION_UNSUPPORTED};
     send_message(peer, PACKET_REPLY, reply, sizeof reply, true);
     return !tls || start_tls(peer);
 }
@@ -162,6 +165,8 @@ static void log_login(Peer *peer, guint8 *request)
 static void answer_login(Peer *peer, guint8 *request)
 {
     log_login(peer, request);
+    if (peer->options.encrypts_login_only)
+        peer->encrypted = false;
     if (peer->options.stall_login != NULL) {
         atomic_store(peer->options.stall_login, true);
         return;
@@ -182,6 +187,7 @@ static bool answer_batch(Peer *peer, const GByteArray *request)
     g_autoptr(GByteArray) reply = setting ? NULL : g_steal_pointer(&peer->answer);
     const PeerThen then = reply != NULL ? peer->then : THEN_END;
     peer->was_encrypted = peer->encrypted;
+    peer->batches++;
     if (!setting)
         g_string_append_printf(peer->log, "batch %s\n", sql);
     if (reply == NULL) {
@@ -314,6 +320,11 @@ const char *peer_certificate(const Peer *peer)
 const char *peer_log(const Peer *peer)
 {
     return peer->log->str;
+}
+
+int peer_batches(const Peer *peer)
+{
+    return peer->batches;
 }
 
 bool peer_was_encrypted(const Peer *peer)

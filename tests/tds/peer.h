@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     const char *certificate_name; /* NULL: the peer offers no TLS */
     atomic_bool *stall_login;     /* if not NULL, set in place of answering the login */
+    bool encrypts_login_only;     /* answers ENCRYPT_OFF, whatever the client asked for */
 } PeerOptions;
 
 typedef struct Peer Peer;
@@ -44,6 +45,9 @@ const char *peer_certificate(const Peer *peer);
 
 /* What arrived, a line each: "login USER PASSWORD SERVER DATABASE", "batch SQL", "cancel". */
 const char *peer_log(const Peer *peer);
+
+/* How many batches have arrived, SET included. */
+int peer_batches(const Peer *peer);
 
 /* Whether the latest batch came through TLS. */
 bool peer_was_encrypted(const Peer *peer);
