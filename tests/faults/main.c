@@ -1,4 +1,5 @@
-/* Faults that are real: signals, a full disk, a dead server, a cut link, other sessions. */
+/* Faults that are real: signals, a full disk, a dead server, a cut link, a pooler, other sessions.
+ */
 #include "faults/suites.h"
 
 int main(void)
@@ -6,7 +7,12 @@ int main(void)
     Suite *suite = suite_create("faults");
     deaths_add(suite);
     disk_add(suite);
+    hosts_add(suite);
     link_add(suite);
+#ifdef HAVE_LIBPQ
+    pooler_add(suite);
+#endif
     rivals_add(suite);
+    wide_add(suite);
     return fixture_run(suite);
 }
