@@ -50,15 +50,43 @@ static Parts split(const char *after_scheme)
     return parts;
 }
 
-static bool holds_password(const char *text)
+/* An option of a URL, or a setting in a connection string. libpq decodes an option's name. */
+static bool has_option(const char *text, const char *names)
 {
-    static const char pattern[] =
-        /* user:secret@, where the secret may hold anything but must not be a port and options */
-        "://[^:/?\\[]*:(?!\\d+(/[^?@]*)?\\?\\w+=).*@|"
-        /* an option, or a setting in a connection string */
-        "(^|[?&; ])(ssl)?(password|pwd) *=";
-    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW,
+    g_autofree char *pattern = g_strdup_printf("(^|[?&; ])(%s) *=", names);
+    g_autoptr(GString) decoded = g_string_new(NULL);
+    for (const char *at = text; *at != '\0'; at++) {
+        const bool escape = *at == '%' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2]);
+        const int byte =
+            escape ? g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]) : 0;
+        const bool in_name = g_ascii_isalpha(byte) || byte == '_';
+        g_string_append_c(decoded, in_name ? (char)byte : *at);
+        at += in_name ? 2 : 0;
+    }
+    return g_regex_match_simple(pattern, decoded->str, G_REGEX_CASELESS | G_REGEX_RAW,
                                 G_REGEX_MATCH_DEFAULT);
+}
+
+static bool check_secrets(const char *text, GError **error)
+{
+    static const char *const libpq_secrets[] = {"sslpassword", "oauth_client_secret",
+                                                "scram_client_key", "scram_server_key"};
+    /* user:secret@, where the secret may hold anything but must not be ports, hosts and options */
+    static const char before_host[] =
+        "://[^:/?\\[]*:(?!\\d+(,[\\w.:\\[\\]-]+)*+(/[^?@]*)?\\?\\w+=).*@";
+    if (g_regex_match_simple(before_host, text, G_REGEX_RAW, G_REGEX_MATCH_DEFAULT) ||
+        has_option(text, "password|pwd"))
+        return error_set(error, ERROR_USAGE,
+                         _("The URL holds a password, which other users could see. Leave it out, "
+                           "and set LOADREWIND_PASSWORD or a password_command, or be asked."));
+    for (size_t i = 0; i < G_N_ELEMENTS(libpq_secrets); i++) {
+        if (has_option(text, libpq_secrets[i]))
+            return error_set(error, ERROR_USAGE,
+                             _("The URL holds a password, %s, which other users could see. Put it "
+                               "in ~/.pg_service.conf, and name that entry with ?service=NAME."),
+                             libpq_secrets[i]);
+    }
+    return true;
 }
 
 /* Leaves *field NULL for a missing or empty part. */
@@ -214,10 +242,8 @@ static bool read_sqlite(Address *address, const char *path, GError **error)
 
 static bool read_address(Address *address, const char *text, GError **error)
 {
-    if (holds_password(text))
-        return error_set(error, ERROR_USAGE,
-                         _("The URL holds a password, which other users could see. Leave it out, "
-                           "and set LOADREWIND_PASSWORD or a password_command, or be asked."));
+    if (!check_secrets(text, error))
+        return false;
     g_autofree char *scheme = g_uri_parse_scheme(text);
     const char *slashes = strstr(text, "://");
     if (text_same(scheme, "sqlite")) {

@@ -24,7 +24,7 @@ typedef struct {
     bool freetds_entry;  /* ?freetds=yes: host names an entry of the user's freetds.conf */
 } Address;
 
-/* Refuses a URL that holds a password, and never repeats it. */
+/* Refuses a URL that holds a password or another secret, and never repeats it. */
 Address *address_parse(const char *text, GError **error) MUST_CHECK;
 void address_free(Address *address);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Address, address_free)

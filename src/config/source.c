@@ -88,14 +88,63 @@ static bool check_depth(const Source *source, const config_setting_t *setting, i
     return true;
 }
 
+/* What follows the string, comment or other character at `at`. NULL when it is never closed. */
+static const char *skip_token(const char *at)
+{
+    if (*at == '#' || (at[0] == '/' && at[1] == '/'))
+        return at + strcspn(at, "\n");
+    if (*at == '"') {
+        for (at++; *at != '"' && *at != '\0'; at++)
+            at += at[0] == '\\' && at[1] != '\0';
+        return *at == '"' ? at + 1 : NULL;
+    }
+    if (at[0] != '/' || at[1] != '*')
+        return at + 1;
+    /* One that runs over a setting and into a comment on a later line has borrowed its end. */
+    bool setting = false;
+    bool later_line = false;
+    for (at += 2; *at != '\0'; at++) {
+        if (at[0] == '*' && at[1] == '/')
+            return at + 2;
+        if (setting && later_line && g_ascii_isspace(at[-1]) && at[0] == '/' && at[1] == '*' &&
+            at[2] != '/')
+            break;
+        setting = setting || *at == '=';
+        later_line = later_line || *at == '\n';
+    }
+    return NULL;
+}
+
+/* libconfig takes the end of the file for the end of either, and drops what lay between. */
+static bool check_closed(const Source *source, const char *text, GError **error)
+{
+    guint line = 1;
+    for (const char *at = text; *at != '\0';) {
+        const char *next = skip_token(at);
+        if (next == NULL)
+            return fail_at(source, line,
+                           *at == '"' ? _("The text that starts here has no closing \".")
+                                      : _("The comment that starts here has no closing */."),
+                           error);
+        for (; at < next; at++)
+            line += *at == '\n';
+    }
+    return true;
+}
+
 static bool parse(Source *source, GError **error)
 {
     /* libconfig ends a comment only at a line feed, even on the last line. */
     g_autofree char *joined = g_strjoinv("\n", source->lines);
     g_autofree char *text = g_strconcat(joined, "\n", NULL);
     if (config_read_string(&source->tree, text))
-        return check_depth(source, config_root_setting(&source->tree), 0, error);
+        return check_closed(source, text, error) &&
+               check_depth(source, config_root_setting(&source->tree), 0, error);
     const guint line = (guint)config_error_line(&source->tree);
+    /* An earlier error is nearer the cause: after one lost quote, all the others pair up wrongly.
+     */
+    if (line >= g_strv_length(source->lines) && !check_closed(source, text, error))
+        return false;
     fail_at(source, MIN(line, g_strv_length(source->lines)), config_error_text(&source->tree),
             error);
     error_append(error, _("A setting looks like name = \"text\"; and each is given once."));

@@ -4,5 +4,5 @@
 int main(void)
 {
     return runner_run(usage_suite(), reading_suite(), changing_suite(), guard_suite(), demo_suite(),
-                      installed_suite(), translations_suite(), NULL);
+                      installed_suite(), translations_suite(), unclosed_suite(), NULL);
 }

@@ -8,4 +8,5 @@ Suite *guard_suite(void);
 Suite *installed_suite(void);
 Suite *reading_suite(void);
 Suite *translations_suite(void);
+Suite *unclosed_suite(void);
 Suite *usage_suite(void);
