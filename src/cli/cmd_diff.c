@@ -98,7 +98,7 @@ static bool show_target(Warehouse *warehouse, const Target *target, guint limit,
     DiffCursor cursor = {0};
     guint left = limit;
     bool more = false;
-    while (!cursor.done && !more) {
+    while (!cursor.done && !more && !output_is_unwanted()) {
         /* One row beyond the limit tells whether there are more. */
         g_autoptr(DiffPage) page =
             diff_read(warehouse, target, &cursor, MIN(left + 1, PAGE_ROWS), error);
@@ -138,7 +138,8 @@ static bool run(Context *context, GError **error)
                          limit > 0 ? (guint)limit : G_MAXINT, json_array_get(items, i), error))
             return false;
     }
-    perform_describe(context, plan);
+    if (!output_is_unwanted() || plan_is_blocked(plan))
+        perform_describe(context, plan);
     return verdict_refusal(plan, error);
 }
 

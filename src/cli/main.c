@@ -72,7 +72,7 @@ static int finish(const Context *context, const GError *error)
         print_report(context->report, error);
     g_autoptr(GError) lost = NULL;
     const bool written = output_flush(&lost);
-    if (error != NULL && (context->report == NULL || !written))
+    if (error != NULL && (context->report == NULL || !written || output_is_unwanted()))
         output_error(error);
     if (error != NULL || written)
         return error != NULL ? (int)error_code(error) : EXIT_SUCCESS;

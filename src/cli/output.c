@@ -64,11 +64,22 @@ void output_checks(const GPtrArray *checks, void (*print)(const char *format, ..
         print("%s%s [%s]: %s", indent, check_level_shown(check), check->name, check->shown);
 }
 
+/* Not by errno: the write that failed may lie many calls back. */
+bool output_is_unwanted(void)
+{
+    GPollFD output = {.fd = STDOUT_FILENO, .events = G_IO_OUT};
+    return ferror(stdout) && g_poll(&output, 1, 0) > 0 &&
+           (output.revents & (G_IO_ERR | G_IO_HUP)) != 0;
+}
+
 bool output_flush(GError **error)
 {
-    if (fflush(stdout) != 0)
-        return error_set(error, ERROR_FAILED, _("Cannot write the output: %s."), g_strerror(errno));
-    return !ferror(stdout) || error_set(error, ERROR_FAILED, _("Cannot write the output."));
+    const int cause = fflush(stdout) != 0 ? errno : 0;
+    if (!ferror(stdout) || output_is_unwanted())
+        return true;
+    if (cause != 0)
+        return error_set(error, ERROR_FAILED, _("Cannot write the output: %s."), g_strerror(cause));
+    return error_set(error, ERROR_FAILED, _("Cannot write the output."));
 }
 
 bool output_can_ask(void)

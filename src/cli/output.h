@@ -19,7 +19,13 @@ void output_error(const GError *error);
 void output_checks(const GPtrArray *checks, void (*print)(const char *format, ...),
                    const char *indent);
 
-/* Fails if anything written to stdout so far was lost. */
+/*
+ * Whether stdout's reader has left, as head(1) does. That is no error, and changes neither what a
+ * command does nor its exit status; but a long listing may stop.
+ */
+bool output_is_unwanted(void);
+
+/* Fails if anything written to stdout so far was lost, unless it is unwanted. */
 bool output_flush(GError **error) MUST_CHECK;
 
 /* Whether someone is there to read a question and answer it. */

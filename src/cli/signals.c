@@ -28,6 +28,7 @@ void signals_install(void)
     const struct sigaction ignore = {.sa_handler = SIG_IGN};
     sigaction(SIGINT, &catch, NULL);
     sigaction(SIGTERM, &catch, NULL);
+    /* A reader that leaves must not kill an action halfway. */
     sigaction(SIGPIPE, &ignore, NULL);
     /* nohup may have asked us to outlive the terminal. */
     struct sigaction hangup;

@@ -54,8 +54,11 @@ END_TEST
 
 START_TEST(a_password_is_never_repeated)
 {
-    static const char *const lines[] = {"tables --password=hunter2", "tables -Phunter2",
-                                        "sqlserver://dba:hunter2@sql01.invalid/DWH"};
+    static const char *const lines[] = {
+        "tables --password=hunter2", "tables -Phunter2",
+        "sqlserver://dba:hunter2@sql01.invalid/DWH",
+        "'postgresql:///dwh?oauth_client_secret=hunter2'",
+        "tables -d 'postgresql:///dwh?oauth_client_secret=hunter2'"};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         expect_lacks(program_run(2, "loadrewind %s", lines[i])->err, "hunter2");
 }
@@ -144,6 +147,56 @@ START_TEST(lost_output_is_an_error)
 }
 END_TEST
 
+/* Its stdout is a pipe whose reader has left before it starts. */
+static const Outcome *run_unread(int status, const char *arguments)
+{
+    return program_run(status, "rm -f p; mkfifo p; exec 3<>p 4>p 3<&-; loadrewind %s >&4",
+                       arguments);
+}
+
+START_TEST(a_reader_that_leaves_is_no_error)
+{
+    static const char *const lines[] = {"--help",
+                                        "tables",
+                                        "tables --json",
+                                        "loads dim.Customer",
+                                        "check dim.Customer",
+                                        "history",
+                                        "diff dim.Customer --last 1 --limit 0",
+                                        "diff dim.Customer --last 1 --json"};
+    program_warehouse();
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        expect_lacks(run_unread(0, lines[i])->err, "loadrewind:");
+    expect_has(run_unread(0, "reset fact.Orders")->err, "This was a dry run");
+    expect_has(run_unread(2, "loads nothing --json")->err, "There is no table");
+
+    expect_sql("w.db",
+               "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 9000)"
+               "INSERT INTO [fact.Orders] SELECT i, 2 FROM n",
+               "");
+    const Outcome *cut = program_run(
+        0, "{ loadrewind diff fact.Orders --last 1 --limit 0; echo $? >&2; } | head -1");
+    ck_assert_str_eq(cut->out, "fact.Orders\n");
+    ck_assert_str_eq(cut->err, "0\n");
+}
+END_TEST
+
+START_TEST(an_action_outlives_its_reader)
+{
+    program_warehouse();
+    run_unread(0, "rollback fact.Orders --last 1 --execute --yes 2>&4");
+    expect_sql("w.db", "SELECT COUNT(*) FROM [fact.Orders]", "2");
+    expect_lacks(run_unread(0, "undo --execute --yes --json")->err, "loadrewind:");
+    expect_sql("w.db", "SELECT COUNT(*) FROM [fact.Orders]", "3");
+
+    /* A blocked plan stays blocked. */
+    expect_sql("w.db", "INSERT INTO [dim.Customer] VALUES (2, 'Bonn', '2024-03-02 02:00:00', NULL)",
+               "");
+    run_unread(4, "rollback dim.Customer --last 1");
+    run_unread(4, "diff dim.Customer --last 1");
+}
+END_TEST
+
 START_TEST(json_is_never_translated)
 {
     program_warehouse();
@@ -179,6 +232,8 @@ Suite *usage_suite(void)
     tcase_add_test(group, a_mistyped_file_is_not_created);
     tcase_add_test(group, the_console_needs_a_terminal);
     tcase_add_test(group, lost_output_is_an_error);
+    tcase_add_test(group, a_reader_that_leaves_is_no_error);
+    tcase_add_test(group, an_action_outlives_its_reader);
     const bool has_locale = g_file_test("/usr/lib/locale/C.utf8", G_FILE_TEST_IS_DIR);
     runner_add(group, json_is_never_translated, 1, has_locale ? NULL : "no C.utf8 locale to copy");
     return suite;
