@@ -201,8 +201,10 @@ const char *text_nearest(const char *text, const char *const *candidates)
 char *text_join(const GPtrArray *parts, const char *separator)
 {
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < parts->len; i++)
-        g_string_append(g_string_append(out, i > 0 ? separator : ""), parts->pdata[i]);
+    for (guint i = 0; i < parts->len; i++) {
+        g_string_append(out, i > 0 ? separator : "");
+        g_string_append(out, parts->pdata[i]);
+    }
     return g_string_free(out, FALSE);
 }
 
