@@ -14,6 +14,9 @@ typedef struct {
 
 void table_create(Fixture *fixture, Size size);
 
+/* The table `numbers`, whose column k runs from 0 to below count. */
+void table_create_numbers(Fixture *fixture, int count);
+
 /* Brings back every load after the first `kept`. */
 void table_reload(Fixture *fixture, Size size, int kept);
 
@@ -38,3 +41,4 @@ extern GArray *bench_rows;
 
 void rollback_add(Suite *suite);
 void browsing_add(Suite *suite);
+void growth_add(Suite *suite);

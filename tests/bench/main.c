@@ -25,7 +25,8 @@ void bench_report(const Fixture *fixture, const char *format, ...)
 Usage bench_program(const Fixture *fixture, const char *const *arguments)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, program, "--config", "/dev/null", "-d", fixture->url, NULL);
+    const char *config = fixture->config_path != NULL ? fixture->config_path : "/dev/null";
+    g_strv_builder_add_many(builder, program, "--config", config, "-d", fixture->url, NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_auto(GStrv) environment = g_get_environ();
@@ -43,11 +44,12 @@ Usage bench_program(const Fixture *fixture, const char *const *arguments)
     return (Usage){bench_seconds_since(start), (double)usage.ru_maxrss / 1024};
 }
 
-/* bench PROGRAM ROWS... */
+/* bench PROGRAM ROWS..., or bench PROGRAM growth for that part alone */
 int main(int argc, char **argv)
 {
     bench_rows = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int i = 2; i < argc; i++) {
+    const bool growth_only = argc == 3 && g_str_equal(argv[2], "growth");
+    for (int i = 2; i < argc && !growth_only; i++) {
         gint64 number = 0;
         if (!g_ascii_string_to_signed(argv[i], 10, 1000, 100000000, &number, NULL)) {
             g_printerr("%s is no number of rows from 1000 to 100000000.\n", argv[i]);
@@ -58,7 +60,10 @@ int main(int argc, char **argv)
     }
     program = argv[1];
     Suite *suite = suite_create("bench");
-    rollback_add(suite);
-    browsing_add(suite);
+    if (!growth_only) {
+        rollback_add(suite);
+        browsing_add(suite);
+    }
+    growth_add(suite);
     return fixture_run(suite);
 }

@@ -46,7 +46,9 @@ static void expect_result_and_reload(Fixture *fixture, Size size, int kept, cons
 
 static double median(const double *three)
 {
-    return MAX(MIN(three[0], three[1]), MIN(MAX(three[0], three[1]), three[2]));
+    const double low = MIN(three[0], three[1]);
+    const double high = MAX(three[0], three[1]);
+    return CLAMP(three[2], low, high);
 }
 
 static Times measure(Fixture *fixture, Size size, int kept, bool no_undo)

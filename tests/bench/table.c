@@ -24,9 +24,8 @@ static void create_stamps(Fixture *fixture, Size size)
     }
 }
 
-void table_create(Fixture *fixture, Size size)
+void table_create_numbers(Fixture *fixture, int count)
 {
-    create_stamps(fixture, size);
     fixture_sqlf(
         fixture,
         "CREATE TABLE digits (d int);"
@@ -35,14 +34,23 @@ void table_create(Fixture *fixture, Size size)
         "INSERT INTO numbers SELECT k, %d + k %% %d FROM (SELECT a.d + 10 * b.d + 100 * c.d + 1000 "
         "* e.d"
         " + 10000 * f.d + 100000 * g.d AS k FROM digits a, digits b, digits c, digits e,"
-        " digits f, digits g) AS every WHERE k < %d;"
+        " digits f, digits g) AS every WHERE k < %d",
+        SHORTEST_LIFE, LIVES, count);
+}
+
+void table_create(Fixture *fixture, Size size)
+{
+    create_stamps(fixture, size);
+    table_create_numbers(fixture, size.per_load);
+    fixture_sqlf(
+        fixture,
         "CREATE TABLE {ODS.Bench} (Bench_RowID %s PRIMARY KEY, Id bigint, Name {text},"
         " Modified {time}, ETL_Date {time}, ETL_EndDate {time}, IsCurrent int, KeyHash bigint,"
         " RowHash {text});"
         "CREATE TABLE {LoadManagement.UsedTables} (ActualTableName {text}, LoadType {text},"
         " DeltaColumn {text}, LatestRecord {text});"
         "INSERT INTO {LoadManagement.UsedTables} VALUES ('Bench', 'DELTA', 'Modified', NULL)",
-        SHORTEST_LIFE, LIVES, size.per_load, fixture_pick("INTEGER", "bigint", "bigint"));
+        fixture_pick("INTEGER", "bigint", "bigint"));
     table_reload(fixture, size, 0);
     if (size.indexed)
         fixture_sql(fixture, "CREATE INDEX by_start ON {ODS.Bench} (ETL_Date);"
