@@ -79,12 +79,19 @@ static const char *entry(GStrv list, guint host)
     return length == 0 ? "" : list[MIN(host, length - 1)];
 }
 
+/* For an empty entry, PQport() gives "" or the default, depending on libpq's version. */
+static const char *port_or_default(const char *port)
+{
+    return port != NULL && *port != '\0' ? port : "5432";
+}
+
 static bool is_trying(const PGconn *connection, GStrv *lists, guint host)
 {
     const char *name = entry(lists[HOST], host);
     return g_str_equal(PQhost(connection),
                        *name != '\0' ? name : entry(lists[HOST_ADDRESS], host)) &&
-           g_str_equal(PQport(connection), entry(lists[PORT], host)) &&
+           g_str_equal(port_or_default(PQport(connection)),
+                       port_or_default(entry(lists[PORT], host))) &&
            (*entry(lists[HOST_ADDRESS], host) == '\0' ||
             g_str_equal(PQhostaddr(connection), entry(lists[HOST_ADDRESS], host)));
 }

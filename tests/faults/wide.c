@@ -8,7 +8,7 @@ enum { LAYOUT_COLUMNS = 3, ROWS_PER_PAGE = 2, WIDTHS = 3 };
 static guint width(int which)
 {
     const guint widest[] = {
-        [ENGINE_SQLITE] = 1990, [ENGINE_POSTGRESQL] = 1590, [ENGINE_SQLSERVER] = 1020};
+        [ENGINE_SQLITE] = 1999, [ENGINE_POSTGRESQL] = 1600, [ENGINE_SQLSERVER] = 1020};
     return (const guint[WIDTHS]){400, 401, widest[fixture_engine()]}[which];
 }
 
