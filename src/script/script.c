@@ -72,16 +72,12 @@ static void append_action(GString *sql, const Plan *plan, const char *action)
                user, "reason", reason, "accepted", accepted, "undoes", undoes, NULL);
 }
 
-/* The body goes between dollar quotes on some engines, so their tag is one that it lacks. */
 static char *wrap(const Dialect *dialect, const char *template, const char *heading, GString *body)
 {
-    g_autoptr(GString) tag = g_string_new("$script");
-    while (strstr(body->str, tag->str) != NULL)
-        g_string_append_c(tag, '_');
-    g_string_append_c(tag, '$');
+    g_autofree char *tag = sql_dollar_tag("$script", body->str);
     GString *batch = g_string_new(NULL);
     sql_comment(batch, "%s", heading);
-    sql_append(batch, dialect, template, "tag", tag->str, "body", g_strchomp(body->str), NULL);
+    sql_append(batch, dialect, template, "tag", tag, "body", g_strchomp(body->str), NULL);
     return g_string_free(batch, FALSE);
 }
 

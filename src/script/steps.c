@@ -7,6 +7,8 @@
 #include "script/way.h"
 #include "sql/quote.h"
 
+enum { PART_CHANGES = 50 };
+
 void steps_append_log(GString *sql, const Plan *plan, guint line, const char *title,
                       const char *name, const char *rows, const char *detail)
 {
@@ -165,12 +167,28 @@ static void append_cleanup(Writer *writer, const Change *change)
     }
 }
 
+/* In a long plan, makes a part of the statements from *start on. */
+static void end_part(const Writer *writer, gsize *start)
+{
+    if (writer->plan->work->changes->len <= PART_CHANGES || !sql_has(writer->dialect, "part"))
+        return;
+    g_autofree char *body = g_strchomp(g_strdup(writer->sql->str + *start));
+    g_autofree char *tag = sql_dollar_tag("$part", body);
+    sql_append(g_string_truncate(writer->sql, *start), writer->dialect, "part", "tag", tag,
+               "body", body, NULL);
+    *start = writer->sql->len;
+}
+
 void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
 {
     Writer writer = {sql, plan, plan->catalog->dialect};
+    gsize start = sql->len;
     append_locks(&writer, lock_timeout_ms);
-    for (guint i = 0; i < plan->work->changes->len; i++)
+    for (guint i = 0; i < plan->work->changes->len; i++) {
+        if (i % PART_CHANGES == 0)
+            end_part(&writer, &start);
         append_change(&writer, plan->work->changes->pdata[i]);
+    }
     for (guint i = 0; i < plan->work->changes->len; i++)
         append_cleanup(&writer, plan->work->changes->pdata[i]);
     FOR_EACH (const Task, task, plan->work->tasks) {

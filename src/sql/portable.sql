@@ -141,6 +141,7 @@ UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- optional: has_blind_spot
 -- optional: batch_end
 -- optional: before_script
+-- optional: part
 -- name: commit
 COMMIT;
 -- name: roll_back

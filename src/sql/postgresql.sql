@@ -93,10 +93,13 @@ CROSS JOIN unnest(i.indkey) WITH ORDINALITY AS k(attnum, position)
 LEFT JOIN pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
 WHERE i.indrelid = {relation} AND i.indisvalid AND k.position <= i.indnkeyatts
 ORDER BY i.indisprimary DESC, i.indexrelid, k.position
+--# pg_constraint has no index on the referenced table, and pg_depend has.
 -- name: references
 SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
     CAST(f.confdeltype IN ('c', 'n', 'd') AS integer)
 {foreign_keys} AND r.oid = f.conrelid AND f.confrelid IN {family}
+    AND f.oid = ANY (ARRAY(SELECT d.objid FROM pg_depend AS d
+        WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (ARRAY{family})))
 ORDER BY f.oid
 --# A loader may have turned triggers off, so even a valid key proves nothing.
 -- name: loose_parents
@@ -164,7 +167,8 @@ SELECT v.name || ' ' || md5(array_to_string(ARRAY(
     UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
     FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
     UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
-    FROM pg_constraint AS k WHERE k.confrelid = ANY (f.oids) AND k.conparentid = 0
+    FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+    WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
     UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
     ORDER BY 1), ',')) AS structure
 FROM (VALUES {objects}) AS v(name),
@@ -177,9 +181,9 @@ FROM pg_depend AS d
 JOIN pg_rewrite AS w ON w.oid = d.objid AND d.classid = CAST('pg_rewrite' AS regclass)
 JOIN pg_class AS v ON v.oid = w.ev_class AND v.oid <> d.refobjid
 JOIN pg_namespace AS n ON n.oid = v.relnamespace
-JOIN pg_class AS r ON r.oid = d.refobjid
-JOIN pg_namespace AS s ON s.oid = r.relnamespace
-WHERE s.nspname = {schema} AND r.relname = {name}
+WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = (SELECT r.oid
+    FROM pg_class AS r JOIN pg_namespace AS s ON s.oid = r.relnamespace
+    WHERE s.nspname = {schema} AND r.relname = {name})
 ORDER BY 1, 2
 -- name: journal_lacks
 SELECT 'CREATE ON DATABASE' WHERE to_regnamespace('loadrewind') IS NULL
@@ -253,6 +257,14 @@ DECLARE
     loadrewind_rows bigint;
 BEGIN
     {body}
+END {tag};
+--# A block keeps each statement's plan until it ends, and every CREATE TABLE looks through them all.
+-- name: part
+DO {tag}
+DECLARE
+    loadrewind_rows bigint;
+BEGIN
+{body}
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;

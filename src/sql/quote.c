@@ -177,6 +177,14 @@ char *sql_join(const char *left, const char *right, const GPtrArray *columns)
     return text_join(terms, " AND ");
 }
 
+char *sql_dollar_tag(const char *stem, const char *body)
+{
+    GString *tag = g_string_new(stem);
+    while (strstr(body, tag->str) != NULL)
+        g_string_append_c(tag, '_');
+    return g_string_free(g_string_append_c(tag, '$'), FALSE);
+}
+
 static GString *comment_text(const char *text)
 {
     g_autofree char *printable = text_printable(text);

@@ -48,6 +48,9 @@ char *sql_unless(const char *condition);
 char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
                        const char *const *names);
 
+/* For an engine that puts a body between dollar quotes: a tag from this stem that it lacks. */
+char *sql_dollar_tag(const char *stem, const char *body);
+
 /* Appends text as -- comments, wrapped, with control characters spelled out. */
 void sql_comment(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -56,7 +56,17 @@ PRAGMA foreign_keys = ON;
 PRAGMA threads = 1;
 -- name: whoami
 SELECT {database_name}, NULL, 0
+--# sqlite_schema has no index, and grows with every undo copy. So the few objects that bear on a
+--# table are noted with the catalog. A script never reads this table.
 -- name: columns
+DROP TABLE IF EXISTS temp.loadrewind_objects;
+CREATE TEMP TABLE loadrewind_objects AS
+SELECT m.type, m.name, lower(m.tbl_name) AS about, m.sql FROM main.sqlite_schema AS m
+WHERE m.type IN ('view', 'trigger') OR m.sql LIKE '%autoincrement%'
+UNION SELECT 'child', m.name, lower(f."table"), NULL
+FROM main.sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+WHERE m.type = 'table' AND m.sql LIKE '%references%';
+CREATE INDEX temp.loadrewind_objects_about ON loadrewind_objects (type, about);
 SELECT '', m.name, c.name, c.type, 0,
     NOT c."notnull" AND NOT (c.pk AND upper(c.type) = 'INTEGER'), c.dflt_value IS NOT NULL,
     c.pk = 1 AND upper(c.type) = 'INTEGER'
@@ -80,8 +90,8 @@ SELECT * FROM (SELECT i.name, c.name, i."unique", i.partial
 -- name: references
 SELECT m.name || '/' || f.id, '', m.name, f."from", {parent_column},
     f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')
-FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-WHERE m.type = 'table' AND f."table" = {label} COLLATE NOCASE
+FROM temp.loadrewind_objects AS m JOIN pragma_foreign_key_list(m.name) AS f
+WHERE m.type = 'child' AND m.about = lower({label}) AND f."table" = {label} COLLATE NOCASE
 ORDER BY m.name, f.id, f.seq
 -- name: parent_column
 coalesce(f."to", (SELECT c.name FROM pragma_table_info(f."table") AS c WHERE c.pk = f.seq + 1))
@@ -93,8 +103,8 @@ ORDER BY f.id, f.seq
 --# Reads each trigger's text up to its verb, a comment, a quoted name or a word at a time.
 -- name: triggers
 WITH RECURSIVE g(name, rest) AS (
-    SELECT m.name, upper(m.sql) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name = {label} COLLATE NOCASE
+    SELECT m.name, upper(m.sql) FROM temp.loadrewind_objects AS m
+    WHERE m.type = 'trigger' AND m.about = lower({label})
     UNION ALL SELECT g.name, CASE
         WHEN g.rest GLOB '--*' THEN substr(g.rest, instr(g.rest, char(10)))
         WHEN g.rest GLOB '/[*]*' THEN substr(g.rest, instr(substr(g.rest, 3), '*/') + 4)
@@ -107,12 +117,12 @@ SELECT g.name, substr(g.rest, 1, 6) FROM g WHERE {is_at_verb}
 -- name: is_at_verb
 (substr(g.rest, 1, 6) IN ('DELETE', 'INSERT', 'UPDATE') AND substr(g.rest, 7) GLOB '[^A-Z0-9_$]*')
 -- name: traits
-SELECT 'autoincrement', '' FROM sqlite_schema AS m
-WHERE m.name = {label} AND upper(m.sql) GLOB '*[^A-Z_]AUTOINCREMENT*'
-    AND EXISTS (SELECT 1 FROM sqlite_schema AS s WHERE s.name = 'sqlite_sequence')
-UNION ALL SELECT * FROM (SELECT 'rowid', n.column1
-    FROM (VALUES ('rowid'), ('_rowid_'), ('oid')) AS n, pragma_table_list({label}) AS l
-    WHERE NOT l.wr AND {identity} IS NULL
+SELECT 'autoincrement', '' FROM temp.loadrewind_objects AS m
+WHERE m.type = 'table' AND m.about = lower({label}) AND upper(m.sql) GLOB '*[^A-Z_]AUTOINCREMENT*'
+    AND EXISTS (SELECT 1 FROM pragma_table_info('sqlite_sequence'))
+--# A table WITHOUT ROWID is its own index.
+UNION ALL SELECT * FROM (SELECT 'rowid', n.column1 FROM (VALUES ('rowid'), ('_rowid_'), ('oid')) AS n
+    WHERE {identity} IS NULL AND NOT EXISTS (SELECT 1 FROM pragma_index_info({label}))
     AND n.column1 NOT IN (SELECT lower(c.name) FROM pragma_table_xinfo({label}) AS c) LIMIT 1)
 -- name: object_row
 ({label})
@@ -128,7 +138,7 @@ WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v
 --# SQLite records no dependencies, so this looks for the name as a word of each view.
 -- name: views
 SELECT '', v.name, 0
-FROM (SELECT m.name, lower(m.sql) || ' ' AS text FROM sqlite_schema AS m
+FROM (SELECT m.name, lower(m.sql) || ' ' AS text FROM temp.loadrewind_objects AS m
     WHERE m.type = 'view' AND m.name <> {label}) AS v
 WHERE v.text GLOB '*[^a-z0-9_.]'
     || replace(replace(replace(lower({label}), '[', '[[]'), '*', '[*]'), '?', '[?]')
