@@ -137,6 +137,7 @@ char *layout_describe(const Layout *layout)
     describe_text(settings, "pending", layout->pending);
     describe_column(settings, "run", layout->run);
     describe_column(settings, "cycle", layout->cycle);
+    describe_text(settings, "timezone", layout->timezone);
     return text_join(settings, " ");
 }
 

@@ -14,7 +14,7 @@ typedef enum {
 /* The rows of a shared bookkeeping table that belong to one history table. */
 typedef struct {
     const Table *table;
-    const Column *column; /* the watermark, or the time that a key was added */
+    const Column *column; /* the watermark, or the time that a key was added, if known */
     char *where;          /* on alias t */
     GPtrArray *key;       /* of Column: what singles a watermark's row out */
     Phrase *doubt;        /* what is missing or unclear, if anything */
@@ -47,6 +47,7 @@ typedef struct Layout {
     gint64 end_offset;
     bool many_current; /* a key may have several current rows */
     bool utc;          /* unzoned stamps are known to be in UTC */
+    const char *timezone; /* the loader's, by the config; or NULL */
 
     const Column *load;
     const Column *run;

@@ -79,6 +79,22 @@ static void set_bookkeeping(Binding *binding, Bookkeeping *bookkeeping, const ch
         ((Table *)bookkeeping->table)->internal = true;
 }
 
+static void set_surrogates(Binding *binding, const RuleSurrogates *keys)
+{
+    Layout *layout = binding->layout;
+    const Table *loaders = layout->surrogates.table;
+    set_bookkeeping(binding, &layout->surrogates, keys->table, keys->time, keys->name, keys->entry);
+    if (layout->surrogates.table != loaders)
+        layout->key_hash = layout->surrogate_hash = NULL;
+    if (keys->key == NULL)
+        return;
+    set_column(binding, &layout->surrogate_hash, layout->surrogates.table, keys->key);
+    layout->key_hash = layout->key->len == 1 ? layout->key->pdata[0] : NULL;
+    if (layout->key_hash == NULL)
+        phrase_set(&layout->surrogates.doubt,
+                   N_("key under surrogates needs a key of one column in the rule"));
+}
+
 static void set_children(Binding *binding, GPtrArray *children, const Table *parent,
                          const GPtrArray *rules)
 {
@@ -124,8 +140,7 @@ static void set_all(Binding *binding)
                         mark->entry);
     const RuleSurrogates *keys = &rule->surrogates;
     if (keys->table != NULL)
-        set_bookkeeping(binding, &layout->surrogates, keys->table, keys->time, keys->name,
-                        keys->entry);
+        set_surrogates(binding, keys);
     if (rule->children->len > 0)
         g_ptr_array_set_size(layout->children, 0);
     set_children(binding, layout->children, table, rule->children);
@@ -163,9 +178,12 @@ static void apply_rule(const Catalog *catalog, const Profile *profile, Table *ta
         table->layout->shape = SHAPE_NONE;
 }
 
-static bool matches(const Rule *rule, const Table *table, const char *home_label)
+static bool matches(const Profile *profile, const Rule *rule, const Table *table)
 {
-    if (text_matches(rule->match, table->label) || text_matches(rule->match, home_label))
+    const char *home = lookup_home_schema(profile, table->schema);
+    g_autofree char *home_label =
+        g_str_equal(home, table->schema) && *home != '\0' ? NULL : g_strconcat(home, ".", table->name, NULL);
+    if (text_matches(rule->match, table->label) || (home_label != NULL && text_matches(rule->match, home_label)))
         return true;
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
@@ -176,17 +194,89 @@ static bool matches(const Rule *rule, const Table *table, const char *home_label
            text_matches(name, table->name);
 }
 
+static bool is_used(const Catalog *catalog, const Profile *profile, const Rule *rule)
+{
+    FOR_EACH (const Table, table, catalog->tables) {
+        if (table->layout != NULL && table->layout->rule == rule)
+            return true;
+    }
+    /* An earlier rule may override it on purpose. */
+    FOR_EACH (const Table, table, catalog->tables) {
+        if (matches(profile, rule, table))
+            return true;
+    }
+    return false;
+}
+
+static void warn_unused(GPtrArray *checks, const Rule *rule)
+{
+    checks_add(checks, CHECK_WARNING, "unused-rule",
+               N_("The rule at %s has no effect: no table matches \"%s\"."), rule->origin,
+               rule->match);
+}
+
+GPtrArray *rules_unused(const Catalog *catalog, const Profile *profile)
+{
+    GPtrArray *checks = checks_new();
+    FOR_EACH (const Rule, rule, profile->rules) {
+        if (!is_used(catalog, profile, rule))
+            warn_unused(checks, rule);
+    }
+    return checks;
+}
+
+/* One config serves several warehouses, so a table hears only of a rule that could be its own. */
+static bool could_be_for(const Rule *rule, const Table *table)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const char *const single[] = {rule->valid_from, rule->valid_to, rule->current, rule->loaded_at,
+                                  rule->load,       rule->run,      rule->cycle};
+    const GStrv lists[] = {rule->key, rule->watermark.delta};
+    for (size_t i = 0; i < G_N_ELEMENTS(single); i++) {
+        if (single[i] != NULL)
+            g_strv_builder_add(builder, single[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        if (lists[i] != NULL)
+            g_strv_builder_addv(builder, (const char **)lists[i]);
+    }
+    FOR_EACH (const RuleChild, child, rule->children)
+        g_strv_builder_add(builder, child->parent_column);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    for (GStrv name = names; *name != NULL; name++) {
+        if (table_column(table, *name) == NULL)
+            return false;
+    }
+    return true;
+}
+
+static void note_unused(const Catalog *catalog, const Profile *profile, const Rule *rule)
+{
+    if (is_used(catalog, profile, rule))
+        return;
+    FOR_EACH (const Table, table, catalog->tables) {
+        /* A rule with wildcards may have caught the table for which this one was written. */
+        const Rule *own = table->layout != NULL ? table->layout->rule : NULL;
+        if (table->layout != NULL && (own == NULL || strpbrk(own->match, "*?") != NULL) &&
+            could_be_for(rule, table))
+            warn_unused(table->layout->checks, rule);
+    }
+}
+
 void rules_apply(Catalog *catalog, const Profile *profile)
 {
-    for (guint i = 0; profile->rules->len > 0 && i < catalog->tables->len; i++) {
-        Table *table = catalog->tables->pdata[i];
-        g_autofree char *home_label =
-            g_strconcat(lookup_home_schema(profile, table->schema), ".", table->name, NULL);
-        for (guint j = 0; !table->internal && j < profile->rules->len; j++) {
-            if (matches(profile->rules->pdata[j], table, home_label)) {
-                apply_rule(catalog, profile, table, profile->rules->pdata[j]);
-                break;
-            }
+    FOR_EACH (Table, table, catalog->tables) {
+        const Rule *found = NULL;
+        FOR_EACH (const Rule, rule, profile->rules) {
+            if (found == NULL && !table->internal && matches(profile, rule, table))
+                found = rule;
         }
+        if (found != NULL)
+            apply_rule(catalog, profile, table, found);
+        if (table->layout != NULL)
+            table->layout->timezone =
+                found != NULL && found->timezone != NULL ? found->timezone : profile->timezone;
     }
+    FOR_EACH (const Rule, rule, profile->rules)
+        note_unused(catalog, profile, rule);
 }

@@ -6,3 +6,6 @@
 
 /* The first rule that matches a table describes it, or adds to what a loader found. */
 void rules_apply(Catalog *catalog, const Profile *profile);
+
+/* A warning for each rule that matches no table. The caller unrefs the array. */
+GPtrArray *rules_unused(const Catalog *catalog, const Profile *profile);

@@ -17,6 +17,35 @@ static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError 
     return (options->open != NULL ? options->open : db_open)(&db_options, error);
 }
 
+static void zone_free(gpointer data)
+{
+    FREE_EACH(g_free, ((SessionZone *)data)->name, data);
+}
+
+static void add_zone(GPtrArray *zones, const char *name, bool is_default)
+{
+    const SessionZone zone = {g_strdup(name), is_default};
+    g_ptr_array_add(zones, g_memdup2(&zone, sizeof zone));
+}
+
+/* A server that will not tell leaves the list empty, and the zone to the data or the config. */
+static bool read_zones(Warehouse *warehouse, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, &failure, "session_zones", NULL);
+    if (rows == NULL && !warehouse_tolerates(failure, error))
+        return false;
+    warehouse->zones = g_ptr_array_new_with_free_func(zone_free);
+    for (guint row = 0; rows != NULL && row < rows->count; row++)
+        add_zone(warehouse->zones, rows_text(rows, row, 0), rows_number(rows, row, 1) != 0);
+    if (!sql_has(warehouse->dialect, "session_zones"))
+        add_zone(warehouse->zones, NULL, true);
+    /* Where times are text, the engine's functions turn them to UTC, and a loader may cut them. */
+    if (!warehouse->dialect->has_time_types)
+        add_zone(warehouse->zones, "UTC", true);
+    return true;
+}
+
 bool warehouse_reconnect(Warehouse *warehouse, GError **error)
 {
     const WarehouseOptions *options = &warehouse->options;
@@ -43,7 +72,7 @@ bool warehouse_reconnect(Warehouse *warehouse, GError **error)
     warehouse->database_read_only =
         rows_number(whoami, 0, 2) != 0 ||
         (dialect->is_read_only != NULL && dialect->is_read_only(warehouse->database));
-    return true;
+    return warehouse->zones != NULL || read_zones(warehouse, error);
 }
 
 void warehouse_close(Warehouse *warehouse)
@@ -53,6 +82,7 @@ void warehouse_close(Warehouse *warehouse)
     g_clear_pointer(&warehouse->db, db_close);
     g_clear_pointer(&warehouse->facts, g_hash_table_unref);
     g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
+    g_clear_pointer(&warehouse->zones, g_ptr_array_unref);
     g_clear_error(&warehouse->journal_error);
     catalog_unref(warehouse->catalog);
     FREE_EACH(g_free, warehouse->database, warehouse->login, warehouse);

@@ -19,6 +19,12 @@ typedef struct {
     Db *(*open)(const DbOptions *options, GError **error); /* NULL for db_open() */
 } WarehouseOptions;
 
+/* A time zone that a loader's session may be in. See loads/zone.h. */
+typedef struct {
+    char *name;      /* NULL where the engine drops a value's offset */
+    bool is_default; /* else it is only a hint */
+} SessionZone;
+
 typedef struct {
     WarehouseOptions options;
     Db *db;
@@ -27,6 +33,7 @@ typedef struct {
     char *database; /* what a script checks before it runs */
     char *login;
     bool database_read_only;
+    GPtrArray *zones;      /* of SessionZone; it never changes, and timelines share it */
     GHashTable *facts;     /* see facts.h */
     GPtrArray *actions;    /* the journal, as of the catalog */
     GError *journal_error; /* why it could not be read, or NULL */

@@ -7,6 +7,7 @@
 struct Config {
     char *path;
     char *default_name;
+    char *timezone;
     GPtrArray *profiles; /* of OwnedProfile */
     GPtrArray *rules;    /* for every connection */
     GPtrArray *chosen;   /* of Profile, made for a URL; each owns only its address */
@@ -36,7 +37,7 @@ static void branch_free(void *data)
 static void profile_free(void *data)
 {
     OwnedProfile *owned = data;
-    g_free(owned->profile.name);
+    FREE_EACH(g_free, owned->profile.name, owned->profile.timezone);
     address_free(owned->profile.address);
     g_strfreev(owned->profile.password_command);
     FREE_EACH(g_ptr_array_unref, owned->profile.rules, owned->profile.branches, owned->own_rules);
@@ -176,6 +177,7 @@ static bool read_profile(const Source *source, const config_setting_t *group, vo
         {"read_only", setting_flag, offsetof(OwnedProfile, profile.read_only), false},
         {"password_command", setting_command, offsetof(OwnedProfile, profile.password_command),
          false},
+        {"timezone", setting_timezone, offsetof(OwnedProfile, profile.timezone), false},
         {"tables", setting_rules, offsetof(OwnedProfile, own_rules), false},
         {"branches", read_branches, offsetof(OwnedProfile, profile.branches), false},
         {0},
@@ -201,6 +203,7 @@ static bool read_file(Config *config, GError **error)
         {"default", setting_text, offsetof(Config, default_name), false},
         {"profiles", read_profiles, offsetof(Config, profiles), false},
         {"tables", setting_rules, offsetof(Config, rules), false},
+        {"timezone", setting_timezone, offsetof(Config, timezone), false},
         {0},
     };
     g_autoptr(Source) source = source_read(config->path, error);
@@ -212,6 +215,8 @@ static bool read_file(Config *config, GError **error)
     FOR_EACH (OwnedProfile, owned, config->profiles) {
         g_ptr_array_extend(owned->profile.rules, owned->own_rules, NULL, NULL);
         g_ptr_array_extend(owned->profile.rules, config->rules, NULL, NULL);
+        if (owned->profile.timezone == NULL)
+            owned->profile.timezone = g_strdup(config->timezone);
     }
     if (config->default_name == NULL || find_named(config->profiles, config->default_name) != NULL)
         return true;
@@ -239,8 +244,7 @@ void config_free(Config *config)
 {
     if (config == NULL)
         return;
-    g_free(config->path);
-    g_free(config->default_name);
+    FREE_EACH(g_free, config->path, config->default_name, config->timezone);
     FREE_EACH(g_ptr_array_unref, config->profiles, config->rules, config->chosen,
               config->no_branches);
     g_free(config);
@@ -283,7 +287,7 @@ const Profile *config_choose(Config *config, const char *name, const char *url, 
 {
     if (url == NULL)
         return find_profile(config, name, error);
-    const Profile bare = {.rules = config->rules, .branches = config->no_branches};
+    const Profile bare = {.timezone = config->timezone, .rules = config->rules, .branches = config->no_branches};
     const Profile *model = name == NULL ? &bare : find_profile(config, name, error);
     Address *address = model == NULL ? NULL : address_parse(url, error);
     if (address == NULL)

@@ -17,6 +17,7 @@ typedef struct {
     bool production;
     bool read_only;
     GStrv password_command; /* or NULL */
+    char *timezone;         /* of its loaders: the profile's own, else the file's, else NULL */
     GPtrArray *rules;       /* of const Rule: the profile's own, then the file's */
     GPtrArray *branches;    /* of Branch */
 } Profile;

@@ -100,13 +100,19 @@ static bool read_surrogates(const Source *source, const config_setting_t *group,
 {
     static const Setting table[] = {
         {"table", setting_text, offsetof(RuleSurrogates, table), true},
-        {"time", setting_text, offsetof(RuleSurrogates, time), true},
+        {"time", setting_text, offsetof(RuleSurrogates, time), false},
+        {"key", setting_text, offsetof(RuleSurrogates, key), false},
         {"name", setting_text, offsetof(RuleSurrogates, name), false},
         {"entry", setting_value, offsetof(RuleSurrogates, entry), false},
         {0},
     };
-    return settings_read(source, group, table, field, error) &&
-           check_needs(source, group, "entry", "name", error);
+    const RuleSurrogates *keys = field;
+    if (!settings_read(source, group, table, field, error))
+        return false;
+    if (keys->time == NULL && keys->key == NULL)
+        return source_fail(source, group, error, _("In %s, the setting %s is missing."),
+                           "surrogates", "time");
+    return check_needs(source, group, "entry", "name", error);
 }
 
 static void child_free(void *data)
@@ -157,6 +163,7 @@ static const Setting rule_settings[] = {
     {"promote_to", setting_value, offsetof(Rule, promote_to), false},
     {"run", setting_text, offsetof(Rule, run), false},
     {"cycle", setting_text, offsetof(Rule, cycle), false},
+    {"timezone", setting_timezone, offsetof(Rule, timezone), false},
     {"watermark", read_watermark, offsetof(Rule, watermark), false},
     {"surrogates", read_surrogates, offsetof(Rule, surrogates), false},
     {"children", read_children, offsetof(Rule, children), false},
@@ -240,7 +247,7 @@ static void rule_free(void *data)
               rule->promote_to, rule->run, rule->cycle, rule->watermark.table,
               rule->watermark.value, rule->watermark.name, rule->watermark.entry,
               rule->surrogates.table, rule->surrogates.time, rule->surrogates.name,
-              rule->surrogates.entry);
+              rule->surrogates.entry, rule->surrogates.key, rule->timezone);
     g_strfreev(rule->key);
     g_strfreev(rule->watermark.delta);
     g_strfreev(rule->reload);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     char *table; /* NULL when there are none */
     char *time;  /* when a key was added */
+    char *key;   /* the column there that holds the history table's key; it or `time` is set */
     char *name;  /* as for a watermark; NULL when every key there is this table's */
     char *entry;
 } RuleSurrogates;
@@ -50,6 +51,7 @@ typedef struct {
     char *run;
     char *cycle;
 
+    char *timezone;
     RuleWatermark watermark;
     RuleSurrogates surrogates;
     GPtrArray *children; /* of RuleChild; never NULL */

@@ -153,6 +153,22 @@ bool setting_value(const Source *source, const config_setting_t *setting, void *
                        name_of(setting));
 }
 
+bool setting_timezone(const Source *source, const config_setting_t *setting, void *field,
+                      GError **error)
+{
+    if (!setting_text(source, setting, field, error))
+        return false;
+    /* GLib also takes paths and offsets, and reads UTC+1 as an hour west, as POSIX does. */
+    const char *name = *(char **)field;
+    const bool is_name = g_regex_match_simple("^[A-Z][A-Za-z_-]+(/[\\w+-]+)*\\z", name, 0, 0);
+    g_autoptr(GTimeZone) zone = is_name ? g_time_zone_new_identifier(name) : NULL;
+    return zone != NULL ||
+           source_fail(source, setting, error,
+                       _("\"%s\" is no time zone that this machine knows. Give an IANA name with "
+                         "its capitals, such as \"Europe/Amsterdam\" or \"UTC\"."),
+                       name);
+}
+
 bool setting_flag(const Source *source, const config_setting_t *setting, void *field,
                   GError **error)
 {

@@ -33,6 +33,9 @@ bool setting_text(const Source *source, const config_setting_t *setting, void *f
 /* Into a char *: a column's value, as any text or as a whole number. */
 bool setting_value(const Source *source, const config_setting_t *setting, void *field,
                    GError **error);
+/* Into a char *: the IANA name of a time zone that this machine knows. */
+bool setting_timezone(const Source *source, const config_setting_t *setting, void *field,
+                      GError **error);
 /* Into a bool. */
 bool setting_flag(const Source *source, const config_setting_t *setting, void *field,
                   GError **error);

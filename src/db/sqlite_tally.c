@@ -1,13 +1,16 @@
 #include "db/sqlite_tally.h"
 
+#include <float.h>
+
 enum { SETTINGS = 2 };
 
-/* Integers are kept as such, since converting each row's is slow. */
+/* Numbers are kept as such, since converting each row's is slow, and would round a real. */
 typedef struct {
     int type;
     int length; /* of the text */
     union {
         gint64 integer;
+        double real;
         char *text;
     };
 } Value;
@@ -30,7 +33,7 @@ typedef struct {
 
 static bool has_text(const Value *value)
 {
-    return value->type != SQLITE_INTEGER && value->text != NULL;
+    return value->type != SQLITE_INTEGER && value->type != SQLITE_FLOAT && value->text != NULL;
 }
 
 static Value borrow(sqlite3_value *value)
@@ -38,6 +41,8 @@ static Value borrow(sqlite3_value *value)
     const int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER)
         return (Value){type, .integer = sqlite3_value_int64(value)};
+    if (type == SQLITE_FLOAT)
+        return (Value){type, .real = sqlite3_value_double(value)};
     char *text = (char *)sqlite3_value_text(value);
     return (Value){type, sqlite3_value_bytes(value), .text = text};
 }
@@ -54,13 +59,20 @@ static void keep(Value *slot, const Value *value)
                             (size_t)value->length + 1);
 }
 
-/* As SQLite orders, but for real numbers, which go by their text. */
+static long double number_of(const Value *value)
+{
+    return value->type == SQLITE_FLOAT ? (long double)value->real : (long double)value->integer;
+}
+
+/* As SQLite orders. */
 static int compare(const Value *left, const Value *right)
 {
+    if (left->type == SQLITE_INTEGER && right->type == SQLITE_INTEGER)
+        return (left->integer > right->integer) - (left->integer < right->integer);
+    if (left->type <= SQLITE_FLOAT && right->type <= SQLITE_FLOAT)
+        return (number_of(left) > number_of(right)) - (number_of(left) < number_of(right));
     if (left->type != right->type)
         return left->type - right->type;
-    if (left->type == SQLITE_INTEGER)
-        return (left->integer > right->integer) - (left->integer < right->integer);
     const int shared = MIN(left->length, right->length);
     const int order = shared > 0 ? memcmp(left->text, right->text, (size_t)shared) : 0;
     return order != 0 ? order : left->length - right->length;
@@ -83,7 +95,11 @@ static guint group_hash(gconstpointer data)
     guint hash = 0;
     for (int i = 0; i < group->width; i++) {
         const Value *value = &group->values[i];
-        hash = hash * 31 + (has_text(value) ? g_str_hash(value->text) : (guint)value->integer);
+        const bool is_whole = value->type == SQLITE_FLOAT && ABS(value->real) < 0x1p63 &&
+                              compare(value, &(Value){SQLITE_INTEGER, .integer = (gint64)value->real}) == 0;
+        /* 10 and 10.0 are one value. */
+        const gint64 bits = is_whole ? (gint64)value->real : value->integer;
+        hash = hash * 31 + (has_text(value) ? g_str_hash(value->text) : g_int64_hash(&bits));
     }
     return hash;
 }
@@ -178,8 +194,25 @@ static void step(sqlite3_context *context, int count, sqlite3_value **arguments)
     }
 }
 
+/* With as many digits as it takes to read it back the same, as the template `shown` does. */
+static void add_real(Rows *rows, double real)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        sqlite3_snprintf(sizeof text, text, "%!.*g", digits, real);
+        const double again = g_ascii_strtod(text, NULL);
+        if (again <= real && again >= real)
+            break;
+    }
+    rows_add(rows, text, -1);
+}
+
 static void add_cell(Rows *rows, const Value *value)
 {
+    if (value->type == SQLITE_FLOAT) {
+        add_real(rows, value->real);
+        return;
+    }
     g_autofree char *number =
         value->type == SQLITE_INTEGER ? g_strdup_printf("%" G_GINT64_FORMAT, value->integer) : NULL;
     rows_add(rows, number != NULL ? number : value->text, -1);

@@ -5,13 +5,17 @@
 
 bool marker_is_stated(const Layout *layout, const char *end)
 {
-    Moment stated;
-    Moment stored;
+    enum { WIDEST_OFFSET_MS = 15 * 3600 * 1000 };
+    Stamp stated;
+    Stamp stored;
     if (layout->open == NULL)
         return false;
-    if (moment_parse(layout->open, &stated) && moment_parse(end, &stored))
-        return moment_compare(stated, stored) == 0;
-    return g_strcmp0(layout_value(layout->open), end) == 0;
+    if (end == NULL || !stamp_parse(layout->open, &stated) || !stamp_parse(end, &stored))
+        return g_strcmp0(layout_value(layout->open), end) == 0;
+    /* A marker without a zone was stored in the loader's, whichever that is. */
+    if (stamp_is_zoned(&stored) && !stamp_is_zoned(&stated))
+        return ABS(moment_milliseconds_between(stated.at, stored.at)) <= WIDEST_OFFSET_MS;
+    return moment_compare(stated.at, stored.at) == 0;
 }
 
 static const Marker *most_common(const GPtrArray *markers)
@@ -75,15 +79,37 @@ static const char *opposite_flag(const char *closed)
     return NULL;
 }
 
+/* NULL where that zone is UTC, in which our own session reads a time. */
+static char *in_loaders_zone(Timeline *timeline, const Stamp *open)
+{
+    const Layout *layout = timeline->table->layout;
+    g_autoptr(Conversion) conversion =
+        conversion_new(timeline->zones, layout, conversion_habit(layout), 0);
+    const Phrase *doubt =
+        conversion_settle(conversion, open, timeline->checks, timeline->table->label);
+    if (doubt != NULL && timeline->has_closed)
+        timeline_refuse_zone(timeline, doubt);
+    Stamp zoned = conversion_apply(conversion, open, true);
+    zoned.grain = GRAIN_SECOND;
+    zoned.separator = ' ';
+    zoned.compact = false;
+    return zoned.zone_seconds != 0 ? stamp_format(&zoned, zoned.at, zoned.digits) : NULL;
+}
+
 /* Where the engine stores times as text, a marker is spelled like the ends beside it. */
-static char *spell_marker(const Timeline *timeline, const char *open, bool as_given)
+static char *spell_marker(Timeline *timeline, const char *open, bool as_given)
 {
     const Column *column = timeline->table->layout->valid_to;
     const Load *newest = timeline_newest(timeline);
-    Moment at;
-    if (!moment_parse(open, &at) || (as_given && column->type != TYPE_INTEGER))
+    Stamp stamp;
+    if (!stamp_parse(open, &stamp) || !g_ascii_isdigit(*open))
         return g_strdup(open);
-    return stamp_spell(column, newest != NULL ? newest->last_end : NULL, at);
+    char *zoned = column->type == TYPE_ZONED && !stamp_is_zoned(&stamp)
+                      ? in_loaders_zone(timeline, &stamp)
+                      : NULL;
+    if (zoned != NULL || (as_given && column->type != TYPE_INTEGER))
+        return zoned != NULL ? zoned : g_strdup(open);
+    return stamp_spell(column, newest != NULL ? newest->last_end : NULL, stamp.at);
 }
 
 static void make_marker(Timeline *timeline, const char *flag)

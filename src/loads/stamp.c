@@ -118,6 +118,11 @@ bool stamp_parse(const char *text, Stamp *stamp)
         text = *text == '9' ? "99991231" : "9999-12-31";
     else if (g_str_equal(text, "-infinity"))
         text = "0001-01-01";
+    /* The ends of time in another zone, as PostgreSQL prints them in UTC. */
+    else if (g_str_has_prefix(text, "10000-01-01 ") && g_str_has_suffix(text, "+00"))
+        text = "9999-12-31 23:59:59.999999+00";
+    else if (g_str_has_prefix(text, "0001-12-31 ") && g_str_has_suffix(text, "+00 BC"))
+        text = "0001-01-01 00:00:00+00";
     const char *at = text;
     if (!take_date(&at, stamp))
         return false;
@@ -164,6 +169,11 @@ char *stamp_format(const Stamp *model, Moment at, int digits)
     return g_string_free(g_string_append(out, model->zone), FALSE);
 }
 
+bool stamp_is_zoned(const Stamp *stamp)
+{
+    return *stamp->zone != '\0';
+}
+
 bool stamp_is_midnight(const Stamp *stamp)
 {
     return stamp->at.nanos == 0 && (stamp->at.seconds + stamp->zone_seconds) % SECONDS_PER_DAY == 0;
@@ -197,20 +207,41 @@ bool moment_parse(const char *text, Moment *moment)
     return true;
 }
 
+/* 1.5e+3 as 1500.00. Any other text stays as it is. */
+static GString *without_exponent(const char *text)
+{
+    enum { MOST_PLACES = 30 };
+    const gsize length = strcspn(text, "eE");
+    gint64 places = 0;
+    GString *plain = g_string_new_len(text, (gssize)length);
+    const char *point = strchr(plain->str, '.');
+    /* Engines print a sign in an exponent, and an id such as 12e4 has none. */
+    if (text[length] == '\0' || !g_ascii_isdigit(text[*text == '-']) ||
+        (text[length + 1] != '+' && text[length + 1] != '-') ||
+        !g_ascii_string_to_signed(text + length + 1, 10, -MOST_PLACES, MOST_PLACES, &places, NULL))
+        return g_string_assign(plain, text);
+    const gssize whole = point != NULL ? point - plain->str : (gssize)length;
+    g_string_erase(plain, whole, point != NULL);
+    for (gint64 i = 0; i <= ABS(places); i++)
+        g_string_insert_c(plain, places < 0 ? *text == '-' : -1, '0');
+    return g_string_insert_c(plain, places < 0 ? whole + 1 : whole + places, '.');
+}
+
 bool moment_parse_number(const char *text, Moment *moment)
 {
     *moment = (Moment){0};
     if (text == NULL)
         return false;
-    const char *at = text + strcspn(text, ".");
-    g_autofree char *whole = g_strndup(text, (gsize)(at - text));
+    g_autoptr(GString) plain = without_exponent(text);
+    const char *at = plain->str + strcspn(plain->str, ".");
+    g_autofree char *whole = g_strndup(plain->str, (gsize)(at - plain->str));
     int digits = 0;
     if (!g_ascii_string_to_signed(whole, 10, -G_MAXINT64, G_MAXINT64, &moment->seconds, NULL) ||
         (take(&at, '.') && !take_fraction(&at, &digits, &moment->nanos)))
         return false;
     if (*text == '-' && moment->nanos > 0)
         *moment = moment_add((Moment){.seconds = moment->seconds}, -moment->nanos);
-    return at[strspn(at, "0")] == '\0';
+    return at[strspn(at, "0123456789")] == '\0';
 }
 
 int moment_compare(Moment left, Moment right)

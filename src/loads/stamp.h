@@ -34,12 +34,15 @@ bool stamp_parse(const char *text, Stamp *stamp);
 /* `at`, spelled like `model` but with `digits` of fraction, cut and never rounded. */
 char *stamp_format(const Stamp *model, Moment at, int digits);
 
+bool stamp_is_zoned(const Stamp *stamp);
 bool stamp_is_midnight(const Stamp *stamp);
 
 /* The first moment after everything that the stamp could be short for. */
 Moment stamp_end(const Stamp *stamp);
 
 bool moment_parse(const char *text, Moment *moment);
+
+/* Also with an exponent, as engines print floats. Decimals past the ninth are dropped. */
 bool moment_parse_number(const char *text, Moment *moment);
 int moment_compare(Moment left, Moment right);
 Moment moment_add(Moment moment, gint64 nanos);

@@ -1,5 +1,6 @@
 #include "loads/timeline.h"
 
+#include "base/i18n.h"
 #include "catalog/layout.h"
 
 enum { USUAL_NEEDS = 4, UNUSUAL_FACTOR = 5, UNUSUAL_MARGIN = 20 };
@@ -37,6 +38,8 @@ void timeline_free(Timeline *timeline)
               timeline->markers);
     g_array_unref(timeline->inversions);
     rows_free(timeline->groups);
+    conversion_free(timeline->validity);
+    g_clear_pointer(&timeline->zones, g_ptr_array_unref);
     FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->closed_flag);
     catalog_unref(timeline->catalog);
     g_free(timeline);
@@ -56,6 +59,13 @@ Timeline *timeline_new(Catalog *catalog, const Table *table)
     for (guint i = 0; i < table->layout->checks->len; i++)
         checks_copy(timeline->checks, table->layout->checks->pdata[i]);
     return timeline;
+}
+
+void timeline_refuse_zone(Timeline *timeline, const Phrase *doubt)
+{
+    checks_add_caused(timeline->checks, doubt, CHECK_BLOCKER, "ambiguous-boundary",
+                      N_("Times with and without a zone meet in %s: %s."), timeline->table->label,
+                      doubt->english);
 }
 
 static int compare_runs(gconstpointer left, gconstpointer right)

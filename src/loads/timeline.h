@@ -3,6 +3,7 @@
 
 #include "catalog/catalog.h"
 #include "loads/load.h"
+#include "loads/zone.h"
 
 /* A value in the end column that means "open", and the flag that goes with it. */
 typedef struct {
@@ -13,10 +14,11 @@ typedef struct {
     bool made; /* no row and no record showed it */
 } Marker;
 
-/* A version that ends before it starts. */
+/* A version that ends before it starts, or a stretch in which the clocks went back. */
 typedef struct {
     Moment end;
     Moment start;
+    bool repeated;
 } Inversion;
 
 typedef struct {
@@ -42,6 +44,10 @@ typedef struct {
     bool many_current;
     bool was_reset;
 
+    GPtrArray *zones;        /* the warehouse's */
+    Conversion *validity;    /* where only one of valid_from and valid_to has a zone; else NULL */
+    const Column *with_zone; /* that one */
+
     bool has_ghosts;
     bool has_undated;
     char *far_start; /* far-future bounds, spelled for their columns */
@@ -62,6 +68,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 const Load *timeline_newest(const Timeline *timeline);
 const Load *timeline_find(const Timeline *timeline, const char *id);
 const Load *timeline_pending(const Timeline *timeline);
+
+/* Blocks, as its columns cannot be put on one clock for this reason. */
+void timeline_refuse_zone(Timeline *timeline, const Phrase *doubt);
 
 void timeline_mark_unusual(const Timeline *timeline);
 

@@ -23,8 +23,45 @@ static bool has_stamp_within(const Load *load, const Stamp *time)
            (moment_compare(time->at, load->first) <= 0 && moment_compare(load->first, end) < 0);
 }
 
-static void add_candidates(GPtrArray *candidates, const Timeline *timeline, const Stamp *time)
+Stamp typed_on_clock(const Timeline *timeline, const Stamp *time, GPtrArray *checks)
 {
+    const Layout *layout = timeline->table->layout;
+    const char *label = timeline->table->label;
+    if (stamp_is_zoned(time) == timeline->zoned)
+        return *time;
+    const bool in_utc = layout->utc || layout->epoch;
+    g_autoptr(Conversion) conversion =
+        conversion_new(timeline->zones, layout, in_utc ? HABIT_UTC : HABIT_ENGINE, 0);
+    Stamp utc = *time;
+    utc.zone_seconds = 0;
+    const Phrase *doubt = conversion_settle(conversion, &utc, NULL, label);
+    const Stamp converted = conversion_apply(conversion, &utc, timeline->zoned);
+    const bool moves = moment_compare(converted.at, time->at) != 0;
+    if (checks == NULL)
+        return timeline->zoned ? *time : converted;
+    if (timeline->zoned && moves)
+        checks_add(checks, CHECK_WARNING, "assumed-utc",
+                   N_("The time given has no zone and the stamps in %s have one. It is taken to "
+                      "be in UTC, in which loads are listed."),
+                   label);
+    else if (!timeline->zoned && doubt != NULL)
+        checks_add_caused(checks, doubt, CHECK_BLOCKER, "ambiguous-boundary",
+                          N_("Times with and without a zone meet in %s: %s."), label,
+                          doubt->english);
+    else if (!timeline->zoned && !in_utc && layout->timezone == NULL && !moves)
+        checks_add(checks, CHECK_WARNING, "assumed-utc",
+                   N_("The time given has a zone and the stamps in %s have none. They are taken "
+                      "to be in UTC."),
+                   label);
+    else if (!timeline->zoned)
+        conversion_settle(conversion, &utc, checks, label);
+    return timeline->zoned ? *time : converted;
+}
+
+static void add_candidates(GPtrArray *candidates, const Timeline *timeline, const Stamp *typed)
+{
+    const Stamp on_clock = typed_on_clock(timeline, typed, NULL);
+    const Stamp *time = &on_clock;
     for (guint i = timeline->loads->len; i-- > 0;) {
         const Load *load = timeline->loads->pdata[i];
         if ((load_is_live(load) || load->undone) && load->time != NULL &&

@@ -67,13 +67,11 @@ static void cut_at(Plan *plan, Target *target, Moment at, bool exclusive)
                    timeline->table->label, split->id);
 }
 
-static void check_time(Plan *plan, const Timeline *timeline, const Stamp *time)
+/* Returns the time on the table's clock. */
+static Moment check_time(Plan *plan, const Timeline *timeline, const Stamp *typed)
 {
-    if (*time->zone != '\0' && !timeline->zoned && !timeline->table->layout->utc)
-        checks_add(plan->checks, CHECK_WARNING, "assumed-utc",
-                   N_("The time given has a zone and the stamps in %s have none. They are taken "
-                      "to be in UTC."),
-                   timeline->table->label);
+    const Stamp on_clock = typed_on_clock(timeline, typed, plan->checks);
+    const Stamp *time = &on_clock;
     for (guint i = 0; timeline->by_day && time->grain > GRAIN_DAY && i < timeline->loads->len;
          i++) {
         const Load *load = timeline->loads->pdata[i];
@@ -84,6 +82,7 @@ static void check_time(Plan *plan, const Timeline *timeline, const Stamp *time)
                           "day alone."),
                        timeline->table->label, load->id);
     }
+    return time->at;
 }
 
 static bool resolve_typed(Plan *plan, Target *target, const Load **crossed, GError **error)
@@ -94,10 +93,9 @@ static bool resolve_typed(Plan *plan, Target *target, const Load **crossed, GErr
     if (!typed_resolve(timeline, keeps_it ? plan->request->to : plan->request->before, &typed,
                        error))
         return false;
-    if (typed.is_time)
-        check_time(plan, timeline, &typed.time);
+    const Moment at = typed.is_time ? check_time(plan, timeline, &typed.time) : (Moment){0};
     if (typed.load == NULL) {
-        cut_at(plan, target, typed.time.at, !keeps_it);
+        cut_at(plan, target, at, !keeps_it);
         return true;
     }
     if (keeps_it && typed.load->status == STATUS_PENDING)
@@ -113,8 +111,7 @@ static bool resolve_since(Plan *plan, Target *target, GError **error)
     Stamp time;
     if (!typed_parse_time(target->timeline, plan->request->since, &time, error))
         return false;
-    check_time(plan, target->timeline, &time);
-    cut_at(plan, target, time.at, true);
+    cut_at(plan, target, check_time(plan, target->timeline, &time), true);
     return true;
 }
 

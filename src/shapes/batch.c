@@ -66,6 +66,19 @@ static void order_names(Timeline *timeline, const Scan *scan)
                    timeline->table->layout->load->name, timeline->table->label);
 }
 
+static bool shows_zones(const Timeline *timeline, GroupColumn place)
+{
+    const Layout *layout = timeline->table->layout;
+    const Column *column = place == GROUP_STAMP ? layout->load : layout->loaded_at;
+    Stamp stamp;
+    for (guint row = 0; row < timeline->groups->count; row++) {
+        const char *text = rows_text(timeline->groups, row, place);
+        if (text != NULL && g_ascii_isdigit(*text) && stamp_parse(text, &stamp))
+            return stamp_is_zoned(&stamp);
+    }
+    return column != NULL && column->type == TYPE_ZONED;
+}
+
 static void order_tallies(Timeline *timeline, Scan *scan)
 {
     const Layout *layout = timeline->table->layout;
@@ -76,8 +89,7 @@ static void order_tallies(Timeline *timeline, Scan *scan)
     timeline->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
     timeline->timed = times || layout->epoch || layout->loaded_at != NULL;
     timeline->by_day = times;
-    timeline->zoned = layout->epoch || (times && layout->load->type == TYPE_ZONED) ||
-                      (layout->loaded_at != NULL && layout->loaded_at->type == TYPE_ZONED);
+    timeline->zoned = layout->epoch || shows_zones(timeline, times ? GROUP_STAMP : GROUP_LEAST);
     for (guint i = 0; (times || layout->epoch) && i < scan->tallies->len; i++) {
         Tally *tally = &g_array_index(scan->tallies, Tally, i);
         Stamp stamp;
@@ -108,6 +120,7 @@ static bool scan_values(Warehouse *warehouse, Timeline *timeline, Scan *scan, GE
                           [GROUP_CYCLE] = layout->cycle,
                           [GROUP_LEAST] = layout->loaded_at}};
     timeline->by_value = true;
+    timeline->zones = g_ptr_array_ref(warehouse->zones);
     grouping_add_peaks(&grouping, warehouse->dialect, timeline->table);
     timeline->groups = groups_read(warehouse, timeline->table, &grouping, "1 = 1", error);
     const Rows *rows = timeline->groups;

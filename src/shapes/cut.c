@@ -147,14 +147,35 @@ bool cut_follows_keys(const Layout *layout)
     return layout->loaded_at != NULL && layout->key->len > 0;
 }
 
+static char *converted(const Timeline *timeline, const char *value)
+{
+    return conversion_sql(timeline->validity, timeline->catalog->dialect, timeline->with_zone,
+                          value);
+}
+
+bool cut_can_compare(const Timeline *timeline)
+{
+    g_autofree char *sql = timeline->validity != NULL ? converted(timeline, "") : NULL;
+    return timeline->validity == NULL || sql != NULL;
+}
+
+char *cut_comparable(const Timeline *timeline, const Column *column, const char *value)
+{
+    char *sql = column == timeline->with_zone ? converted(timeline, value) : NULL;
+    return sql != NULL ? sql : g_strdup(value);
+}
+
 char *cut_adjoins(const Timeline *timeline, const char *end, const char *start)
 {
     const Layout *layout = timeline->table->layout;
     const Dialect *dialect = timeline->catalog->dialect;
-    if (layout->end_offset == 0)
-        return g_strdup_printf("%s = %s", start, end);
-    g_autofree char *from = sql_by_type(dialect, "as_time", layout->valid_to, end);
-    g_autofree char *to = sql_by_type(dialect, "as_time", layout->valid_from, start);
+    g_autofree char *ends = cut_comparable(timeline, layout->valid_to, end);
+    g_autofree char *starts = cut_comparable(timeline, layout->valid_from, start);
+    /* As text, a time with a zone equals none without. */
+    if (layout->end_offset == 0 && (timeline->validity == NULL || dialect->has_time_types))
+        return g_strdup_printf("%s = %s", starts, ends);
+    g_autofree char *from = sql_by_type(dialect, "as_time", layout->valid_to, ends);
+    g_autofree char *to = sql_by_type(dialect, "as_time", layout->valid_from, starts);
     g_autofree char *nanos = g_strdup_printf("%" G_GINT64_FORMAT, -layout->end_offset);
     return sql_fill(dialect, "follows", "start", to, "end", from, "nanoseconds", nanos, NULL);
 }

@@ -41,5 +41,12 @@ bool cut_follows_keys(const Layout *layout);
 /* The row `later` is the next version after `earlier`. */
 char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *later);
 
+/*
+ * A value of valid_from or valid_to, fit to be compared with one of the other. Where the engine
+ * cannot convert it, that is the value as it is, and cut_can_compare() is false.
+ */
+char *cut_comparable(const Timeline *timeline, const Column *column, const char *value);
+bool cut_can_compare(const Timeline *timeline);
+
 /* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
 char *cut_adjoins(const Timeline *timeline, const char *end, const char *start);

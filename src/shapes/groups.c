@@ -48,8 +48,12 @@ static char *tally_call(const Dialect *dialect, const Grouping *grouping, bool e
     for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
         if (column_at(grouping, place) == NULL)
             roles[place - GROUP_STAMP] = '-';
-        if (grouping->columns[place] != NULL)
-            g_ptr_array_add(values, sql_shown(dialect, "t", grouping->columns[place]));
+        const Column *column = grouping->columns[place];
+        /* The aggregate prints numbers itself, once for each group and not for each row. */
+        if (column != NULL)
+            g_ptr_array_add(values, column->type == TYPE_OTHER || column->type == TYPE_BINARY
+                                        ? sql_shown(dialect, "t", column)
+                                        : sql_column("t", column));
     }
     roles[GROUP_IS_END - GROUP_STAMP] = ends ? '1' : '-';
     g_autofree char *list = sql_list(values);

@@ -9,6 +9,7 @@
 #include "shapes/fingerprint.h"
 #include "shapes/shape.h"
 #include "shapes/surrogates.h"
+#include "shapes/witness.h"
 #include "sql/quote.h"
 
 static bool warn_of_orphans(Warehouse *warehouse, Plan *plan, const Table *parent,
@@ -85,7 +86,10 @@ static bool choose_way(Warehouse *warehouse, const Plan *plan, Change *deletion,
 
 bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut, GError **error)
 {
-    if (!rewind_children(warehouse, plan, target, cut, error))
+    /* Keys without a time are found through the rows, so they go while those are still there. */
+    const bool keys_first = surrogates_go_by_rows(target, cut);
+    if (!rewind_children(warehouse, plan, target, cut, error) ||
+        (keys_first && !surrogates_rewind(warehouse, plan, target, cut, error)))
         return false;
     g_autofree char *removes = cut_removes(cut, "t");
     Totals totals;
@@ -112,7 +116,7 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     if (shape->revive != NULL && revival == NULL)
         return false;
     return choose_way(warehouse, plan, deletion, revival, error) &&
-           surrogates_rewind(warehouse, plan, target, cut, error);
+           (keys_first || surrogates_rewind(warehouse, plan, target, cut, error));
 }
 
 char *rewind_select(const Target *target, const char *source, const char *where)
@@ -138,8 +142,8 @@ bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
                "watermark. Let the reload run, or undo the resnapshot."),
             target->table->label);
     const Shape *shape = target->timeline->shape;
-    return shape->check_result == NULL ||
-           shape->check_result(warehouse, plan, target, current, error);
+    return witness_check(warehouse, plan, target, error) && (shape->check_result == NULL ||
+           shape->check_result(warehouse, plan, target, current, error));
 }
 
 void rewind_check_pending(Plan *plan, const Target *target)

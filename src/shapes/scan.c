@@ -40,7 +40,7 @@ static bool spelled_alike(const char *earlier, const char *later)
     const int order = moment_compare(one.at, other.at);
     const int text_order = strcmp(earlier, later);
     return one.separator == other.separator && one.compact == other.compact &&
-           g_str_equal(one.zone, other.zone) && (order == 0 ? text_order == 0 : text_order < 0);
+           g_str_equal(one.zone, other.zone) && order == (text_order > 0) - (text_order < 0);
 }
 
 void scan_check_spelling(Timeline *timeline, const Scan *scan, const Column *column, bool ends)
@@ -75,7 +75,7 @@ int scan_compare(gconstpointer left, gconstpointer right)
 static char *tally_id(const Timeline *timeline, const Tally *tally, const char *model)
 {
     const Layout *layout = timeline->table->layout;
-    if (!tally->is_end || layout->end_offset == 0)
+    if (!tally->is_end || (layout->end_offset == 0 && !tally->moved))
         return g_strdup(tally->text);
     return stamp_spell(layout_stamp_column(layout), model, tally->at);
 }

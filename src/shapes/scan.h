@@ -8,6 +8,7 @@ typedef struct {
     char *text;
     Moment at; /* a time, or a batch number */
     bool is_end;
+    bool moved; /* `at` is not what the text says, but that time on the table's clock */
     gint64 inserted;
     gint64 closed;
     char *run; /* this and the rest: batch tables only */

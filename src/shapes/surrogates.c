@@ -8,6 +8,8 @@
 #include "shapes/changes.h"
 #include "sql/quote.h"
 
+#define KEY_SLACK (60 * NANOS_PER_SECOND)
+
 /*
  * A key is stamped when it is added, which is a little before or after its load's own stamp. Keys
  * up to `kept_until` are the kept loads', those from `removed_from` on are not, and those between
@@ -57,24 +59,93 @@ static void keep_extreme(const char **slot, const char *text, int sign)
         *slot = text;
 }
 
-static bool split_times(const Rows *times, const Cut *cut, Split *split)
+/* A key that is stamped within a minute of a load shows which clock it was stamped by. */
+static Conversion *conversion_for(const Rows *times, const Timeline *timeline)
+{
+    const Layout *layout = timeline->table->layout;
+    Conversion *conversion =
+        conversion_new(timeline->zones, layout, conversion_habit(layout), KEY_SLACK);
+    Stamp stamp;
+    for (guint row = 0; row < times->count; row++) {
+        const char *text = rows_text(times, row, 0);
+        if (text != NULL && stamp_parse(text, &stamp) && stamp_is_zoned(&stamp) != timeline->zoned)
+            conversion_see(conversion, &stamp);
+    }
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load->time == NULL)
+            continue;
+        if (!stamp_parse(load->id, &stamp) || stamp_is_zoned(&stamp) != timeline->zoned)
+            stamp = timeline->zoned ? (Stamp){.zone = "Z"} : (Stamp){0};
+        stamp.at = load->first;
+        conversion_see(conversion, &stamp);
+    }
+    return conversion;
+}
+
+static bool is_near_a_load(const Timeline *timeline, Moment at)
+{
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (moment_compare(moment_add(load->first, -KEY_SLACK), at) <= 0 &&
+            moment_compare(at, moment_add(load->at, KEY_SLACK)) <= 0)
+            return true;
+    }
+    return false;
+}
+
+/* When a key was added, on the table's clock. The two differ in an hour that repeats. */
+static void place_key(const Conversion *conversion, const Timeline *timeline, const Stamp *stamp,
+                      Moment *early, Moment *late)
+{
+    *early = *late = stamp->at;
+    if (!conversion_is_needed(conversion))
+        return;
+    *early = conversion_earliest(conversion, stamp, timeline->zoned);
+    *late = conversion_apply(conversion, stamp, timeline->zoned).at;
+    if (moment_compare(*early, *late) == 0)
+        return;
+    const bool is_late = is_near_a_load(timeline, *late);
+    if (is_late != is_near_a_load(timeline, *early))
+        *early = *late = is_late ? *late : *early;
+}
+
+static bool is_before(const char *one, const char *other)
+{
+    Moment left;
+    Moment right;
+    return !moment_parse(one, &left) || !moment_parse(other, &right) ||
+           moment_compare(left, right) < 0;
+}
+
+/* Leaves a doubt where the keys' times cannot be split. */
+static void split_times(const Rows *times, const Cut *cut, const Conversion *conversion,
+                        Split *split, Phrase **doubt)
 {
     const Moment from = removed_from(first_after(cut), cut->kept);
     for (guint row = 0; row < times->count; row++) {
         const char *text = rows_text(times, row, 0);
-        Moment at;
+        Stamp stamp;
+        Moment early;
+        Moment late;
         if (text == NULL)
             continue;
-        if (!moment_parse(text, &at))
-            return false;
-        if (moment_compare(at, from) >= 0)
+        if (!stamp_parse(text, &stamp)) {
+            phrase_set(doubt, N_("their times are not in ISO format"));
+            return;
+        }
+        place_key(conversion, cut->timeline, &stamp, &early, &late);
+        if (moment_compare(early, from) >= 0)
             keep_extreme(&split->removed_from, text, -1);
-        else if (cut->kept == NULL || moment_compare(at, kept_until(cut->kept, from)) <= 0)
+        else if (moment_compare(late, from) < 0 &&
+                 (cut->kept == NULL || moment_compare(late, kept_until(cut->kept, from)) <= 0))
             keep_extreme(&split->kept_until, text, 1);
         else
             g_ptr_array_add(split->between, (gpointer)text);
     }
-    return true;
+    bool in_order = is_before(split->kept_until, split->removed_from);
+    FOR_EACH (const char, text, split->between)
+        in_order &= is_before(split->kept_until, text) && is_before(text, split->removed_from);
+    if (!in_order)
+        phrase_set(doubt, N_("the clocks went back while they were added"));
 }
 
 static bool changes_keys(const Change *change, const Target *target)
@@ -200,6 +271,71 @@ static char *choose_condition(Warehouse *warehouse, Plan *plan, const Target *ta
                : g_strdup("1 = 0");
 }
 
+static bool has_time(const Target *target, const Cut *cut)
+{
+    return target->table->layout->surrogates.column != NULL && target->timeline->timed &&
+           !target->timeline->by_day && target->work->rewinds &&
+           ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
+}
+
+bool surrogates_go_by_rows(const Target *target, const Cut *cut)
+{
+    const Layout *layout = target->table->layout;
+    return cut->removed->len > 0 && !cut->everything && layout->key_hash != NULL &&
+           layout->surrogate_hash != NULL && !has_time(target, cut);
+}
+
+static bool rewind_by_rows(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                           GError **error)
+{
+    const Layout *layout = target->table->layout;
+    const Bookkeeping *keys = &layout->surrogates;
+    g_autofree char *removes = cut_removes(cut, "s");
+    g_autofree char *keeps = sql_unless(removes);
+    g_autofree char *by_removed = is_used_by(layout, target->table, removes);
+    g_autofree char *by_kept = is_used_by(layout, target->table, keeps);
+    g_autofree char *where =
+        g_strdup_printf("%s\n    AND %s\n    AND NOT %s", keys->where, by_removed, by_kept);
+    if (!target->timeline->was_reset)
+        return changes_add(warehouse, plan, target, keys->table, ROLE_SURROGATES, where, error) !=
+               NULL;
+    bool any = target->work->stage > 0;
+    if (!any && !warehouse_any(warehouse, keys->table->sql, where, &any, error))
+        return false;
+    g_autoptr(Phrase) doubt = NULL;
+    phrase_set(&doubt, N_("keys outlast a reset, and no time shows which are older than it"));
+    if (any)
+        refuse(plan, target, doubt);
+    return true;
+}
+
+static bool rewind_by_time(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                           GError **error)
+{
+    const Bookkeeping *keys = &target->table->layout->surrogates;
+    g_autoptr(Rows) times = read_times(warehouse, plan, target, error);
+    if (times == NULL)
+        return false;
+    g_autoptr(Conversion) conversion = conversion_for(times, target->timeline);
+    const Phrase *unsure =
+        conversion_is_needed(conversion)
+            ? conversion_settle(conversion, NULL, plan->checks, target->table->label)
+            : NULL;
+    g_autoptr(GPtrArray) between = g_ptr_array_new();
+    g_autoptr(Phrase) doubt = NULL;
+    Split split = {.between = between};
+    split_times(times, cut, conversion, &split, &doubt);
+    if (unsure != NULL || doubt != NULL) {
+        refuse(plan, target, unsure != NULL ? unsure : doubt);
+        return true;
+    }
+    g_autofree char *condition = choose_condition(warehouse, plan, target, cut, &split, error);
+    if (condition == NULL)
+        return false;
+    g_autofree char *where = g_strdup_printf("%s\n    AND %s", keys->where, condition);
+    return changes_add(warehouse, plan, target, keys->table, ROLE_SURROGATES, where, error) != NULL;
+}
+
 bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
                        GError **error)
 {
@@ -216,27 +352,11 @@ bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, c
     }
     if (!any && (target->work->stage == 0 || keys->doubt != NULL))
         return true;
-    const bool by_time = target->timeline->timed && !target->timeline->by_day &&
-                         target->work->rewinds &&
-                         ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
-    if (keys->doubt != NULL || !by_time) {
-        phrase_set(&doubt, N_("no time separates the loads"));
-        refuse(plan, target, keys->doubt != NULL ? keys->doubt : doubt);
-        return true;
-    }
-    g_autoptr(Rows) times = read_times(warehouse, plan, target, error);
-    if (times == NULL)
-        return false;
-    g_autoptr(GPtrArray) between = g_ptr_array_new();
-    Split split = {.between = between};
-    if (!split_times(times, cut, &split)) {
-        phrase_set(&doubt, N_("their times are not in ISO format"));
-        refuse(plan, target, doubt);
-        return true;
-    }
-    g_autofree char *condition = choose_condition(warehouse, plan, target, cut, &split, error);
-    if (condition == NULL)
-        return false;
-    g_autofree char *where = g_strdup_printf("%s\n    AND %s", keys->where, condition);
-    return changes_add(warehouse, plan, target, keys->table, ROLE_SURROGATES, where, error) != NULL;
+    if (keys->doubt == NULL && has_time(target, cut))
+        return rewind_by_time(warehouse, plan, target, cut, error);
+    if (keys->doubt == NULL && surrogates_go_by_rows(target, cut))
+        return rewind_by_rows(warehouse, plan, target, cut, error);
+    phrase_set(&doubt, N_("no time separates the loads"));
+    refuse(plan, target, keys->doubt != NULL ? keys->doubt : doubt);
+    return true;
 }

@@ -4,6 +4,9 @@
 #include "plan/plan.h"
 #include "shapes/cut.h"
 
+/* No time tells these keys apart, so a key goes when only removed rows carry it. */
+bool surrogates_go_by_rows(const Target *target, const Cut *cut);
+
 /* Adds the change, or the blocker loader-state where it cannot be certain. */
 bool surrogates_rewind(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
                        GError **error) MUST_CHECK;

@@ -23,11 +23,18 @@ static bool parse_time(const Column *delta, const char *text, Stamp *stamp)
 static char *respell_time(const Column *delta, const Stamp *value, Stamp model, const char *now)
 {
     Stamp source;
-    const bool cuts = parse_time(delta, now, &source) && moment_compare(source.at, model.at) > 0 &&
+    const bool has_source = parse_time(delta, now, &source);
+    const bool cuts = has_source && moment_compare(source.at, model.at) > 0 &&
                       moment_compare(source.at, stamp_end(&model)) < 0;
     if (!cuts && model.grain < GRAIN_SECOND && value->at.seconds % 86400 != 0) {
         model.grain = value->at.seconds % 60 == 0 ? MAX(model.grain, GRAIN_MINUTE) : GRAIN_SECOND;
         model.separator = (char)(model.separator != '\0' || model.compact ? model.separator : ' ');
+    }
+    /* A loader that copies the offset wrote another one in summer than in winter. */
+    if (has_source && stamp_is_zoned(&source) && stamp_is_zoned(&model) && stamp_is_zoned(value) &&
+        source.zone_seconds == model.zone_seconds && value->zone_seconds != model.zone_seconds) {
+        model.zone_seconds = value->zone_seconds;
+        g_strlcpy(model.zone, value->zone, sizeof model.zone);
     }
     Moment at = value->at;
     /* A value without a zone is on the source's clock, whatever suffix the loader adds. */
@@ -60,36 +67,37 @@ static bool is_greater(const Column *delta, const char *one, const char *other)
     return strcmp(one, other) > 0;
 }
 
-static bool recall_greatest(const Cut *cut, bool all, char **greatest)
+/* The greatest value of each delta column: in `source`, which a cut may know without asking. */
+static GPtrArray *read_peaks(Warehouse *warehouse, const Layout *layout, const char *source,
+                             const Cut *cut, bool all, GError **error)
 {
-    const GPtrArray *delta = cut->timeline->table->layout->delta;
-    const char *best = NULL;
-    for (guint i = 0; i < delta->len; i++) {
-        const char *value = NULL;
-        if (!totals_delta(cut, i, all, &value))
-            return false;
-        best = is_greater(delta->pdata[i], value, best) ? value : best;
-    }
-    *greatest = g_strdup(best);
-    return true;
+    g_autoptr(GPtrArray) peaks = text_list_new();
+    const char *value = NULL;
+    while (cut != NULL && peaks->len < layout->delta->len &&
+           totals_delta(cut, peaks->len, all, &value))
+        g_ptr_array_add(peaks, g_strdup(value));
+    if (peaks->len == layout->delta->len)
+        return g_steal_pointer(&peaks);
+    g_autoptr(GPtrArray) shown = text_list_new();
+    FOR_EACH (const Column, column, layout->delta)
+        g_ptr_array_add(shown, sql_shown_of(warehouse->dialect, "MAX", "t", column));
+    g_autofree char *columns = text_join(shown, ", ");
+    g_autoptr(Rows) rows =
+        warehouse_query(warehouse, error, "SELECT %s FROM %s AS t", columns, source);
+    g_ptr_array_set_size(peaks, 0);
+    for (guint i = 0; rows != NULL && i < layout->delta->len; i++)
+        g_ptr_array_add(peaks, g_strdup(rows_text(rows, 0, i)));
+    return rows != NULL ? g_steal_pointer(&peaks) : NULL;
 }
 
-static bool read_greatest(Warehouse *warehouse, const Layout *layout, const char *source,
-                          char **greatest, GError **error)
+static const char *greatest_of(const Layout *layout, const GPtrArray *peaks)
 {
-    g_autoptr(GString) columns = g_string_new(NULL);
-    for (guint i = 0; i < layout->delta->len; i++) {
-        g_autofree char *shown =
-            sql_shown_of(warehouse->dialect, "MAX", "t", layout->delta->pdata[i]);
-        g_string_append_printf(columns, "%s%s", i > 0 ? ", " : "", shown);
+    const char *greatest = NULL;
+    for (guint i = 0; peaks != NULL && i < peaks->len; i++) {
+        if (is_greater(layout->delta->pdata[i], peaks->pdata[i], greatest))
+            greatest = peaks->pdata[i];
     }
-    g_autoptr(Rows) rows =
-        warehouse_query(warehouse, error, "SELECT %s FROM %s AS t", columns->str, source);
-    for (guint i = 0; rows != NULL && i < layout->delta->len; i++) {
-        if (is_greater(layout->delta->pdata[i], rows_text(rows, 0, i), *greatest))
-            text_take(greatest, g_strdup(rows_text(rows, 0, i)));
-    }
-    return rows != NULL;
+    return greatest;
 }
 
 static Rows *read_watermark(Warehouse *warehouse, const Bookkeeping *mark, GError **error)
@@ -160,8 +168,7 @@ static bool add_change(Warehouse *warehouse, Plan *plan, const Target *target, c
 }
 
 /* A cleared watermark no longer shows its format. The action that cleared it noted the old one. */
-static char *respell_as_recalled(const Warehouse *warehouse, const Table *table,
-                                 const char *greatest)
+static const char *recall(const Warehouse *warehouse, const Table *table)
 {
     const char *recalled = NULL;
     for (guint i = 0; recalled == NULL && i < warehouse->actions->len; i++) {
@@ -169,8 +176,142 @@ static char *respell_as_recalled(const Warehouse *warehouse, const Table *table,
         const ManifestTarget *record = manifest_target(action->parsed, table);
         recalled = record != NULL ? record->old_watermark : NULL;
     }
-    char *value = watermark_respell(table->layout->delta->pdata[0], greatest, recalled, NULL);
-    return value != NULL ? value : g_strdup(greatest);
+    return recalled;
+}
+
+/* The peaks of the delta columns, on their way into the watermark's column. */
+typedef struct {
+    Warehouse *warehouse;
+    const Layout *layout;
+    const char *model; /* a value of the watermark, or NULL */
+    bool typed;        /* its column is of a time type, and not text */
+    bool zoned;
+    Conversion *conversion; /* NULL unless a peak is of the other kind */
+} Transfer;
+
+static bool is_time_typed(const Dialect *dialect, const Column *column)
+{
+    return dialect->has_time_types &&
+           (column->type == TYPE_DATE || column->type == TYPE_TIME || column->type == TYPE_ZONED);
+}
+
+static bool parse_peak(const Transfer *transfer, const GPtrArray *peaks, guint nth, Stamp *stamp)
+{
+    return parse_time(transfer->layout->delta->pdata[nth], peaks->pdata[nth], stamp);
+}
+
+/* Text that shows no format yet takes the kind of the first peak. */
+static Transfer transfer_for(Warehouse *warehouse, const Layout *layout, const char *model,
+                             const GPtrArray *peaks)
+{
+    const Column *column = layout->watermark.column;
+    Transfer transfer = {warehouse, layout, model, is_time_typed(warehouse->dialect, column),
+                         column->type == TYPE_ZONED, NULL};
+    Stamp stamp;
+    bool known = transfer.typed || (model != NULL && stamp_parse(model, &stamp));
+    for (guint i = 0; !known && i < peaks->len; i++)
+        known = parse_peak(&transfer, peaks, i, &stamp);
+    transfer.zoned |= known && !transfer.typed && stamp_is_zoned(&stamp);
+    return transfer;
+}
+
+/* The latest peak of the kind that the watermark is not. */
+static bool find_foreign(const Transfer *transfer, const GPtrArray *peaks, Stamp *latest)
+{
+    bool found = false;
+    for (guint i = 0; i < peaks->len; i++) {
+        Stamp stamp;
+        if (parse_peak(transfer, peaks, i, &stamp) && stamp_is_zoned(&stamp) != transfer->zoned &&
+            (!found || moment_compare(stamp.at, latest->at) > 0)) {
+            *latest = stamp;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* On the guess that the watermark was made from these peaks, which shows the loader's zone. */
+static Conversion *conversion_from(const Transfer *transfer, const char *old,
+                                   const GPtrArray *peaks)
+{
+    Stamp mark;
+    bool tells = old != NULL && stamp_parse(old, &mark) && mark.grain >= GRAIN_MINUTE;
+    const bool by_suffix = transfer->zoned && !transfer->typed;
+    Conversion *conversion = conversion_new(
+        transfer->warehouse->zones, transfer->layout, by_suffix ? HABIT_WRITTEN : HABIT_ENGINE,
+        (tells && mark.grain == GRAIN_MINUTE ? 60 : 1) * NANOS_PER_SECOND);
+    Stamp peak;
+    for (guint i = 0; tells && i < peaks->len; i++)
+        tells = !parse_peak(transfer, peaks, i, &peak) || stamp_is_zoned(&peak) != transfer->zoned ||
+                ABS(moment_milliseconds_between(peak.at, mark.at)) >= 1000;
+    if (transfer->model != NULL && stamp_parse(transfer->model, &mark) &&
+        (tells || stamp_is_zoned(&mark)))
+        conversion_see(conversion, &mark);
+    if (tells && find_foreign(transfer, peaks, &peak))
+        conversion_see(conversion, &peak);
+    return conversion;
+}
+
+/* A load that failed has left the watermark where the kept one put it. */
+static Conversion *choose_conversion(const Transfer *transfer, const char *old,
+                                     const GPtrArray *kept, const GPtrArray *all)
+{
+    g_autoptr(Conversion) by_all = conversion_from(transfer, old, all);
+    g_autoptr(Conversion) by_kept = conversion_from(transfer, old, kept);
+    return !conversion_is_shown(by_all) && conversion_is_shown(by_kept) ? g_steal_pointer(&by_kept)
+                                                                        : g_steal_pointer(&by_all);
+}
+
+/* Makes each peak what the engine would store: on the watermark's clock, and rounded to its type.
+ */
+static bool transfer_peaks(const Transfer *transfer, GPtrArray *peaks, GError **error)
+{
+    const Dialect *dialect = transfer->warehouse->dialect;
+    const Column *column = transfer->layout->watermark.column;
+    for (guint i = 0; peaks != NULL && i < peaks->len; i++) {
+        const Column *delta = transfer->layout->delta->pdata[i];
+        char **peak = (char **)&peaks->pdata[i];
+        Stamp stamp;
+        if (!parse_peak(transfer, peaks, i, &stamp) || !g_ascii_isdigit(**peak))
+            continue;
+        const bool moves = transfer->conversion != NULL && stamp_is_zoned(&stamp) != transfer->zoned;
+        if (moves)
+            stamp = conversion_apply(transfer->conversion, &stamp, transfer->zoned);
+        if (moves || (transfer->typed && !is_time_typed(dialect, delta))) {
+            stamp.grain = GRAIN_SECOND;
+            stamp.separator = ' ';
+            stamp.compact = false;
+            text_take(peak, stamp_format(&stamp, stamp.at, stamp.digits));
+        }
+        if (!transfer->typed || (!moves && g_str_equal(delta->declared, column->declared)))
+            continue;
+        g_autofree char *literal = moves || !is_time_typed(dialect, delta)
+                                       ? sql_text(dialect, *peak)
+                                       : sql_value(dialect, delta, *peak);
+        g_autofree char *assigned = sql_by_type(dialect, "assigned", column, literal);
+        g_autofree char *shown = sql_by_type(dialect, "shown", column, assigned);
+        g_autoptr(Rows) rows = warehouse_query(transfer->warehouse, error, "SELECT %s", shown);
+        if (rows == NULL)
+            return false;
+        text_take(peak, g_strdup(rows_text(rows, 0, 0)));
+    }
+    return true;
+}
+
+/* The whole table is read only when its greatest value could change the result. */
+static bool needs_all_rows(const Transfer *transfer, const char *old, const GPtrArray *kept)
+{
+    const Column *delta = transfer->layout->delta->pdata[0];
+    const char *greatest = greatest_of(transfer->layout, kept);
+    g_autofree char *value = watermark_respell(delta, greatest, old, NULL);
+    Stamp stamp;
+    Stamp model;
+    if (old == NULL)
+        return false;
+    return value == NULL || (!is_numeric(delta) && strlen(value) != strlen(old)) ||
+           find_foreign(transfer, kept, &stamp) ||
+           (parse_time(delta, greatest, &stamp) && stamp_parse(old, &model) &&
+            stamp.zone_seconds != model.zone_seconds);
 }
 
 static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *target,
@@ -178,25 +319,35 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
 {
     const Layout *layout = target->table->layout;
     g_autofree char *source = g_strdup_printf("(%s)", remaining);
-    g_autofree char *greatest = NULL;
-    g_autofree char *now = NULL;
-    if (!(cut != NULL && recall_greatest(cut, false, &greatest)) &&
-        !read_greatest(warehouse, layout, source, &greatest, error))
+    g_autoptr(GPtrArray) kept = read_peaks(warehouse, layout, source, cut, false, error);
+    if (kept == NULL)
         return false;
-    if (greatest == NULL)
+    if (greatest_of(layout, kept) == NULL)
         return add_change(warehouse, plan, target, old, NULL, error);
-    const Column *delta = layout->delta->pdata[0];
-    g_autofree char *value = old != NULL ? watermark_respell(delta, greatest, old, NULL)
-                                         : respell_as_recalled(warehouse, target->table, greatest);
-    /* The whole table is read only when its greatest value could change the spelling. */
-    if (value == NULL || (old != NULL && !is_numeric(delta) && strlen(value) != strlen(old))) {
-        if (!(cut != NULL && recall_greatest(cut, true, &now)) &&
-            !read_greatest(warehouse, layout, target->table->sql, &now, error))
-            return false;
-        text_take(&value, watermark_respell(delta, greatest, old, now));
-    }
-    if (value != NULL)
-        return add_change(warehouse, plan, target, old, value, error);
+    Transfer transfer =
+        transfer_for(warehouse, layout, old != NULL ? old : recall(warehouse, target->table), kept);
+    g_autoptr(GPtrArray) all =
+        needs_all_rows(&transfer, old, kept)
+            ? read_peaks(warehouse, layout, target->table->sql, cut, true, error)
+            : text_list_new();
+    if (all == NULL)
+        return false;
+    Stamp stake;
+    g_autoptr(Conversion) conversion = transfer.conversion =
+        find_foreign(&transfer, kept, &stake) ? choose_conversion(&transfer, old, kept, all) : NULL;
+    const Phrase *unsure =
+        conversion != NULL
+            ? conversion_settle(conversion, &stake, plan->checks, target->table->label)
+            : NULL;
+    if (unsure != NULL)
+        return refuse(plan, target, unsure);
+    if (!transfer_peaks(&transfer, kept, error) || !transfer_peaks(&transfer, all, error))
+        return false;
+    const char *greatest = greatest_of(layout, kept);
+    g_autofree char *value = watermark_respell(layout->delta->pdata[0], greatest, transfer.model,
+                                               greatest_of(layout, all));
+    if (value != NULL || old == NULL)
+        return add_change(warehouse, plan, target, old, value != NULL ? value : greatest, error);
     g_autoptr(Phrase) doubt = NULL;
     phrase_set(&doubt, N_("it is \"%s\", and %s cannot be put in that format"), old, greatest);
     return refuse(plan, target, doubt);

@@ -5,6 +5,11 @@ static const char templates[] =
 #include "sql/postgresql.inc"
     ;
 
+static const char values[] =
+#include "sql/values-portable.inc"
+#include "sql/values-postgresql.inc"
+    ;
+
 static ColumnType classify(const char *declared)
 {
     static const TypeName names[] = {
@@ -34,12 +39,14 @@ static char *text_literal(const char *text)
 /* A quoted literal takes the type of the column beside it. As a number, 0.1 is no real's value. */
 static char *value_literal(const Column *column, const char *text)
 {
+    if (column->type == TYPE_BINARY && g_regex_match_simple("^0x[[:xdigit:]]*\\z", text, 0, 0))
+        return g_strdup_printf("decode('%s', 'hex')", text + 2);
     return column->type == TYPE_NUMBER ? text_literal(text) : NULL;
 }
 
 const Dialect dialect_postgresql = {
     .title = "PostgreSQL",
-    .files = (const char *const[]){templates, sql_portable, NULL},
+    .files = (const char *const[]){values, templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,

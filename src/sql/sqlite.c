@@ -7,6 +7,11 @@ static const char templates[] =
 #include "sql/sqlite.inc"
     ;
 
+static const char values[] =
+#include "sql/values-portable.inc"
+#include "sql/values-sqlite.inc"
+    ;
+
 /* SQLite's own rules for affinity come first; the names of time types only hint at the content. */
 static ColumnType classify(const char *declared)
 {
@@ -46,7 +51,11 @@ static char *value_literal(const Column *column, const char *text)
         return NULL;
     const bool quoted_number = column->type == TYPE_OTHER && *text == '\'' &&
                                g_regex_match_simple("^'-?[0-9.]+'\\z", text, 0, 0);
-    return quoted_number || sql_is_number(text) ? g_strdup(text) : NULL;
+    if (column->type == TYPE_BINARY && g_regex_match_simple("^0x([0-9A-F]{2})*\\z", text, 0, 0))
+        return g_strdup_printf("X'%s'", text + 2);
+    const bool scientific =
+        strchr(text, 'e') != NULL && g_regex_match_simple("^-?\\d\\.\\d+e[-+]\\d+\\z", text, 0, 0);
+    return quoted_number || scientific || sql_is_number(text) ? g_strdup(text) : NULL;
 }
 
 static bool is_read_only(const char *path)
@@ -57,7 +66,7 @@ static bool is_read_only(const char *path)
 
 const Dialect dialect_sqlite = {
     .title = "SQLite",
-    .files = (const char *const[]){templates, sql_portable, NULL},
+    .files = (const char *const[]){values, templates, sql_portable, NULL},
     .cancels_surely = true,
     .classify = classify,
     .can_sort = can_sort,

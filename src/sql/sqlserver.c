@@ -7,8 +7,14 @@ static const char templates[] =
 #include "sql/sqlserver.inc"
     ;
 
+static const char values[] =
+#include "sql/values-portable.inc"
+#include "sql/values-sqlserver.inc"
+    ;
+
 static const char babelfish_templates[] =
 #include "sql/babelfish.inc"
+#include "sql/values-babelfish.inc"
     ;
 
 static ColumnType classify(const char *declared)
@@ -75,11 +81,22 @@ static char *iso_time(const char *text)
     return g_string_free(iso, FALSE);
 }
 
+/* N'...' makes the server convert a varchar column, and not seek in it. Only ASCII is safe bare. */
+static char *narrow_literal(const Column *column, const char *text)
+{
+    char *literal = text_literal(text);
+    if (g_ascii_tolower(*column->declared) != 'n' && *literal == 'N' && g_str_is_ascii(text))
+        memmove(literal, literal + 1, strlen(literal));
+    return literal;
+}
+
 /* A time is cast to the column's own type: DATETIME's .003 is not DATETIME2's. */
 static char *value_literal(const Column *column, const char *text)
 {
-    if (column->type == TYPE_BOOLEAN && sql_is_number(text))
+    if ((column->type == TYPE_BOOLEAN && sql_is_number(text)) || (column->type == TYPE_BINARY && g_regex_match_simple("^0x[[:xdigit:]]*\\z", text, 0, 0)))
         return g_strdup(text);
+    if (column->type == TYPE_TEXT)
+        return narrow_literal(column, text);
     if (column->type != TYPE_DATE && column->type != TYPE_TIME && column->type != TYPE_ZONED)
         return NULL;
     g_autofree char *iso = column->type == TYPE_DATE ? g_strdup(text) : iso_time(text);
@@ -89,7 +106,7 @@ static char *value_literal(const Column *column, const char *text)
 
 const Dialect dialect_sqlserver = {
     .title = "SQL Server",
-    .files = (const char *const[]){templates, sql_portable, NULL},
+    .files = (const char *const[]){values, templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,
@@ -100,7 +117,7 @@ const Dialect dialect_sqlserver = {
 
 const Dialect dialect_babelfish = {
     .title = "Babelfish",
-    .files = (const char *const[]){babelfish_templates, templates, sql_portable, NULL},
+    .files = (const char *const[]){babelfish_templates, values, templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,

@@ -34,13 +34,17 @@ static const Style styles[] = {
 enum { STYLES = G_N_ELEMENTS(styles), SERVER_STYLES = 4 };
 
 /* LOADREWIND_TEST_SEED moves every history, to search further than a normal run does. */
-static Model *model_for(Fixture *fixture, int repeat)
+static guint32 seed_for(int repeat)
 {
     const char *shift = g_getenv("LOADREWIND_TEST_SEED");
-    const guint64 seed = shift != NULL ? g_ascii_strtoull(shift, NULL, 10) * 1000 : 0;
+    return (guint32)(shift != NULL ? g_ascii_strtoull(shift, NULL, 10) * 1000 : 0) + (guint32)repeat;
+}
+
+static Model *model_for(Fixture *fixture, int repeat)
+{
     fixture->options.always_gather = (repeat + repeat / STYLES) % 2 == 0;
     fixture->options.always_rebuild = !fixture->options.always_gather;
-    return model_new(fixture, &styles[repeat % STYLES], (guint32)seed + (guint32)repeat);
+    return model_new(fixture, &styles[repeat % STYLES], seed_for(repeat));
 }
 
 static void load(Model *model, int count)
@@ -127,6 +131,73 @@ START_TEST(a_rollback_to_each_load_equals_its_snapshot)
     while (model->head->parent != NULL)
         g_free(roll_back(model, model->head->parent, way++ % 3, true));
     load(model, 1);
+}
+END_TEST
+
+static const struct {
+    const char *zone;
+    gint64 change;
+    bool repeats; /* an hour */
+} scenes[] = {
+    {"America/New_York", 1762063200, true},
+    {"Europe/Amsterdam", 1743296400, false},
+    {"Australia/Adelaide", 1743870600, true},
+    {"America/New_York", 1741503600, false},
+};
+
+enum { SCENES = G_N_ELEMENTS(scenes), ZONED_LOADS = 7 };
+
+/* Each run of ZONED_MIXES has every mix and every scene, and SCENES runs have every pair. */
+static int scene_for(int repeat)
+{
+    return (repeat + repeat / SCENES + repeat / ZONED_MIXES * 3 + repeat / 16) % SCENES;
+}
+
+/* In the hour that repeats, times without a zone may leave the order of the loads open. */
+static bool may_refuse(const Style *style, int scene, gint64 kept)
+{
+    const unsigned stamps = ZONED_START | ZONED_END | ZONED_KEYS;
+    return scenes[scene].repeats && (style->zoned & stamps) != stamps &&
+           ABS(kept - style->change * G_USEC_PER_SEC) <= G_TIME_SPAN_HOUR;
+}
+
+START_TEST(a_rollback_across_a_clock_change_equals_its_snapshot)
+{
+    const int scene = scene_for(_i);
+    const unsigned zoned = (unsigned)_i % ZONED_MIXES;
+    /* Among naive stamps, a load that only closes rows leaves nothing that shows its place. */
+    const Style style = {"dim.local",
+                         TABLE_VERSIONED,
+                         zoned & ZONED_START ? LOAD_IMAGE : LOAD_FULL,
+                         .deltas = (zoned & ZONED_MARK) == 0 && _i % 3 == 0 ? 2 : 1,
+                         .format = MARK_TYPED,
+                         .surrogates = true,
+                         .settings = _i % 5 < 2 ? KEYED "open = \"NULL\";" : "open = \"NULL\";",
+                         .zone = scenes[scene].zone,
+                         .change = scenes[scene].change,
+                         .zoned = zoned};
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(Model) model = model_new(fixture, &style, seed_for(_i));
+    gint64 times[ZONED_LOADS];
+    for (int i = 0; i < ZONED_LOADS; i++) {
+        model_load(model, style.type);
+        times[i] = model->now;
+    }
+    model_expect(model, "loaded");
+    const Snapshot *newest = model->head;
+    for (const Snapshot *kept = newest->parent; kept != NULL; kept = kept->parent) {
+        const guint number = number_of(model, kept);
+        const int way = (_i + (int)number) % 3;
+        Request request = way_to(model, kept, way);
+        request.tables = LIST(style.table);
+        const bool unsure =
+            may_refuse(&style, scene, times[number]) || may_refuse(&style, scene, times[number + 1]);
+        g_autoptr(Plan) plan = unsure ? fixture_plan(fixture, &request) : NULL;
+        if (plan != NULL && plan_is_blocked(plan))
+            continue;
+        g_free(roll_back(model, kept, way, false));
+        g_free(undo(model, NULL, newest, newest->state));
+    }
 }
 END_TEST
 
@@ -342,6 +413,8 @@ int main(void)
 {
     Suite *suite = suite_create("histories");
     fixture_add(suite, a_rollback_to_each_load_equals_its_snapshot, STYLES, ON_ALL);
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, SCENES * ZONED_MIXES, ON_SQLITE);
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, ZONED_MIXES, ON_SERVERS);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, 2 * STYLES, ON_SQLITE);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, STYLES, ON_POSTGRESQL);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, SERVER_STYLES, ON_SQLSERVER);

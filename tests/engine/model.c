@@ -45,6 +45,8 @@ Model *model_new(Fixture *fixture, const Style *style, guint32 seed)
                      .state = state_new(),
                      .snapshots = g_ptr_array_new_with_free_func(snapshot_free),
                      .story = g_string_new(NULL)};
+    if (style->zone != NULL)
+        model->now = (style->change - g_rand_int_range(model->random, 7200, 10800)) * G_USEC_PER_SEC;
     g_string_printf(model->story, "%s, seed %u:", style->table, seed);
     model_create_tables(model);
     return model;
@@ -84,7 +86,9 @@ static int roll(const Model *model, int sides)
 static void advance_clock(Model *model)
 {
     const gint64 days = 1 + (roll(model, 4) == 0);
-    if (model->style->clock == CLOCK_TIME)
+    if (model->style->zone != NULL)
+        model->now += 25 * G_TIME_SPAN_MINUTE + roll(model, 25 * 60 * 1000) * G_TIME_SPAN_MILLISECOND;
+    else if (model->style->clock == CLOCK_TIME)
         model->now += days * G_TIME_SPAN_HOUR + roll(model, 50 * G_USEC_PER_SEC);
     else
         model->now += days * G_TIME_SPAN_DAY - model->now % G_TIME_SPAN_DAY;
@@ -111,8 +115,12 @@ static void set_deltas(const Model *model, Version *version)
     const Style *style = model->style;
     const gint64 step = style->format == MARK_COMPACT ? G_USEC_PER_SEC : 1000;
     const int filled = style->deltas == 2 ? 1 + roll(model, 3) : style->deltas;
+    /* A source without zones would lose rows in the hour that repeats, so its times avoid it. */
+    const bool avoids = style->zone != NULL && (style->deltas > 1 || !(style->zoned & ZONED_DELTA));
+    const gint64 away = model->now < style->change * G_USEC_PER_SEC ? -2 : 2;
+    const gint64 now = model->now + (avoids ? away * G_TIME_SPAN_HOUR : 0);
     for (int i = 0; i < 2; i++) {
-        const gint64 steps = model->now / step - 1 - roll(model, 3000);
+        const gint64 steps = now / step - 1 - roll(model, 3000);
         const gint64 value = style->format == MARK_NUMBER ? steps % 10000000000 : steps * step;
         version->delta[i] = (filled & (1 << i)) != 0 ? value : NONE;
         model->state->watermark = MAX(model->state->watermark, version->delta[i]);

@@ -24,7 +24,17 @@ typedef enum { CLOCK_TIME, CLOCK_DATE, CLOCK_INTEGER } Clock;
 typedef enum { LOG_NONE, LOG_WHOLE, LOG_PRUNED } Log;
 
 /* How the loader spells its watermark. With MARK_NUMBER the delta columns are integers. */
-typedef enum { MARK_PLAIN, MARK_ISO, MARK_ZULU, MARK_COMPACT, MARK_NUMBER } MarkFormat;
+typedef enum { MARK_PLAIN, MARK_ISO, MARK_ZULU, MARK_COMPACT, MARK_NUMBER, MARK_TYPED } MarkFormat;
+
+/* Which columns have a zone. The others hold the time on the loader's clock. */
+typedef enum {
+    ZONED_START = 1 << 0,
+    ZONED_END = 1 << 1,
+    ZONED_KEYS = 1 << 2,
+    ZONED_DELTA = 1 << 3, /* the first; a second one never has */
+    ZONED_MARK = 1 << 4,
+    ZONED_MIXES = 1 << 5,
+} Zoned;
 
 typedef struct {
     const char *table;
@@ -42,6 +52,11 @@ typedef struct {
     const char *flags[2]; /* of a closed and of an open row; both NULL without a flag column */
     gint64 end_offset;
     const char *settings; /* more for its rule, or NULL */
+
+    /* A loader that is not on UTC, whose loads span a change of its clock. */
+    const char *zone;
+    gint64 change; /* in seconds since 1970 */
+    unsigned zoned;
 } Style;
 
 typedef struct {

@@ -4,6 +4,8 @@
 
 #define YRES_OPEN "2999-01-01 00:00:00"
 
+#define OTHER_KEY_ADDED (1767225600 * G_TIME_SPAN_SECOND) /* 2026-01-01 */
+
 enum { PRUNED_LOG_KEEPS = 2 };
 
 static const char *const type_names[] = {"FULL",   "DELTA",      "DELTAIMAGE", "IMAGE",
@@ -48,21 +50,46 @@ static char *spell_time(gint64 time)
     return text;
 }
 
-char *model_spell_stamp(const Style *style, gint64 stamp)
+/* As the engine dumps it, and reads it too. In SQLite this loader writes zoned times in UTC. */
+static char *spell_local(const Style *style, gint64 time, Zoned column)
+{
+    if (style->zone == NULL)
+        return spell_time(time);
+    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(style->zone);
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
+    g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
+    const bool zoned = (style->zoned & column) != 0;
+    const bool in_utc = zoned && fixture_engine() != ENGINE_SQLSERVER;
+    g_autofree char *text = spell_time(time + (in_utc ? 0 : g_date_time_get_utc_offset(local)));
+    g_autofree char *offset = g_date_time_format(local, " %:z");
+    return g_strconcat(text, zoned ? fixture_pick("+00:00", "+00", offset) : "", NULL);
+}
+
+static const char *time_type(const Style *style, Zoned column)
+{
+    return (style->zoned & column) != 0 ? "{zoned}" : "{time}";
+}
+
+static char *spell_stamp(const Style *style, gint64 stamp, Zoned column)
 {
     if (style->kind == TABLE_BATCH)
         return g_strdup_printf("%" G_GINT64_FORMAT, stamp);
     if (style->clock == CLOCK_TIME)
-        return spell_time(stamp);
+        return spell_local(style, stamp, column);
     return format_time(stamp, style->clock == CLOCK_DATE ? "%F" : "%Y%m%d");
 }
 
-static char *spell_delta(const Style *style, gint64 delta)
+char *model_spell_stamp(const Style *style, gint64 stamp)
+{
+    return spell_stamp(style, stamp, ZONED_START);
+}
+
+static char *spell_delta(const Style *style, gint64 delta, Zoned column)
 {
     if (delta == NONE)
         return NULL;
     return style->format == MARK_NUMBER ? g_strdup_printf("%" G_GINT64_FORMAT, delta)
-                                        : spell_time(delta);
+                                        : spell_local(style, delta, column);
 }
 
 static char *spell_watermark(const Style *style, gint64 mark)
@@ -71,8 +98,14 @@ static char *spell_watermark(const Style *style, gint64 mark)
                                           [MARK_ISO] = "%FT%T.%f",
                                           [MARK_ZULU] = "%FT%T.%f0Z",
                                           [MARK_COMPACT] = "%Y%m%d%H%M%S"};
-    if (mark == NONE || style->format == MARK_NUMBER)
-        return spell_delta(style, mark);
+    /* T-SQL gives a time without a zone the offset zero. */
+    if (mark != NONE && fixture_engine() == ENGINE_SQLSERVER &&
+        (style->zoned & (ZONED_DELTA | ZONED_MARK)) == ZONED_MARK) {
+        g_autofree char *naive = spell_local(style, mark, ZONED_DELTA);
+        return g_strconcat(naive, " +00:00", NULL);
+    }
+    if (mark == NONE || style->format == MARK_NUMBER || style->format == MARK_TYPED)
+        return spell_delta(style, mark, ZONED_MARK);
     char *text = format_time(mark, formats[style->format]);
     if (style->format == MARK_ISO)
         text[strlen("2025-01-01T00:00:00.000")] = '\0';
@@ -110,11 +143,11 @@ static void add_cells(Cells *cells, const Style *style, const Version *version)
     add_cell(cells, g_strdup_printf("%d", version->key));
     add_cell(cells, version->value > 0 ? g_strdup_printf("v%d", version->value) : NULL);
     for (int i = 0; i < style->deltas; i++)
-        add_cell(cells, spell_delta(style, version->delta[i]));
+        add_cell(cells, spell_delta(style, version->delta[i], i == 0 ? ZONED_DELTA : 0));
     add_cell(cells, model_spell_stamp(style, version->start));
     if (style->kind != TABLE_BATCH)
         add_cell(cells,
-                 version->end != NONE ? model_spell_stamp(style, version->end) : g_strdup(open));
+                 version->end != NONE ? spell_stamp(style, version->end, ZONED_END) : g_strdup(open));
     if (has_flag(style))
         add_cell(cells, g_strdup(flag_of(style, version->end == NONE)));
     if (style->kind == TABLE_YRES) {
@@ -147,12 +180,12 @@ static char *column_names(const Style *style, bool typed)
     add_column(columns, "Name", "{text}", typed);
     for (int i = 0; i < style->deltas; i++)
         add_column(columns, i == 0 ? "Created" : "Modified",
-                   style->format == MARK_NUMBER ? "bigint" : "{time}", typed);
+                   style->format == MARK_NUMBER ? "bigint" : time_type(style, i == 0 ? ZONED_DELTA : 0), typed);
     if (style->kind == TABLE_BATCH) {
         add_column(columns, "job", "int", typed);
     } else {
-        add_column(columns, yres ? "ETL_Date" : "born", clocks[style->clock], typed);
-        add_column(columns, yres ? "ETL_EndDate" : "died", clocks[style->clock], typed);
+        add_column(columns, yres ? "ETL_Date" : "born", style->zone != NULL ? time_type(style, ZONED_START) : clocks[style->clock], typed);
+        add_column(columns, yres ? "ETL_EndDate" : "died", style->zone != NULL ? time_type(style, ZONED_END) : clocks[style->clock], typed);
     }
     if (has_flag(style))
         add_column(columns, yres ? "IsCurrent" : "alive",
@@ -179,6 +212,11 @@ static void set_rule(const Model *model)
     if (style->surrogates)
         g_string_append(rule, "surrogates = { table = \"etl.surrogates\"; time = \"AddedAt\"; "
                               "name = \"TableName\"; };");
+    /* PostgreSQL tells its zone, and T-SQL's values show theirs. */
+    if (style->zone != NULL && model->fixture->engine == ENGINE_SQLITE)
+        g_string_append_printf(rule, "timezone = \"%s\";", style->zone);
+    if (style->zone != NULL && model->fixture->engine == ENGINE_POSTGRESQL)
+        fixture_sqlf(model->fixture, "ALTER DATABASE %s SET timezone = '%s'", model->fixture->name, style->zone);
     fixture_rules(model->fixture, g_string_append(rule, " }")->str);
 }
 
@@ -187,17 +225,19 @@ static void create_bookkeeping(const Model *model)
 {
     static const char *const deltas[] = {"NULL", "'Created'", "'Created, Modified'"};
     const Style *style = model->style;
+    const bool typed = style->format == MARK_TYPED;
+    g_autofree char *other = spell_local(style, OTHER_KEY_ADDED, ZONED_KEYS);
     fixture_sqlf(model->fixture,
                  "CREATE TABLE {%s} (\"ActualTableName\" {text}, \"LoadType\" {text}, "
-                 "\"DeltaColumn\" {text}, \"LatestRecord\" {text}, \"Source\" {text}, "
+                 "\"DeltaColumn\" {text}, \"LatestRecord\" %s, \"Source\" {text}, "
                  "\"SourceSchema\" {text}, \"SourceTable\" {text});"
                  "INSERT INTO {%s} VALUES ('%s', '%s', %s, NULL, 'erp', 'dbo', 'own'), "
-                 "('Other', 'DELTA', 'x', '2030', 'erp', 'dbo', 'other');"
+                 "('Other', 'DELTA', 'x', %s, 'erp', 'dbo', 'other');"
                  "CREATE TABLE {%s} (\"intKey\" int, \"hashKey\" {binary}, \"TableName\" {text}, "
-                 "\"AddedAt\" {time});"
-                 "INSERT INTO {%s} VALUES (1, {x:ab01}, 'Other', '2026-01-01 00:00:00')",
-                 marks_table(style), marks_table(style), bare_name(style), type_names[style->type],
-                 deltas[style->deltas], keys_table(style), keys_table(style));
+                 "\"AddedAt\" %s);"
+                 "INSERT INTO {%s} VALUES (1, {x:ab01}, 'Other', '%s')",
+                 marks_table(style), typed ? time_type(style, ZONED_MARK) : "{text}", marks_table(style), bare_name(style), type_names[style->type],
+                 deltas[style->deltas], typed ? "NULL" : "'2030'", keys_table(style), time_type(style, ZONED_KEYS), keys_table(style), other);
     if (style->log != LOG_NONE)
         fixture_sql(model->fixture,
                     "CREATE TABLE {LoadManagement.LoadLog} (\"RowId\" int, \"TargetTable\" {text}, "
@@ -231,7 +271,7 @@ static void append_closings(GString *sql, const Model *model, const State *befor
         if (version->end == g_array_index(before->versions, Version, i).end)
             continue;
         g_autofree char *start = model_spell_stamp(style, version->start);
-        g_autofree char *end = model_spell_stamp(style, version->end);
+        g_autofree char *end = spell_stamp(style, version->end, ZONED_END);
         g_autofree char *flag = quoted(flag_of(style, false));
         g_string_append_printf(sql, "UPDATE {%s} SET \"%s\" = '%s'", style->table,
                                yres ? "ETL_EndDate" : "died", end);
@@ -247,7 +287,7 @@ static void append_bookkeeping(GString *sql, const Model *model, const State *be
     const Style *style = model->style;
     for (guint i = before->surrogates->len; i < model->state->surrogates->len; i++) {
         const Surrogate *surrogate = &g_array_index(model->state->surrogates, Surrogate, i);
-        g_autofree char *added = spell_time(surrogate->added);
+        g_autofree char *added = spell_local(style, surrogate->added, ZONED_KEYS);
         g_string_append_printf(sql, "INSERT INTO {%s} VALUES (%d, {x:ab%02x}, '%s', '%s');\n",
                                keys_table(style), surrogate->key, surrogate->key, bare_name(style),
                                added);
@@ -316,10 +356,11 @@ static void expect_bookkeeping(const Model *model)
     static const char *const deltas[] = {"NULL", "Created", "Created, Modified"};
     const Style *style = model->style;
     g_autoptr(GPtrArray) keys = text_list_new();
-    text_list_add(keys, "1|ab01|Other|2026-01-01 00:00:00");
+    g_autofree char *other = spell_local(style, OTHER_KEY_ADDED, ZONED_KEYS);
+    text_list_add(keys, "1|ab01|Other|%s", other);
     for (guint i = 0; i < model->state->surrogates->len; i++) {
         const Surrogate *surrogate = &g_array_index(model->state->surrogates, Surrogate, i);
-        g_autofree char *added = spell_time(surrogate->added);
+        g_autofree char *added = spell_local(style, surrogate->added, ZONED_KEYS);
         text_list_add(keys, "%d|ab%02x|%s|%s", surrogate->key, surrogate->key, bare_name(style),
                       added);
     }
@@ -327,7 +368,7 @@ static void expect_bookkeeping(const Model *model)
 
     g_autoptr(GPtrArray) marks = text_list_new();
     g_autofree char *mark = spell_watermark(style, model->state->watermark);
-    text_list_add(marks, "Other|DELTA|x|2030|erp|dbo|other");
+    text_list_add(marks, "Other|DELTA|x|%s|erp|dbo|other", style->format == MARK_TYPED ? "NULL" : "2030");
     text_list_add(marks, "%s|%s|%s|%s|erp|dbo|own", bare_name(style), type_names[style->type],
                   deltas[style->deltas], mark != NULL ? mark : "NULL");
     expect_lines(model, marks_table(style), marks);

@@ -139,7 +139,7 @@ END_TEST
 
 static const char *const refused[][2] = {
     {"\n\nprofils = {};", "/config:3: Unknown setting profils. Did you mean profiles?"},
-    {"colour = 1;", ":1: Unknown setting colour. Known here are: default, profiles, tables."},
+    {"colour = 1;", ":1: Unknown setting colour. Known here are: default, profiles, tables, timezone."},
     {"\ndefault = ;", ":2: syntax error"},
     {"\ndefault = \"a\" = \"b\";", ":2: syntax error"},
     {"\ndefault \"a\";", ":2: syntax error"},

@@ -51,7 +51,9 @@ static bool read_inversions(Warehouse *warehouse, const Timeline *timeline, GPtr
     g_autofree char *closed = cut_is_closed(timeline, "t");
     g_autofree char *adjacent = cut_adjoins(timeline, end, start);
     g_autofree char *apart = sql_unless(adjacent);
-    g_autofree char *where = g_strdup_printf("%s < %s AND %s AND %s", end, start, closed, apart);
+    g_autofree char *ends = cut_comparable(timeline, layout->valid_to, end);
+    g_autofree char *starts = cut_comparable(timeline, layout->valid_from, start);
+    g_autofree char *where = g_strdup_printf("%s < %s AND %s AND %s", ends, starts, closed, apart);
     return read_damage(warehouse, timeline, found, N_("ends-before-start"), timeline->table->sql,
                        where, layout->valid_to, end, error);
 }
@@ -70,17 +72,20 @@ static bool read_overlaps(Warehouse *warehouse, const Timeline *timeline, GPtrAr
     g_autofree char *source =
         sql_fill(warehouse->dialect, "neighbours", "table", timeline->table->sql, "key", key,
                  "start", start, "end", end, "loaded", loaded, "open", open, NULL);
+    g_autofree char *ends = cut_comparable(timeline, layout->valid_to, "t.ends");
+    g_autofree char *next = cut_comparable(timeline, layout->valid_from, "t.next_start");
+    g_autofree char *overlaps =
+        g_strdup_printf("t.next_start IS NOT NULL AND (t.is_open = 0 AND %s > %s\n"
+                        "    AND t.next_start >= t.starts OR t.is_open = 1 AND t.next_is_open = 0)",
+                        ends, next);
     return read_damage(warehouse, timeline, found, N_("two-current-rows"), source,
                        "t.next_is_open = 1 AND t.open_so_far > 0", stamp, "t.next_loaded", error) &&
-           read_damage(warehouse, timeline, found, N_("overlap"), source,
-                       "t.next_start IS NOT NULL AND (t.is_open = 0 AND t.ends > t.next_start\n"
-                       "    AND t.next_start >= t.starts OR t.is_open = 1 AND t.next_is_open = 0)",
-                       stamp, "t.next_loaded", error);
+           (!cut_can_compare(timeline) || read_damage(warehouse, timeline, found, N_("overlap"), source, overlaps, stamp, "t.next_loaded", error));
 }
 
 bool damage_find(Warehouse *warehouse, const Timeline *timeline, GPtrArray *found, GError **error)
 {
-    return read_inversions(warehouse, timeline, found, error) &&
+    return (!cut_can_compare(timeline) || read_inversions(warehouse, timeline, found, error)) &&
            (timeline->table->layout->key->len == 0 || timeline->many_current ||
             read_overlaps(warehouse, timeline, found, error));
 }

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "loads/marker.h"
 #include "shapes/groups.h"
+#include "shapes/versioned/clocks.h"
 #include "sql/quote.h"
 
 /* DATETIME's step is 3 ms. */
@@ -43,29 +44,15 @@ static bool read_from_keys(Warehouse *warehouse, const Timeline *timeline, gint6
                            bool *told, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    g_autofree char *key = sql_columns("t", layout->key);
-    g_autofree char *start = sql_column("t", layout->valid_from);
-    g_autofree char *end = sql_column("t", layout->valid_to);
-    g_autofree char *open = cut_is_open(timeline, "t");
-    g_autofree char *source =
-        sql_fill(warehouse->dialect, "neighbours", "table", timeline->table->sql, "key", key,
-                 "start", start, "end", end, "loaded", start, "open", open, NULL);
-    g_autofree char *shown_end =
-        sql_by_type(warehouse->dialect, "shown", layout->valid_to, "t.ends");
-    g_autofree char *shown_next =
-        sql_by_type(warehouse->dialect, "shown", layout->valid_from, "t.next_start");
-    g_autofree char *columns = g_strconcat(shown_end, ", ", shown_next, NULL);
-    g_autoptr(Rows) rows =
-        warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source", source, "where",
-                      "t.next_start > t.starts", "limit", "2000", NULL);
+    g_autoptr(Rows) rows = clocks_read_successions(warehouse, timeline, error);
     gint64 best = 0;
     for (size_t i = 0; rows != NULL && i < G_N_ELEMENTS(offsets); i++) {
         gint64 votes = 0;
         for (guint row = 0; row < rows->count; row++) {
             Moment ends;
             Moment next;
-            votes += moment_parse(rows_text(rows, row, 0), &ends) &&
-                     moment_parse(rows_text(rows, row, 1), &next) &&
+            votes += clocks_parse(timeline, rows_text(rows, row, 0), &ends) &&
+                     clocks_parse(timeline, rows_text(rows, row, 1), &next) &&
                      moment_compare(moment_add(next, offsets[i]), ends) == 0;
         }
         if (votes > best || (votes > 0 && votes == best && offsets[i] == layout->end_offset)) {
@@ -160,7 +147,7 @@ static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 r
     } else {
         scan_add(scan, text, stamp.at)->inserted = rows;
         timeline->by_day &= stamp.grain == GRAIN_DAY;
-        timeline->zoned |= *stamp.zone != '\0';
+        timeline->zoned |= stamp_is_zoned(&stamp);
     }
 }
 
@@ -171,6 +158,7 @@ static void add_starts(Timeline *timeline, Scan *scan)
     const Rows *rows = timeline->groups;
     const Moment far = moment_far_future();
     timeline->by_day = true;
+    timeline->zoned = column->type == TYPE_ZONED;
     for (guint row = 0; row < rows->count; row++) {
         if (rows_number(rows, row, GROUP_IS_END) == 0)
             add_start(timeline, scan, rows_text(rows, row, GROUP_STAMP),
@@ -192,15 +180,25 @@ static void add_starts(Timeline *timeline, Scan *scan)
                    timeline->table->label, column->name);
 }
 
-static void add_end(Timeline *timeline, Scan *scan, const Rows *rows, guint row, Moment at)
+/* Until the ends are on the table's clock, `latest` holds the last start of the rows. */
+static void add_end(Scan *scan, const Rows *rows, guint row, Moment at)
 {
     Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), at);
     tally->is_end = true;
     tally->closed = rows_number(rows, row, GROUP_ROWS);
-    Inversion inversion = {.end = moment_add(at, -timeline->table->layout->end_offset)};
-    if (moment_parse(rows_text(rows, row, GROUP_GREATEST), &inversion.start) &&
-        moment_compare(inversion.end, inversion.start) < 0)
-        g_array_append_val(timeline->inversions, inversion);
+    tally->timed = moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
+}
+
+static void note_inversions(Timeline *timeline, const Scan *scan)
+{
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+        const Inversion inversion = {
+            .end = moment_add(tally->at, -timeline->table->layout->end_offset),
+            .start = tally->latest};
+        if (tally->is_end && tally->timed && moment_compare(inversion.end, inversion.start) < 0)
+            g_array_append_val(timeline->inversions, inversion);
+    }
 }
 
 static Rows *read_end_groups(Warehouse *warehouse, const Timeline *timeline, const char *also,
@@ -243,7 +241,7 @@ static bool read_ends(Warehouse *warehouse, Timeline *timeline, Scan *scan, GErr
         } else if (dated) {
             markers_add(closed_flags, NULL, flag, rows_number(rows, row, GROUP_ROWS), since);
             if (!cut_follows_keys(layout))
-                add_end(timeline, scan, rows, row, at);
+                add_end(scan, rows, row, at);
         } else {
             refuse_value(timeline, layout->valid_to, end);
         }
@@ -276,7 +274,7 @@ static bool read_successions(Warehouse *warehouse, Timeline *timeline, Scan *sca
     Moment at;
     for (guint row = 0; row < ends->count; row++) {
         if (moment_parse(rows_text(ends, row, GROUP_STAMP), &at))
-            add_end(timeline, scan, ends, row, at);
+            add_end(scan, ends, row, at);
     }
     for (guint row = 0; row < starts->count; row++) {
         if (moment_parse(rows_text(starts, row, GROUP_STAMP), &at) && !moment_is_placeholder(at))
@@ -290,11 +288,12 @@ static bool read_successions(Warehouse *warehouse, Timeline *timeline, Scan *sca
 static bool check_keyless_source_time(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    g_autofree char *start = sql_column("t", layout->valid_from);
-    g_autofree char *loaded = sql_column("t", layout->loaded_at);
     g_autofree char *epoch = stamp_spell(layout->valid_from, NULL, (Moment){.seconds = 86400});
     g_autofree char *dated = sql_compare(warehouse->dialect, "t", layout->valid_from, ">", epoch);
-    g_autofree char *where = g_strdup_printf("%s AND %s <> %s", dated, start, loaded);
+    g_autofree char *apart = clocks_start_differs(warehouse, timeline, error);
+    if (apart == NULL)
+        return false;
+    g_autofree char *where = g_strdup_printf("%s AND %s", dated, apart);
     bool differs =
         layout->valid_from->type == TYPE_INTEGER && layout->loaded_at->type != TYPE_INTEGER;
     if (!differs && !warehouse_any(warehouse, timeline->table->sql, where, &differs, error))
@@ -307,7 +306,7 @@ static bool check_keyless_source_time(Warehouse *warehouse, Timeline *timeline, 
     return true;
 }
 
-static bool only_ends_are_by_day(const Scan *scan)
+static bool only_ends_are_by_day(const Timeline *timeline, const Scan *scan)
 {
     bool any_end = false;
     bool any_time = false;
@@ -319,7 +318,7 @@ static bool only_ends_are_by_day(const Scan *scan)
         if (tally->is_end && stamp.grain != GRAIN_DAY)
             return false;
         any_end |= tally->is_end;
-        any_time |= !stamp_is_midnight(&stamp);
+        any_time |= !tally->is_end && !clocks_is_midnight(timeline, &stamp);
     }
     return any_end && any_time;
 }
@@ -327,7 +326,7 @@ static bool only_ends_are_by_day(const Scan *scan)
 static void check_grain(Timeline *timeline, const Scan *scan)
 {
     const Layout *layout = timeline->table->layout;
-    if (only_ends_are_by_day(scan))
+    if (only_ends_are_by_day(timeline, scan))
         checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("In %s, %s holds dates and %s holds times, so an end does not show which of "
                       "a day's loads wrote it."),
@@ -392,6 +391,7 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
 {
     const Layout *layout = timeline->table->layout;
     timeline->timed = timeline->closes = true;
+    timeline->zones = g_ptr_array_ref(warehouse->zones);
     timeline->groups = groups_read_starts_and_ends(warehouse, timeline->table, error);
     if (timeline->groups == NULL)
         return false;
@@ -400,13 +400,15 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
         return false;
     if (timeline->unreadable)
         return true;
-    if (cut_follows_keys(layout) && !(read_successions(warehouse, timeline, scan, error) &&
+    if (cut_follows_keys(layout) && !(clocks_learn_validity(warehouse, timeline, error) && read_successions(warehouse, timeline, scan, error) &&
                                       check_null_keys(warehouse, timeline, error)))
         return false;
     if (layout->loaded_at != NULL && layout->key->len == 0 &&
         !check_keyless_source_time(warehouse, timeline, error))
         return false;
     g_array_sort(scan->tallies, scan_compare);
+    clocks_place_ends(timeline, scan);
+    note_inversions(timeline, scan);
     scan_check_spelling(timeline, scan, layout_stamp_column(layout), false);
     scan_check_spelling(timeline, scan, layout->valid_to, true);
     check_grain(timeline, scan);
