@@ -45,8 +45,8 @@ typedef struct Layout {
     char *current_value;
     bool offset_known;
     gint64 end_offset;
-    bool many_current; /* a key may have several current rows */
-    bool utc;          /* unzoned stamps are known to be in UTC */
+    bool many_current;    /* a key may have several current rows */
+    bool utc;             /* unzoned stamps are known to be in UTC */
     const char *timezone; /* the loader's, by the config; or NULL */
 
     const Column *load;

@@ -181,9 +181,11 @@ static void apply_rule(const Catalog *catalog, const Profile *profile, Table *ta
 static bool matches(const Profile *profile, const Rule *rule, const Table *table)
 {
     const char *home = lookup_home_schema(profile, table->schema);
-    g_autofree char *home_label =
-        g_str_equal(home, table->schema) && *home != '\0' ? NULL : g_strconcat(home, ".", table->name, NULL);
-    if (text_matches(rule->match, table->label) || (home_label != NULL && text_matches(rule->match, home_label)))
+    g_autofree char *home_label = g_str_equal(home, table->schema) && *home != '\0'
+                                      ? NULL
+                                      : g_strconcat(home, ".", table->name, NULL);
+    if (text_matches(rule->match, table->label) ||
+        (home_label != NULL && text_matches(rule->match, home_label)))
         return true;
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;

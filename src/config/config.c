@@ -287,7 +287,8 @@ const Profile *config_choose(Config *config, const char *name, const char *url, 
 {
     if (url == NULL)
         return find_profile(config, name, error);
-    const Profile bare = {.timezone = config->timezone, .rules = config->rules, .branches = config->no_branches};
+    const Profile bare = {
+        .timezone = config->timezone, .rules = config->rules, .branches = config->no_branches};
     const Profile *model = name == NULL ? &bare : find_profile(config, name, error);
     Address *address = model == NULL ? NULL : address_parse(url, error);
     if (address == NULL)

@@ -95,8 +95,9 @@ static guint group_hash(gconstpointer data)
     guint hash = 0;
     for (int i = 0; i < group->width; i++) {
         const Value *value = &group->values[i];
-        const bool is_whole = value->type == SQLITE_FLOAT && ABS(value->real) < 0x1p63 &&
-                              compare(value, &(Value){SQLITE_INTEGER, .integer = (gint64)value->real}) == 0;
+        const bool is_whole =
+            value->type == SQLITE_FLOAT && ABS(value->real) < 0x1p63 &&
+            compare(value, &(Value){SQLITE_INTEGER, .integer = (gint64)value->real}) == 0;
         /* 10 and 10.0 are one value. */
         const gint64 bits = is_whole ? (gint64)value->real : value->integer;
         hash = hash * 31 + (has_text(value) ? g_str_hash(value->text) : g_int64_hash(&bits));

@@ -102,7 +102,7 @@ static char *spell_marker(Timeline *timeline, const char *open, bool as_given)
     const Column *column = timeline->table->layout->valid_to;
     const Load *newest = timeline_newest(timeline);
     Stamp stamp;
-    if (!stamp_parse(open, &stamp) || !g_ascii_isdigit(*open))
+    if (open == NULL || !stamp_parse(open, &stamp) || !g_ascii_isdigit(*open))
         return g_strdup(open);
     char *zoned = column->type == TYPE_ZONED && !stamp_is_zoned(&stamp)
                       ? in_loaders_zone(timeline, &stamp)

@@ -6,7 +6,7 @@
 typedef struct {
     const Load *load; /* NULL for a time that names no load */
     bool is_time;     /* it is no load's id, letter for letter */
-    Stamp time; /* as typed */
+    Stamp time;       /* as typed */
 } Typed;
 
 /* Fails with ERROR_USAGE, and lists the candidates, when the text could mean several things. */

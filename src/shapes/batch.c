@@ -106,8 +106,8 @@ static void add_tally(Scan *scan, const Rows *rows, guint row)
 {
     Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), (Moment){0});
     tally->inserted = rows_number(rows, row, GROUP_ROWS);
-    tally->run = g_strdup(rows_text(rows, row, GROUP_RUN));
-    tally->cycle = g_strdup(rows_text(rows, row, GROUP_CYCLE));
+    tally->run = rows_text(rows, row, GROUP_RUN);
+    tally->cycle = rows_text(rows, row, GROUP_CYCLE);
     tally->timed = moment_parse(rows_text(rows, row, GROUP_LEAST), &tally->earliest) &&
                    moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
 }

@@ -1,5 +1,7 @@
 #include "shapes/groups.h"
 
+#include <sys/resource.h>
+
 #include "base/i18n.h"
 #include "base/text.h"
 #include "sql/quote.h"
@@ -27,12 +29,32 @@ static const Column *column_at(const Grouping *grouping, int place)
     return grouping->columns[place == GROUP_GREATEST ? GROUP_LEAST : place];
 }
 
+/* GLib aborts when memory runs out, so a limit on it lowers the limit on groups. */
+static int most_groups(void)
+{
+    enum { BYTES_EACH = 800, BYTES_BESIDE = 160 << 20, FEWEST = 10000 };
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
+    rlim_t most = GROUPS_MOST;
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+        struct rlimit limit;
+        if (getrlimit(resources[i], &limit) == 0)
+            most = MIN(most, (limit.rlim_cur - MIN(limit.rlim_cur, BYTES_BESIDE)) / BYTES_EACH);
+    }
+    return (int)MAX(most, FEWEST);
+}
+
 static Rows *within_limit(Rows *rows, const Table *table, GError **error)
 {
-    if (rows == NULL || rows->count <= GROUPS_MOST)
+    if (rows == NULL || rows->count <= (guint)most_groups())
         return rows;
     rows_free(rows);
-    g_autofree char *most = text_count_shown(GROUPS_MOST);
+    g_autofree char *most = text_count_shown(most_groups());
+    if (most_groups() < GROUPS_MOST)
+        return error_null(error, ERROR_USAGE,
+                          _("%s has more than %s different stamps, too many for the memory that "
+                            "this process may use. Raise its limit (ulimit), or describe the table "
+                            "with a rule whose columns hold one value for each load."),
+                          table->label, most);
     return error_null(
         error, ERROR_USAGE,
         _("%s has more than %s different stamps, too many to be its loads. Describe it with "
@@ -57,7 +79,7 @@ static char *tally_call(const Dialect *dialect, const Grouping *grouping, bool e
     }
     roles[GROUP_IS_END - GROUP_STAMP] = ends ? '1' : '-';
     g_autofree char *list = sql_list(values);
-    return g_strdup_printf("tally(%d, '%s', %s)", GROUPS_MOST + 1, roles, list);
+    return g_strdup_printf("tally(%d, '%s', %s)", most_groups() + 1, roles, list);
 }
 
 /* `ends` may be NULL. */
@@ -93,7 +115,7 @@ static Rows *ask_for_groups(Warehouse *warehouse, const Table *table, const Grou
     }
     g_autofree char *columns = sql_list(shown);
     g_autofree char *groups = sql_columns("t", grouped);
-    g_autofree char *limit = g_strdup_printf("%d", GROUPS_MOST + 1);
+    g_autofree char *limit = g_strdup_printf("%d", most_groups() + 1);
     return warehouse_ask(warehouse, error, "first_groups", "columns", columns, "source", table->sql,
                          "where", where, "groups", groups, "limit", limit, NULL);
 }
@@ -141,7 +163,7 @@ static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Gr
     g_autoptr(GString) shown_peaks = g_string_new(NULL);
     for (int place = GROUP_IDENTITY; place < GROUP_IS_END; place++)
         add_peak(peaks, shown_peaks, dialect, starts->columns[place], place);
-    g_autofree char *limit = g_strdup_printf("%d", GROUPS_MOST + 1);
+    g_autofree char *limit = g_strdup_printf("%d", most_groups() + 1);
     return warehouse_ask(warehouse, error, "two_sets", "start", start, "end", end, "flag",
                          flag != NULL ? flag : "0", "groups", groups, "peaks", peaks->str,
                          "shown_start", shown_start, "shown_end", shown_end, "shown_flag",

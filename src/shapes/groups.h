@@ -31,7 +31,7 @@ typedef struct {
 /* Also asks for the greatest identity and delta values, where the client can compare them. */
 void grouping_add_peaks(Grouping *grouping, const Dialect *dialect, const Table *table);
 
-/* These refuse a table with more than GROUPS_MOST groups. */
+/* These refuse a table with more than GROUPS_MOST groups, or more than fit in memory. */
 Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grouping,
                   const char *where, GError **error) MUST_CHECK;
 

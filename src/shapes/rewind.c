@@ -142,8 +142,9 @@ bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
                "watermark. Let the reload run, or undo the resnapshot."),
             target->table->label);
     const Shape *shape = target->timeline->shape;
-    return witness_check(warehouse, plan, target, error) && (shape->check_result == NULL ||
-           shape->check_result(warehouse, plan, target, current, error));
+    return witness_check(warehouse, plan, target, error) &&
+           (shape->check_result == NULL ||
+            shape->check_result(warehouse, plan, target, current, error));
 }
 
 void rewind_check_pending(Plan *plan, const Target *target)

@@ -4,29 +4,24 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 
-static void tally_clear(gpointer data)
-{
-    Tally *tally = data;
-    FREE_EACH(g_free, tally->text, tally->run, tally->cycle);
-}
-
 Scan *scan_new(void)
 {
     Scan *scan = g_new0(Scan, 1);
     scan->tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
-    g_array_set_clear_func(scan->tallies, tally_clear);
+    scan->texts = g_string_chunk_new(4096);
     return scan;
 }
 
 void scan_free(Scan *scan)
 {
     g_array_unref(scan->tallies);
+    g_string_chunk_free(scan->texts);
     g_free(scan);
 }
 
 Tally *scan_add(Scan *scan, const char *text, Moment at)
 {
-    const Tally tally = {.text = g_strdup(text), .at = at};
+    const Tally tally = {.text = g_string_chunk_insert(scan->texts, text), .at = at};
     g_array_append_val(scan->tallies, tally);
     return &g_array_index(scan->tallies, Tally, scan->tallies->len - 1);
 }

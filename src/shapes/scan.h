@@ -5,14 +5,14 @@
 
 /* The rows that share one stored stamp. */
 typedef struct {
-    char *text;
-    Moment at; /* a time, or a batch number */
+    const char *text; /* the scan's; run and cycle are the timeline's */
+    Moment at;        /* a time, or a batch number */
     bool is_end;
     bool moved; /* `at` is not what the text says, but that time on the table's clock */
     gint64 inserted;
     gint64 closed;
-    char *run; /* this and the rest: batch tables only */
-    char *cycle;
+    const char *run; /* this and the rest: batch tables only */
+    const char *cycle;
     bool timed;
     Moment earliest;
     Moment latest;
@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     GArray *tallies; /* of Tally */
-    gint64 pending;  /* rows with the pending marker */
+    GStringChunk *texts;
+    gint64 pending; /* rows with the pending marker */
 } Scan;
 
 Scan *scan_new(void);

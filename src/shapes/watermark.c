@@ -205,8 +205,12 @@ static Transfer transfer_for(Warehouse *warehouse, const Layout *layout, const c
                              const GPtrArray *peaks)
 {
     const Column *column = layout->watermark.column;
-    Transfer transfer = {warehouse, layout, model, is_time_typed(warehouse->dialect, column),
-                         column->type == TYPE_ZONED, NULL};
+    Transfer transfer = {warehouse,
+                         layout,
+                         model,
+                         is_time_typed(warehouse->dialect, column),
+                         column->type == TYPE_ZONED,
+                         NULL};
     Stamp stamp;
     bool known = transfer.typed || (model != NULL && stamp_parse(model, &stamp));
     for (guint i = 0; !known && i < peaks->len; i++)
@@ -242,7 +246,8 @@ static Conversion *conversion_from(const Transfer *transfer, const char *old,
         (tells && mark.grain == GRAIN_MINUTE ? 60 : 1) * NANOS_PER_SECOND);
     Stamp peak;
     for (guint i = 0; tells && i < peaks->len; i++)
-        tells = !parse_peak(transfer, peaks, i, &peak) || stamp_is_zoned(&peak) != transfer->zoned ||
+        tells = !parse_peak(transfer, peaks, i, &peak) ||
+                stamp_is_zoned(&peak) != transfer->zoned ||
                 ABS(moment_milliseconds_between(peak.at, mark.at)) >= 1000;
     if (transfer->model != NULL && stamp_parse(transfer->model, &mark) &&
         (tells || stamp_is_zoned(&mark)))
@@ -274,7 +279,8 @@ static bool transfer_peaks(const Transfer *transfer, GPtrArray *peaks, GError **
         Stamp stamp;
         if (!parse_peak(transfer, peaks, i, &stamp) || !g_ascii_isdigit(**peak))
             continue;
-        const bool moves = transfer->conversion != NULL && stamp_is_zoned(&stamp) != transfer->zoned;
+        const bool moves =
+            transfer->conversion != NULL && stamp_is_zoned(&stamp) != transfer->zoned;
         if (moves)
             stamp = conversion_apply(transfer->conversion, &stamp, transfer->zoned);
         if (moves || (transfer->typed && !is_time_typed(dialect, delta))) {
@@ -335,10 +341,9 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     Stamp stake;
     g_autoptr(Conversion) conversion = transfer.conversion =
         find_foreign(&transfer, kept, &stake) ? choose_conversion(&transfer, old, kept, all) : NULL;
-    const Phrase *unsure =
-        conversion != NULL
-            ? conversion_settle(conversion, &stake, plan->checks, target->table->label)
-            : NULL;
+    const Phrase *unsure = conversion != NULL ? conversion_settle(conversion, &stake, plan->checks,
+                                                                  target->table->label)
+                                              : NULL;
     if (unsure != NULL)
         return refuse(plan, target, unsure);
     if (!transfer_peaks(&transfer, kept, error) || !transfer_peaks(&transfer, all, error))

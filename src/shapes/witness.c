@@ -187,7 +187,8 @@ bool witness_check(Warehouse *warehouse, Plan *plan, const Target *target, GErro
     if (loads->len < 2)
         return true;
     const Column *identity = table_identity(target->table);
-    const Grouping ranges = {{[GROUP_STAMP] = layout_stamp_column(layout), [GROUP_LEAST] = identity}};
+    const Grouping ranges = {
+        {[GROUP_STAMP] = layout_stamp_column(layout), [GROUP_LEAST] = identity}};
     g_autoptr(Rows) groups = groups_read(warehouse, target->table, &ranges, "1 = 1", error);
     if (groups != NULL &&
         objects(spans_of(target, loads, groups, GROUP_LEAST, GROUP_GREATEST), named, &objection))

@@ -1,15 +1,18 @@
 /* T-SQL's types and literals. Its statements are in sqlserver.sql and babelfish.sql. */
 #include "sql/quote.h"
 
-enum { DATE_LENGTH = 10, MINUTE_LENGTH = 16 };
+enum { DATE_LENGTH = 10, MINUTE_LENGTH = 16, MILLISECOND_LENGTH = 23 };
 
 static const char templates[] =
 #include "sql/sqlserver.inc"
     ;
 
 static const char values[] =
-#include "sql/values-portable.inc"
 #include "sql/values-sqlserver.inc"
+    ;
+
+static const char portable_values[] =
+#include "sql/values-portable.inc"
     ;
 
 static const char babelfish_templates[] =
@@ -93,7 +96,8 @@ static char *narrow_literal(const Column *column, const char *text)
 /* A time is cast to the column's own type: DATETIME's .003 is not DATETIME2's. */
 static char *value_literal(const Column *column, const char *text)
 {
-    if ((column->type == TYPE_BOOLEAN && sql_is_number(text)) || (column->type == TYPE_BINARY && g_regex_match_simple("^0x[[:xdigit:]]*\\z", text, 0, 0)))
+    if ((column->type == TYPE_BOOLEAN && sql_is_number(text)) ||
+        (column->type == TYPE_BINARY && g_regex_match_simple("^0x[[:xdigit:]]*\\z", text, 0, 0)))
         return g_strdup(text);
     if (column->type == TYPE_TEXT)
         return narrow_literal(column, text);
@@ -101,12 +105,16 @@ static char *value_literal(const Column *column, const char *text)
         return NULL;
     g_autofree char *iso = column->type == TYPE_DATE ? g_strdup(text) : iso_time(text);
     g_autofree char *literal = text_literal(iso);
-    return g_strdup_printf("CAST(%s AS %s)", literal + (*literal == 'N'), column->declared);
+    /* Text with more than three decimals is no DATETIME, though Babelfish's may hold them. */
+    const bool too_fine =
+        g_str_equal(column->declared, "datetime") && strlen(iso) > MILLISECOND_LENGTH;
+    return g_strdup_printf(too_fine ? "CAST(CAST(%s AS datetime2(7)) AS %s)" : "CAST(%s AS %s)",
+                           literal + (*literal == 'N'), column->declared);
 }
 
 const Dialect dialect_sqlserver = {
     .title = "SQL Server",
-    .files = (const char *const[]){values, templates, sql_portable, NULL},
+    .files = (const char *const[]){values, templates, portable_values, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,
@@ -117,7 +125,8 @@ const Dialect dialect_sqlserver = {
 
 const Dialect dialect_babelfish = {
     .title = "Babelfish",
-    .files = (const char *const[]){babelfish_templates, values, templates, sql_portable, NULL},
+    .files = (const char *const[]){babelfish_templates, values, templates, portable_values,
+                                   sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,

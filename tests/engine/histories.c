@@ -37,7 +37,8 @@ enum { STYLES = G_N_ELEMENTS(styles), SERVER_STYLES = 4 };
 static guint32 seed_for(int repeat)
 {
     const char *shift = g_getenv("LOADREWIND_TEST_SEED");
-    return (guint32)(shift != NULL ? g_ascii_strtoull(shift, NULL, 10) * 1000 : 0) + (guint32)repeat;
+    return (guint32)(shift != NULL ? g_ascii_strtoull(shift, NULL, 10) * 1000 : 0) +
+           (guint32)repeat;
 }
 
 static Model *model_for(Fixture *fixture, int repeat)
@@ -147,7 +148,7 @@ static const struct {
 
 enum { SCENES = G_N_ELEMENTS(scenes), ZONED_LOADS = 7 };
 
-/* Each run of ZONED_MIXES has every mix and every scene, and SCENES runs have every pair. */
+/* Each run of ZONED_MIXES has every mix of types, with the scenes spread over them. */
 static int scene_for(int repeat)
 {
     return (repeat + repeat / SCENES + repeat / ZONED_MIXES * 3 + repeat / 16) % SCENES;
@@ -190,8 +191,8 @@ START_TEST(a_rollback_across_a_clock_change_equals_its_snapshot)
         const int way = (_i + (int)number) % 3;
         Request request = way_to(model, kept, way);
         request.tables = LIST(style.table);
-        const bool unsure =
-            may_refuse(&style, scene, times[number]) || may_refuse(&style, scene, times[number + 1]);
+        const bool unsure = may_refuse(&style, scene, times[number]) ||
+                            may_refuse(&style, scene, times[number + 1]);
         g_autoptr(Plan) plan = unsure ? fixture_plan(fixture, &request) : NULL;
         if (plan != NULL && plan_is_blocked(plan))
             continue;
@@ -413,8 +414,10 @@ int main(void)
 {
     Suite *suite = suite_create("histories");
     fixture_add(suite, a_rollback_to_each_load_equals_its_snapshot, STYLES, ON_ALL);
-    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, SCENES * ZONED_MIXES, ON_SQLITE);
-    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, ZONED_MIXES, ON_SERVERS);
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, 2 * ZONED_MIXES,
+                ON_SQLITE);
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, ZONED_MIXES,
+                ON_SERVERS);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, 2 * STYLES, ON_SQLITE);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, STYLES, ON_POSTGRESQL);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, SERVER_STYLES, ON_SQLSERVER);

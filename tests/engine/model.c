@@ -46,7 +46,8 @@ Model *model_new(Fixture *fixture, const Style *style, guint32 seed)
                      .snapshots = g_ptr_array_new_with_free_func(snapshot_free),
                      .story = g_string_new(NULL)};
     if (style->zone != NULL)
-        model->now = (style->change - g_rand_int_range(model->random, 7200, 10800)) * G_USEC_PER_SEC;
+        model->now =
+            (style->change - g_rand_int_range(model->random, 7200, 10800)) * G_USEC_PER_SEC;
     g_string_printf(model->story, "%s, seed %u:", style->table, seed);
     model_create_tables(model);
     return model;
@@ -87,7 +88,8 @@ static void advance_clock(Model *model)
 {
     const gint64 days = 1 + (roll(model, 4) == 0);
     if (model->style->zone != NULL)
-        model->now += 25 * G_TIME_SPAN_MINUTE + roll(model, 25 * 60 * 1000) * G_TIME_SPAN_MILLISECOND;
+        model->now +=
+            25 * G_TIME_SPAN_MINUTE + roll(model, 25 * 60 * 1000) * G_TIME_SPAN_MILLISECOND;
     else if (model->style->clock == CLOCK_TIME)
         model->now += days * G_TIME_SPAN_HOUR + roll(model, 50 * G_USEC_PER_SEC);
     else
@@ -120,7 +122,8 @@ static void set_deltas(const Model *model, Version *version)
     const gint64 away = model->now < style->change * G_USEC_PER_SEC ? -2 : 2;
     const gint64 now = model->now + (avoids ? away * G_TIME_SPAN_HOUR : 0);
     for (int i = 0; i < 2; i++) {
-        const gint64 steps = now / step - 1 - roll(model, 3000);
+        /* An odd number of milliseconds has no last zero, which a dump would drop. */
+        const gint64 steps = (now / step - 1 - roll(model, 3000)) | (style->zone != NULL);
         const gint64 value = style->format == MARK_NUMBER ? steps % 10000000000 : steps * step;
         version->delta[i] = (filled & (1 << i)) != 0 ? value : NONE;
         model->state->watermark = MAX(model->state->watermark, version->delta[i]);

@@ -146,8 +146,8 @@ static void add_cells(Cells *cells, const Style *style, const Version *version)
         add_cell(cells, spell_delta(style, version->delta[i], i == 0 ? ZONED_DELTA : 0));
     add_cell(cells, model_spell_stamp(style, version->start));
     if (style->kind != TABLE_BATCH)
-        add_cell(cells,
-                 version->end != NONE ? spell_stamp(style, version->end, ZONED_END) : g_strdup(open));
+        add_cell(cells, version->end != NONE ? spell_stamp(style, version->end, ZONED_END)
+                                             : g_strdup(open));
     if (has_flag(style))
         add_cell(cells, g_strdup(flag_of(style, version->end == NONE)));
     if (style->kind == TABLE_YRES) {
@@ -180,12 +180,17 @@ static char *column_names(const Style *style, bool typed)
     add_column(columns, "Name", "{text}", typed);
     for (int i = 0; i < style->deltas; i++)
         add_column(columns, i == 0 ? "Created" : "Modified",
-                   style->format == MARK_NUMBER ? "bigint" : time_type(style, i == 0 ? ZONED_DELTA : 0), typed);
+                   style->format == MARK_NUMBER ? "bigint"
+                                                : time_type(style, i == 0 ? ZONED_DELTA : 0),
+                   typed);
     if (style->kind == TABLE_BATCH) {
         add_column(columns, "job", "int", typed);
     } else {
-        add_column(columns, yres ? "ETL_Date" : "born", style->zone != NULL ? time_type(style, ZONED_START) : clocks[style->clock], typed);
-        add_column(columns, yres ? "ETL_EndDate" : "died", style->zone != NULL ? time_type(style, ZONED_END) : clocks[style->clock], typed);
+        add_column(columns, yres ? "ETL_Date" : "born",
+                   style->zone != NULL ? time_type(style, ZONED_START) : clocks[style->clock],
+                   typed);
+        add_column(columns, yres ? "ETL_EndDate" : "died",
+                   style->zone != NULL ? time_type(style, ZONED_END) : clocks[style->clock], typed);
     }
     if (has_flag(style))
         add_column(columns, yres ? "IsCurrent" : "alive",
@@ -216,7 +221,8 @@ static void set_rule(const Model *model)
     if (style->zone != NULL && model->fixture->engine == ENGINE_SQLITE)
         g_string_append_printf(rule, "timezone = \"%s\";", style->zone);
     if (style->zone != NULL && model->fixture->engine == ENGINE_POSTGRESQL)
-        fixture_sqlf(model->fixture, "ALTER DATABASE %s SET timezone = '%s'", model->fixture->name, style->zone);
+        fixture_sqlf(model->fixture, "ALTER DATABASE %s SET timezone = '%s'", model->fixture->name,
+                     style->zone);
     fixture_rules(model->fixture, g_string_append(rule, " }")->str);
 }
 
@@ -236,8 +242,10 @@ static void create_bookkeeping(const Model *model)
                  "CREATE TABLE {%s} (\"intKey\" int, \"hashKey\" {binary}, \"TableName\" {text}, "
                  "\"AddedAt\" %s);"
                  "INSERT INTO {%s} VALUES (1, {x:ab01}, 'Other', '%s')",
-                 marks_table(style), typed ? time_type(style, ZONED_MARK) : "{text}", marks_table(style), bare_name(style), type_names[style->type],
-                 deltas[style->deltas], typed ? "NULL" : "'2030'", keys_table(style), time_type(style, ZONED_KEYS), keys_table(style), other);
+                 marks_table(style), typed ? time_type(style, ZONED_MARK) : "{text}",
+                 marks_table(style), bare_name(style), type_names[style->type],
+                 deltas[style->deltas], typed ? "NULL" : "'2030'", keys_table(style),
+                 time_type(style, ZONED_KEYS), keys_table(style), other);
     if (style->log != LOG_NONE)
         fixture_sql(model->fixture,
                     "CREATE TABLE {LoadManagement.LoadLog} (\"RowId\" int, \"TargetTable\" {text}, "
@@ -368,7 +376,8 @@ static void expect_bookkeeping(const Model *model)
 
     g_autoptr(GPtrArray) marks = text_list_new();
     g_autofree char *mark = spell_watermark(style, model->state->watermark);
-    text_list_add(marks, "Other|DELTA|x|%s|erp|dbo|other", style->format == MARK_TYPED ? "NULL" : "2030");
+    text_list_add(marks, "Other|DELTA|x|%s|erp|dbo|other",
+                  style->format == MARK_TYPED ? "NULL" : "2030");
     text_list_add(marks, "%s|%s|%s|%s|erp|dbo|own", bare_name(style), type_names[style->type],
                   deltas[style->deltas], mark != NULL ? mark : "NULL");
     expect_lines(model, marks_table(style), marks);

@@ -139,7 +139,11 @@ END_TEST
 
 static const char *const refused[][2] = {
     {"\n\nprofils = {};", "/config:3: Unknown setting profils. Did you mean profiles?"},
-    {"colour = 1;", ":1: Unknown setting colour. Known here are: default, profiles, tables, timezone."},
+    {"colour = 1;",
+     ":1: Unknown setting colour. Known here are: default, profiles, tables, timezone."},
+    {"\ntimezone = \"Europe/Atlantis\";", ":2: \"Europe/Atlantis\" is no time zone"},
+    {"timezone = \"UTC+1\";", ":1: \"UTC+1\" is no time zone"},
+    {"timezone = \"/etc/localtime\";", "is no time zone"},
     {"\ndefault = ;", ":2: syntax error"},
     {"\ndefault = \"a\" = \"b\";", ":2: syntax error"},
     {"\ndefault \"a\";", ":2: syntax error"},

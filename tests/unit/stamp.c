@@ -109,10 +109,17 @@ START_TEST(numbers_keep_their_order_beyond_a_double)
     static const char *const rising[] = {"-2",
                                          "-1.5",
                                          "-0.25",
+                                         "-1.0e-05",
                                          "0",
                                          "0.000000001",
+                                         "1e-05",
+                                         "1.0000000000000001e-001",
+                                         "0.30000000000000004",
                                          "9",
                                          "10.500000000000",
+                                         "1.5e+3",
+                                         "1501",
+                                         "1.7669000001234560e+009",
                                          "9007199254740992",
                                          "9007199254740993"};
     Moment last = {G_MININT64, 0};
@@ -122,7 +129,7 @@ START_TEST(numbers_keep_their_order_beyond_a_double)
         ck_assert_msg(moment_compare(last, number) < 0, "%s", rising[i]);
     }
     static const char *const others[] = {
-        NULL, "", "1e3", "1.", "0.0000000001", "9223372036854775808"};
+        NULL, "", "1e3", "1.", "1e+", "1e+99", "9223372036854775808"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         ck_assert(!moment_parse_number(others[i], &number));
 }

@@ -143,8 +143,8 @@ void clocks_place_ends(Timeline *timeline, Scan *scan)
     g_array_sort(scan->tallies, scan_compare);
     note_unsure_ends(timeline, scan, unsure);
     note_disorder(timeline, scan);
-    const bool start_is_alike = layout->loaded_at == NULL ||
-                                (layout->valid_from->type == TYPE_ZONED) == timeline->zoned;
+    const bool start_is_alike =
+        layout->loaded_at == NULL || (layout->valid_from->type == TYPE_ZONED) == timeline->zoned;
     if (start_is_alike && timeline->validity == NULL && !cut_follows_keys(layout)) {
         timeline->validity = g_steal_pointer(&conversion);
         timeline->with_zone = timeline->zoned ? layout->valid_from : layout->valid_to;

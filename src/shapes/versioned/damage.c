@@ -80,7 +80,9 @@ static bool read_overlaps(Warehouse *warehouse, const Timeline *timeline, GPtrAr
                         ends, next);
     return read_damage(warehouse, timeline, found, N_("two-current-rows"), source,
                        "t.next_is_open = 1 AND t.open_so_far > 0", stamp, "t.next_loaded", error) &&
-           (!cut_can_compare(timeline) || read_damage(warehouse, timeline, found, N_("overlap"), source, overlaps, stamp, "t.next_loaded", error));
+           (!cut_can_compare(timeline) ||
+            read_damage(warehouse, timeline, found, N_("overlap"), source, overlaps, stamp,
+                        "t.next_loaded", error));
 }
 
 bool damage_find(Warehouse *warehouse, const Timeline *timeline, GPtrArray *found, GError **error)

@@ -400,7 +400,8 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
         return false;
     if (timeline->unreadable)
         return true;
-    if (cut_follows_keys(layout) && !(clocks_learn_validity(warehouse, timeline, error) && read_successions(warehouse, timeline, scan, error) &&
+    if (cut_follows_keys(layout) && !(clocks_learn_validity(warehouse, timeline, error) &&
+                                      read_successions(warehouse, timeline, scan, error) &&
                                       check_null_keys(warehouse, timeline, error)))
         return false;
     if (layout->loaded_at != NULL && layout->key->len == 0 &&

@@ -24,10 +24,11 @@ static void check_inversions(Plan *plan, const Target *target)
             moment_compare(target->keeps->first, inversion->start) > 0)
             continue;
         if (inversion->repeated) {
-            checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
-                       N_("The clocks went back around the load %s of %s, and the times without a "
-                          "zone do not show which load wrote them. Keep an earlier or a later one."),
-                       target->keeps->id, target->table->label);
+            checks_add(
+                plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                N_("The clocks went back around the load %s of %s, and the times without a "
+                   "zone do not show which load wrote them. Keep an earlier or a later one."),
+                target->keeps->id, target->table->label);
             return;
         }
         g_autofree char *start = moment_format(inversion->start);
