@@ -151,7 +151,7 @@ char *stamp_format(const Stamp *model, Moment at, int digits)
     const int clock = (int)((local % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY);
     const char *dash = model->compact ? "" : "-";
     const char *colon = model->compact ? "" : ":";
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "%04d%s%02d%s%02d", g_date_get_year(&date), dash, g_date_get_month(&date),
                     dash, g_date_get_day(&date));
     if (model->separator != '\0')
@@ -166,7 +166,8 @@ char *stamp_format(const Stamp *model, Moment at, int digits)
         g_string_append_printf(out, ".%09d", at.nanos);
         g_string_truncate(out, out->len - (gsize)(NANO_DIGITS - digits));
     }
-    return g_string_free(g_string_append(out, model->zone), FALSE);
+    /* A copy is a fifth of a GString's buffer, and a million loads may each keep one. */
+    return g_strconcat(out->str, model->zone, NULL);
 }
 
 bool stamp_is_zoned(const Stamp *stamp)

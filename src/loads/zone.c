@@ -293,9 +293,10 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
     const Zone *first = conversion->zones->pdata[0];
     const bool stated = first->trust == TRUST_STATED;
     g_autofree char *name = name_of(conversion, best);
-    /* One value may be some hours off another by chance, and the user must have the last word. */
+    /* A few values may be some hours off others by chance, so they do not outvote a setting. */
     g_autofree char *better =
-        stated && stake != NULL ? NULL : find_better_offset(conversion, best->twins);
+        find_better_offset(conversion, best->twins + (stated ? CONVINCING - 1 : 0));
+    g_autofree char *hint = stated ? find_better_offset(conversion, best->twins) : NULL;
     const Zone *rival = stated ? NULL : find_rival(conversion, stake);
     g_autofree char *other = rival != NULL ? name_of(conversion, rival) : NULL;
     if (stated && (best != first || better != NULL)) {
@@ -314,11 +315,11 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
     } else if (rival != NULL && rival->trust == best->trust) {
         phrase_set(&conversion->doubt,
                    N_("the loader's time zone may be %s or %s, so set timezone"), name, other);
-    } else if (rival != NULL && checks != NULL) {
+    } else if ((rival != NULL || hint != NULL) && checks != NULL) {
         checks_add(checks, CHECK_WARNING, "assumed-zone",
-                   N_("%s has to do with times with and without a zone. Those without are taken "
-                      "to be in %s. If they are not, set timezone."),
-                   table, name);
+                   N_("Times with and without a zone meet in %s. Those without are taken to be in "
+                      "%s, though %s would fit too. The setting timezone decides."),
+                   table, name, hint != NULL ? hint : other);
     }
     return conversion->doubt;
 }

@@ -32,7 +32,7 @@ static const Column *column_at(const Grouping *grouping, int place)
 /* GLib aborts when memory runs out, so a limit on it lowers the limit on groups. */
 static int most_groups(void)
 {
-    enum { BYTES_EACH = 800, BYTES_BESIDE = 160 << 20, FEWEST = 10000 };
+    enum { BYTES_EACH = 900, BYTES_BESIDE = 160 << 20, FEWEST = 10000 };
     static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
     rlim_t most = GROUPS_MOST;
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {

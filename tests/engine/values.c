@@ -94,7 +94,7 @@ START_TEST(only_the_databases_zone_speaks_for_a_loader_that_shows_none)
     g_setenv("PGTZ", "Asia/Tokyo", TRUE);
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
     expect_warning(plan->checks, "assumed-zone", "America/New_York");
-    ck_assert_ptr_nonnull(strstr(plan->script, "to 2025-07-01 10:00:00"));
+    ck_assert_ptr_nonnull(strstr(plan->script, "= '2025-07-01 10:00:00'"));
 
     fixture_sqlf(fixture, "CREATE ROLE %s LOGIN; ALTER ROLE %s SET timezone = 'Europe/Paris'",
                  fixture->name, fixture->name);
@@ -109,6 +109,19 @@ START_TEST(only_the_databases_zone_speaks_for_a_loader_that_shows_none)
                  fixture->name, fixture->name);
     fixture_close(fixture);
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "loader-state", "does not show");
+}
+END_TEST
+
+/* The load that only closed a row could be the next one, as a clock six hours west shows it. */
+START_TEST(a_setting_settles_what_chance_leaves_open)
+{
+    g_autoptr(Fixture) fixture = table_with("k int, vf {zoned}, vt {time}", VALIDITY);
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (1, '2025-07-01 14:00:00Z', "
+                         "'2025-07-02 10:00:00'), (2, '2025-07-02 16:00:00Z', NULL)");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary", "set timezone");
+    set_rule(fixture, VALIDITY NEW_YORK);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    fixture_expect_rows(fixture, "SELECT COUNT(*), COUNT(vt) FROM {dim.t}", "1|1");
 }
 END_TEST
 
@@ -293,6 +306,7 @@ int main(void)
     fixture_add(suite, a_setting_does_not_outvote_the_data, 1, ON_POSTGRESQL);
     fixture_add(suite, only_the_databases_zone_speaks_for_a_loader_that_shows_none, 1,
                 ON_POSTGRESQL);
+    fixture_add(suite, a_setting_settles_what_chance_leaves_open, 1, ON_SQLITE);
     fixture_add(suite, a_watermark_is_rounded_to_its_own_type, 2, ON_SERVERS);
     fixture_add(suite, source_times_of_both_kinds_find_their_successors, 1, ON_SERVERS);
     fixture_add(suite, a_reopened_row_ends_where_the_loader_looks_for_it, 4, ON_POSTGRESQL);
