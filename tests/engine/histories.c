@@ -148,10 +148,10 @@ static const struct {
 
 enum { SCENES = G_N_ELEMENTS(scenes), ZONED_LOADS = 7 };
 
-/* Each run of ZONED_MIXES has every mix of types, with the scenes spread over them. */
+/* The scenes are spread over the mixes of types, and another seed pairs them otherwise. */
 static int scene_for(int repeat)
 {
-    return (repeat + repeat / SCENES + repeat / ZONED_MIXES * 3 + repeat / 16) % SCENES;
+    return (int)((seed_for(0) / 1000 + (guint)(repeat + repeat / SCENES + repeat / 16)) % SCENES);
 }
 
 /* In the hour that repeats, times without a zone may leave the order of the loads open. */
@@ -165,7 +165,8 @@ static bool may_refuse(const Style *style, int scene, gint64 kept)
 START_TEST(a_rollback_across_a_clock_change_equals_its_snapshot)
 {
     const int scene = scene_for(_i);
-    const unsigned zoned = (unsigned)_i % ZONED_MIXES;
+    /* In steps of nine, the first eight have every mix of stamps and every mix of watermarks. */
+    const unsigned zoned = (unsigned)_i * 9 % ZONED_MIXES;
     /* Among naive stamps, a load that only closes rows leaves nothing that shows its place. */
     const Style style = {"dim.local",
                          TABLE_VERSIONED,
@@ -414,10 +415,11 @@ int main(void)
 {
     Suite *suite = suite_create("histories");
     fixture_add(suite, a_rollback_to_each_load_equals_its_snapshot, STYLES, ON_ALL);
-    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, 2 * ZONED_MIXES,
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, ZONED_MIXES,
                 ON_SQLITE);
     fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, ZONED_MIXES,
-                ON_SERVERS);
+                ON_POSTGRESQL);
+    fixture_add(suite, a_rollback_across_a_clock_change_equals_its_snapshot, 8, ON_SQLSERVER);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, 2 * STYLES, ON_SQLITE);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, STYLES, ON_POSTGRESQL);
     fixture_add(suite, any_sequence_of_actions_leads_to_a_known_state, SERVER_STYLES, ON_SQLSERVER);
