@@ -81,7 +81,7 @@ static bool objects(GArray *taken, const Load *named, Objection *objection)
     g_array_sort(spans, compare_spans);
     const Span *newest = NULL; /* by its id, of those that came before */
     const Span *own = NULL;
-    bool found = false;
+    *objection = (Objection){0};
     for (guint i = 0; i < spans->len; i++) {
         const Span *span = &g_array_index(spans, Span, i);
         if (i > 0 && moment_compare(span[-1].greatest, span->least) >= 0)
@@ -92,11 +92,10 @@ static bool objects(GArray *taken, const Load *named, Objection *objection)
             rival = newest;
         if (rival != NULL)
             *objection = (Objection){rival->load, span->load};
-        found |= rival != NULL;
         newest = newest == NULL || span->age < newest->age ? span : newest;
         own = span->load == named ? span : own;
     }
-    return found;
+    return objection->earlier != NULL && objection->later != NULL;
 }
 
 static bool is_near(const Load *load, const Load *other)

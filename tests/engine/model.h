@@ -40,11 +40,12 @@ typedef struct {
     const char *table;
     TableKind kind;
     LoadType type;
-    bool keyless; /* it has no identity and no primary key */
-    int deltas;   /* columns under the watermark: 0, 1 or 2 */
+    int deltas; /* columns under the watermark: 0, 1 or 2 */
     MarkFormat format;
+    bool keyless; /* it has no identity and no primary key */
     bool surrogates;
     Log log;
+    unsigned zoned; /* of Zoned, with `zone` below */
 
     /* TABLE_VERSIONED only. */
     Clock clock;
@@ -56,7 +57,6 @@ typedef struct {
     /* A loader that is not on UTC, whose loads span a change of its clock. */
     const char *zone;
     gint64 change; /* in seconds since 1970 */
-    unsigned zoned;
 } Style;
 
 typedef struct {
