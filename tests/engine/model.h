@@ -24,17 +24,28 @@ typedef enum { CLOCK_TIME, CLOCK_DATE, CLOCK_INTEGER } Clock;
 typedef enum { LOG_NONE, LOG_WHOLE, LOG_PRUNED } Log;
 
 /* How the loader spells its watermark. With MARK_NUMBER the delta columns are integers. */
-typedef enum { MARK_PLAIN, MARK_ISO, MARK_ZULU, MARK_COMPACT, MARK_NUMBER } MarkFormat;
+typedef enum { MARK_PLAIN, MARK_ISO, MARK_ZULU, MARK_COMPACT, MARK_NUMBER, MARK_TYPED } MarkFormat;
+
+/* Which columns have a zone. The others hold the time on the loader's clock. */
+typedef enum {
+    ZONED_START = 1 << 0,
+    ZONED_END = 1 << 1,
+    ZONED_KEYS = 1 << 2,
+    ZONED_DELTA = 1 << 3, /* the first; a second one never has */
+    ZONED_MARK = 1 << 4,
+    ZONED_MIXES = 1 << 5,
+} Zoned;
 
 typedef struct {
     const char *table;
     TableKind kind;
     LoadType type;
-    bool keyless; /* it has no identity and no primary key */
-    int deltas;   /* columns under the watermark: 0, 1 or 2 */
+    int deltas; /* columns under the watermark: 0, 1 or 2 */
     MarkFormat format;
+    bool keyless; /* it has no identity and no primary key */
     bool surrogates;
     Log log;
+    unsigned zoned; /* of Zoned, with `zone` below */
 
     /* TABLE_VERSIONED only. */
     Clock clock;
@@ -42,6 +53,10 @@ typedef struct {
     const char *flags[2]; /* of a closed and of an open row; both NULL without a flag column */
     gint64 end_offset;
     const char *settings; /* more for its rule, or NULL */
+
+    /* A loader that is not on UTC, whose loads span a change of its clock. */
+    const char *zone;
+    gint64 change; /* in seconds since 1970 */
 } Style;
 
 typedef struct {
