@@ -10,6 +10,10 @@
 
 enum { DEEPEST_CHILD = 32 };
 
+typedef struct {
+    bool has_cursor; /* a column is marked as one; false proves nothing */
+} DltTable;
+
 static const char *text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
@@ -94,6 +98,8 @@ static void claim_tables(const Catalog *catalog, const char *dataset, json_t *ta
         if (layout == NULL)
             continue;
         layout->utc = true;
+        const DltTable own = {column_with(described, "incremental", NULL) != NULL};
+        layout->own = g_memdup2(&own, sizeof own);
         add_children(catalog, tables, name, table, layout->children, 1);
         if (scd2 && json_object_get(described, "x-boundary-timestamp") != NULL &&
             !json_is_null(json_object_get(described, "x-boundary-timestamp")))
@@ -173,12 +179,26 @@ static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
     return rows != NULL;
 }
 
+/*
+ * A run has a load for each of its sources, and one state for them all, which bears the id of the
+ * pipeline's first source. That state is made after the last load has begun, and before any ends.
+ */
+static bool is_state_of(const Load *load, const Rows *states, guint row)
+{
+    const Run *run = load->run;
+    Moment made;
+    if (g_strcmp0(rows_text(states, row, 0), run != NULL ? run->id : load->id) == 0)
+        return true;
+    return moment_parse(rows_text(states, row, 1), &made) &&
+           moment_compare(made, run != NULL ? run->started : load->first) >= 0 &&
+           (run == NULL || !run->has_finished || moment_compare(made, run->finished) <= 0);
+}
+
 static const Load *removed_load_in(const Target *target, const Rows *states)
 {
     FOR_EACH (const Load, load, target->removes) {
         for (guint row = 0; row < states->count; row++) {
-            if (g_strcmp0(rows_text(states, row, 0),
-                          load->run != NULL ? load->run->id : load->id) == 0)
+            if (is_state_of(load, states, row))
                 return load;
         }
     }
@@ -192,9 +212,12 @@ static bool check(Warehouse *warehouse, Plan *plan, Target *target, GError **err
     const Table *log = catalog_table(plan->catalog, target->table->schema, "_dlt_pipeline_state");
     g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) states =
-        book_read(warehouse, log, NAMES("_dlt_load_id"), "1 = 1", &unreadable, error);
+        book_read(warehouse, log, NAMES("_dlt_load_id", "created_at"), "1 = 1", &unreadable, error);
     const Load *load = states != NULL ? removed_load_in(target, states) : NULL;
-    if (load != NULL || unreadable != NULL)
+    /* With restore_from_destination off, dlt keeps its cursors on the loader's machine alone. */
+    const DltTable *own = target->table->layout->own;
+    const bool kept_elsewhere = states != NULL && states->count == 0 && own->has_cursor;
+    if (load != NULL || unreadable != NULL || kept_elsewhere)
         checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
                    N_("The load %s of %s may have moved a cursor in _dlt_pipeline_state, so the "
                       "next run would skip the removed rows. Accept this, and run the pipeline "
