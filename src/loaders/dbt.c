@@ -1,9 +1,24 @@
-/* dbt snapshots. */
+/*
+ * With `updated_at`, dbt stamps a version with an expression of the row's own columns, and not with
+ * the time of the run. Nothing in the table records that setting, so the newest rows must tell.
+ */
+#include "loaders/dbt.h"
+
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/layout.h"
-#include "loaders/book.h"
-#include "plan/loader.h"
 #include "sql/quote.h"
+
+enum { SAMPLE_ROWS = 500, MD5_DIGITS = 32, QUARTER = 900, DAY = 86400, FEWEST_KEYS = 3 };
+
+/* Some of the newest rows, with a cell for each of the table's columns. */
+typedef struct {
+    const Table *table;
+    const Rows *rows;
+    guint start; /* these two are places of columns */
+    guint end;
+    bool has_twin; /* the column before the start is dbt_updated_at, under any name */
+} Sample;
 
 static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
                       GError **error G_GNUC_UNUSED)
@@ -15,54 +30,219 @@ static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
     return true;
 }
 
-static bool may_be_source_time(const Dialect *dialect, const Column *column)
+static guint place_of(const Table *table, const Column *column)
 {
-    const bool is_time =
-        column->type == TYPE_TIME || column->type == TYPE_ZONED || column->type == TYPE_DATE;
-    return g_ascii_strncasecmp(column->name, "dbt_", strlen("dbt_")) != 0 &&
-           (is_time || (!dialect->has_time_types &&
-                        (column->type == TYPE_TEXT || column->type == TYPE_OTHER)));
+    guint place = 0;
+    g_ptr_array_find(table->columns, column, &place);
+    return place;
 }
 
-/* A tombstone starts when the run noticed the deletion, whatever the strategy. */
-static char *is_no_tombstone(const Dialect *dialect, const Table *table)
+static const Column *column_at(const Table *table, guint place)
 {
-    const Column *deleted = table_column(table, "dbt_is_deleted");
-    if (deleted == NULL)
-        return g_strdup("1 = 1");
-    g_autofree char *tombstone = sql_names_one_of(dialect, "t", deleted, NAMES("true", "1"));
-    return sql_unless(tombstone);
+    return table->columns->pdata[place];
 }
 
-/* With the timestamp strategy, or updated_at, dbt copies a source column into dbt_valid_from. */
-static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
+static bool has_dbt_name(const Column *column)
 {
-    const Table *table = timeline->table;
-    const Layout *layout = table->layout;
-    if (!layout_has_loads(layout) || layout->loaded_at != NULL || timeline->rows == 0)
-        return true;
-    g_autofree char *real = is_no_tombstone(warehouse->dialect, table);
-    g_autofree char *start = sql_column("t", layout->valid_from);
+    return text_matches("dbt_*", column->name);
+}
+
+static bool has_dbt_names(const Table *table)
+{
     FOR_EACH (const Column, column, table->columns) {
-        if (!may_be_source_time(warehouse->dialect, column))
-            continue;
-        g_autofree char *name = sql_column("t", column);
-        g_autofree char *where = g_strdup_printf(
-            "%s AND (%s <> %s OR %s IS NULL AND %s IS NOT NULL)", real, name, start, name, start);
-        bool differs = false;
-        if (!warehouse_any(warehouse, table->sql, where, &differs, error))
-            return false;
-        if (!differs) {
-            checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
-                       N_("In %s, %s is a copy of %s: it holds the source's time, so a late row "
-                          "looks older than its load. Add a column with the run's time to the "
-                          "snapshot (current_timestamp as loaded_at), and set loaded_at and key in "
-                          "the table's rule."),
-                       table->label, layout->valid_from->name, column->name);
-            break;
+        if (has_dbt_name(column))
+            return true;
+    }
+    return false;
+}
+
+/* Whatever they are called, dbt adds its columns in one order: id, updated at, from, to. */
+static bool has_dbt_order(const Table *table)
+{
+    const guint start = place_of(table, table->layout->valid_from);
+    return start >= 2 && place_of(table, table->layout->valid_to) == start + 1 &&
+           column_at(table, start - 2)->type == TYPE_TEXT &&
+           column_at(table, start - 1)->type == table->layout->valid_from->type;
+}
+
+static bool may_be_snapshot(const Table *table)
+{
+    return table->layout->valid_from != NULL && table->layout->valid_to != NULL &&
+           (has_dbt_names(table) || has_dbt_order(table));
+}
+
+static Rows *read_newest(Warehouse *warehouse, const Timeline *timeline, GError **error)
+{
+    const Dialect *dialect = warehouse->dialect;
+    const Table *table = timeline->table;
+    g_autoptr(GPtrArray) cells = text_list_new();
+    FOR_EACH (const Column, column, table->columns) {
+        const bool opaque =
+            column->type == TYPE_BINARY || (column->type == TYPE_OTHER && dialect->has_time_types);
+        g_autofree char *shown = sql_shown(dialect, "t", column);
+        g_ptr_array_add(
+            cells, opaque ? g_strdup("NULL")
+                          : sql_fill(dialect, "cut_short", "value", shown, "length", "40", NULL));
+    }
+    const char *since = NULL;
+    gint64 rows = 0;
+    for (guint i = 0; rows < SAMPLE_ROWS && i < timeline->loads->len; i++) {
+        const Load *load = timeline->loads->pdata[i];
+        if (load->stamped && load->starts->len > 0) {
+            since = load->starts->pdata[0];
+            rows += load->inserted;
         }
+    }
+    g_autofree char *where =
+        sql_compare(dialect, "t", table->layout->valid_from, since ? ">=" : "IS NOT", since);
+    g_autofree char *columns = sql_list(cells);
+    g_autofree char *limit = g_strdup_printf("%d", SAMPLE_ROWS);
+    return warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source", table->sql,
+                         "where", where, "limit", limit, NULL);
+}
+
+/* The id is a hash, and dbt_updated_at repeats the start under every strategy. */
+static bool shows_twin(const Sample *sample)
+{
+    if (!has_dbt_order(sample->table))
+        return false;
+    for (guint row = 0; row < sample->rows->count; row++) {
+        const char *id = rows_text(sample->rows, row, sample->start - 2);
+        if (id == NULL || strspn(id, "0123456789abcdefABCDEF") < MD5_DIGITS ||
+            g_strcmp0(rows_text(sample->rows, row, sample->start - 1),
+                      rows_text(sample->rows, row, sample->start)) != 0)
+            return false;
     }
     return true;
 }
 
-const Loader loader_dbt = {.name = "dbt", .recogniser = {.claim = claim_all, .inspect = inspect}};
+/* A tombstone starts when the run noticed the deletion, whatever the strategy. */
+static bool is_tombstone(const Sample *sample, guint row)
+{
+    const Column *named = table_column(sample->table, "dbt_is_deleted");
+    if (named != NULL) {
+        const char *flag = rows_text(sample->rows, row, place_of(sample->table, named));
+        return text_same(flag, "true") || text_same(flag, "1");
+    }
+    for (guint place = sample->end + 1; place < sample->rows->columns; place++) {
+        if (g_strcmp0(rows_text(sample->rows, row, place), "True") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A time, or a count of seconds, milliseconds or microseconds since 1970. */
+static bool parse_source(const char *text, Moment *at)
+{
+    const gint64 most_seconds = 100 * NANOS_PER_SECOND;
+    if (moment_parse(text, at))
+        return true;
+    if (!moment_parse_number(text, at))
+        return false;
+    while (at->seconds >= most_seconds)
+        *at =
+            (Moment){at->seconds / 1000, (gint32)(at->seconds % 1000 * 1000000 + at->nanos / 1000)};
+    return true;
+}
+
+/* The start is the value itself, or that value rounded, cut short or moved to another zone. */
+static bool derives_from(Moment start, Moment value)
+{
+    const gint64 later = value.seconds - start.seconds;
+    if (ABS(later) >= DAY)
+        return false;
+    if (start.nanos == value.nanos && later % QUARTER == 0)
+        return later == 0 || start.seconds % 60 != 0 || start.nanos != 0;
+    const gint64 unit = start.seconds % DAY == 0 ? DAY : 1;
+    return start.nanos == 0 && (later >= 0 ? later < unit : later == -1 && value.nanos != 0);
+}
+
+static const Column *source_of(const Sample *sample, guint row, Moment start)
+{
+    for (guint place = 0; place < sample->rows->columns; place++) {
+        const Column *column = column_at(sample->table, place);
+        const bool is_dbts = place == sample->start || place == sample->end ||
+                             (sample->has_twin && place == sample->start - 1) ||
+                             has_dbt_name(column);
+        Moment value;
+        if (!is_dbts && parse_source(rows_text(sample->rows, row, place), &value) &&
+            derives_from(start, value))
+            return column;
+    }
+    return NULL;
+}
+
+/* The columns that between them give every row its start, as with COALESCE; else NULL. */
+static char *find_sources(const Sample *sample)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint row = 0; row < sample->rows->count; row++) {
+        Moment start;
+        /* A date in 1900 is what such an expression falls back on. */
+        if (is_tombstone(sample, row) ||
+            !moment_parse(rows_text(sample->rows, row, sample->start), &start) ||
+            moment_is_placeholder(start))
+            continue;
+        const Column *source = source_of(sample, row, start);
+        if (source == NULL)
+            return NULL;
+        if (!g_ptr_array_find(names, source->name, NULL))
+            g_ptr_array_add(names, (gpointer)source->name);
+    }
+    return names->len > 0 ? text_join(names, ", ") : NULL;
+}
+
+/*
+ * For any other expression. A run gives all its rows one stamp, and the first run brings every key.
+ * Here the first keys came one by one, and most rows since.
+ */
+static bool rows_come_singly(const Timeline *timeline)
+{
+    gint64 single = 0;
+    gint64 seen = 0;
+    for (guint i = timeline->loads->len; i-- > 0;) {
+        const Load *load = timeline->loads->pdata[i];
+        if (!load->stamped || load->inserted == 0)
+            continue;
+        if (seen++ < FEWEST_KEYS && (load->inserted > 1 || load->closed > 0))
+            return false;
+        single += load->inserted == 1;
+    }
+    return seen >= FEWEST_KEYS && single * 2 > timeline->rows;
+}
+
+bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
+{
+    const Table *table = timeline->table;
+    const Layout *layout = table->layout;
+    if (!layout_has_loads(layout) || layout->loaded_at != NULL || timeline->rows == 0 ||
+        !may_be_snapshot(table))
+        return true;
+    g_autoptr(Rows) rows = read_newest(warehouse, timeline, error);
+    if (rows == NULL)
+        return false;
+    Sample sample = {table, rows, place_of(table, layout->valid_from),
+                     place_of(table, layout->valid_to), false};
+    sample.has_twin = shows_twin(&sample);
+    if (!sample.has_twin && !has_dbt_names(table))
+        return true;
+    g_autofree char *sources = find_sources(&sample);
+    if (sources != NULL)
+        checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
+                   N_("In %s, %s is a copy of %s: it holds the source's time, so a late row "
+                      "looks older than its load. Add a column with the run's time to the "
+                      "snapshot (current_timestamp as loaded_at), and set loaded_at and key in "
+                      "the table's rule."),
+                   table->label, layout->valid_from->name, sources);
+    else if (rows_come_singly(timeline))
+        checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
+                   N_("In %s, most rows have a %s of their own, while a dbt run gives all its rows "
+                      "the same: it looks like the source's time. Accept this only if the snapshot "
+                      "sets no updated_at."),
+                   table->label, layout->valid_from->name);
+    return true;
+}
+
+const Loader loader_dbt = {
+    .name = "dbt",
+    .recogniser = {.claim = claim_all, .adopts = may_be_snapshot, .inspect = dbt_inspect}};

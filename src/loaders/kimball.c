@@ -1,7 +1,7 @@
 /* Dimensions that are known by the customary names of their columns. */
 #include "base/i18n.h"
 #include "catalog/layout.h"
-#include "plan/loader.h"
+#include "loaders/dbt.h"
 
 #define PREFIX "^(row|record|rec|scd|dw|dwh|etl|dim|version|meta|sys)?"
 #define SUFFIX "(date|datetime|time|timestamp|ts|dt|dts|dttm|at|utc|dateutc|key|datekey)?$"
@@ -86,8 +86,7 @@ static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
     return true;
 }
 
-static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, Timeline *timeline,
-                    GError **error G_GNUC_UNUSED)
+static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Layout *layout = timeline->table->layout;
     if (layout_has_loads(layout) && layout->rule == NULL)
@@ -96,7 +95,8 @@ static bool inspect(Warehouse *warehouse G_GNUC_UNUSED, Timeline *timeline,
                       "%s is the time of the load, and no column is overwritten in place. A rule "
                       "with `key` adds the check for two current rows."),
                    timeline->table->label, layout->valid_from->name);
-    return true;
+    /* A dbt snapshot's columns are often renamed to the customary ones. */
+    return dbt_inspect(warehouse, timeline, error);
 }
 
 const Loader loader_kimball = {.name = "kimball",

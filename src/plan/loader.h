@@ -12,6 +12,9 @@ typedef struct {
 
     /* Adds checks and guards for one table of a plan; or NULL. */
     bool (*check)(Warehouse *warehouse, Plan *plan, Target *target, GError **error);
+
+    /* Whether a table that only a rule describes may be its own, under other names; or NULL. */
+    bool (*adopts)(const Table *table);
 } Recogniser;
 
 typedef struct {
@@ -40,10 +43,16 @@ typedef struct {
 typedef struct Loader {
     const char *name;
     Recogniser recogniser;
+
+    /* Sets *ban to the name of its setting that forbids DROP in this warehouse, if any; or NULL. */
+    bool (*bans_drop)(Warehouse *warehouse, const char **ban, GError **error);
     const RunLog *log;
     const Audit *audit;
     const Executor *executor;
 } Loader;
 
-/* The loader that recognised the table, or one that has no parts. */
+/* The loader that recognised the table or adopts it, or one that has no parts. */
 const Loader *loader_of(const Warehouse *warehouse, const Table *table);
+
+/* *ban is the name of a loader's setting that forbids DROP, ours too, or NULL. */
+bool loaders_ban_drop(Warehouse *warehouse, const char **ban, GError **error) MUST_CHECK;

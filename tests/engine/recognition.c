@@ -36,6 +36,97 @@ START_TEST(a_dbt_snapshot_is_exact_unless_it_holds_source_time)
 }
 END_TEST
 
+/* Two keys that change once each, with dbt's own columns under these four names. */
+static void create_snapshot(Fixture *fixture, const char *names, const char *const *rows)
+{
+    g_auto(GStrv) name = g_strsplit(names, " ", -1);
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {snap.s} (id int, created {time}, updated {time}, epoch bigint, "
+                 "%s {text}, %s {time}, %s {time}, %s {time})",
+                 name[0], name[1], name[2], name[3]);
+    for (int i = 0; i < 4; i++) {
+        g_autofree char *end = i < 2 ? g_strdup_printf("'%s'", rows[i + 2]) : g_strdup("NULL");
+        static const char *const sources[] = {
+            "'2025-01-05 10:11:12.5', NULL, 1736071872500",
+            "'2025-01-05 10:11:12.5', NULL, 1736071872500",
+            "'2025-01-05 10:11:12.5', '2025-01-09 13:14:15.25', 1736428455250",
+            "'2025-01-05 10:11:12.5', '2025-01-11 16:17:18.75', 1736612238750"};
+        fixture_sqlf(fixture,
+                     "INSERT INTO {snap.s} VALUES (%d, %s, '0123456789abcdef0123456789abcde%d', "
+                     "'%s', '%s', %s)",
+                     i % 2, sources[i], i, rows[i], rows[i], end);
+    }
+}
+
+static const char *const snapshot_names[] = {
+    "dbt_scd_id dbt_updated_at dbt_valid_from dbt_valid_to",
+    "dbt_scd_id changed dbt_valid_from dbt_valid_to",
+    "dbt_scd_id dbt_updated_at valid_from valid_to",
+    "version changed valid_from valid_to",
+    "version changed born died",
+};
+
+static Fixture *snapshot_new(int names, const char *const *starts)
+{
+    Fixture *fixture = fixture_new();
+    create_snapshot(fixture, snapshot_names[names], starts);
+    if (strstr(snapshot_names[names], "born") != NULL)
+        fixture_rules(fixture,
+                      "{ match = \"snap.s\"; valid_from = \"born\"; valid_to = \"died\"; }");
+    return fixture;
+}
+
+#define STARTS(first, second, third) ((const char *const[]){first, first, second, third})
+
+START_TEST(a_snapshot_of_run_times_is_exact_under_any_names)
+{
+    g_autoptr(Fixture) fixture = snapshot_new(_i, STARTS(LOAD_1, LOAD_2, LOAD_3));
+    fixture_do(fixture, ROLLBACK_OF("snap.s", .last = 1));
+    fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {snap.s}", "3");
+}
+END_TEST
+
+START_TEST(source_time_is_found_under_any_names)
+{
+    g_autoptr(Fixture) fixture = snapshot_new(
+        _i, STARTS("2025-01-05 10:11:12.5", "2025-01-09 13:14:15.25", "2025-01-11 16:17:18.75"));
+    fixture_expect_blocked(fixture, ROLLBACK_OF("snap.s", .last = 1), "source-time", "updated");
+}
+END_TEST
+
+START_TEST(source_time_is_found_behind_an_expression)
+{
+    static const char *const starts[][4] = {
+        {"2025-01-05 10:11:12", "2025-01-09 13:14:15", "2025-01-11 16:17:18", "updated"},
+        {"2025-01-05 10:11:13", "2025-01-09 13:14:15", "2025-01-11 16:17:19", "updated"},
+        {"2025-01-05 00:00:00", "2025-01-09 00:00:00", "2025-01-11 00:00:00", "updated"},
+        {"2025-01-05 15:41:12.5", "2025-01-09 18:44:15.25", "2025-01-11 21:47:18.75", "updated"},
+        {"2025-01-05 10:11:12.5", "2025-01-09 13:14:15.25", "2025-01-11 16:17:18.75", "epoch"},
+    };
+    g_autoptr(Fixture) fixture =
+        snapshot_new(0, STARTS(starts[_i][0], starts[_i][1], starts[_i][2]));
+    if (g_str_equal(starts[_i][3], "epoch"))
+        fixture_sql(fixture, "UPDATE {snap.s} SET created = NULL, updated = NULL");
+    fixture_expect_blocked(fixture, ROLLBACK_OF("snap.s", .last = 1), "source-time", starts[_i][3]);
+}
+END_TEST
+
+START_TEST(rows_that_each_have_their_own_stamp_are_no_runs)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {snap.s} (changed {text}, dbt_valid_from {time}, dbt_valid_to {time});"
+        "INSERT INTO {snap.s} VALUES ('5 jan 10.11', '2025-01-05 10:11:00', NULL),"
+        " ('6 jan 9.30', '2025-01-06 09:30:00', NULL), ('8 jan 7.02', '2025-01-08 07:02:00', "
+        "NULL)");
+    fixture_expect_blocked(fixture, ROLLBACK_OF("snap.s", .last = 1), "source-time",
+                           "of their own");
+    fixture_sql(fixture, "INSERT INTO {snap.s} VALUES ('', '2025-01-05 10:11:00', NULL)");
+    fixture_do(fixture, ROLLBACK_OF("snap.s", .last = 1));
+}
+END_TEST
+
 static void create_dlt_dataset(Fixture *fixture)
 {
     fixture_sql(
@@ -49,7 +140,7 @@ static void create_dlt_dataset(Fixture *fixture)
         "CREATE TABLE {raw._dlt_loads} (load_id {text}, status int, inserted_at {time});"
         "INSERT INTO {raw._dlt_loads} VALUES ('" DLT_1 "', 0, '2025-03-01 02:00:09'), "
         "('" DLT_2 "', 0, '2025-03-02 02:00:09');"
-        "CREATE TABLE {raw._dlt_pipeline_state} (_dlt_load_id {text});"
+        "CREATE TABLE {raw._dlt_pipeline_state} (_dlt_load_id {text}, created_at {time});"
         "CREATE TABLE {raw.people} (_dlt_id {text}, _dlt_valid_from {time}, _dlt_valid_to {time});"
         "INSERT INTO {raw.people} VALUES ('a', '" LOAD_1 "', '" LOAD_2 "'), ('b', '" LOAD_2
         "', NULL);"
@@ -70,7 +161,36 @@ START_TEST(dlt_tables_are_read_from_their_schema)
     expect_round_trip(fixture, ROLLBACK_OF("raw.events", .to = TEXT("2025-03-01 12:00")),
                       "raw.events", DLT_1 "\n");
     fixture_expect_blocked(fixture, ROLLBACK_OF("raw.merged", .last = 1), "not-history", "merge");
-    fixture_sql(fixture, "INSERT INTO {raw._dlt_pipeline_state} VALUES ('" DLT_2 "')");
+    fixture_sql(fixture, "INSERT INTO {raw._dlt_pipeline_state} VALUES ('" DLT_2 "', NULL)");
+    fixture_expect_blocked(fixture, ROLLBACK_OF("raw.events", .last = 1), "loader-state", "cursor");
+}
+END_TEST
+
+START_TEST(a_dlt_state_counts_for_every_load_of_its_run)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    create_dlt_dataset(fixture);
+    fixture_sql(fixture,
+                "INSERT INTO {raw._dlt_pipeline_state} VALUES "
+                "('1740794399.5', '2025-03-01 02:00:03'), ('1740880900.5', '2025-03-02 02:01:43')");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK_OF("raw.events", .last = 1));
+    expect_unblocked(plan->checks);
+    fixture_sql(
+        fixture,
+        "INSERT INTO {raw._dlt_pipeline_state} VALUES ('1740880799.5', '2025-03-02 02:00:03')");
+    fixture_expect_blocked(fixture, ROLLBACK_OF("raw.events", .last = 1), "loader-state", DLT_2);
+    fixture_sql(fixture, "DELETE FROM {raw._dlt_loads} WHERE load_id = '" DLT_2 "'");
+    fixture_expect_blocked(fixture, ROLLBACK_OF("raw.events", .last = 1), "loader-state", DLT_2);
+}
+END_TEST
+
+START_TEST(a_dlt_cursor_without_a_stored_state_blocks)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    create_dlt_dataset(fixture);
+    fixture_sql(fixture, "DROP TABLE {raw._dlt_pipeline_state};"
+                         "UPDATE {raw._dlt_version} SET \"schema\" = '{\"tables\": {\"events\": "
+                         "{\"columns\": {\"n\": {\"incremental\": true}}}}}'");
     fixture_expect_blocked(fixture, ROLLBACK_OF("raw.events", .last = 1), "loader-state", "cursor");
 }
 END_TEST
@@ -101,6 +221,13 @@ END_TEST
 void recognition_add(Suite *suite)
 {
     fixture_add(suite, a_dbt_snapshot_is_exact_unless_it_holds_source_time, 1, ON_ALL);
+    fixture_add(suite, a_snapshot_of_run_times_is_exact_under_any_names,
+                G_N_ELEMENTS(snapshot_names), ON_ALL);
+    fixture_add(suite, source_time_is_found_under_any_names, G_N_ELEMENTS(snapshot_names), ON_ALL);
+    fixture_add(suite, source_time_is_found_behind_an_expression, 5, ON_ALL);
+    fixture_add(suite, rows_that_each_have_their_own_stamp_are_no_runs, 1, ON_ALL);
+    fixture_add(suite, a_dlt_state_counts_for_every_load_of_its_run, 1, ON_ALL);
+    fixture_add(suite, a_dlt_cursor_without_a_stored_state_blocks, 1, ON_ALL);
     fixture_add(suite, dlt_tables_are_read_from_their_schema, 1, ON_ALL);
     fixture_add(suite, a_dimension_is_known_by_its_customary_names, 1, ON_ALL);
 }

@@ -113,8 +113,11 @@ START_TEST(a_lack_in_the_bookkeeping_is_named)
         {"UPDATE {LoadManagement.UsedTables} SET LatestRecord = 'Mar 2 2026 2:00PM'", "format"},
         {"INSERT INTO {LoadManagement.UsedTables} SELECT * FROM {LoadManagement.UsedTables}",
          "several rows"},
-        {"ALTER TABLE {LoadManagement.SurrogateKeys} DROP COLUMN CreatedAt", "no time column"},
-        {"ALTER TABLE {LoadManagement.SurrogateKeys} ADD UsedAt {time}",
+        {"ALTER TABLE {LoadManagement.SurrogateKeys} DROP COLUMN CreatedAt;"
+         "ALTER TABLE {LoadManagement.SurrogateKeys} DROP COLUMN hashKey",
+         "no time column"},
+        {"ALTER TABLE {LoadManagement.SurrogateKeys} ADD UsedAt {time};"
+         "ALTER TABLE {LoadManagement.SurrogateKeys} DROP COLUMN hashKey",
          "more than one time column"},
         {"ALTER TABLE {LoadManagement.SurrogateKeys} DROP COLUMN TableName", "no column TableName"},
     };

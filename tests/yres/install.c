@@ -48,6 +48,42 @@ START_TEST(install_upgrades_its_own_and_leaves_the_rest)
 }
 END_TEST
 
+START_TEST(install_upgrades_the_first_release)
+{
+    g_autoptr(Fixture) fixture = sample_new_installed();
+    sample_install_first_edition(fixture);
+    g_autoptr(Plan) outdated = fixture_plan(fixture, ROLLBACK(.last = 1, .procedures = true));
+    expect_warning(outdated->checks, "outdated", "loadrewind install");
+    expect_unblocked(outdated->checks);
+    fixture_sql(fixture, "ALTER TABLE {LoadManagement.SurrogateKeys} ADD UsedAt datetime2");
+    expect_failure(fixture->db,
+                   "EXEC LoadManagement.spRollback 1, 'Customer', '2026-03-02T02:00:05'",
+                   ERROR_FAILED, "exactly one time column");
+
+    g_autoptr(Plan) plan = fixture_plan(fixture, REQUEST(ACTION_INSTALL));
+    ck_assert_uint_eq(plan->steps->len, 3);
+    ck_assert_ptr_nonnull(
+        strstr(plan->script, "Upgrade the procedure LoadManagement.spLoadrewind"));
+    fixture_apply(fixture, plan);
+    g_autoptr(Plan) again = fixture_plan(fixture, REQUEST(ACTION_INSTALL));
+    ck_assert(again->idle);
+    fixture_sql(fixture, "EXEC LoadManagement.spRollback 1, 'Customer', '2026-03-02T02:00:05'");
+    sample_expect_state(fixture, sample_after_second);
+    g_autoptr(Plan) current =
+        fixture_plan(fixture, REQUEST(ACTION_RESET, .tables = LIST(CUSTOMER), .procedures = true));
+    ck_assert_ptr_null(checks_find(current->checks, "outdated"));
+}
+END_TEST
+
+START_TEST(install_names_the_rights_that_it_lacks)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autofree char *login = fixture_use_new_login(fixture);
+    fixture_expect_blocked(fixture, REQUEST(ACTION_INSTALL), "permission",
+                           "db_owner (for CREATE SCHEMA LoadManagement");
+}
+END_TEST
+
 START_TEST(install_names_a_column_that_the_procedures_lack)
 {
     g_autoptr(Fixture) fixture = sample_new();
@@ -141,6 +177,8 @@ void install_add(Suite *suite)
     fixture_add(suite, install_is_for_sql_server, 1, ON_SQLITE | ON_POSTGRESQL);
     fixture_add(suite, install_creates_what_is_missing_once, 1, ON_SQLSERVER);
     fixture_add(suite, install_upgrades_its_own_and_leaves_the_rest, 1, ON_SQLSERVER);
+    fixture_add(suite, install_upgrades_the_first_release, 1, ON_SQLSERVER);
+    fixture_add(suite, install_names_the_rights_that_it_lacks, 1, ON_SQLSERVER);
     fixture_add(suite, install_names_a_column_that_the_procedures_lack, 1, ON_SQLSERVER);
     fixture_add(suite, the_procedures_print_by_default, 1, ON_SQLSERVER);
     fixture_add(suite, the_procedures_refuse_a_null_or_unknown_table, 1, ON_SQLSERVER);

@@ -8,5 +8,7 @@ int main(void)
     audit_add(suite);
     install_add(suite);
     procedures_add(suite);
+    settings_add(suite);
+    steps_add(suite);
     return fixture_run(suite);
 }

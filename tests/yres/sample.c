@@ -93,6 +93,39 @@ Fixture *sample_new_installed(void)
     return fixture;
 }
 
+void sample_install_first_edition(Fixture *fixture)
+{
+    g_autofree char *path =
+        g_build_filename(g_getenv("LOADREWIND_TEST_SOURCE"), "tests/yres/edition1.sql", NULL);
+    g_autofree char *text = NULL;
+    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
+    g_autoptr(GString) sql = g_string_new(strchr(text, '\n') + 1);
+    if (fixture->babelfish) {
+        g_string_replace(sql, "WITH EXECUTE AS OWNER", "", 0);
+        g_string_replace(
+            sql,
+            "N'DECLARE @one int; SELECT TOP (1) @one = 1 FROM ', @Object, N' WITH (TABLOCKX, "
+            "HOLDLOCK);'",
+            "N'ALTER TABLE ', @Object, N' ADD CONSTRAINT loadrewind_lock CHECK (1 = 1); ',"
+            " N'ALTER TABLE ', @Object, N' DROP CONSTRAINT loadrewind_lock;'",
+            0);
+    }
+    fixture_sql(fixture,
+                "DROP PROCEDURE LoadManagement.spReset; DROP PROCEDURE LoadManagement.spRollback;"
+                "DROP PROCEDURE LoadManagement.spLoadrewind");
+    g_auto(GStrv) batches = g_strsplit(sql->str, "\nGO\n", -1);
+    for (GStrv batch = batches; *batch != NULL; batch++)
+        fixture_sql(fixture, *batch);
+}
+
+void sample_set(Fixture *fixture, const char *setting, const char *value)
+{
+    if (!fixture_has_table(fixture, "Config.Settings"))
+        fixture_sql(fixture,
+                    "CREATE TABLE {Config.Settings} (SettingName {text}, SettingValue {text})");
+    fixture_sqlf(fixture, "INSERT INTO {Config.Settings} VALUES ('%s', '%s')", setting, value);
+}
+
 char *sample_state(Fixture *fixture)
 {
     g_autofree char *dump = fixture_dump(fixture, CUSTOMER);

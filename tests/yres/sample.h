@@ -15,6 +15,12 @@ Fixture *sample_new(void);
 /* The same, with bookkeeping tables and procedures that `install` made. */
 Fixture *sample_new_installed(void);
 
+/* Replaces the installed procedures by those of the first release. */
+void sample_install_first_edition(Fixture *fixture);
+
+/* Makes Config.Settings, if need be, and adds a row to it. */
+void sample_set(Fixture *fixture, const char *setting, const char *value);
+
 /* The table, its keys and its watermark, as one text for the caller to free. */
 char *sample_state(Fixture *fixture);
 void sample_expect_state(Fixture *fixture, const char *state);
@@ -30,3 +36,5 @@ void checks_add_tests(Suite *suite);
 void audit_add(Suite *suite);
 void install_add(Suite *suite);
 void procedures_add(Suite *suite);
+void settings_add(Suite *suite);
+void steps_add(Suite *suite);

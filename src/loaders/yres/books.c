@@ -13,6 +13,7 @@ YresBooks yres_books(const Catalog *catalog)
         .pipelines = catalog_table(catalog, "Monitoring", "LS_Pipeline"),
         .steps = catalog_table(catalog, "Monitoring", "LS_Trans"),
         .process_log = catalog_table(catalog, "Config", "ProcessLog"),
+        .settings = catalog_table(catalog, "Config", "Settings"),
     };
 }
 

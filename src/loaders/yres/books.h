@@ -14,12 +14,25 @@ typedef struct {
     const Table *pipelines;
     const Table *steps;
     const Table *process_log;
+    const Table *settings;
 } YresBooks;
+
+/* How a table is archived. */
+typedef struct {
+    bool on;
+    bool closed_only;        /* it purges the versions that ended longer ago than the retention */
+    int years, months, days; /* that retention; all 0 where it is unknown */
+} YresArchive;
 
 /* What Yres knows of one of its history tables. */
 typedef struct {
     const char *load_type; /* as UsedTables has it; "" when blank, and NULL without a row there */
     bool namesake;         /* Yres means another table by this one's bare name */
+    bool shares_name;      /* it may mean this one or another */
+    bool has_twin;         /* another schema has a table like it, of the same name */
+    bool told_by_settings; /* SchemaHIS or UsedTables says which schema that name means */
+    bool entered;          /* an active row of UsedTables is about it */
+    YresArchive archive;
 } YresTable;
 
 /* NULL for a table that Yres did not recognise. */

@@ -5,7 +5,9 @@
 #include "catalog/layout.h"
 #include "journal/journal.h"
 #include "loaders/book.h"
+#include "loaders/yres/archive.h"
 #include "loaders/yres/books.h"
+#include "plan/change.h"
 #include "plan/work.h"
 #include "sql/quote.h"
 
@@ -157,11 +159,17 @@ bool yres_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
     }
     FOR_EACH (const Load, load, timeline->loads)
         timeline->many_current |= load->run != NULL && text_same(load->run->type, "ADDITIONAL");
-    return read_deleted_loads(warehouse, timeline, error) &&
-           borrow_marker(warehouse, timeline, error);
+    if (!read_deleted_loads(warehouse, timeline, error))
+        return false;
+    /* A skipped run leaves the table as the run before it did, a failed one too. */
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (timeline->last == NULL && !load->undone && load->status != STATUS_SKIPPED)
+            timeline->last = load;
+    }
+    return borrow_marker(warehouse, timeline, error);
 }
 
-static void check_history_gone(Plan *plan, const Target *target)
+static void check_overwrite(Plan *plan, const Target *target)
 {
     const GPtrArray *loads = target->timeline->loads;
     const char *label = target->table->label;
@@ -183,15 +191,47 @@ static void check_history_gone(Plan *plan, const Target *target)
                 load->id, label);
             return;
         }
-        if (ran && text_same(run->type, "ARCHIVING")) {
-            checks_add(plan->checks, CHECK_BLOCKER, "history-gone",
-                       N_("Archiving ran on %s at %s, after the load to keep, and may have purged "
-                          "versions that this plan would reopen. Accept this if it purges only "
-                          "versions that were closed before that load."),
-                       label, load->time);
-            return;
-        }
     }
+}
+
+/* A reset, an overwrite and a purge all take versions away, and leave their keys. */
+static bool may_have_lost_versions(const Timeline *timeline)
+{
+    bool lost = timeline->was_reset || yres_table(timeline->table)->archive.on;
+    FOR_EACH (const Run, run, timeline->runs)
+        lost |= text_same(run->type, "OVERWRITE") || text_same(run->type, "ARCHIVING");
+    return lost;
+}
+
+/* By its hash alone, such a key looks new when its row returns. Its number shows that it is not. */
+static bool check_returned_keys(Warehouse *warehouse, Plan *plan, const Target *target,
+                                GError **error)
+{
+    const Bookkeeping *keys = &target->table->layout->surrogates;
+    const Column *number = table_column(keys->table, "intKey");
+    if (keys->column != NULL || number == NULL || !may_have_lost_versions(target->timeline))
+        return true;
+    g_autofree char *name = sql_column("t", number);
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->owner != target->table || change->role != ROLE_SURROGATES || change->replay ||
+            change->stage > 0)
+            continue;
+        g_autofree char *stays = sql_unless(change->where);
+        g_autofree char *where =
+            g_strdup_printf("%s AND %s < (SELECT MAX(%s) FROM %s AS t WHERE %s AND %s)",
+                            change->where, name, name, keys->table->sql, keys->where, stays);
+        bool older = false;
+        if (!warehouse_any(warehouse, keys->table->sql, where, &older, error))
+            return false;
+        if (older)
+            checks_add(
+                plan->checks, CHECK_BLOCKER, "loader-state",
+                N_("Some surrogate keys that only the removed loads of %s use are older than "
+                   "those loads: they outlived a reset, an overwrite or archiving. Accept "
+                   "this to delete them too."),
+                target->table->label);
+    }
+    return true;
 }
 
 static bool guard_running_loads(Warehouse *warehouse, Plan *plan, const Target *target,
@@ -223,7 +263,11 @@ bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error
     for (guint i = 0; (kind == ACTION_RESET || kind == ACTION_UNDO) && i < own->len; i++)
         checks_copy(plan->checks, own->pdata[i]);
     if ((kind == ACTION_ROLLBACK || kind == ACTION_BACKOUT) &&
-        (target->removes->len > 0 || target->keeps == NULL))
-        check_history_gone(plan, target);
+        (target->removes->len > 0 || target->keeps == NULL)) {
+        check_overwrite(plan, target);
+        if (!yres_check_archive(warehouse, plan, target, error) ||
+            !check_returned_keys(warehouse, plan, target, error))
+            return false;
+    }
     return guard_running_loads(warehouse, plan, target, error);
 }

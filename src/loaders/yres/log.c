@@ -64,13 +64,21 @@ static Run *run_from_log(const Rows *rows, guint row)
     return run;
 }
 
+/* A skipped run leaves a table as the run before it did, so it counts only where it is alone. */
+static bool supersedes(const Run *run, const Run *other)
+{
+    if ((run->status == STATUS_SKIPPED) != (other->status == STATUS_SKIPPED))
+        return other->status == STATUS_SKIPPED;
+    return moment_compare(run->started, other->started) > 0;
+}
+
 /* The log may spell one table in several ways. */
 static void keep_later(Catalog *catalog, Table *table, Run *run)
 {
     if (run == NULL)
         return;
     g_ptr_array_add(catalog->latest, run);
-    if (table->latest == NULL || moment_compare(run->started, table->latest->started) > 0)
+    if (table->latest == NULL || supersedes(run, table->latest))
         table->latest = run;
 }
 
@@ -83,8 +91,15 @@ static bool read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
         return true;
     g_autofree char *id_name = sql_column(NULL, id);
     g_autofree char *target_name = sql_column("s", target);
+    const Column *status = table_column(log, "LoadStatus");
+    g_autofree char *skipped =
+        status != NULL ? sql_names_one_of(warehouse->dialect, "s", status, NAMES("SKIPPED")) : NULL;
+    g_autofree char *groups =
+        skipped != NULL
+            ? g_strdup_printf("%s, CASE WHEN %s THEN 1 ELSE 0 END", target_name, skipped)
+            : g_strdup(target_name);
     g_autofree char *where = g_strdup_printf("t.%s IN (SELECT MAX(s.%s) FROM %s AS s GROUP BY %s)",
-                                             id_name, id_name, log->sql, target_name);
+                                             id_name, id_name, log->sql, groups);
     g_autoptr(Rows) rows = book_read(warehouse, log, LOG_COLUMNS, where, NULL, error);
     for (guint row = 0; rows != NULL && row < rows->count; row++) {
         g_autofree char *schema = NULL;
@@ -132,6 +147,8 @@ static void add_pipeline(const Timeline *timeline, GHashTable *by_id, GPtrArray 
     text_take(&run->id, g_strdup(id));
     g_hash_table_insert(by_id, g_strdup(id), run);
     fill(&run->group, rows_text(rows, row, PIPELINE_WORKFLOW));
+    if (text_same(rows_text(rows, row, PIPELINE_PROCESS), "Archiving"))
+        fill(&run->type, "ARCHIVING");
     fill(&run->type, rows_text(rows, row, PIPELINE_TYPE));
     fill(&run->stamp, rows_text(rows, row, PIPELINE_STAMP));
     if (rows_text(rows, row, PIPELINE_COPIED) != NULL)
@@ -178,15 +195,21 @@ static char *is_step_of(const Dialect *dialect, const YresBooks *books, const Ta
                            rows);
 }
 
+/* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
+static char *is_step_of_table(const Dialect *dialect, const YresBooks *books, const Table *table)
+{
+    g_autofree char *monitored = yres_names_table(dialect, books->pipelines, "Target", table);
+    g_autofree char *logged = yres_names_table(dialect, books->load_log, "TargetTable", table);
+    return monitored != NULL ? is_step_of(dialect, books, books->pipelines, "PipelineID", monitored)
+                             : is_step_of(dialect, books, books->load_log, "Pipeline", logged);
+}
+
 static bool read_monitor(Warehouse *warehouse, Timeline *timeline, const YresBooks *books,
-                         const char *logged, GError **error)
+                         GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *ours = yres_names_table(dialect, books->pipelines, "Target", timeline->table);
-    /* Without LS_Pipeline, only LoadLog's own ids lead to the steps. */
-    g_autofree char *theirs = ours != NULL
-                                  ? is_step_of(dialect, books, books->pipelines, "PipelineID", ours)
-                                  : is_step_of(dialect, books, books->load_log, "Pipeline", logged);
+    g_autofree char *theirs = is_step_of_table(dialect, books, timeline->table);
     g_autoptr(Rows) pipelines =
         book_read(warehouse, books->pipelines, PIPELINE_COLUMNS, ours, NULL, error);
     g_autoptr(Rows) steps =
@@ -213,6 +236,54 @@ static bool read_monitor(Warehouse *warehouse, Timeline *timeline, const YresBoo
     }
     g_ptr_array_extend_and_steal(timeline->runs, unlogged);
     return true;
+}
+
+/* LS_Trans names no table. A step that no pipeline accounts for may be any archived table's. */
+static char *is_archiving_of(const Dialect *dialect, const YresBooks *books, const Table *table)
+{
+    g_autofree char *archiving = book_filter(dialect, books->steps, "Process", NAMES("Archiving"));
+    g_autofree char *ours = is_step_of_table(dialect, books, table);
+    if (archiving == NULL)
+        return NULL;
+    if (!yres_table(table)->archive.on)
+        return ours != NULL ? g_strdup_printf("%s AND %s", archiving, ours) : NULL;
+    g_autofree char *target = table_column(books->pipelines, "Target") != NULL
+                                  ? sql_column("t", table_column(books->pipelines, "Target"))
+                                  : NULL;
+    g_autofree char *named = target != NULL ? g_strconcat(target, " <> ''", NULL) : NULL;
+    g_autofree char *known = is_step_of(dialect, books, books->pipelines, "PipelineID", named);
+    if (ours == NULL || known == NULL)
+        return g_steal_pointer(&archiving);
+    g_autofree char *unknown = sql_unless(known);
+    return g_strdup_printf("%s AND (%s OR %s)", archiving, ours, unknown);
+}
+
+static void keep_latest(Moment at, bool *any, Moment *latest)
+{
+    if (!*any || moment_compare(at, *latest) > 0)
+        *latest = at;
+    *any = true;
+}
+
+bool yres_last_archiving(Warehouse *warehouse, const Timeline *timeline, bool *logged, Moment *last,
+                         GError **error)
+{
+    const YresBooks books = yres_books(timeline->catalog);
+    g_autofree char *where = is_archiving_of(warehouse->dialect, &books, timeline->table);
+    g_autoptr(Rows) steps =
+        book_read(warehouse, books.steps, NAMES("DateTime"), where, NULL, error);
+    Moment at;
+    *logged = false;
+    for (guint row = 0; steps != NULL && row < steps->count; row++) {
+        if (moment_parse(rows_text(steps, row, 0), &at))
+            keep_latest(at, logged, last);
+    }
+    FOR_EACH (const Run, run, timeline->runs) {
+        if (text_same(run->type, "ARCHIVING") && run->status != STATUS_PLANNED &&
+            run->status != STATUS_SKIPPED)
+            keep_latest(run->has_finished ? run->finished : run->started, logged, last);
+    }
+    return steps != NULL;
 }
 
 static void note_lack(Timeline *timeline, const Table *log, Phrase **lack)
@@ -245,7 +316,7 @@ static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
             g_ptr_array_add(timeline->runs, run);
     }
     timeline_sort_runs(timeline);
-    return read_monitor(warehouse, timeline, &books, logged, error);
+    return read_monitor(warehouse, timeline, &books, error);
 }
 
 static int by_time(gconstpointer left, gconstpointer right)

@@ -4,3 +4,7 @@
 #include "plan/loader.h"
 
 extern const RunLog yres_log;
+
+/* When the table was last archived, if any log says so. */
+bool yres_last_archiving(Warehouse *warehouse, const Timeline *timeline, bool *logged, Moment *last,
+                         GError **error) MUST_CHECK;

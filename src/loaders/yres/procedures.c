@@ -6,6 +6,7 @@
 #include "actions/rollback.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/facts.h"
 #include "catalog/lookup.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
@@ -25,6 +26,17 @@ typedef struct {
     bool cut;
 } Printed;
 
+typedef struct {
+    ProcedureState state;
+    char *boundary; /* @DateTime as SQL; NULL for a reset */
+} Call;
+
+static void call_clear(Call *call)
+{
+    g_free(call->boundary);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
 static const char *procedure_of(const Plan *plan)
 {
     return plan->request->kind == ACTION_RESET ? YRES_SCHEMA ".spReset" : YRES_SCHEMA ".spRollback";
@@ -41,27 +53,36 @@ static void on_print(const char *text, bool cut, void *data)
     printed->cut |= cut;
 }
 
-static char *write_call(const Plan *plan, const char *boundary, bool execute)
+/* The vendor's may take nothing but a bare name, and has its own way to the schema. */
+static const char *name_for(const Plan *plan, const Call *call, const Table *table)
+{
+    const YresTable *own = yres_table(table);
+    if (call->state == PROCEDURE_FOREIGN && own != NULL && !own->has_twin)
+        return table->name;
+    g_autoptr(GPtrArray) alike = catalog_candidates(plan->catalog, NULL, table->name);
+    return alike->len > 1 ? table->label : table->name;
+}
+
+static char *write_call(const Plan *plan, const Call *call, bool execute)
 {
     const Dialect *dialect = plan->catalog->dialect;
     const Table *table = ((const Target *)plan->targets->pdata[0])->table;
-    g_autoptr(GPtrArray) alike = catalog_candidates(plan->catalog, NULL, table->name);
-    g_autofree char *name = sql_text(dialect, alike->len > 1 ? table->label : table->name);
+    const char *boundary = call->boundary;
+    g_autofree char *name = sql_text(dialect, name_for(plan, call, table));
     g_autofree char *user = sql_text(dialect, plan->request->user);
-    GString *call = g_string_new(NULL);
-    g_string_printf(call, "DECLARE @table nvarchar(1024) = %s, @user nvarchar(4000) = %s;\n", name,
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "DECLARE @table nvarchar(1024) = %s, @user nvarchar(4000) = %s;\n", name,
                     user);
     if (boundary != NULL)
-        g_string_append_printf(call, "DECLARE @boundary datetime2 = %s;\n", boundary);
+        g_string_append_printf(sql, "DECLARE @boundary datetime2 = %s;\n", boundary);
     g_autofree char *arguments =
         g_strdup_printf("@Execute = %d, @HIS_TABLE = @table,\n    %s@AppUser = @user", execute,
                         boundary != NULL ? "@DateTime = @boundary, " : "");
-    sql_append(call, dialect, "call", "procedure", procedure_of(plan), "arguments", arguments,
-               NULL);
-    return g_string_free(call, FALSE);
+    sql_append(sql, dialect, "call", "procedure", procedure_of(plan), "arguments", arguments, NULL);
+    return g_string_free(sql, FALSE);
 }
 
-static bool append_printed(Warehouse *warehouse, Plan *plan, const char *boundary, GString *work,
+static bool append_printed(Warehouse *warehouse, Plan *plan, const Call *call, GString *work,
                            GError **error)
 {
     if (warehouse->options.read_only || warehouse->database_read_only) {
@@ -74,11 +95,16 @@ static bool append_printed(Warehouse *warehouse, Plan *plan, const char *boundar
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     Printed printed = {.text = text};
-    g_autofree char *call = write_call(plan, boundary, false);
+    g_autofree char *sql = write_call(plan, call, false);
     db->notice = on_print;
     db->notice_data = &printed;
-    if (!db_execute(db, call, error))
+    if (!db_execute(db, sql, error)) {
+        if (call->state == PROCEDURE_OLDER)
+            error_append(error,
+                         _("%s is that of an earlier release. `loadrewind install` upgrades it."),
+                         procedure_of(plan));
         return false;
+    }
     sql_comment(work, "With @Execute = 0, %s prints:", procedure_of(plan));
     sql_comment_lines(work, text->str);
     if (printed.cut || printed.continues)
@@ -207,12 +233,12 @@ static char *literal_of(const Dialect *dialect, Moment at)
 }
 
 /* A login with EXECUTE alone sees no table: the name and the time go to the procedure as typed. */
-static bool plan_unseen(Warehouse *warehouse, Plan *plan, char **boundary, GError **error)
+static bool plan_unseen(Warehouse *warehouse, Plan *plan, Call *call, GError **error)
 {
     const Request *request = plan->request;
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
-    Stamp time;
+    Stamp time = {0};
     lookup_split(request->tables[0], &schema, &name);
     if (*name == '\0' || strpbrk(name, "*?") != NULL)
         return error_set(error, ERROR_USAGE, _("Name a table."));
@@ -222,7 +248,8 @@ static bool plan_unseen(Warehouse *warehouse, Plan *plan, char **boundary, GErro
                          _("This login cannot read the loads of %s. Give --to with a whole time "
                            "that lies after the load to keep."),
                          request->tables[0]);
-    *boundary = request->kind == ACTION_ROLLBACK ? literal_of(warehouse->dialect, time.at) : NULL;
+    call->boundary =
+        request->kind == ACTION_ROLLBACK ? literal_of(warehouse->dialect, time.at) : NULL;
     const Table *known = catalog_table(plan->catalog, schema, name);
     plan_add_target(plan,
                     known != NULL ? known
@@ -232,43 +259,145 @@ static bool plan_unseen(Warehouse *warehouse, Plan *plan, char **boundary, GErro
                N_("This login cannot read %s, so no check has run and the result cannot be "
                   "verified. A time that is a stamp cut short removes that load too."),
                request->tables[0]);
+    if (call->boundary != NULL && *time.zone == '\0')
+        checks_add(plan->checks, CHECK_WARNING, "assumed-utc",
+                   N_("The time given has no zone. If the stamps in %s have one, it is taken to be "
+                      "in UTC."),
+                   request->tables[0]);
     return true;
 }
 
-/* The documented steps know no ghost rows, and remove every key that is stamped after the load. */
-static bool check_documented_steps(Warehouse *warehouse, Plan *plan, const Target *target,
-                                   const char *boundary, GError **error)
+/* Whether a step of the procedure takes other rows than a change of the plan does. */
+static bool takes_other_rows(Warehouse *warehouse, const Change *change, const char *step,
+                             bool *other, GError **error)
 {
-    if (target->timeline->has_ghosts)
+    g_autofree char *spared = sql_unless(step);
+    g_autofree char *unplanned = sql_unless(change->where);
+    g_autofree char *where =
+        g_strdup_printf("((%s) AND %s OR (%s) AND %s)", change->where, spared, step, unplanned);
+    return warehouse_any(warehouse, change->table->sql, where, other, error);
+}
+
+static char *is_later(const char *alias, const Column *column, const Call *call)
+{
+    g_autofree char *name = sql_column(alias, column);
+    return g_strdup_printf("%s > CAST(%s AS datetime2)", name, call->boundary);
+}
+
+/* The documented steps go by Yres's own columns, whatever a rule says. Ours reopen a NULL flag. */
+static char *rows_of_step(const Change *change, const Call *call)
+{
+    const Column *start = table_column(change->table, "ETL_Date");
+    g_autofree char *deleted = is_later("t", start, call);
+    if (!change_is_update(change))
+        return g_steal_pointer(&deleted);
+    g_autofree char *kept = sql_unless(deleted);
+    g_autofree char *ended = is_later("t", table_column(change->table, "ETL_EndDate"), call);
+    const Column *flag = table_column(change->table, "IsCurrent");
+    g_autofree char *name = flag != NULL ? sql_column("t", flag) : g_strdup("0");
+    return g_strdup_printf("%s AND %s AND COALESCE(%s, %d) <> 1", kept, ended, name,
+                           call->state == PROCEDURE_FOREIGN);
+}
+
+static bool check_rows(Warehouse *warehouse, Plan *plan, const Change *change, const Call *call,
+                       GError **error)
+{
+    g_autofree char *step = rows_of_step(change, call);
+    bool other = false;
+    if (!takes_other_rows(warehouse, change, step, &other, error))
+        return false;
+    if (other)
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The procedure cuts ETL_Date and ETL_EndDate at one time and goes by "
+                      "IsCurrent, so it would change other rows of %s than this plan. Use --method "
+                      "script."),
+                   change->table->label);
+    return true;
+}
+
+/* The documented step removes every key that is stamped after the load. Ours spare those in use. */
+static bool check_keys(Warehouse *warehouse, Plan *plan, const Change *change, const Call *call,
+                       GError **error)
+{
+    const Layout *layout = change->owner->layout;
+    const Bookkeeping *keys = &layout->surrogates;
+    const bool naive_keys = keys->column != NULL && keys->column->type != TYPE_ZONED &&
+                            layout->valid_from->type == TYPE_ZONED;
+    const bool goes_by_hash =
+        call->state == PROCEDURE_CURRENT || (call->state == PROCEDURE_OLDER && !naive_keys);
+    if (keys->column == NULL || (goes_by_hash && layout->key_hash != NULL))
+        return true;
+    g_autofree char *later = is_later("t", keys->column, call);
+    g_autofree char *step = g_strdup_printf("%s AND %s", keys->where, later);
+    bool other = false;
+    if (!takes_other_rows(warehouse, change, step, &other, error))
+        return false;
+    if (other)
+        checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
+                   N_("The kept load of %s added surrogate keys after its own stamp, or a removed "
+                      "one before it, and the procedure goes by that time. Use --method script."),
+                   change->owner->label);
+    return true;
+}
+
+/* A procedure knows no ghost rows, no rule, and but one time. */
+static bool check_steps(Warehouse *warehouse, Plan *plan, const Target *target, const Call *call,
+                        GError **error)
+{
+    if (target->timeline->has_ghosts) {
         checks_add(
             plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
             N_("%s has rows that start in the far future, which the procedure would delete."),
             target->table->label);
-    const Bookkeeping *keys = &target->table->layout->surrogates;
+    }
     FOR_EACH (const Change, change, plan->work->changes) {
-        if (change->role != ROLE_SURROGATES)
-            continue;
-        g_autofree char *time = sql_column("t", keys->column);
-        g_autofree char *where = g_strdup_printf("%s AND %s > %s", keys->where, time, boundary);
-        g_autofree char *definition =
-            sql_fill(warehouse->dialect, "definition", "procedure", procedure_of(plan), NULL);
-        g_autoptr(Rows) own =
-            warehouse_query(warehouse, error, "SELECT CHARINDEX('spLoadrewind', %s)", definition);
-        gint64 rows = 0;
-        if (own == NULL || !warehouse_count(warehouse, keys->table->sql, where, &rows, error))
+        if ((change->role == ROLE_ROWS && !target->timeline->has_ghosts &&
+             !check_rows(warehouse, plan, change, call, error)) ||
+            (change->role == ROLE_SURROGATES && !check_keys(warehouse, plan, change, call, error)))
             return false;
-        const bool spares_used_keys =
-            rows_number(own, 0, 0) > 0 && target->table->layout->key_hash != NULL;
-        if (rows != change->rows && !spares_used_keys)
-            checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
-                       N_("The kept load of %s added surrogate keys after its own stamp, which the "
-                          "procedure would delete. Use --method script."),
-                       target->table->label);
     }
     return true;
 }
 
-static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError **error)
+/* Whoever the procedure runs as, a filter policy hides rows from it as it has from this plan. */
+static bool check_policy(Warehouse *warehouse, Plan *plan, const Table *table, GError **error)
+{
+    const Facts *facts = table != NULL ? facts_get(warehouse, table, error) : NULL;
+    if (facts != NULL && facts_have(facts, "filtered", NULL))
+        checks_add(plan->checks, CHECK_FINAL, "permission",
+                   N_("A row-level security policy filters %s, so rows could be missed without "
+                      "notice. Turn the policy off first."),
+                   table->label);
+    return table == NULL || facts != NULL;
+}
+
+/* Those of the first edition take ODS and HIS for the history schemas, whatever the settings. */
+static void check_edition(Plan *plan, const Table *table, const Call *call)
+{
+    const YresTable *own = yres_table(table);
+    if (call->state == PROCEDURE_OLDER && own->has_twin && own->told_by_settings)
+        checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
+                   N_("Several schemas have a table %s, and the installed procedure may take the "
+                      "other's watermark and keys for this one's. Run `loadrewind install` first."),
+                   table->name);
+}
+
+/*
+ * @DateTime has no zone, and T-SQL compares it as UTC with a stamp that has one. Any other stamp is
+ * widened on the server, which alone knows what DATETIME's .003 is.
+ */
+static char *boundary_of(const Dialect *dialect, const Target *target)
+{
+    const Column *start = table_column(target->table, "ETL_Date");
+    if (target->keeps == NULL)
+        return literal_of(dialect, (Moment){0});
+    Moment at;
+    if (start->type == TYPE_ZONED && moment_parse(target->keeps->id, &at))
+        return literal_of(dialect, at);
+    return sql_value(dialect, start, target->keeps->id);
+}
+
+static bool plan_seen(Warehouse *warehouse, Plan *plan, Call *call, GError **error)
 {
     const bool resets = plan->request->kind == ACTION_RESET;
     if (!(resets ? reset_build : rollback_build)(warehouse, plan, error))
@@ -281,13 +410,15 @@ static bool plan_seen(Warehouse *warehouse, Plan *plan, char **boundary, GError 
         return error_set(error, ERROR_USAGE,
                          _("The procedures are for Yres history tables, and %s is none."),
                          target->table->label);
+    check_edition(plan, target->table, call);
+    if (!check_policy(warehouse, plan, target->table, error) ||
+        !check_policy(warehouse, plan, layout->watermark.table, error))
+        return false;
     if (resets)
         return true;
-    /* The stamp is widened on the server, which alone knows what DATETIME's .003 is. */
-    *boundary = target->keeps != NULL
-                    ? sql_value(warehouse->dialect, layout->valid_from, target->keeps->id)
-                    : literal_of(warehouse->dialect, (Moment){0});
-    return check_documented_steps(warehouse, plan, target, *boundary, error);
+    call->boundary = boundary_of(warehouse->dialect, target);
+    return check_policy(warehouse, plan, layout->surrogates.table, error) &&
+           check_steps(warehouse, plan, target, call, error);
 }
 
 static bool can_read_table(Warehouse *warehouse, const char *typed, bool *can, GError **error)
@@ -302,7 +433,7 @@ static bool can_read_table(Warehouse *warehouse, const char *typed, bool *can, G
     return right != NULL;
 }
 
-static bool check_procedure(Warehouse *warehouse, Plan *plan, GError **error)
+static bool check_procedure(Warehouse *warehouse, Plan *plan, Call *call, GError **error)
 {
     if (!sql_has(warehouse->dialect, "call"))
         return error_set(error, ERROR_USAGE,
@@ -311,14 +442,18 @@ static bool check_procedure(Warehouse *warehouse, Plan *plan, GError **error)
     if (plan->request->tables == NULL || g_strv_length(plan->request->tables) != 1 ||
         plan->request->run != NULL)
         return error_set(error, ERROR_USAGE, _("The procedures take one table at a time."));
-    g_autoptr(Rows) found =
-        warehouse_query(warehouse, error, "SELECT OBJECT_ID('%s')", procedure_of(plan));
-    if (found != NULL && rows_text(found, 0, 0) == NULL)
+    if (!yres_find_procedure(warehouse, procedure_of(plan), &call->state, error))
+        return false;
+    if (call->state == PROCEDURE_NONE)
         return error_set(error, ERROR_USAGE,
                          _("There is no procedure %s that this login may run. `loadrewind install` "
                            "creates it."),
                          procedure_of(plan));
-    return found != NULL;
+    if (call->state == PROCEDURE_OLDER)
+        checks_add(plan->checks, CHECK_WARNING, "outdated",
+                   N_("%s is that of an earlier release. `loadrewind install` upgrades it."),
+                   procedure_of(plan));
+    return true;
 }
 
 static bool append_guard(Warehouse *warehouse, const Target *target, GString *work, GError **error)
@@ -334,30 +469,38 @@ static bool append_guard(Warehouse *warehouse, const Target *target, GString *wo
 static bool build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     bool readable = false;
-    g_autofree char *boundary = NULL;
+    g_auto(Call) call = {0};
     g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(GString) work = g_string_new(NULL);
-    if (!check_procedure(warehouse, plan, error) ||
+    if (!check_procedure(warehouse, plan, &call, error) ||
         !can_read_table(warehouse, plan->request->tables[0], &readable, error) ||
-        !(readable ? plan_seen : plan_unseen)(warehouse, plan, &boundary, error))
+        !(readable ? plan_seen : plan_unseen)(warehouse, plan, &call, error))
         return false;
     const Target *target = plan->targets->pdata[0];
-    if ((readable && !append_guard(warehouse, target, work, error)) ||
-        !append_printed(warehouse, plan, boundary, work, error))
+    if (readable && !append_guard(warehouse, target, work, error))
         return false;
+    /* A procedure that refuses for the same cause as a check must not hide that check. */
+    g_autoptr(GError) refusal = NULL;
+    if (!append_printed(warehouse, plan, &call, work, &refusal)) {
+        if (error_code(refusal) != ERROR_FAILED || checks_first_blocker(plan->checks) == NULL) {
+            g_propagate_error(error, g_steal_pointer(&refusal));
+            return false;
+        }
+        checks_add(plan->checks, CHECK_FINAL, checks_first_blocker(plan->checks)->name,
+                   N_("%s reports: %s"), procedure_of(plan), refusal->message);
+    }
     g_autoptr(Rows) audit = read_audit(warehouse, target->table, &unreadable, error);
     if (audit == NULL)
         return false;
     for (guint row = 0; row < audit->count; row++)
         text_list_add(plan->work->noted, "%s",
                       rows_text(audit, row, 0) != NULL ? rows_text(audit, row, 0) : "");
-    g_autofree char *call = write_call(plan, boundary, true);
+    g_autofree char *sql = write_call(plan, &call, true);
     const Step step = {N_("Call the procedure"), g_strdup(procedure_of(plan)), -1};
     g_ptr_array_add(plan->steps, g_memdup2(&step, sizeof step));
     plan_add_note(plan, "The procedure %s does the work, on %s.", procedure_of(plan),
                   target->table->label);
-    plan->work->transaction = g_strconcat(work->str, call, NULL);
-
+    plan->work->transaction = g_strconcat(work->str, sql, NULL);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "loaders/yres/checks.h"
 #include "loaders/yres/log.h"
 #include "loaders/yres/procedures.h"
+#include "loaders/yres/settings.h"
 #include "sql/quote.h"
 
 enum {
@@ -21,37 +22,71 @@ enum {
     LATEST_RECORD,
     PLATFORM,
     HISTORY_SCHEMA,
+    SCHEMA_SUFFIX,
+    ARCHIVING_MODE,
+    ARCHIVING_CLAUSE,
+    RETENTION,
+    RETENTION_UNIT,
     FIRST_ARCHIVING
 };
 
 typedef struct {
     const Catalog *catalog;
     YresBooks books;
+    const char *home; /* the setting SchemaHIS, or NULL */
     const Rows *rows;
     guint row;
 } Entry;
 
-static bool in_history_schema(const Table *table)
+typedef enum { FIT_NONE, FIT_CUSTOMARY, FIT_SUFFIXED, FIT_HOME, FIT_OWN } Fit;
+
+static bool is_suffixed(const char *schema, const char *start, const char *suffix)
 {
-    return text_matches("ODS*", table->schema) || text_matches("HIS*", table->schema);
+    g_autofree char *pattern = g_strconcat(start, "_", suffix, NULL);
+    return text_matches(pattern, schema);
 }
 
-/* The history tables that a bare name may mean: a copy in another schema does not count. */
+/* How surely a schema is the one for history: by the setting, and a table's own suffix to it. */
+static Fit fit_of(const char *schema, const char *home, const char *suffix)
+{
+    const bool customary = text_matches("ODS*", schema) || text_matches("HIS*", schema);
+    if (suffix != NULL && (text_same(schema, suffix) ||
+                           (home != NULL ? is_suffixed(schema, home, suffix)
+                                         : customary && is_suffixed(schema, "*", suffix))))
+        return FIT_OWN;
+    if (home != NULL && (text_same(schema, home) || is_suffixed(schema, home, "*")))
+        return text_same(schema, home) ? FIT_HOME : FIT_SUFFIXED;
+    return customary ? FIT_CUSTOMARY : FIT_NONE;
+}
+
 static GPtrArray *tables_named(const Catalog *catalog, const char *schema, const char *name)
 {
     GPtrArray *tables = catalog_candidates(catalog, schema, name);
-    bool any_at_home = false;
-    for (guint i = 0; i < tables->len; i++)
-        any_at_home |= yres_table(tables->pdata[i]) != NULL && in_history_schema(tables->pdata[i]);
     for (guint i = tables->len; i-- > 0;) {
-        if (yres_table(tables->pdata[i]) == NULL ||
-            (any_at_home && !in_history_schema(tables->pdata[i])))
+        if (yres_table(tables->pdata[i]) == NULL)
             g_ptr_array_remove_index(tables, i);
     }
     return tables;
 }
 
-/* Which column says when a key was added is not documented, so there must be just one. */
+static Fit fit_of_table(const Table *table, const char *home, const char *suffix, bool by_entries)
+{
+    return by_entries && yres_table(table)->entered ? FIT_OWN : fit_of(table->schema, home, suffix);
+}
+
+/* Leaves the tables that Yres may mean by their name: a copy in another schema does not count. */
+static void keep_best(GPtrArray *tables, const char *home, const char *suffix, bool by_entries)
+{
+    Fit best = FIT_NONE;
+    FOR_EACH (const Table, table, tables)
+        best = MAX(best, fit_of_table(table, home, suffix, by_entries));
+    for (guint i = tables->len; i-- > 0;) {
+        if (fit_of_table(tables->pdata[i], home, suffix, by_entries) < best)
+            g_ptr_array_remove_index(tables, i);
+    }
+}
+
+/* No column is documented to say when a key was added, so one counts only where it is alone. */
 static const Column *find_key_time(const Dialect *dialect, const Table *keys, guint *count)
 {
     const Column *found = table_column(keys, "ETL_Date");
@@ -76,22 +111,22 @@ static void describe_surrogates(const Catalog *catalog, const Table *keys, const
     Bookkeeping *surrogates = &layout->surrogates;
     surrogates->table = keys;
     surrogates->column = time;
-    surrogates->where = yres_names_table(catalog->dialect, keys, "TableName", table);
-    if (surrogates->where == NULL) {
-        surrogates->where = g_strdup("1 = 1");
-        phrase_set(&surrogates->doubt, N_("%s has no column %s"), keys->label, "TableName");
-    } else if (time == NULL) {
-        phrase_set(&surrogates->doubt,
-                   times == 0
-                       ? N_("%s has no time column; name it under surrogates in a rule")
-                       : N_("%s has more than one time column; name it under surrogates in a rule"),
-                   keys->label);
-    }
     const Column *hash = table_column(keys, "hashKey");
     if (hash != NULL && layout->key->len > 0 &&
         hash->type == ((const Column *)layout->key->pdata[0])->type) {
         layout->key_hash = layout->key->pdata[0];
         layout->surrogate_hash = hash;
+    }
+    surrogates->where = yres_names_table(catalog->dialect, keys, "TableName", table);
+    if (surrogates->where == NULL) {
+        surrogates->where = g_strdup("1 = 1");
+        phrase_set(&surrogates->doubt, N_("%s has no column %s"), keys->label, "TableName");
+    } else if (time == NULL && layout->key_hash == NULL) {
+        phrase_set(&surrogates->doubt,
+                   times == 0
+                       ? N_("%s has no time column; name it under surrogates in a rule")
+                       : N_("%s has more than one time column; name it under surrogates in a rule"),
+                   keys->label);
     }
 }
 
@@ -108,19 +143,24 @@ static void claim(Table *table)
     layout->own = g_new0(YresTable, 1);
 }
 
-static void link_books(const Catalog *catalog, const YresBooks *books)
+static void link_books(const Catalog *catalog, const YresBooks *books, const char *home)
 {
     guint times = 0;
     const Table *keys = books->surrogate_keys;
     const Column *time = keys != NULL ? find_key_time(catalog->dialect, keys, &times) : NULL;
     FOR_EACH (Table, table, catalog->tables) {
-        if (yres_table(table) == NULL)
+        if (yres_table(table) == NULL || !layout_has_loads(table->layout))
             continue;
         g_autoptr(GPtrArray) owners = tables_named(catalog, NULL, table->name);
-        yres_table(table)->namesake = !g_ptr_array_find(owners, table, NULL);
+        YresTable *own = yres_table(table);
+        own->told_by_settings |= home != NULL;
+        own->has_twin = owners->len > 1;
+        keep_best(owners, home, NULL, true);
+        own->namesake = !g_ptr_array_find(owners, table, NULL);
+        own->shares_name = owners->len > 1 && !own->namesake;
         if (keys != NULL)
             describe_surrogates(catalog, keys, time, times, table);
-        if (keys != NULL && owners->len > 1 && !yres_table(table)->namesake)
+        if (keys != NULL && own->shares_name)
             phrase_set(&table->layout->surrogates.doubt, N_("several schemas have a table %s"),
                        table->name);
     }
@@ -130,12 +170,6 @@ static const char *field(const Entry *entry, guint column)
 {
     const char *text = rows_text(entry->rows, entry->row, column);
     return text != NULL && text[strspn(text, " ")] != '\0' ? text : NULL;
-}
-
-static bool is_off(const char *text)
-{
-    g_autofree char *lower = g_ascii_strdown(text != NULL ? text : "none", -1);
-    return g_strv_contains(NAMES("0", "f", "false", "n", "no", "none"), lower);
 }
 
 static void find_delta_columns(const Entry *entry, const Table *table)
@@ -189,12 +223,31 @@ static void describe_watermark(const Entry *entry, const Table *table)
         phrase_set(&mark->doubt, N_("%s has no column %s"), book->label, "LatestRecord");
 }
 
+static YresArchive archive_of(const Entry *entry)
+{
+    enum { LONGEST_RETENTION = 10000 };
+    /* A clause overrides the mode, and may purge anything. */
+    const bool has_clause = field(entry, ARCHIVING_CLAUSE) != NULL;
+    YresArchive archive = {.on = has_clause || !yres_is_off(field(entry, ARCHIVING_MODE)),
+                           .closed_only =
+                               !has_clause && text_same(field(entry, ARCHIVING_MODE), "CLOSED")};
+    const bool has_modes = table_column(entry->books.used_tables, "ArchivingMode") != NULL;
+    for (guint i = FIRST_ARCHIVING; !has_modes && i < entry->rows->columns; i++)
+        archive.on |= !yres_is_off(field(entry, i));
+    const char *unit = field(entry, RETENTION_UNIT);
+    if (!archive.closed_only || unit == NULL)
+        return archive;
+    const int count =
+        (int)CLAMP(rows_number(entry->rows, entry->row, RETENTION), 0, LONGEST_RETENTION);
+    archive.years = text_matches("YEAR*", unit) ? count : 0;
+    archive.months = text_matches("MONTH*", unit) ? count : 0;
+    archive.days = text_matches("DAY*", unit) ? count : 0;
+    return archive;
+}
+
 static void warn_of_side_effects(const Entry *entry, const Table *table)
 {
-    bool archives = false;
-    for (guint i = FIRST_ARCHIVING; i < entry->rows->columns; i++)
-        archives |= !is_off(field(entry, i));
-    if (archives)
+    if (yres_table(table)->archive.on)
         checks_add(table->layout->checks, CHECK_WARNING, "archive",
                    N_("%s is archived. Its Parquet files are left as they are."), table->label);
     g_autofree char *name = sql_text(&dialect_sqlserver, table->name);
@@ -237,14 +290,19 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
     if (name == NULL)
         return;
     g_autoptr(GPtrArray) tables = tables_named(catalog, field(entry, HISTORY_SCHEMA), name);
+    FOR_EACH (const Table, table, tables)
+        yres_table(table)->told_by_settings |= field(entry, SCHEMA_SUFFIX) != NULL;
+    keep_best(tables, entry->home, field(entry, SCHEMA_SUFFIX), false);
     if (tables->len == 0 && text_same(field(entry, PLATFORM), "DL"))
         add_lake_table(catalog, name);
     FOR_EACH (Table, table, tables) {
-        const bool retired = field(entry, ACTIVE) != NULL && is_off(field(entry, ACTIVE));
+        const bool retired = field(entry, ACTIVE) != NULL && yres_is_off(field(entry, ACTIVE));
         if (!layout_has_loads(table->layout) || (retired && yres_table(table)->load_type != NULL))
             continue;
         const char *type = field(entry, LOAD_TYPE) != NULL ? field(entry, LOAD_TYPE) : "";
         yres_table(table)->load_type = g_string_chunk_insert_const(catalog->text, type);
+        yres_table(table)->entered = !retired;
+        yres_table(table)->archive = archive_of(entry);
         table->layout->many_current = text_same(type, "ADDITIONAL");
         describe_watermark(entry, table);
         warn_of_side_effects(entry, table);
@@ -258,9 +316,21 @@ static void apply_entry(Catalog *catalog, const Entry *entry)
 
 static GPtrArray *entry_columns(const Table *book)
 {
-    static const char *const names[] = {
-        "Source",   "SourceSchema", "SourceTable",  "ActualTableName", "Active",
-        "LoadType", "DeltaColumn",  "LatestRecord", "DataPlatform",    ""};
+    static const char *const names[] = {"Source",
+                                        "SourceSchema",
+                                        "SourceTable",
+                                        "ActualTableName",
+                                        "Active",
+                                        "LoadType",
+                                        "DeltaColumn",
+                                        "LatestRecord",
+                                        "DataPlatform",
+                                        "",
+                                        "OverwriteSettingSchema",
+                                        "ArchivingMode",
+                                        "ArchivingClause",
+                                        "ArchivingRetention",
+                                        "ArchivingRetentionUnit"};
     GPtrArray *columns = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_ptr_array_add(columns, (gpointer)names[i]);
@@ -277,7 +347,7 @@ static GPtrArray *entry_columns(const Table *book)
 }
 
 static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks *books,
-                         GError **error)
+                         const char *home, GError **error)
 {
     const Table *book = books->used_tables;
     g_autoptr(GPtrArray) columns = entry_columns(book);
@@ -290,8 +360,8 @@ static bool read_entries(Warehouse *warehouse, Catalog *catalog, const YresBooks
         phrase_set(&lack, N_("%s has neither ActualTableName nor SourceTable"), book->label);
     /* Active rows first: a retired row of the same name then gives way. */
     for (int retired = 0; retired <= 1; retired++) {
-        for (Entry entry = {catalog, *books, rows, 0}; entry.row < rows->count; entry.row++) {
-            if ((field(&entry, ACTIVE) != NULL && is_off(field(&entry, ACTIVE))) == retired)
+        for (Entry entry = {catalog, *books, home, rows, 0}; entry.row < rows->count; entry.row++) {
+            if ((field(&entry, ACTIVE) != NULL && yres_is_off(field(&entry, ACTIVE))) == retired)
                 apply_entry(catalog, &entry);
         }
     }
@@ -315,15 +385,34 @@ static bool claim_all(Warehouse *warehouse, Catalog *catalog, GError **error)
         if (own[i] != NULL)
             ((Table *)own[i])->internal = true;
     }
-    for (guint i = 0; i < catalog->tables->len; i++)
-        claim(catalog->tables->pdata[i]);
-    link_books(catalog, &books);
-    return books.used_tables == NULL || read_entries(warehouse, catalog, &books, error);
+    g_autofree char *home = NULL;
+    if (!yres_setting(warehouse, catalog, "SchemaHIS", &home, error))
+        return false;
+    FOR_EACH (Table, table, catalog->tables) {
+        /* The lake feed keeps its state in tables that look like history tables. */
+        table->internal |= books.used_tables != NULL && text_same(table->schema, "LAKE") &&
+                           !text_same(home, "LAKE") && table_column(table, "ETL_Date") != NULL;
+        claim(table);
+    }
+    if (books.used_tables != NULL && !read_entries(warehouse, catalog, &books, home, error))
+        return false;
+    link_books(catalog, &books, home);
+    return true;
+}
+
+static bool bans_drop(Warehouse *warehouse, const char **ban, GError **error)
+{
+    static const char setting[] = "AllowDeletesFromDB";
+    bool off = false;
+    const bool read = yres_setting_is_off(warehouse, setting, &off, error);
+    *ban = off ? setting : NULL;
+    return read;
 }
 
 const Loader loader_yres = {
     .name = "yres",
-    .recogniser = {claim_all, yres_inspect, yres_check},
+    .recogniser = {.claim = claim_all, .inspect = yres_inspect, .check = yres_check},
+    .bans_drop = bans_drop,
     .log = &yres_log,
     .audit = &yres_audit,
     .executor = &yres_procedures,
