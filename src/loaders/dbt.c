@@ -152,9 +152,12 @@ static bool derives_from(Moment start, Moment value)
     if (ABS(later) >= DAY)
         return false;
     if (start.nanos == value.nanos && later % QUARTER == 0)
-        return later == 0 || start.seconds % 60 != 0 || start.nanos != 0;
-    const gint64 unit = start.seconds % DAY == 0 ? DAY : 1;
-    return start.nanos == 0 && (later >= 0 ? later < unit : later == -1 && value.nanos != 0);
+        return later == 0 || start.seconds % QUARTER != 0 || start.nanos != 0;
+    static const gint64 units[] = {DAY, 3600, 60, 1};
+    const gint64 *unit = units;
+    while (start.seconds % *unit != 0)
+        unit++;
+    return start.nanos == 0 && (later >= 0 ? later < *unit : later == -1 && value.nanos != 0);
 }
 
 static const Column *source_of(const Sample *sample, guint row, Moment start)

@@ -100,6 +100,7 @@ START_TEST(source_time_is_found_behind_an_expression)
         {"2025-01-05 10:11:12", "2025-01-09 13:14:15", "2025-01-11 16:17:18", "updated"},
         {"2025-01-05 10:11:13", "2025-01-09 13:14:15", "2025-01-11 16:17:19", "updated"},
         {"2025-01-05 00:00:00", "2025-01-09 00:00:00", "2025-01-11 00:00:00", "updated"},
+        {"2025-01-05 10:00:00", "2025-01-09 13:00:00", "2025-01-11 16:00:00", "updated"},
         {"2025-01-05 15:41:12.5", "2025-01-09 18:44:15.25", "2025-01-11 21:47:18.75", "updated"},
         {"2025-01-05 10:11:12.5", "2025-01-09 13:14:15.25", "2025-01-11 16:17:18.75", "epoch"},
     };
@@ -224,7 +225,7 @@ void recognition_add(Suite *suite)
     fixture_add(suite, a_snapshot_of_run_times_is_exact_under_any_names,
                 G_N_ELEMENTS(snapshot_names), ON_ALL);
     fixture_add(suite, source_time_is_found_under_any_names, G_N_ELEMENTS(snapshot_names), ON_ALL);
-    fixture_add(suite, source_time_is_found_behind_an_expression, 5, ON_ALL);
+    fixture_add(suite, source_time_is_found_behind_an_expression, 6, ON_ALL);
     fixture_add(suite, rows_that_each_have_their_own_stamp_are_no_runs, 1, ON_ALL);
     fixture_add(suite, a_dlt_state_counts_for_every_load_of_its_run, 1, ON_ALL);
     fixture_add(suite, a_dlt_cursor_without_a_stored_state_blocks, 1, ON_ALL);

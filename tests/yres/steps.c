@@ -249,7 +249,8 @@ START_TEST(the_procedure_takes_times_of_every_type)
 {
     g_autoptr(Fixture) fixture = sample_new_installed();
     expect_one_offset_to_be_refused(fixture);
-    for (int which = 0; which < 2; which++)
+    /* Babelfish does not round a value that it casts to DATETIME. */
+    for (int which = fixture->babelfish ? 1 : 0; which < 2; which++)
         expect_a_rounded_end_to_stay(fixture, which);
     expect_local_keys_to_go_by_hash(fixture);
     fixture_sql(fixture, "DELETE FROM LoadManagement.SurrogateKeys");
