@@ -121,7 +121,11 @@ Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error
         g_propagate_error(error, g_error_copy(warehouse->journal_error));
         return NULL;
     }
+    const char *drop_ban = NULL;
+    if (!loaders_ban_drop(warehouse, &drop_ban, error))
+        return NULL;
     Plan *plan = plan_new(warehouse, request);
+    plan->work->drop_ban = drop_ban;
     plan->work->executor = &executor_script;
     return plan;
 }

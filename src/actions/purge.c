@@ -55,6 +55,11 @@ bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
         else
             g_ptr_array_add(newer, action);
     }
+    if (plan->work->drop_ban != NULL && plan->work->tasks->len > 0)
+        checks_add(plan->checks, CHECK_BLOCKER, "loader-state",
+                   N_("The loader's setting %s forbids DROP. Turn it on for the purge, or accept "
+                      "this to try."),
+                   plan->work->drop_ban);
     plan_add_note(plan,
                   "Drop the undo copies older than %d days (actions: %u). Their records stay.",
                   plan->request->older_than, plan->work->tasks->len);

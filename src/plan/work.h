@@ -47,6 +47,8 @@ typedef struct Work {
     bool keeps_copies;
     bool misses_rows; /* this login may not see or lock every row, so nobody may run its script */
 
+    const char *drop_ban; /* the loader's setting that forbids DROP, or NULL */
+
     GPtrArray *before; /* batches that are committed before the transaction */
     char *transaction; /* all but its commit */
     char *commit;

@@ -41,7 +41,7 @@ static void copy(const Writer *writer, const Change *change)
     }
     way_append_copy(writer, change, COPY_KEPT, own, both, change->where);
     if (!first)
-        sql_append(writer->sql, writer->dialect, "drop", "copy", both, NULL);
+        way_append_drop(writer, both);
 }
 
 static void change_plainly(const Writer *writer, const Change *change)

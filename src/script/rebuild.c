@@ -68,7 +68,7 @@ static void rebuild(const Writer *writer, const Change *change)
         sql_comment(writer->sql, "The rest come back open.");
         put_back(writer, change, copy, change->where, change->rows);
     }
-    sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
+    way_append_drop(writer, copy);
 }
 
 static char *place(const Dialect *dialect, const Change *change)

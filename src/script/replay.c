@@ -173,7 +173,7 @@ static void exchange(const Writer *writer, const Change *change)
                NULL);
     sql_append(writer->sql, dialect, "expect", "rows", all, NULL);
     replay_append_insert(writer, change, scratch, IMAGE_OLD, spare);
-    sql_append(writer->sql, dialect, "drop", "copy", scratch, NULL);
+    way_append_drop(writer, scratch);
     if (change_is_update(change))
         put_back(writer, change);
 }

@@ -163,7 +163,7 @@ static void append_cleanup(Writer *writer, const Change *change)
     }
     if (way_makes_copy(writer->plan, change) && !writer->plan->work->keeps_copies) {
         g_autofree char *copy = copies_of(change, writer->dialect);
-        sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
+        way_append_drop(writer, copy);
     }
 }
 

@@ -93,6 +93,21 @@ void way_append_copy(const Writer *writer, const Change *change, CopyKind kind, 
                change->rowid, "names", names, NULL);
 }
 
+void way_append_drop(const Writer *writer, const char *copy)
+{
+    const char *ban = writer->plan->work->drop_ban;
+    if (ban == NULL) {
+        sql_append(writer->sql, writer->dialect, "drop", "copy", copy, NULL);
+        return;
+    }
+    sql_comment(writer->sql, "The setting %s forbids DROP, so this copy stays, empty.", ban);
+    sql_append(writer->sql, writer->dialect, "delete", "table", copy, "where", "1 = 1", NULL);
+    checks_add(writer->plan->checks, CHECK_WARNING, "drop-forbidden",
+               N_("The loader's setting %s forbids DROP, so empty spare tables stay in the "
+                  "journal's schema until a purge."),
+               ban);
+}
+
 static void change_where(const Writer *writer, const Change *change, const char *where)
 {
     const Dialect *dialect = writer->dialect;

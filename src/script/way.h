@@ -60,3 +60,6 @@ typedef enum { COPY_KEPT, COPY_SPARE } CopyKind;
 /* Makes `copy` from the change's columns of source. */
 void way_append_copy(const Writer *writer, const Change *change, CopyKind kind, const char *copy,
                      const char *source, const char *where);
+
+/* Drops a copy that no undo needs. Where DROP is forbidden, it is emptied and left for `purge`. */
+void way_append_drop(const Writer *writer, const char *copy);

@@ -227,6 +227,24 @@ START_TEST(a_setting_may_forbid_drop)
 }
 END_TEST
 
+START_TEST(no_plan_drops_a_table_where_that_is_forbidden)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    sample_set(fixture, "AllowDeletesFromDB", "0");
+    fixture->options.always_gather = _i == 0;
+    fixture->options.always_rebuild = _i == 1;
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1, .no_undo = true));
+    expect_warning(plan->checks, "drop-forbidden", "AllowDeletesFromDB");
+    ck_assert_ptr_null(strstr(plan->script, "DROP TABLE"));
+    fixture_apply(fixture, plan);
+    sample_expect_state(fixture, sample_after_second);
+    fixture_expect_blocked(fixture, REQUEST(ACTION_UNDO), "history-gone", "");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_PURGE), "loader-state", "forbids DROP");
+    fixture_sql(fixture, "UPDATE {Config.Settings} SET SettingValue = '1'");
+    fixture_do(fixture, REQUEST(ACTION_PURGE));
+}
+END_TEST
+
 void settings_add(Suite *suite)
 {
     fixture_add(suite, the_settings_name_the_history_schema, G_N_ELEMENTS(homes), ON_ALL);
@@ -238,4 +256,6 @@ void settings_add(Suite *suite)
     fixture_add(suite, keys_without_a_time_go_by_their_hash, 2, ON_ALL);
     fixture_add(suite, a_key_that_outlived_an_overwrite_is_not_taken_for_new, 1, ON_ALL);
     fixture_add(suite, a_setting_may_forbid_drop, 2, ON_ALL);
+    fixture_add(suite, no_plan_drops_a_table_where_that_is_forbidden, 1, ON_SQLITE);
+    fixture_add(suite, no_plan_drops_a_table_where_that_is_forbidden, 2, ON_SERVERS);
 }
