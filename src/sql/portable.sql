@@ -19,6 +19,12 @@ LOWER({value})
 -- optional: surplus
 -- name: cut_short
 substr({value}, 1, {length})
+--# Times of one kind or type as another. See loads/zone.h.
+-- optional: session_zones
+-- optional: in_zone
+-- optional: as_written
+--# What a column of {type} holds once a time is assigned to it.
+-- optional: assigned
 -- name: actions
 loadrewind.actions
 -- name: log

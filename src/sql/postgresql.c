@@ -5,14 +5,6 @@ static const char templates[] =
 #include "sql/postgresql.inc"
     ;
 
-static const char values[] =
-#include "sql/values-postgresql.inc"
-    ;
-
-static const char portable_values[] =
-#include "sql/values-portable.inc"
-    ;
-
 static ColumnType classify(const char *declared)
 {
     static const TypeName names[] = {
@@ -49,7 +41,7 @@ static char *value_literal(const Column *column, const char *text)
 
 const Dialect dialect_postgresql = {
     .title = "PostgreSQL",
-    .files = (const char *const[]){values, templates, portable_values, sql_portable, NULL},
+    .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,

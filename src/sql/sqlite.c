@@ -7,14 +7,6 @@ static const char templates[] =
 #include "sql/sqlite.inc"
     ;
 
-static const char values[] =
-#include "sql/values-sqlite.inc"
-    ;
-
-static const char portable_values[] =
-#include "sql/values-portable.inc"
-    ;
-
 /* SQLite's own rules for affinity come first; the names of time types only hint at the content. */
 static ColumnType classify(const char *declared)
 {
@@ -69,7 +61,7 @@ static bool is_read_only(const char *path)
 
 const Dialect dialect_sqlite = {
     .title = "SQLite",
-    .files = (const char *const[]){values, templates, portable_values, sql_portable, NULL},
+    .files = (const char *const[]){templates, sql_portable, NULL},
     .cancels_surely = true,
     .classify = classify,
     .can_sort = can_sort,

@@ -8,12 +8,17 @@ CAST((julianday('now') - julianday({since})) * 86400000 AS INTEGER)
 NULL
 -- name: database_name
 (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main')
+--# SQLite prints a real number with 15 digits, and 17 may be needed to read it back the same.
 -- name: shown
+CASE WHEN typeof({value}) <> 'real' OR CAST(CAST({value} AS TEXT) AS REAL) = {value} THEN {value}
+    WHEN CAST(printf('%!.16g', {value}) AS REAL) = {value} THEN printf('%!.16g', {value})
+    ELSE printf('%!.17g', {value}) END
+-- name: shown.TEXT
 {value}
 -- name: shown.OTHER
 iif(typeof({value}) = 'text' AND {value} GLOB '[0-9-]*' AND {value} GLOB '*[0-9]'
     AND {value} NOT GLOB '?*[^0-9.]*',
-    quote({value}), {value})
+    quote({value}), {shown})
 -- name: shown.BINARY
 iif(typeof({value}) = 'blob', '0x' || hex({value}), {value})
 -- name: typed

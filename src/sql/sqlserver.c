@@ -7,17 +7,8 @@ static const char templates[] =
 #include "sql/sqlserver.inc"
     ;
 
-static const char values[] =
-#include "sql/values-sqlserver.inc"
-    ;
-
-static const char portable_values[] =
-#include "sql/values-portable.inc"
-    ;
-
 static const char babelfish_templates[] =
 #include "sql/babelfish.inc"
-#include "sql/values-babelfish.inc"
     ;
 
 static ColumnType classify(const char *declared)
@@ -114,7 +105,7 @@ static char *value_literal(const Column *column, const char *text)
 
 const Dialect dialect_sqlserver = {
     .title = "SQL Server",
-    .files = (const char *const[]){values, templates, portable_values, sql_portable, NULL},
+    .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,
@@ -125,8 +116,7 @@ const Dialect dialect_sqlserver = {
 
 const Dialect dialect_babelfish = {
     .title = "Babelfish",
-    .files = (const char *const[]){babelfish_templates, values, templates, portable_values,
-                                   sql_portable, NULL},
+    .files = (const char *const[]){babelfish_templates, templates, sql_portable, NULL},
     .has_schemas = true,
     .has_time_types = true,
     .classify = classify,

@@ -1,6 +1,0 @@
---# Times of one kind or type as another. See loads/zone.h.
--- optional: session_zones
--- optional: in_zone
--- optional: as_written
---# What a column of {type} holds once a time is assigned to it.
--- optional: assigned
