@@ -88,6 +88,7 @@ static void add_column(Catalog *catalog, Table *table, const Rows *rows, guint r
     column->has_default = rows_number(rows, row, 6) != 0;
     column->identity = rows_number(rows, row, 7) != 0;
     column->generated = rows_number(rows, row, 8) != 0;
+    column->ignores_case = rows_number(rows, row, 9) != 0;
     g_ptr_array_add(table->columns, column);
 }
 

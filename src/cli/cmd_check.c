@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/lookup.h"
+#include "catalog/rules.h"
 #include "cli/context.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -139,6 +140,12 @@ static void name_unrecognised(const Context *context)
 static bool conclude(const Survey *survey, GError **error)
 {
     if (!survey->named) {
+        const Warehouse *warehouse = survey->context->warehouse;
+        g_autoptr(GPtrArray) unused = rules_unused(warehouse->catalog, warehouse->options.profile);
+        if (survey->context->report != NULL)
+            report_checks(survey->context->report, unused);
+        else
+            output_checks(unused, output_line, "");
         name_unrecognised(survey->context);
         return true;
     }

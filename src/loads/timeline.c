@@ -122,8 +122,9 @@ const Run *timeline_run_at(const Timeline *timeline, Moment at, const char *valu
     }
     /* The next run may have logged its start a moment after it stamped its rows. */
     const Run *next = after < timeline->runs->len ? timeline->runs->pdata[after] : NULL;
-    for (guint i = after; i-- > 0 && after - i <= NEIGHBOURS;) {
+    for (guint i = after, asked = 0; i-- > 0 && asked < NEIGHBOURS;) {
         const Run *run = timeline->runs->pdata[i];
+        asked += run->status != STATUS_SKIPPED;
         const bool only_by_rounding = run->has_finished && moment_compare(at, run->finished) > 0;
         if (run_covers(timeline, run, at) &&
             !(only_by_rounding && next != NULL && run_covers(timeline, next, at)))

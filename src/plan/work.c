@@ -20,6 +20,7 @@ Work *work_new(const struct Loader *const *loaders)
     const Work work = {.loaders = loaders,
                        .changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
                        .guards = g_ptr_array_new_with_free_func(guard_free),
+                       .proofs = g_ptr_array_new_with_free_func(guard_free),
                        .tasks = g_ptr_array_new_with_free_func(task_free),
                        .before = text_list_new(),
                        .noted = text_list_new()};
@@ -28,8 +29,8 @@ Work *work_new(const struct Loader *const *loaders)
 
 void work_free(Work *work)
 {
-    FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->tasks, work->before,
-              work->noted);
+    FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->proofs, work->tasks,
+              work->before, work->noted);
     FREE_EACH(g_strfreev, work->command, work->environment);
     FREE_EACH(g_free, work->transaction, work->commit, work);
 }
@@ -43,6 +44,12 @@ void work_add_guard(Work *work, Refusal why, const char *comment, const char *wh
 {
     const Guard guard = {g_strdup(comment), g_strdup(when), why};
     g_ptr_array_add(work->guards, g_memdup2(&guard, sizeof guard));
+}
+
+void work_add_proof(Work *work, const char *comment, const char *when)
+{
+    const Guard proof = {g_strdup(comment), g_strdup(when), REFUSAL_STALE};
+    g_ptr_array_add(work->proofs, g_memdup2(&proof, sizeof proof));
 }
 
 void work_add_task(Work *work, const char *title, const char *name, const char *sql)

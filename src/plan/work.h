@@ -41,6 +41,7 @@ typedef struct Work {
     const void *context; /* the builder's own, while it builds */
     GPtrArray *changes;  /* of Change */
     GPtrArray *guards;   /* of Guard */
+    GPtrArray *proofs;   /* of Guard: those that are tested after the changes */
     GPtrArray *tasks;    /* of Task */
     GStrv command;       /* a program to run between the record and the transaction */
     GStrv environment;
@@ -60,4 +61,5 @@ void work_free(Work *work);
 void target_work_free(TargetWork *work);
 
 void work_add_guard(Work *work, Refusal why, const char *comment, const char *when);
+void work_add_proof(Work *work, const char *comment, const char *when);
 void work_add_task(Work *work, const char *title, const char *name, const char *sql);

@@ -80,12 +80,17 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
     }
 }
 
+static void append_guards(GString *sql, const Dialect *dialect, const GPtrArray *guards)
+{
+    FOR_EACH (const Guard, guard, guards) {
+        sql_comment(sql, "%s", guard->comment);
+        sql_refuse(sql, dialect, guard->why, guard->when);
+    }
+}
+
 void steps_append_guards(GString *sql, const Plan *plan)
 {
-    FOR_EACH (const Guard, guard, plan->work->guards) {
-        sql_comment(sql, "%s", guard->comment);
-        sql_refuse(sql, plan->catalog->dialect, guard->why, guard->when);
-    }
+    append_guards(sql, plan->catalog->dialect, plan->work->guards);
 }
 
 static void append_locks(Writer *writer, int lock_timeout_ms)
@@ -174,8 +179,8 @@ static void end_part(const Writer *writer, gsize *start)
         return;
     g_autofree char *body = g_strchomp(g_strdup(writer->sql->str + *start));
     g_autofree char *tag = sql_dollar_tag("$part", body);
-    sql_append(g_string_truncate(writer->sql, *start), writer->dialect, "part", "tag", tag,
-               "body", body, NULL);
+    sql_append(g_string_truncate(writer->sql, *start), writer->dialect, "part", "tag", tag, "body",
+               body, NULL);
     *start = writer->sql->len;
 }
 
@@ -189,6 +194,8 @@ void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
             end_part(&writer, &start);
         append_change(&writer, plan->work->changes->pdata[i]);
     }
+    g_string_append(sql, plan->work->proofs->len > 0 ? "\n" : "");
+    append_guards(sql, writer.dialect, plan->work->proofs);
     for (guint i = 0; i < plan->work->changes->len; i++)
         append_cleanup(&writer, plan->work->changes->pdata[i]);
     FOR_EACH (const Task, task, plan->work->tasks) {

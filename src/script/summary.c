@@ -2,12 +2,13 @@
 
 #include "base/checks.h"
 #include "base/text.h"
+#include "journal/copies.h"
 #include "plan/executor.h"
 #include "plan/work.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
-enum { LONGEST_CONDITION = 400 };
+enum { LONGEST_CONDITION = 400, MANY_ROWS = 10000 };
 
 static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, GError **error)
 {
@@ -17,9 +18,10 @@ static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, G
         g_ptr_array_add(sizes, sql_fill(warehouse->dialect, "bytes", "value", column, NULL));
     }
     g_autofree char *columns = sql_list(sizes);
-    g_autoptr(Rows) sample =
-        warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source",
-                      change->table->sql, "where", "1 = 1", "limit", "100", NULL);
+    g_autofree char *copy = copies_of(change, warehouse->dialect);
+    g_autoptr(Rows) sample = warehouse_ask(warehouse, error, "first_rows", "columns", columns,
+                                           "source", change->replay ? copy : change->table->sql,
+                                           "where", "1 = 1", "limit", "100", NULL);
     gint64 total = 0;
     for (guint row = 0; sample != NULL && row < sample->count; row++) {
         for (guint column = 0; column < sample->columns; column++)
@@ -29,13 +31,32 @@ static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, G
     return sample != NULL;
 }
 
+static char *size_of(gint64 bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (; bytes >= 10000 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", bytes, units[unit]);
+}
+
 bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    for (guint i = 0; plan->work->keeps_copies && i < plan->work->changes->len; i++) {
-        const Change *change = plan->work->changes->pdata[i];
-        if (!change->replay && change->rows > 0 &&
-            !measure(warehouse, change, &plan->copy_bytes, error))
+    gint64 logged = 0;
+    FOR_EACH (const Change, change, plan->work->changes) {
+        const bool is_copied = plan->work->keeps_copies && !change->replay && change->rows > 0;
+        const bool is_logged =
+            change->rows >= MANY_ROWS && strstr(way_verbs(change), "TRUNCATE") == NULL;
+        gint64 bytes = 0;
+        if ((is_copied || is_logged) && !measure(warehouse, change, &bytes, error))
             return false;
+        plan->copy_bytes += is_copied ? bytes : 0;
+        logged += change->rows >= MANY_ROWS ? bytes * (is_copied + is_logged) : 0;
+    }
+    g_autofree char *size = size_of(logged);
+    if (logged > 0 && sql_has(warehouse->dialect, "log_advice")) {
+        g_autofree char *advice = sql_fill(warehouse->dialect, "log_advice", "size", size, NULL);
+        plan_add_note(plan, "%s", advice);
     }
     return true;
 }
@@ -105,23 +126,15 @@ static void describe_dependents(GPtrArray *lines, const Target *target)
 
 static char *describe_undo(const Plan *plan)
 {
-    gint64 bytes = plan->copy_bytes;
-    const char *unit = "bytes";
-    static const char *const units[] = {"kB", "MB", "GB", "TB"};
-    for (size_t i = 0; bytes >= 10000 && i < G_N_ELEMENTS(units); i++) {
-        bytes /= 1000;
-        unit = units[i];
-    }
     if (plan->idle)
         return g_strdup("There is nothing to do.");
     if (!plan->work->keeps_copies)
         return g_strdup("There is NO UNDO for this.");
     if (!plan->undoable)
         return g_strdup("The rows are copied, but an UNDO IS NOT ASSURED: see below.");
-    if (bytes == 0)
-        return g_strdup("Can be undone.");
-    return g_strdup_printf("Can be undone: the copy takes about %" G_GINT64_FORMAT " %s.", bytes,
-                           unit);
+    g_autofree char *size = size_of(plan->copy_bytes);
+    return plan->copy_bytes == 0 ? g_strdup("Can be undone.")
+                                 : g_strdup_printf("Can be undone: the copy takes about %s.", size);
 }
 
 void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)

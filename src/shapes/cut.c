@@ -26,8 +26,8 @@ static char *one_of_removed(const Cut *cut, const char *alias, const Column *col
                             sql_value(cut->timeline->catalog->dialect, column, stamps->pdata[j]));
     }
     g_autofree char *name = sql_column(alias, column);
-    g_autofree char *list = sql_list(values);
-    return values->len > 0 ? g_strdup_printf("%s IN (%s)", name, list) : g_strdup(NOTHING);
+    return values->len > 0 ? sql_one_of(cut->timeline->catalog->dialect, name, values)
+                           : g_strdup(NOTHING);
 }
 
 const char *cut_first_removed(const Cut *cut, bool ends)

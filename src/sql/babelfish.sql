@@ -46,7 +46,8 @@ SELECT i.TABLE_SCHEMA, i.TABLE_NAME, i.COLUMN_NAME,
     CASE WHEN i.IS_NULLABLE = 'YES' THEN 1 ELSE 0 END,
     CASE WHEN i.COLUMN_DEFAULT IS NULL THEN 0 ELSE 1 END,
     CASE WHEN CAST(a.attidentity AS varchar(1)) IN ('a', 'd') THEN 1 ELSE 0 END,
-    CASE WHEN CAST(a.attgenerated AS varchar(1)) = 's' OR i.DATA_TYPE = 'timestamp' THEN 1 ELSE 0 END
+    CASE WHEN CAST(a.attgenerated AS varchar(1)) = 's' OR i.DATA_TYPE = 'timestamp' THEN 1 ELSE 0 END,
+    CHARINDEX('_ci_', LOWER(i.COLLATION_NAME))
 FROM INFORMATION_SCHEMA.COLUMNS AS i
 JOIN pg_catalog.pg_attribute AS a ON a.attnum = i.ORDINAL_POSITION
     AND a.attrelid = OBJECT_ID(CONCAT('"', REPLACE(i.TABLE_SCHEMA, '"', '""'), '"."',

@@ -24,5 +24,6 @@ typedef struct {
     bool nullable;
     bool has_default;
     bool identity;
-    bool generated; /* computed, generated or rowversion: never copied or written */
+    bool ignores_case; /* by its collation */
+    bool generated;    /* computed, generated or rowversion: never copied or written */
 } Column;

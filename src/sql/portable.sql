@@ -16,7 +16,7 @@ CAST({value} AS {type})
 {value}
 -- name: lower
 LOWER({value})
--- optional: surplus
+-- optional: in_long_list
 -- name: cut_short
 substr({value}, 1, {length})
 --# Times of one kind or type as another. See loads/zone.h.
@@ -67,9 +67,10 @@ CASE WHEN {open} THEN 1 ELSE 0 END, {end}
     LEAD(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window}) AS next_is_open,
     SUM(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window} ROWS UNBOUNDED PRECEDING) AS open_so_far
 FROM {table} AS t)
--- name: count_repeated
-SELECT {count} FROM (SELECT 1 AS one FROM ({rows}) AS t
-    WHERE {first} IS NOT NULL GROUP BY {key} HAVING {count} > 1) AS r
+-- name: rows_by_key
+(SELECT {count} AS n FROM {source} AS t
+    WHERE {where}
+    AND {first} IS NOT NULL GROUP BY {key})
 -- name: count_missing
 SELECT {count} FROM {copy} AS c WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE {same})
 -- name: count_missing_alike
@@ -145,6 +146,7 @@ UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
     {expected}) THEN 1 END) = {rows} THEN 0 ELSE 1 END
     FROM ({structures}) AS s) = 1
 -- optional: has_blind_spot
+-- optional: log_advice
 -- optional: batch_end
 -- optional: before_script
 -- optional: part

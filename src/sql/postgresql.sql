@@ -13,13 +13,6 @@ session_user
 '0x' || encode({value}, 'hex')
 -- name: lower
 LOWER(CAST({value} AS text))
---# For types that sort quickly, this takes half the time of a GROUP BY with HAVING.
--- name: surplus.INTEGER
-COUNT({value}) - COUNT(DISTINCT {value})
--- name: surplus.BINARY
-{surplus.INTEGER}
--- name: surplus.UUID
-{surplus.INTEGER}
 -- name: bytes
 pg_column_size({value})
 -- name: exact

@@ -4,6 +4,7 @@
 
 /* With its dashes, a comment fits the console's pane on 80 columns. */
 enum { COMMENT_WIDTH = 73 };
+enum { LONGEST_LIST = 64 };
 
 /* sqlcmd replaces $(name) wherever it stands, even in a literal or a comment. */
 static bool starts_variable(const char *at)
@@ -157,14 +158,27 @@ char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *
                        const char *const *names)
 {
     g_autofree char *name = sql_column(alias, column);
+    /* LOWER() would keep the server from seeking, and a scan may lock a whole log. */
+    const bool plain = column->ignores_case && dialect->can_sort(column);
     g_autofree char *lower = sql_fill(dialect, "lower", "value", name, NULL);
     g_autoptr(GPtrArray) values = text_list_new();
     for (; *names != NULL; names++) {
-        g_autofree char *literal = sql_text(dialect, *names);
-        text_list_add(values, "LOWER(%s)", literal);
+        g_autofree char *literal =
+            plain ? sql_value(dialect, column, *names) : sql_text(dialect, *names);
+        text_list_add(values, plain ? "%s" : "LOWER(%s)", literal);
     }
-    g_autofree char *list = sql_list(values);
-    return g_strdup_printf("%s IN (%s)", lower, list);
+    return sql_one_of(dialect, plain ? name : lower, values);
+}
+
+char *sql_one_of(const Dialect *dialect, const char *value, const GPtrArray *literals)
+{
+    const bool is_long = literals->len > LONGEST_LIST && sql_has(dialect, "in_long_list");
+    g_autoptr(GPtrArray) items = text_list_new();
+    FOR_EACH (const char, literal, literals)
+        text_list_add(items, is_long ? "(%s)" : "%s", literal);
+    g_autofree char *list = sql_list(items);
+    return is_long ? sql_fill(dialect, "in_long_list", "value", value, "list", list, NULL)
+                   : g_strdup_printf("%s IN (%s)", value, list);
 }
 
 char *sql_join(const char *left, const char *right, const GPtrArray *columns)

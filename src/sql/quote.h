@@ -44,6 +44,9 @@ char *sql_equals(const Dialect *dialect, const char *alias, const Column *column
 /* True where the condition is false or NULL, which NOT would miss. */
 char *sql_unless(const char *condition);
 
+/* value IN (...), for a list of any length but 0. */
+char *sql_one_of(const Dialect *dialect, const char *value, const GPtrArray *literals);
+
 /* alias."column" is one of these names, apart from letter case. The list ends in NULL. */
 char *sql_names_one_of(const Dialect *dialect, const char *alias, const Column *column,
                        const char *const *names);

@@ -41,6 +41,9 @@ CAST(CAST({value} AS datetime2(7)) AS {type})
 CAST({value} AS {type})
 -- name: lower
 LOWER(CAST({value} AS nvarchar(1024)))
+--# A list of thousands ends in error 8623, and a table of them does not.
+-- name: in_long_list
+{value} IN (SELECT v.item FROM (VALUES {list}) AS v(item))
 -- name: cut_short
 LEFT({value}, {length})
 --# SELECT INTO would hand the IDENTITY property on to the copy.
@@ -116,7 +119,8 @@ SELECT s.name, o.name, c.name,
         WHEN y.name IN ('char', 'varchar') THEN c.max_length ELSE 0 END,
     c.is_nullable, CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END, c.is_identity,
     CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp'
-        OR c.generated_always_type <> 0 THEN 1 ELSE 0 END
+        OR c.generated_always_type <> 0 THEN 1 ELSE 0 END,
+    CHARINDEX('_CI_', c.collation_name)
 FROM sys.tables AS o WITH (NOLOCK)
 JOIN sys.schemas AS s WITH (NOLOCK) ON s.schema_id = o.schema_id
 JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = o.object_id
@@ -283,6 +287,8 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 -- name: directives
 -- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
+-- name: log_advice
+The transaction log must hold at least {size}, and more for each index. Azure SQL ends a transaction that logs too much (40552).
 -- name: batch_end
 GO
 -- name: refuse

@@ -170,6 +170,29 @@ START_TEST(what_a_failed_load_left_is_not_doubled)
 }
 END_TEST
 
+/* Text ids are named one by one, and T-SQL has limits for lists and for its log. */
+START_TEST(many_named_loads_go_and_come_back)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture,
+                "CREATE TABLE digit (n int); CREATE TABLE {fact.sale} (job varchar(9));"
+                "INSERT INTO digit VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);"
+                "INSERT INTO {fact.sale} SELECT CAST(100 + a.n * 10 + b.n AS varchar(9)) "
+                "FROM digit AS a, digit AS b, digit AS c, digit AS d, digit AS e WHERE e.n < 2");
+    fixture_rules(fixture, SALE_RULE);
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK_OF(SALE, .last = 99));
+    ck_assert_int_eq(strstr(plan->script, "AS v(item)") != NULL,
+                     fixture->engine == ENGINE_SQLSERVER);
+    ck_assert_int_eq(strstr(plan->script, "transaction log") != NULL,
+                     fixture->engine == ENGINE_SQLSERVER);
+    fixture_apply(fixture, plan);
+    fixture_expect_rows(fixture, "SELECT job, COUNT(*) FROM {fact.sale} GROUP BY job", "100|200");
+    fixture_do(fixture, UNDO);
+    fixture_expect_rows(fixture, "SELECT COUNT(*), COUNT(DISTINCT job) FROM {fact.sale}",
+                        "20000|100");
+}
+END_TEST
+
 void undo_add(Suite *suite)
 {
     fixture_add(suite, a_counter_that_was_never_called_comes_back, 2, ON_POSTGRESQL);
@@ -180,6 +203,7 @@ void undo_add(Suite *suite)
     fixture_add(suite, a_login_that_cannot_insert_is_promised_nothing, 1, ON_POSTGRESQL);
     fixture_add(suite, a_key_that_reopening_sets_to_null_is_no_obstacle, 1,
                 ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, many_named_loads_go_and_come_back, 1, ON_ALL);
     fixture_add(suite, taken_rowids_do_not_stop_an_undo, 1, ON_SQLITE);
     fixture_add(suite, what_a_failed_load_left_is_not_doubled, 2, ON_ALL);
 }

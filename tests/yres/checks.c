@@ -31,8 +31,10 @@ END_TEST
 START_TEST(a_failed_load_may_be_removed_and_not_kept)
 {
     g_autoptr(Fixture) fixture = sample_new();
+    g_autoptr(Plan) earlier = fixture_plan(fixture, ROLLBACK(.last = 1));
     fixture_sql(fixture,
                 "UPDATE {LoadManagement.LoadLog} SET LoadStatus = 'FAILED' WHERE Pipeline = 'p2'");
+    fixture_expect_no_apply(fixture, earlier, ERROR_STALE, "stale");
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "failed-load", SECOND);
     fixture_do(fixture, ROLLBACK(.last = 2));
     sample_expect_state(fixture, "1|ann|1|2999-01-01 00:00:00\n2|bob|1|2999-01-01 00:00:00\n"

@@ -234,26 +234,38 @@ static bool check_returned_keys(Warehouse *warehouse, Plan *plan, const Target *
     return true;
 }
 
-static bool guard_running_loads(Warehouse *warehouse, Plan *plan, const Target *target,
-                                GError **error)
+/* A run with one of these statuses that the plan has not reckoned with stops the script. */
+static bool guard_runs(Warehouse *warehouse, Plan *plan, const Target *target,
+                       const char *const *statuses, Refusal why, GError **error)
 {
     const Table *log = yres_books(plan->catalog).load_log;
     g_autofree char *ours = yres_names_table(warehouse->dialect, log, "TargetTable", target->table);
-    g_autofree char *active =
-        book_filter(warehouse->dialect, log, "LoadStatus", NAMES("RUNNING", "PLANNED"));
+    g_autofree char *such = book_filter(warehouse->dialect, log, "LoadStatus", statuses);
     g_autofree char *where =
-        ours != NULL && active != NULL ? g_strconcat(ours, "\n    AND ", active, NULL) : NULL;
+        ours != NULL && such != NULL ? g_strconcat(ours, "\n    AND ", such, NULL) : NULL;
     g_autoptr(Phrase) unreadable = NULL;
     g_autoptr(Rows) known =
         book_read(warehouse, log, NAMES("LoadStatus"), where, &unreadable, error);
     if (known == NULL || where == NULL || unreadable != NULL)
         return known != NULL;
-    const guint accepted = request_accepts(plan->request, "running-load") ? known->count : 0;
+    const bool running = why == REFUSAL_RUNNING;
+    const guint allowed =
+        !running || request_accepts(plan->request, "running-load") ? known->count : 0;
     g_autofree char *when = g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %u",
-                                            log->sql, where, accepted);
-    work_add_guard(plan->work, REFUSAL_RUNNING, "Stop if a load has been planned or started.",
+                                            log->sql, where, allowed);
+    work_add_guard(plan->work, why,
+                   running ? "Stop if a load has been planned or started."
+                           : "Stop if a load has been logged as failed since.",
                    when);
     return true;
+}
+
+static bool guard_log(Warehouse *warehouse, Plan *plan, const Target *target, GError **error)
+{
+    return guard_runs(warehouse, plan, target, NAMES("RUNNING", "PLANNED"), REFUSAL_RUNNING,
+                      error) &&
+           (plan->request->kind != ACTION_ROLLBACK ||
+            guard_runs(warehouse, plan, target, NAMES("FAILED"), REFUSAL_STALE, error));
 }
 
 bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
@@ -269,5 +281,5 @@ bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error
             !check_returned_keys(warehouse, plan, target, error))
             return false;
     }
-    return guard_running_loads(warehouse, plan, target, error);
+    return guard_log(warehouse, plan, target, error);
 }

@@ -78,44 +78,46 @@ static void check_halves(Plan *plan, const Target *target)
                    target->table->label, kept->id, next->id);
 }
 
-/* Where the engine has a quicker way to see that no key repeats, which is nearly always so. */
-static bool may_repeat(Warehouse *warehouse, const GPtrArray *key, const char *current, bool *may,
-                       GError **error)
+static char *rows_by_key(const Dialect *dialect, const GPtrArray *key, const char *source,
+                         const char *where)
 {
+    g_autofree char *columns = sql_columns("t", key);
     g_autofree char *first = sql_column("t", key->pdata[0]);
-    g_autofree char *surplus = sql_by_type(warehouse->dialect, "surplus", key->pdata[0], first);
-    *may = true;
-    if (key->len > 1 || *surplus == '\0')
-        return true;
-    g_autoptr(Rows) rows =
-        warehouse_query(warehouse, error, "SELECT %s FROM (%s) AS t", surplus, current);
-    *may = rows != NULL && rows_number(rows, 0, 0) > 0;
-    return rows != NULL;
+    return sql_fill(dialect, "rows_by_key", "source", source, "where", where, "key", columns,
+                    "first", first, NULL);
 }
 
-static bool check_two_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
-                                   const char *current, GError **error)
+/* The keys that were current at the kept load are counted now, and again before the commit. */
+static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
+                               const char *current, GError **error)
 {
-    const Layout *layout = target->table->layout;
-    if (current == NULL || target->timeline->many_current || layout->key->len == 0)
+    const Dialect *dialect = warehouse->dialect;
+    const Table *table = target->table;
+    if (current == NULL || target->timeline->many_current || table->layout->key->len == 0)
         return true;
-    bool may = false;
-    if (!may_repeat(warehouse, layout->key, current, &may, error))
-        return false;
-    if (!may)
-        return true;
-    g_autofree char *key = sql_columns("t", layout->key);
-    g_autofree char *first = sql_column("t", layout->key->pdata[0]);
-    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "count_repeated", "rows", current, "key",
-                                         key, "first", first, NULL);
+    g_autofree char *then = g_strdup_printf("(%s)", current);
+    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, "1 = 1");
+    g_autoptr(Rows) rows =
+        warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
+                      "source", keys_then, "where", "1 = 1", NULL);
     if (rows == NULL)
         return false;
-    g_autofree char *count = text_count(rows_number(rows, 0, 0));
-    if (rows_number(rows, 0, 0) > 0)
+    g_autofree char *count = text_count(rows_number(rows, 0, 2));
+    if (rows_number(rows, 0, 2) > 0)
         checks_add(plan->checks, CHECK_BLOCKER, "broken-result",
                    N_("%s would be left with more than one current row for a key (keys: %s). "
                       "`loadrewind check` names the load that brought them: go back before it."),
-                   target->table->label, count);
+                   table->label, count);
+    g_autofree char *open = cut_is_open(target->timeline, "t");
+    g_autofree char *keys_now = rows_by_key(dialect, table->layout->key, table->sql, open);
+    g_autofree char *counted = sql_fill(dialect, "count", NULL);
+    g_autofree char *holds =
+        g_strdup_printf("%s = %" G_GINT64_FORMAT " AND COALESCE(SUM(t.n), 0) = %" G_GINT64_FORMAT,
+                        counted, rows_number(rows, 0, 0), rows_number(rows, 0, 1));
+    g_autofree char *when =
+        sql_fill(dialect, "differs", "holds", holds, "source", keys_now, "filter", "", NULL);
+    work_add_proof(plan->work, "Stop if a key has lost its current row, or has gained a second.",
+                   when);
     return true;
 }
 
@@ -124,7 +126,7 @@ static bool check_result(Warehouse *warehouse, Plan *plan, const Target *target,
 {
     check_inversions(plan, target);
     check_halves(plan, target);
-    return check_two_current_rows(warehouse, plan, target, current, error);
+    return check_current_rows(warehouse, plan, target, current, error);
 }
 
 /* Stamps that are named one by one would not notice a new load that only closed rows. */
