@@ -164,6 +164,11 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
     return references_check(warehouse, plan, change, facts, error);
 }
 
+static int by_text(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static void add_object(GPtrArray *rows, GHashTable *seen, const Plan *plan, const Table *table)
 {
     if (table != NULL && g_hash_table_add(seen, (gpointer)table))
@@ -191,6 +196,7 @@ static bool guard_structures(Warehouse *warehouse, Plan *plan, GError **error)
     g_autoptr(GPtrArray) texts = text_list_new();
     FOR_EACH (const char, structure, found->cells)
         g_ptr_array_add(texts, sql_text(dialect, structure));
+    g_ptr_array_sort(texts, by_text);
     g_autofree char *expected = sql_list(texts);
     g_autofree char *count = g_strdup_printf("%u", found->count);
     g_autofree char *differ = sql_fill(dialect, "structures_differ", "objects", objects, "object",

@@ -25,8 +25,9 @@ static const char *answer_as_babelfish(const char *question)
 static const char *answer_as_sqlserver(const char *question)
 {
     g_tree_insert(stand_in.questions, g_strdup(question), NULL);
-    /* Which rights for the journal does the login lack? Only SQL Server is asked. */
-    if (strstr(question, "'DATABASE', 'CREATE SCHEMA'") != NULL)
+    /* Only SQL Server is asked which rights the journal lacks, and who owns the procedures. */
+    if (strstr(question, "'DATABASE', 'CREATE SCHEMA'") != NULL ||
+        strstr(question, "SELECT USER_NAME(s.principal_id) AS name") != NULL)
         return "";
     g_autofree char *twin = g_queue_pop_head(&stand_in.twins);
     const bool known = recording_find(stand_in.recording, stand_in.state, question) != NULL;
