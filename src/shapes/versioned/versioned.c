@@ -96,7 +96,8 @@ static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *t
     if (current == NULL || target->timeline->many_current || table->layout->key->len == 0)
         return true;
     g_autofree char *then = g_strdup_printf("(%s)", current);
-    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, "1 = 1");
+    g_autofree char *real = cut_is_no_ghost(target->timeline, "t");
+    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, real);
     g_autoptr(Rows) rows =
         warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
                       "source", keys_then, "where", "1 = 1", NULL);
@@ -109,6 +110,8 @@ static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *t
                       "`loadrewind check` names the load that brought them: go back before it."),
                    table->label, count);
     g_autofree char *open = cut_is_open(target->timeline, "t");
+    if (target->timeline->has_ghosts)
+        text_take(&open, g_strconcat(open, " AND ", real, NULL));
     g_autofree char *keys_now = rows_by_key(dialect, table->layout->key, table->sql, open);
     g_autofree char *counted = sql_fill(dialect, "count", NULL);
     g_autofree char *holds =
