@@ -47,11 +47,14 @@ Call the procedure | LoadManagement.spReset | -1
 -- There is NO UNDO for this.
 --
 -- loadrewind reset on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -59,9 +62,8 @@ IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) 
     THROW 57704, N'loadrewind: other database', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
     THROW 57702, N'loadrewind: load running', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 5
@@ -74,6 +76,8 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 5
     THROW 57701, N'loadrewind: stale plan', 1;
 -- With @Execute = 0, LoadManagement.spReset prints:
 -- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
+-- | SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT, CONCAT_NULL_YIELDS_NULL ON;
+-- | SET NUMERIC_ROUNDABORT OFF;
 -- | BEGIN TRANSACTION;
 -- | -- 1. Empty the table
 -- | TRUNCATE TABLE "ODS"."Customer";

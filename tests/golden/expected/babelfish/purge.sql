@@ -25,11 +25,14 @@ Drop the undo copies | 00000002-0000-4000-8000-000000000000 | -1
 -- Drop the undo copies older than 0 days (actions: 5). Their records stay.
 --
 -- loadrewind purge on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -50,7 +53,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -58,6 +61,9 @@ IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
     THROW 57703, N'loadrewind: already run', 1;
 
 -- 1. Drop the undo copies: 00000006-0000-4000-8000-000000000000.
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE N'%undo_000000060000_%'
+    AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = N'00000006-0000-4000-8000-000000000000'))
+    THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_000000060000_1";
 DROP TABLE "loadrewind"."undo_000000060000_2";
 DROP TABLE "loadrewind"."undo_000000060000_3";
@@ -67,6 +73,9 @@ INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Drop the undo copies: 00000005-0000-4000-8000-000000000000.
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE N'%undo_000000050000_%'
+    AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = N'00000006-0000-4000-8000-000000000000'))
+    THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_000000050000_1";
 DROP TABLE "loadrewind"."undo_000000050000_2";
 UPDATE loadrewind.actions SET purged_at = SYSUTCDATETIME() WHERE id = N'00000005-0000-4000-8000-000000000000';
@@ -75,6 +84,9 @@ INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Drop the undo copies: 00000004-0000-4000-8000-000000000000.
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE N'%undo_000000040000_%'
+    AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = N'00000006-0000-4000-8000-000000000000'))
+    THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_000000040000_1";
 DROP TABLE "loadrewind"."undo_000000040000_2";
 DROP TABLE "loadrewind"."undo_000000040000_3";
@@ -85,6 +97,9 @@ INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Drop the undo copies: 00000003-0000-4000-8000-000000000000.
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE N'%undo_000000030000_%'
+    AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = N'00000006-0000-4000-8000-000000000000'))
+    THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_000000030000_1";
 UPDATE loadrewind.actions SET purged_at = SYSUTCDATETIME() WHERE id = N'00000003-0000-4000-8000-000000000000';
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
@@ -92,6 +107,9 @@ INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
 RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Drop the undo copies: 00000002-0000-4000-8000-000000000000.
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE N'%undo_000000020000_%'
+    AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = N'00000006-0000-4000-8000-000000000000'))
+    THROW 57701, N'loadrewind: stale plan', 1;
 DROP TABLE "loadrewind"."undo_000000020000_1";
 DROP TABLE "loadrewind"."undo_000000020000_2";
 UPDATE loadrewind.actions SET purged_at = SYSUTCDATETIME() WHERE id = N'00000002-0000-4000-8000-000000000000';

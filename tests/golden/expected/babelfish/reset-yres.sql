@@ -49,11 +49,14 @@ Set the watermark | LoadManagement.UsedTables | 1
 -- Can be undone: the copy takes about 302 bytes.
 --
 -- loadrewind reset on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -81,7 +84,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -100,10 +103,22 @@ IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS".
     THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
     THROW 57702, N'loadrewind: load running', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    N'"LoadManagement"."SurrogateKeys" 3153663154',
+        N'"LoadManagement"."UsedTables" 5317290135',
+        N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
+        (N'"LoadManagement"."UsedTables"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;

@@ -47,11 +47,14 @@ Restore the identity counter | fact.sale | -1
 -- |     t."job" > 1
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -79,7 +82,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -95,6 +98,16 @@ ALTER TABLE "fact"."sale" DROP CONSTRAINT loadrewind_lock;
 IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 6
     THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    N'"fact"."sale" 3650757519') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."sale"')) AS v(name)) AS v) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
@@ -126,8 +139,18 @@ INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Restore the identity counter: fact.sale.
-IF IDENT_CURRENT(N'"fact"."sale"') < 6
+IF (6 - IDENT_SEED(N'"fact"."sale"')) * IDENT_INCR(N'"fact"."sale"') >= 0
+BEGIN
+    IF CASE WHEN pg_catalog.pg_sequence_last_value((SELECT d.objid FROM pg_catalog.pg_depend AS d
+        WHERE d.refobjid = OBJECT_ID(N'"fact"."sale"') AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+        AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s))) IS NULL THEN IDENT_INCR(N'"fact"."sale"') ELSE 0 END <> 0
+        SET @seed = pg_catalog.nextval((SELECT d.objid FROM pg_catalog.pg_depend AS d
+            WHERE d.refobjid = OBJECT_ID(N'"fact"."sale"') AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+            AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s)));
     DBCC CHECKIDENT ('[fact].[sale]', RESEED, 6) WITH NO_INFOMSGS;
+END
+ELSE IF NOT EXISTS (SELECT 1 FROM "fact"."sale")
+    TRUNCATE TABLE "fact"."sale";
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Restore the identity counter', N'fact.sale', NULL, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;

@@ -56,11 +56,14 @@ Set the watermark | LoadManagement.UsedTables | 1
 -- Can be undone: the copy takes about 42 bytes.
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -89,7 +92,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -108,10 +111,31 @@ IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS".
     THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
     THROW 57702, N'loadrewind: load running', 1;
+-- Stop if a load has been logged as failed since.
+IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'FAILED')) > 0
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    N'"LoadManagement"."SurrogateKeys" 3153663154',
+        N'"LoadManagement"."UsedTables" 5317290135',
+        N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
+        (N'"LoadManagement"."UsedTables"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if rows have come that these would double.
+IF EXISTS (SELECT 1 FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c))
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -233,8 +257,7 @@ SELECT CAST(t."intKey" AS bigint) AS "intKey", t."hashKey",
     t."jsonKey", t."TableName", t."CreatedAt"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_8"
 FROM "LoadManagement"."SurrogateKeys" AS t
-WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
     SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
@@ -242,8 +265,7 @@ RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
 
 -- 10. Delete surrogate keys: LoadManagement.SurrogateKeys.
 DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
-WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
 IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
@@ -280,6 +302,14 @@ IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
     SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+
+-- Stop if a key has lost its current row, or has gained a second.
+IF (SELECT CASE WHEN COUNT_BIG(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
+    THEN 0 ELSE 1 END
+    FROM (SELECT COUNT_BIG(*) AS n FROM "ODS"."Customer" AS t
+        WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))))
+        AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 
 -- Mark the action as succeeded, with what an undo needs to know.
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 0,

@@ -47,11 +47,14 @@ Reopen versions | dim.contract | 1
 -- |     t."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -80,7 +83,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -96,6 +99,16 @@ ALTER TABLE "dim"."contract" DROP CONSTRAINT loadrewind_lock;
 IF (SELECT COUNT_BIG(*) FROM "dim"."contract") <> 3
     THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."contract"')) <> 4
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    N'"dim"."contract" 300800072') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"dim"."contract"')) AS v(name)) AS v) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
@@ -173,6 +186,14 @@ IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     SYSUTCDATETIME(), N'Reopen versions', N'dim.contract', 1, NULL);
 RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- Stop if a key has lost its current row, or has gained a second.
+IF (SELECT CASE WHEN COUNT_BIG(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
+    THEN 0 ELSE 1 END
+    FROM (SELECT COUNT_BIG(*) AS n FROM "dim"."contract" AS t
+        WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date)))
+        AND t."id" IS NOT NULL GROUP BY t."id") AS t) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 
 -- Mark the action as succeeded, with what an undo needs to know.
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,

@@ -46,11 +46,14 @@ Put versions back | dim.note | 1
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -79,7 +82,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -104,6 +107,16 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     THEN 0 ELSE 1 END
     FROM "dim"."note" AS t) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    N'"dim"."note" 5486458114') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"dim"."note"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -115,18 +128,21 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_spare1"
 FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
     ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
 FROM "dim"."note" AS t
-JOIN (SELECT s.signature, COUNT_BIG(*) AS n
+CROSS JOIN (SELECT s.signature, COUNT_BIG(*) AS n
     FROM (SELECT pg_catalog.md5(pg_catalog.format('%L', c."body") + ',' +
         pg_catalog.format('%L', c."valid_from") + ',' +
         pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
         pg_catalog.format('%L', CAST(1 AS bit))) AS signature FROM "loadrewind"."undo_000000050000_2" AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = pg_catalog.md5(pg_catalog.format('%L', t."body") + ',' +
+    GROUP BY s.signature) AS w
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
+    AND w.signature = pg_catalog.md5(pg_catalog.format('%L', t."body") + ',' +
         pg_catalog.format('%L', t."valid_from") + ',' +
         pg_catalog.format('%L', t."valid_to") + ',' +
         pg_catalog.format('%L', t."is_current"))) AS t
 WHERE t.loadrewind_spare > 0;
 DELETE t FROM "dim"."note" AS t
-WHERE pg_catalog.md5(pg_catalog.format('%L', t."body") + ',' +
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
+    AND pg_catalog.md5(pg_catalog.format('%L', t."body") + ',' +
     pg_catalog.format('%L', t."valid_from") + ',' +
     pg_catalog.format('%L', t."valid_to") + ',' +
     pg_catalog.format('%L', t."is_current"))

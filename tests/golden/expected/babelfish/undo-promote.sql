@@ -61,11 +61,14 @@ Mark rows pending again | fact.refund | 2
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -100,7 +103,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -138,6 +141,16 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 7
     THEN 0 ELSE 1 END
     FROM "fact"."sale" AS t) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
+    N'"fact"."refund" 3356645215', N'"fact"."sale" 3650757519') THEN 1 END) = 2 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."sale"'), (N'"fact"."refund"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -166,13 +179,14 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_spare2"
 FROM (SELECT t."amount", t."job", t."run_id",
     ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
 FROM "fact"."refund" AS t
-JOIN (SELECT s.signature, COUNT_BIG(*) AS n
+CROSS JOIN (SELECT s.signature, COUNT_BIG(*) AS n
     FROM (SELECT pg_catalog.md5(pg_catalog.format('%L', c."amount") + ',' +
         pg_catalog.format('%L', CAST(5 AS int)) + ',' +
         pg_catalog.format('%L', c."run_id")) AS signature FROM "loadrewind"."undo_000000020000_1" AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = pg_catalog.md5(pg_catalog.format('%L', t."amount") + ',' +
-        pg_catalog.format('%L', t."job") + ',' +
-        pg_catalog.format('%L', t."run_id"))) AS t
+    GROUP BY s.signature) AS w
+WHERE w.signature = pg_catalog.md5(pg_catalog.format('%L', t."amount") + ',' +
+    pg_catalog.format('%L', t."job") + ',' +
+    pg_catalog.format('%L', t."run_id"))) AS t
 WHERE t.loadrewind_spare > 0;
 DELETE t FROM "fact"."refund" AS t
 WHERE pg_catalog.md5(pg_catalog.format('%L', t."amount") + ',' +

@@ -65,11 +65,14 @@ Put child rows back | dim.price | 3
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -98,7 +101,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -125,6 +128,21 @@ IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim".
 IF (SELECT CASE WHEN COUNT_BIG(*) = 0
     THEN 0 ELSE 1 END
     FROM "dim"."product" AS t) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    N'"dim"."price" -930467057', N'"dim"."product" 4805593745',
+        N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"etl"."marks"'), (N'"dim"."product"'), (N'"dim"."price"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if rows have come that these would double.
+IF EXISTS (SELECT 1 FROM "dim"."price" AS t
+    WHERE 1 = 1 AND t."product" IN (SELECT c."product" FROM "loadrewind"."undo_000000060000_1" AS c))
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);

@@ -64,6 +64,7 @@ Delete rows | fact.sale | 1
 -- Can be undone: the copy takes about 43 bytes.
 --
 -- loadrewind backout on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -129,6 +130,27 @@ BEGIN
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if columns, triggers or foreign keys have changed.
+    IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
+        '"fact"."refund" 559510cb9c687ab909237f717d5200ba',
+            '"fact"."sale" 47aeca4c031a0c9f94c0e5d3651eb072') THEN 1 END) = 2 THEN 0 ELSE 1 END
+        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')) AS structure
+        FROM (VALUES ('"fact"."refund"'), ('"fact"."sale"')) AS v(name),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);

@@ -25,6 +25,7 @@ Drop the undo copies | 00000001-0000-4000-8000-000000000000 | -1
 -- Drop the undo copies older than 0 days (actions: 5). Their records stay.
 --
 -- loadrewind purge on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -64,6 +65,9 @@ BEGIN
     THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
 
     -- 1. Drop the undo copies: 00000005-0000-4000-8000-000000000000.
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE '%undo_000000050000_%'
+        AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_000000050000_1";
     DROP TABLE "loadrewind"."undo_000000050000_2";
     DROP TABLE "loadrewind"."undo_000000050000_3";
@@ -73,6 +77,9 @@ BEGIN
     RAISE NOTICE 'Step 1 done';
 
     -- 2. Drop the undo copies: 00000004-0000-4000-8000-000000000000.
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE '%undo_000000040000_%'
+        AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_000000040000_1";
     DROP TABLE "loadrewind"."undo_000000040000_2";
     UPDATE loadrewind.actions SET purged_at = (clock_timestamp() AT TIME ZONE 'UTC') WHERE id = '00000004-0000-4000-8000-000000000000';
@@ -81,6 +88,9 @@ BEGIN
     RAISE NOTICE 'Step 2 done';
 
     -- 3. Drop the undo copies: 00000003-0000-4000-8000-000000000000.
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE '%undo_000000030000_%'
+        AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_000000030000_1";
     DROP TABLE "loadrewind"."undo_000000030000_2";
     DROP TABLE "loadrewind"."undo_000000030000_3";
@@ -91,6 +101,9 @@ BEGIN
     RAISE NOTICE 'Step 3 done';
 
     -- 4. Drop the undo copies: 00000002-0000-4000-8000-000000000000.
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE '%undo_000000020000_%'
+        AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_000000020000_1";
     UPDATE loadrewind.actions SET purged_at = (clock_timestamp() AT TIME ZONE 'UTC') WHERE id = '00000002-0000-4000-8000-000000000000';
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
@@ -98,6 +111,9 @@ BEGIN
     RAISE NOTICE 'Step 4 done';
 
     -- 5. Drop the undo copies: 00000001-0000-4000-8000-000000000000.
+    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.manifest LIKE '%undo_000000010000_%'
+        AND a.number > (SELECT n.number FROM loadrewind.actions AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     DROP TABLE "loadrewind"."undo_000000010000_1";
     DROP TABLE "loadrewind"."undo_000000010000_2";
     UPDATE loadrewind.actions SET purged_at = (clock_timestamp() AT TIME ZONE 'UTC') WHERE id = '00000001-0000-4000-8000-000000000000';

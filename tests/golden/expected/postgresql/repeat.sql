@@ -40,6 +40,7 @@ Run the reload command | load-facts | -1
 -- loadrewind runs that command. The script below only records it.
 --
 -- loadrewind repeat on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';

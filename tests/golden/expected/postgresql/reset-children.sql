@@ -67,6 +67,7 @@ Set the watermark | etl.marks | 1
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 --
 -- loadrewind reset on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -123,6 +124,38 @@ BEGIN
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
         AND a.attrelid = CAST('"dim"."product"' AS regclass)) <> 5
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if rows that leave are now referenced.
+    IF EXISTS (SELECT 1 FROM "dim"."price" AS t
+        WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE 1 = 1) AS p WHERE p."sk" = t."product")
+        AND CASE WHEN t."product" IN (SELECT p.id
+        FROM (SELECT t."sk" AS id,
+                CASE WHEN 1 = 1
+                THEN 1 ELSE 0 END AS goes
+            FROM "dim"."product" AS t) AS p
+        GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if columns, triggers or foreign keys have changed.
+    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+        '"dim"."price" 95f7c22d77d62d8593792f69b1e553d5',
+            '"dim"."product" 0c77063acc73af911f3a1ec006d3ac28',
+            '"etl"."marks" f1904ebb11911e2fa8be43dbb6177193') THEN 1 END) = 3 THEN 0 ELSE 1 END
+        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')) AS structure
+        FROM (VALUES ('"dim"."price"'), ('"dim"."product"'), ('"etl"."marks"')) AS v(name),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
@@ -183,6 +216,13 @@ BEGIN
     WHERE 1 = 1;
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
     IF loadrewind_rows <> 8
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    IF EXISTS (SELECT 1 FROM pg_depend AS d
+        LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
+        WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass)
+        AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"dim"."product"' AS regclass) AS oid) UNION
+            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+        SELECT f.oid FROM family AS f))
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     EXECUTE format('ALTER SEQUENCE %s RESTART', pg_get_serial_sequence('"dim"."product"', 'sk'));
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,

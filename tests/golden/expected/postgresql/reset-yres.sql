@@ -49,6 +49,7 @@ Set the watermark | LoadManagement.UsedTables | 1
 -- Can be undone: the copy takes about 317 bytes.
 --
 -- loadrewind reset on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -124,6 +125,29 @@ BEGIN
         LOWER('[ODS].[Customer]'))
         AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
     THEN RAISE EXCEPTION 'loadrewind: load running' USING ERRCODE = 'LR002'; END IF;
+    -- Stop if columns, triggers or foreign keys have changed.
+    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+        '"LoadManagement"."SurrogateKeys" 1d8f502d9bc86c4919165f8dc0d61573',
+            '"LoadManagement"."UsedTables" 59d29a5b3fff807ebb19962e3ed823f6',
+            '"ODS"."Customer" 0b80a299fef35c0787ed18e645635154') THEN 1 END) = 3 THEN 0 ELSE 1 END
+        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')) AS structure
+        FROM (VALUES ('"ODS"."Customer"'), ('"LoadManagement"."SurrogateKeys"'),
+            ('"LoadManagement"."UsedTables"')) AS v(name),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -148,6 +172,13 @@ BEGIN
 
     -- 3. Empty the table: ODS.Customer, 5 rows.
     TRUNCATE "ODS"."Customer";
+    IF EXISTS (SELECT 1 FROM pg_depend AS d
+        LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
+        WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)
+        AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
+            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+        SELECT f.oid FROM family AS f))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     EXECUTE format('ALTER SEQUENCE %s RESTART', pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid'));
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Empty the table', 'ODS.Customer', 5, NULL);

@@ -46,6 +46,7 @@ Put versions back | dim.note | 1
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -107,6 +108,26 @@ BEGIN
         THEN 0 ELSE 1 END
         FROM "dim"."note" AS t) = 1
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if columns, triggers or foreign keys have changed.
+    IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+        '"dim"."note" 396610581115554a2d8c3c33526ebcbf') THEN 1 END) = 1 THEN 0 ELSE 1 END
+        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')) AS structure
+        FROM (VALUES ('"dim"."note"')) AS v(name),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -118,18 +139,21 @@ BEGIN
     FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
         ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
     FROM "dim"."note" AS t
-    JOIN (SELECT s.signature, COUNT(*) AS n
+    CROSS JOIN (SELECT s.signature, COUNT(*) AS n
         FROM (SELECT CAST(ROW(c."body",
             c."valid_from",
             CAST('2999-01-01 00:00:00' AS timestamp without time zone),
             CAST('true' AS boolean)) AS text) COLLATE "C" AS signature FROM "loadrewind"."undo_000000040000_2" AS c) AS s
-        GROUP BY s.signature) AS w ON w.signature = CAST(ROW(t."body",
+        GROUP BY s.signature) AS w
+    WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000040000_2" AS c))
+        AND w.signature = CAST(ROW(t."body",
             t."valid_from",
             t."valid_to",
             t."is_current") AS text) COLLATE "C") AS t
     WHERE t.loadrewind_spare > 0;
     DELETE FROM "dim"."note" AS t
-    WHERE CAST(ROW(t."body",
+    WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000040000_2" AS c))
+        AND CAST(ROW(t."body",
         t."valid_from",
         t."valid_to",
         t."is_current") AS text) COLLATE "C"

@@ -66,6 +66,7 @@ Restore the identity counter | dim.product | -1
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
 SET client_encoding = 'UTF8';
@@ -128,6 +129,32 @@ BEGIN
         THEN 0 ELSE 1 END
         FROM "dim"."product" AS t) = 1
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if columns, triggers or foreign keys have changed.
+    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+        '"dim"."price" 95f7c22d77d62d8593792f69b1e553d5',
+            '"dim"."product" 0c77063acc73af911f3a1ec006d3ac28',
+            '"etl"."marks" f1904ebb11911e2fa8be43dbb6177193') THEN 1 END) = 3 THEN 0 ELSE 1 END
+        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')) AS structure
+        FROM (VALUES ('"etl"."marks"'), ('"dim"."product"'), ('"dim"."price"')) AS v(name),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if rows have come that these would double.
+    IF EXISTS (SELECT 1 FROM "dim"."price" AS t
+        WHERE 1 = 1 AND t."product" IN (SELECT c."product" FROM "loadrewind"."undo_000000050000_1" AS c))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
     RAISE NOTICE 'Step 1 done';
@@ -172,8 +199,15 @@ BEGIN
     RAISE NOTICE 'Step 4 done';
 
     -- 5. Restore the identity counter: dim.product.
+    IF EXISTS (SELECT 1 FROM pg_depend AS d
+        LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
+        WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass)
+        AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"dim"."product"' AS regclass) AS oid) UNION
+            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+        SELECT f.oid FROM family AS f))
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS regclass),
-        greatest(8, pg_sequence_last_value(s.seqrelid)) + s.seqincrement)
+        8 + s.seqincrement)
         FROM pg_sequence AS s WHERE s.seqrelid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass));
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Restore the identity counter', 'dim.product', NULL, NULL);
@@ -198,7 +232,7 @@ BEGIN
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
     FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["dim","product"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_after":"2024-03-04 02:00:05","rows_before":0,"rows_after":8,"unsorted":false,"marker":[null,null],"loads":[]}],"changes":[{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000050000_3","rows":1,"columns":[["table_name","character varying(200)"],["mark_value","integer"]],"key":["table_name"],"set":{"mark_value":null}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000050000_2","rows":8,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{},"counter":"8"},{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":true,"copy":"undo_000000050000_1","rows":3,"columns":[["product","bigint"],["cents","integer"]],"key":[],"set":{}}]}'
+        manifest = '{"targets":[{"table":["dim","product"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_after":"2024-03-04 02:00:05","rows_before":0,"rows_after":8,"unsorted":false,"marker":[null,null],"loads":[]}],"changes":[{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000050000_3","rows":1,"columns":[["table_name","character varying(200)"],["mark_value","integer"]],"key":["table_name"],"set":{"mark_value":null}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000050000_2","rows":8,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{},"counter_before":"0"},{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":true,"copy":"undo_000000050000_1","rows":3,"columns":[["product","bigint"],["cents","integer"]],"key":[],"set":{}}]}'
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 

@@ -45,11 +45,13 @@ Delete rows | fact.sale | 1
 -- |     t."job" IN (3)
 --
 -- loadrewind backout on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -90,6 +92,18 @@ INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM "fact.sale") <> 7;
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('fact.sale')) <> 4;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    'fact.sale: id INTEGER, amount INT, job INT, run_id TEXT') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('fact.sale'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;

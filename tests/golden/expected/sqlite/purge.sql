@@ -25,11 +25,13 @@ Drop the undo copies | 00000001-0000-4000-8000-000000000000 | -1
 -- Drop the undo copies older than 0 days (actions: 5). Their records stay.
 --
 -- loadrewind purge on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -58,6 +60,9 @@ WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
     WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
 
 -- 1. Drop the undo copies: 00000005-0000-4000-8000-000000000000.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.manifest LIKE '%undo_000000050000_%'
+    AND a.number > (SELECT n.number FROM "loadrewind.actions" AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'));
 DROP TABLE "loadrewind.undo_000000050000_1";
 DROP TABLE "loadrewind.undo_000000050000_2";
 DROP TABLE "loadrewind.undo_000000050000_3";
@@ -67,6 +72,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Drop the undo copies: 00000004-0000-4000-8000-000000000000.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.manifest LIKE '%undo_000000040000_%'
+    AND a.number > (SELECT n.number FROM "loadrewind.actions" AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'));
 DROP TABLE "loadrewind.undo_000000040000_1";
 DROP TABLE "loadrewind.undo_000000040000_2";
 UPDATE "loadrewind.actions" SET purged_at = strftime('%Y-%m-%d %H:%M:%f', 'now') WHERE id = '00000004-0000-4000-8000-000000000000';
@@ -75,6 +83,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 SELECT 'Step 2 done' AS notice;
 
 -- 3. Drop the undo copies: 00000003-0000-4000-8000-000000000000.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.manifest LIKE '%undo_000000030000_%'
+    AND a.number > (SELECT n.number FROM "loadrewind.actions" AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'));
 DROP TABLE "loadrewind.undo_000000030000_1";
 DROP TABLE "loadrewind.undo_000000030000_2";
 DROP TABLE "loadrewind.undo_000000030000_3";
@@ -85,6 +96,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
 SELECT 'Step 3 done' AS notice;
 
 -- 4. Drop the undo copies: 00000002-0000-4000-8000-000000000000.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.manifest LIKE '%undo_000000020000_%'
+    AND a.number > (SELECT n.number FROM "loadrewind.actions" AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'));
 DROP TABLE "loadrewind.undo_000000020000_1";
 UPDATE "loadrewind.actions" SET purged_at = strftime('%Y-%m-%d %H:%M:%f', 'now') WHERE id = '00000002-0000-4000-8000-000000000000';
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
@@ -92,6 +106,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
 SELECT 'Step 4 done' AS notice;
 
 -- 5. Drop the undo copies: 00000001-0000-4000-8000-000000000000.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.manifest LIKE '%undo_000000010000_%'
+    AND a.number > (SELECT n.number FROM "loadrewind.actions" AS n WHERE n.id = '00000005-0000-4000-8000-000000000000'));
 DROP TABLE "loadrewind.undo_000000010000_1";
 DROP TABLE "loadrewind.undo_000000010000_2";
 UPDATE "loadrewind.actions" SET purged_at = strftime('%Y-%m-%d %H:%M:%f', 'now') WHERE id = '00000001-0000-4000-8000-000000000000';

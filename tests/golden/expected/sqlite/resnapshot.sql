@@ -41,11 +41,13 @@ Set the watermark | LoadManagement.UsedTables | 1
 -- Can be undone: the copy takes about 42 bytes.
 --
 -- loadrewind resnapshot on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -104,6 +106,18 @@ WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
     LOWER('[ODS].[Customer]'))
     AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    'LoadManagement.UsedTables: Source TEXT, SourceSchema TEXT, SourceTable TEXT, ActualTableName TEXT, Active INT, LoadType TEXT, DeltaColumn TEXT, LatestRecord TEXT, DataPlatform TEXT, ArchivingDays INT') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('LoadManagement.UsedTables'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;

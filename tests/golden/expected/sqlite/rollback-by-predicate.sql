@@ -73,11 +73,13 @@ Set the watermark | etl.marks | 1
 -- |     AND t."valid_from" <= '2024-03-01 02:00:05'
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -132,13 +134,39 @@ INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.price')) <> 2;
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.product')) <> 5;
+-- Stop if rows that leave are now referenced.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "dim.price" AS t
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE t."valid_from" > '2024-03-01 02:00:05') AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > '2024-03-01 02:00:05'
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim.product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1);
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 4 AND COUNT(CASE WHEN s.structure IN (
+    'dim.price.product to dim.product: NO ACTION',
+        'dim.price: product bigint, cents INT',
+        'dim.product: sk INTEGER, id INT, changed INT, valid_from DATETIME, valid_to DATETIME',
+        'etl.marks: table_name TEXT, mark_value INT') THEN 1 END) = 4 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('dim.price'), ('dim.product'), ('etl.marks'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Keep a copy: dim.price, 2 rows.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
-SELECT t."product", t."cents"
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS SELECT t."product", t."cents" FROM "dim.price" AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_1" (rowid, "product", "cents")
+SELECT t.rowid, t."product", t."cents"
 FROM "dim.price" AS t
 WHERE t."product" IN (SELECT p.id
     FROM (SELECT t."sk" AS id,
@@ -245,6 +273,14 @@ INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'etl.marks', 1, NULL);
 SELECT 'Step 9 done' AS notice;
+
+-- Stop if a key has lost its current row, or has gained a second.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 4 AND COALESCE(SUM(t.n), 0) = 4
+    THEN 0 ELSE 1 END
+    FROM (SELECT COUNT(*) AS n FROM "dim.product" AS t
+        WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < '<far year>-01-01'))
+        AND t."id" IS NOT NULL GROUP BY t."id") AS t) = 1;
 
 -- Mark the action as succeeded, with what an undo needs to know.
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t

@@ -51,11 +51,13 @@ Reopen versions | dim.note | 1
 -- |     AND t."valid_from" <= '2024-03-01 02:00:05'
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -96,13 +98,26 @@ INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM "dim.note") <> 3;
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.note')) <> 4;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    'dim.note: body TEXT, valid_from DATETIME, valid_to DATETIME, is_current INTEGER') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('dim.note'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Keep a copy: dim.note, 1 row.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
-SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS SELECT t."body", t."valid_from", t."valid_to", t."is_current" FROM "dim.note" AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_1" (rowid, "body", "valid_from", "valid_to", "is_current")
+SELECT t.rowid, t."body", t."valid_from", t."valid_to", t."is_current"
 FROM "dim.note" AS t
 WHERE t."valid_from" > '2024-03-01 02:00:05';
 INSERT INTO temp.refusal SELECT 'stale plan'
@@ -125,8 +140,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
 SELECT 'Step 3 done' AS notice;
 
 -- 4. Keep a copy: dim.note, 1 row.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
-SELECT t."body", t."valid_from", t."valid_to", t."is_current"
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS SELECT t."body", t."valid_from", t."valid_to", t."is_current" FROM "dim.note" AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_2" (rowid, "body", "valid_from", "valid_to", "is_current")
+SELECT t.rowid, t."body", t."valid_from", t."valid_to", t."is_current"
 FROM "dim.note" AS t
 WHERE t."valid_to" >= '2024-03-02 02:00:05'
     AND t."valid_to" < '<far year>-01-01'

@@ -47,11 +47,13 @@ Reopen versions | dim.contract | 1
 -- |     t."loaded_at" > '2024-03-01 02:00:05'
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -104,13 +106,26 @@ INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM "dim.contract") <> 3;
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.contract')) <> 4;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    'dim.contract: id INT, valid_from DATE, valid_to DATE, loaded_at DATETIME') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('dim.contract'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Keep a copy: dim.contract, 1 row.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
-SELECT t."id", t."valid_from", t."valid_to", t."loaded_at"
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "dim.contract" AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_1" (rowid, "id", "valid_from", "valid_to", "loaded_at")
+SELECT t.rowid, t."id", t."valid_from", t."valid_to", t."loaded_at"
 FROM "dim.contract" AS t
 WHERE t."loaded_at" > '2024-03-01 02:00:05';
 INSERT INTO temp.refusal SELECT 'stale plan'
@@ -133,8 +148,9 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
 SELECT 'Step 3 done' AS notice;
 
 -- 4. Keep a copy: dim.contract, 1 row.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
-SELECT t."id", t."valid_from", t."valid_to", t."loaded_at"
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "dim.contract" AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_2" (rowid, "id", "valid_from", "valid_to", "loaded_at")
+SELECT t.rowid, t."id", t."valid_from", t."valid_to", t."loaded_at"
 FROM "dim.contract" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
         WHERE s."id" = t."id"
@@ -180,6 +196,14 @@ INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Reopen versions', 'dim.contract', 1, NULL);
 SELECT 'Step 5 done' AS notice;
+
+-- Stop if a key has lost its current row, or has gained a second.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
+    THEN 0 ELSE 1 END
+    FROM (SELECT COUNT(*) AS n FROM "dim.contract" AS t
+        WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < '<far year>-01-01'))
+        AND t."id" IS NOT NULL GROUP BY t."id") AS t) = 1;
 
 -- Mark the action as succeeded, with what an undo needs to know.
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t

@@ -54,11 +54,13 @@ Set the watermark | LoadManagement.UsedTables | 1
 -- |     AND t."ETL_Date" <= '2024-03-02 02:00:05'
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -117,6 +119,27 @@ WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
     LOWER('[ODS].[Customer]'))
     AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
+-- Stop if a load has been logged as failed since.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
+    WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND LOWER(t."LoadStatus") IN (LOWER('FAILED'))) > 0;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    'LoadManagement.SurrogateKeys: intKey INTEGER, hashKey BLOB, jsonKey TEXT, TableName TEXT, CreatedAt DATETIME',
+        'LoadManagement.UsedTables: Source TEXT, SourceSchema TEXT, SourceTable TEXT, ActualTableName TEXT, Active INT, LoadType TEXT, DeltaColumn TEXT, LatestRecord TEXT, DataPlatform TEXT, ArchivingDays INT',
+        'ODS.Customer: Customer_RowID INTEGER, Id INT, Name TEXT, Modified DATETIME, ETL_Date DATETIME, ETL_EndDate DATETIME, IsCurrent INT, KeyHash BLOB') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('ODS.Customer'), ('LoadManagement.SurrogateKeys'),
+        ('LoadManagement.UsedTables'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
@@ -182,6 +205,14 @@ INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
 SELECT 'Step 5 done' AS notice;
+
+-- Stop if a key has lost its current row, or has gained a second.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
+    THEN 0 ELSE 1 END
+    FROM (SELECT COUNT(*) AS n FROM "ODS.Customer" AS t
+        WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < '<far year>-01-01'))
+        AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) = 1;
 
 -- Mark the action as succeeded, with what an undo needs to know.
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t

@@ -49,11 +49,13 @@ Put versions back | ODS.Customer | 3
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -109,6 +111,26 @@ WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
     LOWER('[ODS].[Customer]'))
     AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    'LoadManagement.SurrogateKeys: intKey INTEGER, hashKey BLOB, jsonKey TEXT, TableName TEXT, CreatedAt DATETIME',
+        'LoadManagement.UsedTables: Source TEXT, SourceSchema TEXT, SourceTable TEXT, ActualTableName TEXT, Active INT, LoadType TEXT, DeltaColumn TEXT, LatestRecord TEXT, DataPlatform TEXT, ArchivingDays INT',
+        'ODS.Customer: Customer_RowID INTEGER, Id INT, Name TEXT, Modified DATETIME, ETL_Date DATETIME, ETL_EndDate DATETIME, IsCurrent INT, KeyHash BLOB') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('LoadManagement.UsedTables'), ('LoadManagement.SurrogateKeys'),
+        ('ODS.Customer'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
+-- Stop if rows have come that these would double.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "LoadManagement.SurrogateKeys" AS t
+    WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]')) AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind.undo_000000030000_3" AS c));
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
@@ -137,10 +159,12 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 SELECT 'Step 2 done' AS notice;
 
 -- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO "LoadManagement.SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
 SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
     c."CreatedAt"
 FROM "loadrewind.undo_000000030000_3" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL);
@@ -173,11 +197,13 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
 SELECT 'Step 4 done' AS notice;
 
 -- 5. Put versions back: ODS.Customer, 3 rows.
+PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO "ODS.Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
     "ETL_EndDate", "IsCurrent", "KeyHash")
 SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
     c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
 FROM "loadrewind.undo_000000030000_1" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 3;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put versions back', 'ODS.Customer', 3, NULL);

@@ -46,11 +46,13 @@ Put versions back | dim.note | 1
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -99,29 +101,58 @@ WHERE (SELECT CASE WHEN COUNT(*) = 2
         IS NULL
     THEN 0 ELSE 1 END
     FROM "dim.note" AS t) = 1;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    'dim.note: body TEXT, valid_from DATETIME, valid_to DATETIME, is_current INTEGER') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('dim.note'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Close versions again: dim.note, 1 row.
 -- There is no key, so identical rows that are to stay are set aside.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1" AS
-SELECT t."body", t."valid_from", t."valid_to", t."is_current"
-FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
-    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1" AS SELECT t."body", t."valid_from", t."valid_to", t."is_current" FROM (SELECT t.rowid AS rowid, t."body", t."valid_from", t."valid_to", t."is_current",
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY t.rowid NOT IN (SELECT c.rowid FROM "loadrewind.undo_000000040000_2" AS c)) - w.n AS loadrewind_spare
 FROM "dim.note" AS t
-JOIN (SELECT s.signature, COUNT(*) AS n
+CROSS JOIN (SELECT s.signature, COUNT(*) AS n
     FROM (SELECT quote(c."body") || iif(instr(c."body", char(0)), hex(c."body"), '') || ',' ||
         quote(c."valid_from") || ',' ||
         quote('2999-01-01 00:00:00') || ',' ||
         quote(1) AS signature FROM "loadrewind.undo_000000040000_2" AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
+    GROUP BY s.signature) AS w
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind.undo_000000040000_2" AS c))
+    AND w.signature = quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
+        quote(t."valid_from") || ',' ||
+        quote(t."valid_to") || ',' ||
+        quote(t."is_current")) AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_spare1" (rowid, "body", "valid_from", "valid_to", "is_current")
+SELECT t.rowid, t."body", t."valid_from", t."valid_to", t."is_current"
+FROM (SELECT t.rowid AS rowid, t."body", t."valid_from", t."valid_to", t."is_current",
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY t.rowid NOT IN (SELECT c.rowid FROM "loadrewind.undo_000000040000_2" AS c)) - w.n AS loadrewind_spare
+FROM "dim.note" AS t
+CROSS JOIN (SELECT s.signature, COUNT(*) AS n
+    FROM (SELECT quote(c."body") || iif(instr(c."body", char(0)), hex(c."body"), '') || ',' ||
+        quote(c."valid_from") || ',' ||
+        quote('2999-01-01 00:00:00') || ',' ||
+        quote(1) AS signature FROM "loadrewind.undo_000000040000_2" AS c) AS s
+    GROUP BY s.signature) AS w
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind.undo_000000040000_2" AS c))
+    AND w.signature = quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
         quote(t."valid_from") || ',' ||
         quote(t."valid_to") || ',' ||
         quote(t."is_current")) AS t
 WHERE t.loadrewind_spare > 0;
 DELETE FROM "dim.note" AS t
-WHERE quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind.undo_000000040000_2" AS c))
+    AND quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
     quote(t."valid_from") || ',' ||
     quote(t."valid_to") || ',' ||
     quote(t."is_current")
@@ -131,23 +162,35 @@ WHERE quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ','
     quote(1)
     FROM "loadrewind.undo_000000040000_2" AS c);
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1");
-INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current")
-SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1");
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1";
-INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current")
-SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_2" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000040000_2" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Close versions again', 'dim.note', 1, NULL);
 SELECT 'Step 2 done' AS notice;
 
 -- 3. Put versions back: dim.note, 1 row.
-INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current")
-SELECT c."body", c."valid_from", c."valid_to", c."is_current"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_1" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000040000_1" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put versions back', 'dim.note', 1, NULL);

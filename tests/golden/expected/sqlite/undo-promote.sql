@@ -61,11 +61,13 @@ Mark rows pending again | fact.refund | 2
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -130,6 +132,19 @@ WHERE (SELECT CASE WHEN COUNT(*) = 7
     AND MAX(t."id") = 7
     THEN 0 ELSE 1 END
     FROM "fact.sale" AS t) = 1;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
+    'fact.refund: amount INT, job INT, run_id TEXT',
+        'fact.sale: id INTEGER, amount INT, job INT, run_id TEXT') THEN 1 END) = 2 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('fact.sale'), ('fact.refund'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
@@ -154,18 +169,30 @@ SELECT 'Step 2 done' AS notice;
 
 -- 3. Mark rows pending again: fact.refund, 2 rows.
 -- There is no key, so identical rows that are to stay are set aside.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare2" AS
-SELECT t."amount", t."job", t."run_id"
-FROM (SELECT t."amount", t."job", t."run_id",
-    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare2" AS SELECT t."amount", t."job", t."run_id" FROM (SELECT t.rowid AS rowid, t."amount", t."job", t."run_id",
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY t.rowid NOT IN (SELECT c.rowid FROM "loadrewind.undo_000000010000_1" AS c)) - w.n AS loadrewind_spare
 FROM "fact.refund" AS t
-JOIN (SELECT s.signature, COUNT(*) AS n
+CROSS JOIN (SELECT s.signature, COUNT(*) AS n
     FROM (SELECT quote(c."amount") || ',' ||
         quote(5) || ',' ||
         quote(c."run_id") || iif(instr(c."run_id", char(0)), hex(c."run_id"), '') AS signature FROM "loadrewind.undo_000000010000_1" AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = quote(t."amount") || ',' ||
-        quote(t."job") || ',' ||
-        quote(t."run_id") || iif(instr(t."run_id", char(0)), hex(t."run_id"), '')) AS t
+    GROUP BY s.signature) AS w
+WHERE w.signature = quote(t."amount") || ',' ||
+    quote(t."job") || ',' ||
+    quote(t."run_id") || iif(instr(t."run_id", char(0)), hex(t."run_id"), '')) AS t LIMIT 0;
+INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_spare2" (rowid, "amount", "job", "run_id")
+SELECT t.rowid, t."amount", t."job", t."run_id"
+FROM (SELECT t.rowid AS rowid, t."amount", t."job", t."run_id",
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY t.rowid NOT IN (SELECT c.rowid FROM "loadrewind.undo_000000010000_1" AS c)) - w.n AS loadrewind_spare
+FROM "fact.refund" AS t
+CROSS JOIN (SELECT s.signature, COUNT(*) AS n
+    FROM (SELECT quote(c."amount") || ',' ||
+        quote(5) || ',' ||
+        quote(c."run_id") || iif(instr(c."run_id", char(0)), hex(c."run_id"), '') AS signature FROM "loadrewind.undo_000000010000_1" AS c) AS s
+    GROUP BY s.signature) AS w
+WHERE w.signature = quote(t."amount") || ',' ||
+    quote(t."job") || ',' ||
+    quote(t."run_id") || iif(instr(t."run_id", char(0)), hex(t."run_id"), '')) AS t
 WHERE t.loadrewind_spare > 0;
 DELETE FROM "fact.refund" AS t
 WHERE quote(t."amount") || ',' ||
@@ -176,14 +203,22 @@ WHERE quote(t."amount") || ',' ||
     quote(c."run_id") || iif(instr(c."run_id", char(0)), hex(c."run_id"), '')
     FROM "loadrewind.undo_000000010000_1" AS c);
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare2");
-INSERT OR ABORT INTO "fact.refund" ("amount", "job", "run_id")
-SELECT c."amount", c."job", c."run_id"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "fact.refund" ("amount", "job", "run_id", rowid)
+SELECT c."amount", c."job", c."run_id",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare2" AS c
+    CROSS JOIN "fact.refund" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_aaaaaaaaaaaa_spare2" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare2");
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_spare2";
-INSERT OR ABORT INTO "fact.refund" ("amount", "job", "run_id")
-SELECT c."amount", c."job", c."run_id"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "fact.refund" ("amount", "job", "run_id", rowid)
+SELECT c."amount", c."job", c."run_id",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000010000_1" AS c
+    CROSS JOIN "fact.refund" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000010000_1" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Mark rows pending again', 'fact.refund', 2, NULL);

@@ -66,11 +66,13 @@ Restore the identity counter | dim.product | -1
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
 PRAGMA foreign_keys = ON;
 -- A row in this table stops the script.
+PRAGMA ignore_check_constraints = OFF;
 CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
     CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
     CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
@@ -118,6 +120,25 @@ INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE (SELECT CASE WHEN COUNT(*) = 0
     THEN 0 ELSE 1 END
     FROM "dim.product" AS t) = 1;
+-- Stop if columns, triggers or foreign keys have changed.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT CASE WHEN COUNT(*) = 4 AND COUNT(CASE WHEN s.structure IN (
+    'dim.price.product to dim.product: NO ACTION',
+        'dim.price: product bigint, cents INT',
+        'dim.product: sk INTEGER, id INT, changed INT, valid_from DATETIME, valid_to DATETIME',
+        'etl.marks: table_name TEXT, mark_value INT') THEN 1 END) = 4 THEN 0 ELSE 1 END
+    FROM (WITH v(name) AS (VALUES ('etl.marks'), ('dim.product'), ('dim.price'))
+    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
+        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
+    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
+    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
+    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
+    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
+    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
+-- Stop if rows have come that these would double.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE EXISTS (SELECT 1 FROM "dim.price" AS t
+    WHERE 1 = 1 AND t."product" IN (SELECT c."product" FROM "loadrewind.undo_000000050000_1" AS c));
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;
@@ -137,26 +158,32 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 SELECT 'Step 2 done' AS notice;
 
 -- 3. Put versions back: dim.product, 8 rows.
+PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO "dim.product" ("sk", "id", "changed", "valid_from", "valid_to")
 SELECT c."sk", c."id", c."changed", c."valid_from", c."valid_to"
 FROM "loadrewind.undo_000000050000_2" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 8;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put versions back', 'dim.product', 8, NULL);
 SELECT 'Step 3 done' AS notice;
 
 -- 4. Put child rows back: dim.price, 3 rows.
-INSERT OR ABORT INTO "dim.price" ("product", "cents")
-SELECT c."product", c."cents"
+PRAGMA ignore_check_constraints = ON;
+INSERT OR ABORT INTO "dim.price" ("product", "cents", rowid)
+SELECT c."product", c."cents",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000050000_1" AS c
+    CROSS JOIN "dim.price" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000050000_1" AS c;
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 3;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put child rows back', 'dim.price', 3, NULL);
 SELECT 'Step 4 done' AS notice;
 
 -- 5. Restore the identity counter: dim.product.
-UPDATE sqlite_sequence SET seq = max(seq, 8) WHERE name = 'dim.product';
-INSERT INTO sqlite_sequence SELECT 'dim.product', 8 WHERE changes() = 0;
+DELETE FROM sqlite_sequence WHERE name = 'dim.product';
+INSERT INTO sqlite_sequence VALUES ('dim.product', 8);
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Restore the identity counter', 'dim.product', NULL, NULL);
 SELECT 'Step 5 done' AS notice;
@@ -178,7 +205,7 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     CASE WHEN g.step = 'Failed' THEN g.detail END
 FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["dim","product"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_after":"2024-03-04 02:00:05","rows_before":0,"rows_after":8,"unsorted":false,"marker":[null,null],"loads":[]}],"changes":[{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000050000_3","rows":1,"columns":[["table_name","TEXT"],["mark_value","INT"]],"key":["table_name"],"set":{"mark_value":null}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000050000_2","rows":8,"columns":[["sk","INTEGER"],["id","INT"],["changed","INT"],["valid_from","DATETIME"],["valid_to","DATETIME"]],"key":["sk"],"set":{},"counter":"8"},{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":true,"copy":"undo_000000050000_1","rows":3,"columns":[["product","bigint"],["cents","INT"]],"key":[],"set":{}}]}'
+    manifest = '{"targets":[{"table":["dim","product"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_after":"2024-03-04 02:00:05","rows_before":0,"rows_after":8,"unsorted":false,"marker":[null,null],"loads":[]}],"changes":[{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000050000_3","rows":1,"columns":[["table_name","TEXT"],["mark_value","INT"]],"key":["table_name"],"set":{"mark_value":null}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000050000_2","rows":8,"columns":[["sk","INTEGER"],["id","INT"],["changed","INT"],["valid_from","DATETIME"],["valid_to","DATETIME"]],"key":["sk"],"set":{},"counter_before":"0"},{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":true,"copy":"undo_000000050000_1","rows":3,"columns":[["product","bigint"],["cents","INT"]],"key":[],"set":{}}]}'
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
 COMMIT;

@@ -13,6 +13,26 @@ EXEC LoadManagement.spReset @Execute = 0, @HIS_TABLE = @table,
 GO
 SELECT ''
 GO
+SELECT 'ALTER ON SCHEMA::Config' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND SCHEMA_ID('Config') IS NOT NULL
+    AND HAS_PERMS_BY_NAME('[Config]', 'SCHEMA', 'ALTER') = 0
+UNION ALL SELECT 'db_owner (for CREATE SCHEMA Config AUTHORIZATION dbo)' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0
+    AND SCHEMA_ID('Config') IS NULL
+    AND ISNULL(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CONTROL'), 0) = 0
+GO
+SELECT 'ALTER ON SCHEMA::LoadManagement' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND SCHEMA_ID('LoadManagement') IS NOT NULL
+    AND HAS_PERMS_BY_NAME('[LoadManagement]', 'SCHEMA', 'ALTER') = 0
+UNION ALL SELECT 'db_owner (for CREATE SCHEMA LoadManagement AUTHORIZATION dbo)' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0
+    AND SCHEMA_ID('LoadManagement') IS NULL
+    AND ISNULL(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CONTROL'), 0) = 0
+GO
+SELECT 'ALTER ON SCHEMA::Monitoring' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND SCHEMA_ID('Monitoring') IS NOT NULL
+    AND HAS_PERMS_BY_NAME('[Monitoring]', 'SCHEMA', 'ALTER') = 0
+UNION ALL SELECT 'db_owner (for CREATE SCHEMA Monitoring AUTHORIZATION dbo)' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0
+    AND SCHEMA_ID('Monitoring') IS NULL
+    AND ISNULL(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CONTROL'), 0) = 0
+GO
+SELECT 'CREATE PROCEDURE' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE PROCEDURE') = 0
+GO
 SELECT 'CREATE TABLE' WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE') = 0
 UNION ALL SELECT 'CREATE SCHEMA' WHERE SCHEMA_ID('loadrewind') IS NULL
     AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA') = 0
@@ -21,10 +41,12 @@ FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
 WHERE SCHEMA_ID('loadrewind') IS NOT NULL
     AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
 GO
+SELECT 'CREATE TABLE' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE') = 0
+GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"Config"."ProcessLog"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'Config'), N'.', QUOTENAME(N'ProcessLog')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'Config' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -46,11 +68,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Config"."ProcessLog"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"Config"."ProcessLog"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."DeletedLoads"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'LoadManagement'), N'.', QUOTENAME(N'DeletedLoads')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -72,11 +96,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"LoadManagement"."DeletedLoads"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."SurrogateKeys"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'LoadManagement'), N'.', QUOTENAME(N'SurrogateKeys')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -98,11 +124,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"LoadManagement"."UsedTables"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'LoadManagement'), N'.', QUOTENAME(N'UsedTables')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'LoadManagement' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -124,11 +152,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"Monitoring"."LS_Pipeline"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'Monitoring'), N'.', QUOTENAME(N'LS_Pipeline')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'Monitoring' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -150,11 +180,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"Monitoring"."LS_Pipeline"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"Monitoring"."LS_Trans"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'Monitoring'), N'.', QUOTENAME(N'LS_Trans')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'Monitoring' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -176,11 +208,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"Monitoring"."LS_Trans"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"ODS"."Customer"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'ODS'), N'.', QUOTENAME(N'Customer')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'ODS' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -202,11 +236,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"ODS"."Customer"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"dim"."contract"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'dim'), N'.', QUOTENAME(N'contract')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -228,11 +264,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."contract"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"dim"."contract"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"dim"."note"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'dim'), N'.', QUOTENAME(N'note')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -254,11 +292,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."note"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"dim"."note"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"dim"."price"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'dim'), N'.', QUOTENAME(N'price')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -280,11 +320,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"dim"."price"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"dim"."product"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'dim'), N'.', QUOTENAME(N'product')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'dim' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -306,11 +348,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"dim"."product"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"etl"."marks"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'etl'), N'.', QUOTENAME(N'marks')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'etl' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -332,11 +376,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"etl"."marks"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"etl"."marks"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"fact"."refund"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'fact'), N'.', QUOTENAME(N'refund')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'fact' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -358,11 +404,13 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."refund"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"fact"."refund"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT 'lacks', p.need
 FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
     ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
-WHERE HAS_PERMS_BY_NAME(N'"fact"."sale"', 'OBJECT', p.permission) = 0
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'fact'), N'.', QUOTENAME(N'sale')), 'OBJECT', p.permission) = 0
 UNION ALL SELECT 'lacks', 'OWNER'
 FROM sys.schemas AS s WHERE s.name = N'fact' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
     AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
@@ -384,24 +432,23 @@ UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OB
         JOIN sys.views AS v ON v.object_id = d.referencing_id
         JOIN sys.indexes AS i ON i.object_id = v.object_id))
 UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"fact"."sale"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
 SELECT CASE WHEN CAST(SERVERPROPERTY('Babelfish') AS nvarchar(10)) IN ('1', 'true') THEN 1 ELSE 0 END
 GO
-SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')
+SELECT CAST(t."LoadStatus" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'FAILED')
 GO
-SELECT CAST(c.last_value AS bigint) FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')
-GO
-SELECT CAST(t."LoadStatus" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))
+SELECT CAST(t."LoadStatus" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')
 GO
 SELECT CAST(t."PipelineID" AS nvarchar(max)),
     CAST(t."Step" AS nvarchar(max)),
     CAST(t."Rows" AS nvarchar(max)),
     CONVERT(varchar(40), t."DateTime", 121),
     CAST(t."Status" AS nvarchar(max)),
-    CAST(t."log" AS nvarchar(max)) FROM "Monitoring"."LS_Trans" AS t WHERE t."PipelineID" IN (SELECT t."PipelineID" FROM "Monitoring"."LS_Pipeline" AS t WHERE LOWER(CAST(t."Target" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]')))
+    CAST(t."log" AS nvarchar(max)) FROM "Monitoring"."LS_Trans" AS t WHERE t."PipelineID" IN (SELECT t."PipelineID" FROM "Monitoring"."LS_Pipeline" AS t WHERE t."Target" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]'))
 GO
 SELECT CAST(t."PipelineID" AS nvarchar(max)),
     CAST(t."WorkflowID" AS nvarchar(max)),
@@ -409,15 +456,13 @@ SELECT CAST(t."PipelineID" AS nvarchar(max)),
     CONVERT(varchar(40), t."DateTime", 121),
     CAST(t."LoadType" AS nvarchar(max)),
     CAST(t."CopiedRows" AS nvarchar(max)),
-    CONVERT(varchar(40), t."ETLDate", 121) FROM "Monitoring"."LS_Pipeline" AS t WHERE LOWER(CAST(t."Target" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+    CONVERT(varchar(40), t."ETLDate", 121) FROM "Monitoring"."LS_Pipeline" AS t WHERE t."Target" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
 GO
 SELECT CAST(t."ProcessID" AS nvarchar(max)),
     CONVERT(varchar(40), t."DateFrom", 121),
     CAST(t."AppUSer" AS nvarchar(max)),
     CAST(t."Status" AS nvarchar(max)),
-    CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."DeletedLoads" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+    CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."DeletedLoads" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
 GO
 SELECT CAST(t."Source" AS nvarchar(max)),
     CAST(t."SourceSchema" AS nvarchar(max)),
@@ -427,21 +472,10 @@ SELECT CAST(t."Source" AS nvarchar(max)),
     CAST(t."LoadType" AS nvarchar(max)),
     CAST(t."DeltaColumn" AS nvarchar(max)),
     CAST(t."LatestRecord" AS nvarchar(max)),
-    CAST(t."DataPlatform" AS nvarchar(max)), NULL FROM "LoadManagement"."UsedTables" AS t WHERE 1 = 1
+    CAST(t."DataPlatform" AS nvarchar(max)), NULL, NULL, NULL, NULL,
+    NULL, NULL FROM "LoadManagement"."UsedTables" AS t WHERE 1 = 1
 GO
-SELECT CAST(t."Status" AS nvarchar(max)) FROM "LoadManagement"."DeletedLoads" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-GO
-SELECT CAST(t."TargetTable" AS nvarchar(max)),
-    CAST(t."LoadType" AS nvarchar(max)),
-    CAST(t."WorkFlow" AS nvarchar(max)),
-    CAST(t."Pipeline" AS nvarchar(max)),
-    CONVERT(varchar(40), t."PlannedAt", 121),
-    CONVERT(varchar(40), t."StartedAt", 121),
-    CONVERT(varchar(40), t."FinishedAt", 121),
-    CAST(t."LoadStatus" AS nvarchar(max)),
-    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+SELECT CAST(t."Status" AS nvarchar(max)) FROM "LoadManagement"."DeletedLoads" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
 GO
 SELECT CAST(t."TargetTable" AS nvarchar(max)),
     CAST(t."LoadType" AS nvarchar(max)),
@@ -451,31 +485,171 @@ SELECT CAST(t."TargetTable" AS nvarchar(max)),
     CONVERT(varchar(40), t."StartedAt", 121),
     CONVERT(varchar(40), t."FinishedAt", 121),
     CAST(t."LoadStatus" AS nvarchar(max)),
-    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."RowId" IN (SELECT MAX(s."RowId") FROM "LoadManagement"."LoadLog" AS s GROUP BY s."TargetTable")
+    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."RowId" IN (SELECT MAX(s."RowId") FROM "LoadManagement"."LoadLog" AS s GROUP BY s."TargetTable", CASE WHEN s."LoadStatus" IN (N'SKIPPED') THEN 1 ELSE 0 END)
 GO
-SELECT CHARINDEX('spLoadrewind', (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
-    WHERE m.object_id = OBJECT_ID('LoadManagement.spRollback')))
+SELECT CAST(t."TargetTable" AS nvarchar(max)),
+    CAST(t."LoadType" AS nvarchar(max)),
+    CAST(t."WorkFlow" AS nvarchar(max)),
+    CAST(t."Pipeline" AS nvarchar(max)),
+    CONVERT(varchar(40), t."PlannedAt", 121),
+    CONVERT(varchar(40), t."StartedAt", 121),
+    CONVERT(varchar(40), t."FinishedAt", 121),
+    CAST(t."LoadStatus" AS nvarchar(max)),
+    CAST(t."Error" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+GO
+SELECT CONCAT('IMPERSONATE ON USER::', o.name) FROM (SELECT USER_NAME(s.principal_id) AS name FROM sys.schemas AS s WHERE s.schema_id = SCHEMA_ID('LoadManagement')) AS o
+WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND o.name <> USER_NAME() AND HAS_PERMS_BY_NAME(QUOTENAME(o.name), 'USER', 'IMPERSONATE') = 0
 GO
 SELECT CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()), SUSER_SNAME(),
     CASE WHEN CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20)) = 'READ_ONLY'
     THEN 1 ELSE 0 END
 GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"LoadManagement"."UsedTables"'),
+    (N'"LoadManagement"."SurrogateKeys"'), (N'"ODS"."Customer"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
+    (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"dim"."contract"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"dim"."note"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"etl"."marks"'), (N'"dim"."product"'), (N'"dim"."price"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"fact"."refund"'), (N'"fact"."sale"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"fact"."sale"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"fact"."sale"'), (N'"fact"."refund"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
 SELECT CONVERT(varchar(40), MAX(t."Modified"), 121) FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AS t
 GO
-SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]')) GROUP BY t."CreatedAt"
+SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') GROUP BY t."CreatedAt"
 GO
-SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]')) GROUP BY t."CreatedAt" UNION SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "loadrewind"."undo_000000040000_3" AS t WHERE 1 = 1
+SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "LoadManagement"."SurrogateKeys" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') GROUP BY t."CreatedAt" UNION SELECT CONVERT(varchar(40), t."CreatedAt", 121) FROM "loadrewind"."undo_000000040000_3" AS t WHERE 1 = 1
 GO
-SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+SELECT CONVERT(varchar(40), t."DateTime", 121) FROM "Monitoring"."LS_Trans" AS t WHERE t."Process" IN (N'Archiving') AND t."PipelineID" IN (SELECT t."PipelineID" FROM "Monitoring"."LS_Pipeline" AS t WHERE t."Target" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]'))
+GO
+SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6))
 GO
-SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]')) AND t."CreatedAt" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+SELECT COUNT_BIG(*) FROM "LoadManagement"."SurrogateKeys" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c)
 GO
 SELECT COUNT_BIG(*) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
     AND t."SourceSchema" = N'dbo'
@@ -488,6 +662,8 @@ SELECT COUNT_BIG(*) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-03-02T14:00:00'
+GO
+SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE 1 = 1 AND t."product" IN (SELECT c."product" FROM "loadrewind"."undo_000000060000_1" AS c)
 GO
 SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE 1 = 1) AS p WHERE p."sk" = t."product")
     AND CASE WHEN t."product" IN (SELECT p.id
@@ -551,10 +727,10 @@ SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
         FROM "dim"."product" AS t) AS p
     GROUP BY p.id HAVING MIN(p.goes) = 1)
 GO
-SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 30
 GO
-SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 40
 GO
 SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_1" AS t WHERE 1 = 1
@@ -631,52 +807,12 @@ SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS c WHERE NOT EXIST
 GO
 SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS t WHERE 1 = 1
 GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
-    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((1 = 1 OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) AND NOT (1 = 0 OR EXISTS (SELECT 1 FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
-    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_2" AS t WHERE CASE WHEN t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
-    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL) THEN 0 ELSE 1 END = 1) AS c WHERE c."KeyHash" = t."KeyHash" AND c."ETL_Date" = t."ETL_Date")) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
-    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AND NOT (1 = 0)) AS t
-    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
-    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
-    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."KeyHash" IS NOT NULL GROUP BY t."KeyHash" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "dim"."contract" AS t WHERE (t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) OR NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
-        WHERE s."id" = t."id"
-        AND s."valid_from" = t."valid_to"
-        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
-        AND s."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))
-    AND (1 = 1
-        OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
-        WHERE s."id" = t."id"
-        AND s."valid_from" = t."valid_to"
-        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
-        AND s."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))))
-    AND t."valid_to" < CAST('<far year>-01-01' AS date)
-    AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
-GO
-SELECT COUNT_BIG(*) FROM (SELECT 1 AS one FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-04T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)))) AS t
-    WHERE t."id" IS NOT NULL GROUP BY t."id" HAVING COUNT_BIG(*) > 1) AS r
-GO
 SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."amount" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(5 AS int) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."run_id" AS varbinary(max))), 2), '-')) AS signature FROM "loadrewind"."undo_000000020000_1" AS c
     EXCEPT SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."amount" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."job" AS varbinary(max))), 2), '-') +
-        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."run_id" AS varbinary(max))), 2), '-')) FROM "fact"."refund" AS t) AS m
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."run_id" AS varbinary(max))), 2), '-')) FROM "fact"."refund" AS t WHERE 1 = 1) AS m
 GO
 SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."body" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."valid_from" AS varbinary(max))), 2), '-') +
@@ -685,7 +821,8 @@ SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(ma
     EXCEPT SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
-        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-')) FROM "dim"."note" AS t) AS m
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-')) FROM "dim"."note" AS t WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
+            AND 1 = 1) AS m
 GO
 SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)) FROM "fact"."refund" AS t WHERE (t."job" > 5 OR t."job" = 0)
 GO
@@ -731,6 +868,53 @@ SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."valid_from"), 121), CONVERT(var
 GO
 SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."valid_from"), 121), CONVERT(varchar(40), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END), 121), CAST(MAX(t."sk") AS nvarchar(max)) FROM "dim"."product" AS t WHERE 1 = 1
 GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((1 = 1 OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) AND NOT (1 = 0 OR EXISTS (SELECT 1 FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_2" AS t WHERE CASE WHEN t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL) THEN 0 ELSE 1 END = 1) AS c WHERE c."KeyHash" = t."KeyHash" AND c."ETL_Date" = t."ETL_Date")) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AND NOT (1 = 0)) AS t
+    WHERE 1 = 1
+    AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
+    t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."ETL_EndDate" IS NULL) AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "dim"."contract" AS t WHERE (t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) OR NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))
+    AND (1 = 1
+        OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+        WHERE s."id" = t."id"
+        AND s."valid_from" = t."valid_to"
+        AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+        AND s."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))))
+    AND t."valid_to" < CAST('<far year>-01-01' AS date)
+    AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."id" IS NOT NULL GROUP BY t."id") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."id" IS NOT NULL GROUP BY t."id") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-03T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."id" IS NOT NULL GROUP BY t."id") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) AS n FROM (SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to" FROM "dim"."product" AS t WHERE ((t."valid_to" >= CAST('2024-03-04T02:00:05' AS datetime2(6)) OR t."valid_to" IS NULL) AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)))) AS t
+    WHERE 1 = 1
+    AND t."id" IS NOT NULL GROUP BY t."id") AS t WHERE 1 = 1
+GO
 SELECT DISTINCT s.name, v.name, 0
 FROM sys.dm_sql_referencing_entities(N'"ODS"."Customer"', 'OBJECT') AS d
 JOIN sys.views AS v ON v.object_id = d.referencing_id
@@ -766,25 +950,34 @@ FROM sys.dm_sql_referencing_entities(N'"fact"."sale"', 'OBJECT') AS d
 JOIN sys.views AS v ON v.object_id = d.referencing_id
 JOIN sys.schemas AS s ON s.schema_id = v.schema_id
 GO
-SELECT HAS_PERMS_BY_NAME(N'"ODS"."Customer"', 'OBJECT', 'SELECT')
+SELECT HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'ODS'), N'.', QUOTENAME(N'Customer')), 'OBJECT', 'SELECT')
+GO
+SELECT IDENT_CURRENT(N'"ODS"."Customer"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"'))
+GO
+SELECT IDENT_CURRENT(N'"fact"."sale"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"'))
 GO
 SELECT MAX(f.version) FROM loadrewind.format AS f
 GO
 SELECT OBJECT_ID('LoadManagement.spLoadrewind'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('LoadManagement.spLoadrewind'))
 GO
-SELECT OBJECT_ID('LoadManagement.spReset')
-GO
 SELECT OBJECT_ID('LoadManagement.spReset'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('LoadManagement.spReset'))
-GO
-SELECT OBJECT_ID('LoadManagement.spRollback')
 GO
 SELECT OBJECT_ID('LoadManagement.spRollback'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('LoadManagement.spRollback'))
 GO
-SELECT TOP (1) 1 FROM "LoadManagement"."SurrogateKeys" AS t WHERE LOWER(CAST(t."TableName" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
+SELECT TOP (1) 1 FROM "LoadManagement"."SurrogateKeys" AS t WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+GO
+SELECT TOP (1) 1 FROM "ODS"."Customer" AS t WHERE ((t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))) AND CASE WHEN t."ETL_Date" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2) THEN 0 ELSE 1 END = 1 OR (t."ETL_Date" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2)) AND CASE WHEN t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1)
+GO
+SELECT TOP (1) 1 FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6))) AND CASE WHEN CASE WHEN t."ETL_Date" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2) THEN 0 ELSE 1 END = 1 AND t."ETL_EndDate" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2) AND COALESCE(t."IsCurrent", 0) <> 1 THEN 0 ELSE 1 END = 1 OR (CASE WHEN t."ETL_Date" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2) THEN 0 ELSE 1 END = 1 AND t."ETL_EndDate" > CAST(CAST('2024-03-02T02:00:05' AS datetime2(6)) AS datetime2) AND COALESCE(t."IsCurrent", 0) <> 1) AND CASE WHEN t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1)
 GO
 SELECT TOP (100) CAST(DATALENGTH(t."Customer_RowID") AS bigint),
     CAST(DATALENGTH(t."Id") AS bigint),
@@ -886,7 +1079,7 @@ SELECT TOP (2) CAST(t."LatestRecord" AS nvarchar(max)) FROM "LoadManagement"."Us
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
 GO
-SELECT TOP (2) CAST(t."mark_value" AS nvarchar(max)) FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+SELECT TOP (2) CAST(t."mark_value" AS nvarchar(max)) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
 GO
 SELECT TOP (2000) CONVERT(varchar(10), t.ends, 121), CONVERT(varchar(10), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END AS is_open,
     LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
@@ -900,6 +1093,8 @@ SELECT TOP (2000) CONVERT(varchar(40), t.ends, 121), CONVERT(varchar(40), t.next
     SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
 FROM "dim"."product" AS t) AS t WHERE t.next_start > t.starts
 GO
+SELECT USER_NAME(s.principal_id) AS name FROM sys.schemas AS s WHERE s.schema_id = SCHEMA_ID('LoadManagement')
+GO
 SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, CONVERT(varchar(40), a.started_at, 121), CONVERT(varchar(40), a.finished_at, 121),
     a.reason, a.accepted, a.error, a.undoes, CASE WHEN a.purged_at IS NULL THEN 0 ELSE 1 END,
     a.manifest
@@ -907,122 +1102,222 @@ FROM loadrewind.actions AS a ORDER BY a.number DESC
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"ODS"."Customer"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"ODS"."Customer"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."contract"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"dim"."contract"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."note"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"dim"."note"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."price"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"dim"."price"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"dim"."product"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"dim"."product"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"etl"."marks"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"etl"."marks"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"fact"."refund"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"fact"."refund"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
-FROM sys.foreign_keys AS f
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
 JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.tables AS o ON o.object_id = f.parent_object_id
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.referenced_object_id = OBJECT_ID(N'"fact"."sale"') AND f.is_disabled = 0
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"fact"."sale"')
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"ODS"."Customer"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."contract"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."note"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."price"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."product"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"etl"."marks"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"fact"."refund"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"fact"."sale"')
+    AND f.is_not_trusted = 1
 ORDER BY f.object_id
 GO
 SELECT g.name, e.type_desc
@@ -1151,12 +1446,14 @@ SELECT s.name, o.name, c.name,
     CASE WHEN c.max_length < 0 THEN 0 WHEN y.name IN ('nchar', 'nvarchar') THEN c.max_length / 2
         WHEN y.name IN ('char', 'varchar') THEN c.max_length ELSE 0 END,
     c.is_nullable, CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END, c.is_identity,
-    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp' THEN 1 ELSE 0 END
-FROM sys.tables AS o
-JOIN sys.schemas AS s ON s.schema_id = o.schema_id
-JOIN sys.columns AS c ON c.object_id = o.object_id
-JOIN sys.types AS y
-    ON y.user_type_id = CASE WHEN c.system_type_id = 240 THEN c.user_type_id ELSE c.system_type_id END
+    CASE WHEN c.is_computed = 1 OR c.is_column_set = 1 OR y.name = 'timestamp'
+        OR c.generated_always_type <> 0 THEN 1 ELSE 0 END,
+    CHARINDEX('_CI_', c.collation_name)
+FROM sys.tables AS o WITH (NOLOCK)
+JOIN sys.schemas AS s WITH (NOLOCK) ON s.schema_id = o.schema_id
+JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = o.object_id
+JOIN sys.types AS y WITH (NOLOCK) ON y.user_type_id =
+    CASE WHEN c.system_type_id = 240 OR c.user_type_id < 256 THEN c.user_type_id ELSE c.system_type_id END
 WHERE o.is_ms_shipped = 0
 ORDER BY o.object_id, c.column_id
 GO
@@ -1164,10 +1461,10 @@ SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 SET TEXTSIZE 2147483647;
-IF EXISTS (SELECT 1 FROM sys.tables WHERE is_memory_optimized = 1)
+SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
+IF EXISTS (SELECT 1 FROM sys.tables WITH (NOLOCK) WHERE is_memory_optimized = 1)
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-ELSE
-    SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
 GO

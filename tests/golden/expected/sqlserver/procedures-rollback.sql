@@ -46,11 +46,14 @@ Call the procedure | LoadManagement.spRollback | -1
 -- There is NO UNDO for this.
 --
 -- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -58,10 +61,14 @@ IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) 
     THROW 57704, N'loadrewind: other database', 1;
 -- Stop if a load has been planned or started.
 IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE LOWER(CAST(t."TargetTable" AS nvarchar(1024))) IN (LOWER(N'Customer'), LOWER(N'ODS.Customer'),
-    LOWER(N'[ODS].[Customer]'))
-    AND LOWER(CAST(t."LoadStatus" AS nvarchar(1024))) IN (LOWER(N'RUNNING'), LOWER(N'PLANNED'))) > 0
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
     THROW 57702, N'loadrewind: load running', 1;
+-- Stop if a load has been logged as failed since.
+IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."LoadStatus" IN (N'FAILED')) > 0
+    THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if a load has come or gone since this plan was made.
 IF (SELECT CASE WHEN COUNT_BIG(*) = 5
     AND MAX(t."ETL_Date") = CAST('2024-03-03T02:00:05' AS datetime2(6))
@@ -73,11 +80,13 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 5
     THROW 57701, N'loadrewind: stale plan', 1;
 -- With @Execute = 0, LoadManagement.spRollback prints:
 -- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
+-- | SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT, CONCAT_NULL_YIELDS_NULL ON;
+-- | SET NUMERIC_ROUNDABORT OFF;
 -- | BEGIN TRANSACTION;
--- | -- 1. Delete versions
+-- | -- 1. Delete surrogate keys
+-- | DELETE k FROM LoadManagement.SurrogateKeys AS k WHERE UPPER(k.TableName) IN (N'ODS.CUSTOMER', N'CUSTOMER') AND k."CreatedAt" > CAST('2024-03-02T02:00:05' AS datetime2) AND NOT EXISTS (SELECT 1 FROM "ODS"."Customer" AS t WHERE t.KeyHash = k.hashKey AND (t.ETL_Date <= CAST('2024-03-02T02:00:05' AS datetime2) OR t.ETL_Date IS NULL));
+-- | -- 2. Delete versions
 -- | DELETE FROM "ODS"."Customer" WHERE ETL_Date > CAST('2024-03-02T02:00:05' AS datetime2);
--- | -- 2. Delete surrogate keys
--- | DELETE k FROM LoadManagement.SurrogateKeys AS k WHERE UPPER(k.TableName) IN (N'ODS.CUSTOMER', N'CUSTOMER') AND k."CreatedAt" > CAST('2024-03-02T02:00:05' AS datetime2) AND NOT EXISTS (SELECT 1 FROM "ODS"."Customer" AS t WHERE t.KeyHash = k.hashKey);
 -- | -- 3. Reopen versions
 -- | UPDATE "ODS"."Customer" SET IsCurrent = 1, ETL_EndDate = '2999-01-01T00:00:00' WHERE ETL_EndDate > CAST('2024-03-02T02:00:05' AS datetime2) AND (IsCurrent <> 1 OR IsCurrent IS NULL);
 -- | -- 4. Set the watermark

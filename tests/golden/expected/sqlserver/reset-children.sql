@@ -77,11 +77,14 @@ Set the watermark | etl.marks | 1
 --   counter restarted, so its identity carries on from where it is.
 --
 -- loadrewind reset on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -109,7 +112,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -129,6 +132,46 @@ IF (SELECT COUNT_BIG(*) FROM "dim"."product") <> 8
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')) <> 2
     THROW 57701, N'loadrewind: stale plan', 1;
 IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')) <> 5
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if rows that leave are now referenced.
+IF EXISTS (SELECT 1 FROM "dim"."price" AS t
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE 1 = 1) AS p WHERE p."sk" = t."product")
+    AND CASE WHEN t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN 1 = 1
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1)
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if this login gets masked values, or may not see or lock every row.
+IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
+    SELECT 'hides', 'VIEW DEFINITION'
+    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+    UNION ALL SELECT 'hides', 'UNMASK'
+    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+    UNION ALL SELECT 'filtered', ''
+    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+    UNION ALL SELECT 'lockless', ''
+    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
+    THROW 57705, N'loadrewind: blocked', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
+    N'"dim"."price" -930467057', N'"dim"."product" 4805593745',
+        N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+        AS structure
+    FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
+        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+        ) AS d(item)
+    GROUP BY v.name) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
@@ -195,7 +238,7 @@ RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 SELECT t."table_name", t."mark_value"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_3"
 FROM "etl"."marks" AS t
-WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 40;
 IF (SELECT CASE WHEN COUNT_BIG(*) = 1
     THEN 0 ELSE 1 END
@@ -208,7 +251,7 @@ RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 -- 7. Set the watermark: etl.marks, 1 row.
 UPDATE t SET "mark_value" = NULL
 FROM "etl"."marks" AS t
-WHERE LOWER(CAST(t."table_name" AS nvarchar(1024))) IN (LOWER(N'dim.product'), LOWER(N'product'))
+WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 40;
 IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,

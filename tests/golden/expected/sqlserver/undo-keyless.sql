@@ -46,11 +46,14 @@ Put versions back | dim.note | 1
 -- Can be undone.
 --
 -- loadrewind undo on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
 
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
 SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
@@ -79,7 +82,7 @@ COMMIT TRANSACTION;
 GO
 
 -- The work, all in one transaction.
-DECLARE @locked int;
+DECLARE @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
@@ -103,6 +106,35 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 2
     THEN 0 ELSE 1 END
     FROM "dim"."note" AS t) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if this login gets masked values, or may not see or lock every row.
+IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."note"')) AS v(name) CROSS APPLY (
+    SELECT 'hides', 'VIEW DEFINITION'
+    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+    UNION ALL SELECT 'hides', 'UNMASK'
+    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+    UNION ALL SELECT 'filtered', ''
+    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+    UNION ALL SELECT 'lockless', ''
+    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
+    THROW 57705, N'loadrewind: blocked', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
+    N'"dim"."note" 5486458114') THEN 1 END) = 1 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+        AS structure
+    FROM (VALUES (N'"dim"."note"')) AS v(name) CROSS APPLY (
+        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+        ) AS d(item)
+    GROUP BY v.name) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
 RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
@@ -114,18 +146,21 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_spare1"
 FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
     ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
 FROM "dim"."note" AS t
-JOIN (SELECT s.signature, COUNT_BIG(*) AS n
+CROSS JOIN (SELECT s.signature, COUNT_BIG(*) AS n
     FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."body" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."valid_from" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS bit) AS varbinary(max))), 2), '-')) AS signature FROM "loadrewind"."undo_000000050000_2" AS c) AS s
-    GROUP BY s.signature) AS w ON w.signature = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
+    GROUP BY s.signature) AS w
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
+    AND w.signature = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-'))) AS t
 WHERE t.loadrewind_spare > 0;
 DELETE t FROM "dim"."note" AS t
-WHERE HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."body" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-'))
