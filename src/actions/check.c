@@ -1,8 +1,10 @@
 #include "actions/check.h"
 
+#include "actions/advice.h"
 #include "actions/loads.h"
 #include "base/text.h"
 #include "catalog/facts.h"
+#include "shapes/evidence.h"
 #include "shapes/shape.h"
 #include "sql/quote.h"
 
@@ -63,6 +65,11 @@ TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error
     if (checked->timeline == NULL)
         return NULL;
     const Layout *layout = checked->timeline->table->layout;
+    GPtrArray *checks = checked->timeline->checks;
+    if ((checks_first_blocker(checks) == NULL &&
+         !evidence_test_newest(warehouse, checked->timeline, checks, error)) ||
+        !advice_settle(warehouse, checked->timeline->table, checks, error))
+        return NULL;
     if (!layout_has_loads(layout) || checked->timeline->unreadable)
         return g_steal_pointer(&checked);
     const Shape *shape = checked->timeline->shape;
@@ -72,47 +79,4 @@ TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error
         return NULL;
     g_ptr_array_sort(checked->damage, by_load);
     return g_steal_pointer(&checked);
-}
-
-static const char *likely_column(const Table *table, const char *pattern, bool time,
-                                 const char *other)
-{
-    const char *typed_alone = NULL;
-    FOR_EACH (const Column, column, table->columns) {
-        const bool is_time =
-            column->type == TYPE_TIME || column->type == TYPE_ZONED || column->type == TYPE_DATE;
-        if (column->name == other || !g_utf8_validate(column->name, -1, NULL))
-            continue;
-        if (g_regex_match_simple(pattern, column->name, G_REGEX_CASELESS, 0))
-            return column->name;
-        if (time && is_time && typed_alone == NULL)
-            typed_alone = column->name;
-    }
-    return typed_alone;
-}
-
-static void append_setting(GString *rule, const char *name, const char *column)
-{
-    g_autofree char *quoted = layout_quote(column != NULL ? column : "COLUMN");
-    g_string_append_printf(rule, "\n    %s = %s;", name, quoted);
-}
-
-char *check_suggest_rule(const Table *table)
-{
-    const char *start = likely_column(table, "from|start|begin|since|eff", true, NULL);
-    const char *end = likely_column(table, "to$|end|until|thru|exp", true, start);
-    const char *flag = likely_column(table, "curr|active|latest", false, NULL);
-    const char *load = likely_column(table, "batch|load|job|run", true, NULL);
-    g_autofree char *match = layout_quote(table->label);
-    GString *rule = g_string_new(NULL);
-    g_string_printf(rule, "tables = (\n  { match = %s;", match);
-    if (start != NULL && end != NULL) {
-        append_setting(rule, "valid_from", start);
-        append_setting(rule, "valid_to", end);
-        if (flag != NULL)
-            append_setting(rule, "current", flag);
-    } else {
-        append_setting(rule, "load", load);
-    }
-    return g_string_free(g_string_append(rule, " }\n);\n"), FALSE);
 }

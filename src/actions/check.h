@@ -5,7 +5,7 @@
 #include "loads/timeline.h"
 
 typedef struct {
-    Timeline *timeline; /* its checks give the verdict: exact unless one blocks */
+    Timeline *timeline; /* its checks, with the tests of its layout, give the verdict */
     GPtrArray *damage;  /* of Damage, oldest load first */
     GPtrArray *indexes; /* CREATE INDEX statements that would speed a rollback up */
 } TableCheck;
@@ -13,6 +13,3 @@ typedef struct {
 TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 void table_check_free(TableCheck *checked);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableCheck, table_check_free)
-
-/* A rule to start from, in the config's syntax, for a table without a layout. */
-char *check_suggest_rule(const Table *table);

@@ -78,11 +78,14 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
     const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
     if (current == NULL)
         return error_null(error, ERROR_USAGE, _("There is no table %s."), table->label);
-    if (!has_layout(current, error))
-        return NULL;
-    const Loader *loader = loader_of(warehouse, current);
-    g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, current);
-    const Shape *shape = shapes_find(current->layout);
+    return has_layout(current, error) ? loads_read_as(warehouse, current, error) : NULL;
+}
+
+Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error)
+{
+    const Loader *loader = loader_of(warehouse, table);
+    g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, table);
+    const Shape *shape = shapes_find(table->layout);
     timeline->shape = shape;
     timeline->noun = shape->noun;
     g_autoptr(Scan) scan = scan_new();

@@ -7,6 +7,9 @@
 /* Scans the table. For one without a layout, the error says how to write a rule. */
 Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 
+/* The same for a table as it is given, whose layout may be one that is only being tried. */
+Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
 /* The logged steps of a load, as Events; empty when its loader logs none. */
 GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,
                             GError **error) MUST_CHECK;

@@ -1,5 +1,6 @@
 #include "actions/planner.h"
 
+#include "actions/advice.h"
 #include "actions/apply.h"
 #include "actions/lineage.h"
 #include "actions/loads.h"
@@ -7,6 +8,7 @@
 #include "actions/safety.h"
 #include "actions/survey.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"
 #include "catalog/lookup.h"
@@ -14,6 +16,7 @@
 #include "plan/work.h"
 #include "script/script.h"
 #include "script/summary.h"
+#include "shapes/evidence.h"
 
 bool planner_check_size(guint tables, GError **error)
 {
@@ -63,10 +66,12 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (Target, target, plan->targets) {
         const Loader *loader = loader_of(warehouse, target->table);
+        const guint first = plan->checks->len;
         if (target->timeline != NULL && loader->recogniser.check != NULL &&
             layout_has_loads(target->table->layout) &&
             !loader->recogniser.check(warehouse, plan, target, error))
             return false;
+        plan_tag_checks(plan, first, target->table);
     }
     for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
         if ((*loader)->audit != NULL && !(*loader)->audit->check(warehouse, plan, error))
@@ -82,7 +87,13 @@ static void settle(Plan *plan)
     for (guint i = 0; i < plan->work->changes->len; i++)
         changes_rows |= ((const Change *)plan->work->changes->pdata[i])->rows != 0;
     FOR_EACH (Check, check, plan->checks)
-        check->accepted = check->level == CHECK_BLOCKER && request_accepts(request, check->name);
+        check->accepted = request_accepts(request, check, check->table);
+    FOR_EACH (Target, target, plan->targets) {
+        if (target->timeline != NULL &&
+            (request->kind == ACTION_ROLLBACK || request->kind == ACTION_BACKOUT))
+            g_ptr_array_extend_and_steal(target->assumes,
+                                         evidence_assumes(target->timeline, target->keeps));
+    }
     plan->undoable = plan->work->keeps_copies =
         changes_rows && !request->no_undo && plan->work->executor->ours;
     plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
@@ -104,9 +115,29 @@ bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError
     for (guint i = 0; sound && i < plan->targets->len; i++)
         sound =
             visit(warehouse, waiting, ((Target *)plan->targets->pdata[i])->table, ordered, error);
-    for (guint i = 0; sound && i < ordered->len; i++)
-        sound = build(warehouse, plan, ordered->pdata[i], error);
+    for (guint i = 0; sound && i < ordered->len; i++) {
+        Target *target = ordered->pdata[i];
+        const guint first = plan->checks->len;
+        sound = build(warehouse, plan, target, error) &&
+                advice_settle(warehouse, target->table, plan->checks, error);
+        plan_tag_checks(plan, first, target->table);
+    }
     return sound;
+}
+
+/* NAME:TABLE takes a table's name as people type it. */
+static bool spell_accepted_tables(const Warehouse *warehouse, Request *request, GError **error)
+{
+    for (GStrv entry = request->accept; entry != NULL && *entry != NULL; entry++) {
+        const size_t name = strcspn(*entry, ":\n");
+        if ((*entry)[name] != ':')
+            continue;
+        const Table *table = lookup_table(warehouse, g_strstrip(*entry + name + 1), error);
+        if (table == NULL)
+            return false;
+        text_take(entry, g_strdup_printf("%.*s:%s", (int)name, *entry, table->label));
+    }
+    return true;
 }
 
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
@@ -124,10 +155,10 @@ Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error
     const char *drop_ban = NULL;
     if (!loaders_ban_drop(warehouse, &drop_ban, error))
         return NULL;
-    Plan *plan = plan_new(warehouse, request);
+    g_autoptr(Plan) plan = plan_new(warehouse, request);
     plan->work->drop_ban = drop_ban;
     plan->work->executor = &executor_script;
-    return plan;
+    return spell_accepted_tables(warehouse, plan->request, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)

@@ -160,6 +160,7 @@ bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (Change, change, plan->work->changes) {
         g_autofree char *copy = copies_of(change, warehouse->dialect);
+        const guint first = plan->checks->len;
         if (change->replay && !note_counter(warehouse, plan, change, error))
             return false;
         if (change->backwards &&
@@ -167,6 +168,7 @@ bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
             return false;
         if (puts_back(change) && !check_newcomers(warehouse, plan, change, copy, error))
             return false;
+        plan_tag_checks(plan, first, change->owner);
     }
     return true;
 }

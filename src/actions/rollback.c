@@ -15,7 +15,11 @@ static void check_removal(Plan *plan, const Target *target)
 {
     const Load *pending = timeline_pending(target->timeline);
     const bool only_pending = pending != NULL && target->removes->len == 1;
-    if (target->keeps == NULL && target->removes->len > 0 && !only_pending)
+    /* Undated rows that a load has closed are no fixed members either. */
+    bool keeps_first = timeline_began_undated(target->timeline);
+    if (target->keeps == NULL && target->removes->len > 0 && target->timeline->undated > 0)
+        keeps_first |= ((const Load *)target->removes->pdata[target->removes->len - 1])->closed > 0;
+    if (target->keeps == NULL && target->removes->len > 0 && !only_pending && !keeps_first)
         checks_add(plan->checks, CHECK_BLOCKER, "empties-table",
                    N_("No load of %s would remain. To start again from nothing, use reset."),
                    target->table->label);
@@ -86,8 +90,81 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
     return restored || rollback_target(warehouse, plan, target, error);
 }
 
+static const Load *first_removed(const Target *target)
+{
+    const Load *load =
+        target->removes->len > 0 ? target->removes->pdata[target->removes->len - 1] : NULL;
+    return load != NULL && load->status != STATUS_PENDING ? load : NULL;
+}
+
+/* The load that one table loses is of the run that the other keeps, or of an earlier one. */
+static bool goes_too_far(const Target *one, const Target *other)
+{
+    const Load *lost = first_removed(one);
+    const Load *next = first_removed(other);
+    const Load *kept = other->keeps;
+    if (load_run_name(lost) != NULL && load_run_name(next) != NULL &&
+        load_is_of_run(next, load_run_name(lost)))
+        return false;
+    if (lost->time != NULL && kept->time != NULL && next->time != NULL)
+        return moment_milliseconds_between(kept->at, lost->first) <
+                   moment_milliseconds_between(lost->at, next->first) &&
+               moment_compare(lost->at, next->first) < 0;
+    const Load *twin = timeline_find(other->timeline, lost->id);
+    return one->timeline->numbered && twin != NULL &&
+           moment_compare(twin->order, kept->order) <= 0 &&
+           text_same(one->table->layout->load->name,
+                     layout_stamp_column(other->table->layout)->name);
+}
+
+/* --last counts each table's own loads, and a table that had nothing new one night has one fewer.
+ */
+static void check_runs(Plan *plan)
+{
+    const Target *latest = NULL;
+    FOR_EACH (const Target, target, plan->targets) {
+        if (first_removed(target) != NULL && target->keeps != NULL &&
+            (latest == NULL ||
+             moment_compare(first_removed(target)->first, first_removed(latest)->first) > 0 ||
+             (first_removed(latest)->time == NULL &&
+              moment_compare(first_removed(target)->order, first_removed(latest)->order) > 0)))
+            latest = target;
+    }
+    g_autoptr(GPtrArray) names = text_list_new();
+    g_autoptr(GPtrArray) quiet = g_ptr_array_new();
+    const Load *start = latest != NULL ? first_removed(latest) : NULL;
+    for (guint i = 0; latest != NULL && i < plan->targets->len; i++) {
+        const Target *target = plan->targets->pdata[i];
+        const Load *lost = first_removed(target);
+        const char *label = target->table->label;
+        g_ptr_array_add(names, g_regex_match_simple("^[\\w.]+$", label, 0, 0)
+                                   ? g_strdup(label)
+                                   : g_shell_quote(label));
+        if (lost != NULL && goes_too_far(target, latest))
+            g_ptr_array_add(quiet, (gpointer)label);
+        else if (lost != NULL && lost->time != NULL &&
+                 moment_compare(lost->first, start->first) < 0)
+            start = lost;
+    }
+    if (quiet->len == 0)
+        return;
+    g_autofree char *time = moment_format(start->first);
+    g_autofree char *before = g_shell_quote(start->time != NULL ? time : start->id);
+    g_autofree char *all = text_join(names, " ");
+    g_autofree char *some = text_join(quiet, ", ");
+    checks_add(
+        plan->checks, CHECK_WARNING, "different-runs",
+        N_("These loads do not belong together: %s would lose a load of a run that %s keeps. "
+           "You probably mean: loadrewind rollback %s --before %s"),
+        some, latest->table->label, all, before);
+}
+
 bool rollback_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    return planner_add_named_targets(warehouse, plan, error) &&
-           planner_for_each(warehouse, plan, build_target, error);
+    if (!planner_add_named_targets(warehouse, plan, error) ||
+        !planner_for_each(warehouse, plan, build_target, error))
+        return false;
+    if (plan->request->last > 0 && plan->targets->len > 1)
+        check_runs(plan);
+    return true;
 }

@@ -216,14 +216,18 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     check_connection(warehouse, plan);
     FOR_EACH (const Target, target, plan->targets) {
+        const guint first = plan->checks->len;
         if (!check_names(target->table, error) ||
             !check_sight_of_keys(warehouse, plan, target, error))
             return false;
         check_target(plan, target);
+        plan_tag_checks(plan, first, target->table);
     }
     FOR_EACH (Change, change, plan->work->changes) {
+        const guint first = plan->checks->len;
         if (!check_change(warehouse, plan, change, error))
             return false;
+        plan_tag_checks(plan, first, change->owner);
     }
     return guard_structures(warehouse, plan, error) &&
            (!plan->work->executor->ours || check_journal(warehouse, plan, error));

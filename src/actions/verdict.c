@@ -2,15 +2,24 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "shapes/evidence.h"
 
 Verdict verdict_of_table(const Layout *layout, const GPtrArray *checks)
 {
     const Check *blocker = checks_first_blocker(checks);
-    if (blocker == NULL)
+    if (blocker == NULL && layout_is_loaders(layout))
         return (Verdict){true, _("exact"), _("can be rolled back exactly")};
+    if (blocker == NULL)
+        return (Verdict){true, _("assumed"),
+                         _("can be rolled back, if what is assumed of it holds")};
     return (Verdict){false, blocker->name,
-                     layout_has_loads(layout) ? _("cannot be rolled back exactly")
+                     layout_has_loads(layout) ? _("cannot be rolled back as it is")
                                               : _("nothing to roll back")};
+}
+
+GPtrArray *verdict_assumes(const Timeline *timeline)
+{
+    return evidence_assumes(timeline, NULL);
 }
 
 Verdict verdict_of_action(const Action *action)
@@ -18,6 +27,9 @@ Verdict verdict_of_action(const Action *action)
     if (action->purged)
         return (Verdict){false, _("purged"),
                          _("This action cannot be undone: its undo copy was purged.")};
+    if (action->undo_blocker != NULL)
+        return (Verdict){false, _("blocked"),
+                         _("Its undo is blocked. To see why, plan it: u, or `loadrewind undo`.")};
     if (action->undoable)
         return (Verdict){true, _("possible"), _("Its undo copy is kept.")};
     return (Verdict){
@@ -80,14 +92,24 @@ static void describe_target(GPtrArray *lines, const Target *target)
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
+/* Among several tables, a blocker is accepted for its own. */
+static char *name_to_accept(const Plan *plan, const Check *check)
+{
+    const bool own = plan->targets->len > 1 && check->table != NULL &&
+                     check->level == CHECK_BLOCKER &&
+                     g_regex_match_simple("^[\\w.]+$", check->table, 0, 0);
+    return g_strjoin(":", check->name, own ? check->table : NULL, NULL);
+}
+
 /* The totals come first, since a long list of tables is cut. */
 char *verdict_summary(const Plan *plan)
 {
     g_autoptr(GPtrArray) lines = text_list_new();
     g_ptr_array_add(lines, verdict_effect(plan));
     FOR_EACH (const Check, check, plan->checks) {
+        g_autofree char *name = name_to_accept(plan, check);
         if (check->accepted)
-            text_list_add(lines, _("Accepted blocker: %s"), check->name);
+            text_list_add(lines, _("Accepted blocker: %s"), name);
     }
     for (guint i = 0; i < plan->targets->len; i++)
         describe_target(lines, plan->targets->pdata[i]);
@@ -96,14 +118,15 @@ char *verdict_summary(const Plan *plan)
 
 bool verdict_refusal(const Plan *plan, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = text_list_new();
     bool acceptable = true;
     FOR_EACH (const Check, check, plan->checks) {
         if (!check_blocks(check))
             continue;
         acceptable = acceptable && check->level == CHECK_BLOCKER;
-        if (!g_ptr_array_find_with_equal_func(names, check->name, g_str_equal, NULL))
-            g_ptr_array_add(names, (char *)check->name);
+        g_autofree char *name = name_to_accept(plan, check);
+        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_steal_pointer(&name));
     }
     if (names->len == 0)
         return true;

@@ -9,7 +9,7 @@
 #include "plan/plan.h"
 
 typedef struct {
-    bool good;            /* the table can be rolled back exactly, or the action undone */
+    bool good;            /* the table can be rolled back, or the action undone */
     const char *word;     /* for a column; may be NULL */
     const char *sentence; /* for a table: to follow its name, without a capital or a stop */
 } Verdict;
@@ -17,6 +17,9 @@ typedef struct {
 /* checks are the table's timeline's, or its layout's while that is unread. */
 Verdict verdict_of_table(const Layout *layout, const GPtrArray *checks);
 Verdict verdict_of_action(const Action *action);
+
+/* Of Phrase: what a rollback of the table's newest load would assume. */
+GPtrArray *verdict_assumes(const Timeline *timeline);
 
 /* A plan's counts, and whether it can be undone, in one line. */
 char *verdict_effect(const Plan *plan);

@@ -16,6 +16,10 @@ Phrase *phrase_copy(const Phrase *phrase);
 void phrase_free(Phrase *phrase);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Phrase, phrase_free)
 
+/* An array that owns its Phrases. */
+GPtrArray *phrases_new(void);
+void phrases_add(GPtrArray *phrases, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 typedef enum {
     CHECK_WARNING,
     CHECK_BLOCKER, /* --accept NAME lets it pass */
@@ -26,21 +30,32 @@ typedef struct {
     const char *name;
     CheckLevel level;
     bool accepted;
-    char *message; /* in English, for scripts and JSON */
-    char *shown;   /* in the user's language */
+    char *message;     /* in English, for scripts and JSON */
+    char *shown;       /* in the user's language */
+    const char *table; /* the label of the plan's table that it is about, or NULL */
+
+    /* Until actions/advice.h has tried them: names and values of rule settings that may mend it. */
+    GPtrArray *settings;
+    const char *advice; /* what to say if they do, where they only stand in for the user's own */
 } Check;
 
 /* An array that owns its Checks. */
 GPtrArray *checks_new(void);
 
 /* format is marked with N_() and its arguments are not translated. A repeat is dropped. */
-void checks_add(GPtrArray *checks, CheckLevel level, const char *name, const char *format, ...)
+Check *checks_add(GPtrArray *checks, CheckLevel level, const char *name, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* The same, where one of the arguments is cause->english. */
 void checks_add_caused(GPtrArray *checks, const Phrase *cause, CheckLevel level, const char *name,
                        const char *format, ...) G_GNUC_PRINTF(5, 6);
-void checks_copy(GPtrArray *checks, const Check *check);
+Check *checks_copy(GPtrArray *checks, const Check *check);
+
+/* Adds a setting to try. With a NULL name it adds none, and the advice will be that none helps. */
+void check_suggest(Check *check, const char *name, const char *value);
+
+/* Adds a sentence, as checks_add() takes one. */
+void check_append(Check *check, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 bool check_blocks(const Check *check);
 const Check *checks_first_blocker(const GPtrArray *checks);
@@ -54,5 +69,5 @@ const char *check_level_shown(const Check *check);
 /* The names that --accept takes, ending in NULL. */
 const char *const *check_acceptable_names(void);
 
-/* Refuses a name that is no blocker's, or that cannot be accepted. */
+/* Of NAME or NAME:TABLE, refuses a name that is no blocker's, or that cannot be accepted. */
 bool check_names_valid(const char *const *names, GError **error) MUST_CHECK;

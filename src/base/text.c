@@ -226,3 +226,23 @@ void text_take(char **slot, char *value)
     g_free(*slot);
     *slot = value;
 }
+
+bool text_is_named(const char *name, const char *pattern)
+{
+    static GMutex mutex;
+    static GHashTable *compiled;
+    g_mutex_lock(&mutex);
+    if (compiled == NULL)
+        compiled = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(compiled, pattern))
+        g_hash_table_insert(compiled, (gpointer)pattern,
+                            g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+    const GRegex *regex = g_hash_table_lookup(compiled, pattern);
+    g_mutex_unlock(&mutex);
+    g_autoptr(GString) squeezed = g_string_new(NULL);
+    for (; *name != '\0'; name++) {
+        if (strchr("_ -'", *name) == NULL)
+            g_string_append_c(squeezed, g_ascii_tolower(*name));
+    }
+    return g_regex_match(regex, squeezed->str, 0, NULL);
+}

@@ -61,3 +61,7 @@ void text_list_add(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3)
 
 /* Frees *slot and stores value, which it takes, there. */
 void text_take(char **slot, char *value);
+
+/* Matches a name, in lower case and without its punctuation, against a pattern that is a literal.
+ */
+bool text_is_named(const char *name, const char *pattern);

@@ -17,6 +17,7 @@ Layout *layout_new(ShapeKind shape, const char *loader)
     layout->loader = loader;
     layout->checks = checks_new();
     layout->key = g_ptr_array_new();
+    layout->ignored = g_ptr_array_new();
     layout->delta = g_ptr_array_new();
     layout->children = g_ptr_array_new_with_free_func(child_free);
     return layout;
@@ -52,7 +53,8 @@ void layout_free(Layout *layout)
 {
     if (layout == NULL)
         return;
-    FREE_EACH(g_ptr_array_unref, layout->checks, layout->key, layout->delta, layout->children);
+    FREE_EACH(g_ptr_array_unref, layout->checks, layout->key, layout->ignored, layout->delta,
+              layout->children);
     bookkeeping_clear(&layout->watermark);
     bookkeeping_clear(&layout->surrogates);
     FREE_EACH(g_free, layout->own, layout->open, layout->usual_open, layout->current_value, layout);
@@ -65,6 +67,23 @@ Child *layout_add_child(GPtrArray *children, const Table *table, const Column *c
     *child = (Child){table, column, parent_column, g_ptr_array_new_with_free_func(child_free)};
     g_ptr_array_add(children, child);
     return child;
+}
+
+bool layout_is_loaders(const Layout *layout)
+{
+    return layout->loader != NULL && !layout->guessed;
+}
+
+bool layout_is_guessed(const Layout *layout)
+{
+    return layout->loader != NULL && layout->guessed;
+}
+
+const char *layout_evidence(const Layout *layout)
+{
+    if (layout == NULL || !layout_has_loads(layout))
+        return NULL;
+    return layout_is_loaders(layout) ? N_("loader") : N_("assumed");
 }
 
 bool layout_has_loads(const Layout *layout)
@@ -137,6 +156,7 @@ char *layout_describe(const Layout *layout)
     describe_text(settings, "pending", layout->pending);
     describe_column(settings, "run", layout->run);
     describe_column(settings, "cycle", layout->cycle);
+    describe_columns(settings, "ignore", layout->ignored);
     describe_text(settings, "timezone", layout->timezone);
     return text_join(settings, " ");
 }

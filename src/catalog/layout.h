@@ -38,7 +38,9 @@ typedef struct Layout {
     const Column *valid_from;
     const Column *valid_to;
     const Column *current;
+    bool doubts_current; /* its name may as well be the business's, so the rows must agree */
     const Column *loaded_at;
+    GPtrArray *ignored; /* of Column: ordinary data, whatever it looks like */
     GPtrArray *key;
     char *open;       /* as a rule's */
     char *usual_open; /* the loader's marker, for a table with no open row to learn it from */
@@ -65,6 +67,16 @@ typedef struct Layout {
 
 Layout *layout_new(ShapeKind shape, const char *loader);
 void layout_free(Layout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
+
+/* A known loader wrote the table, and only ever adds and closes rows. */
+bool layout_is_loaders(const Layout *layout);
+
+/* Only the names of its columns say which of them hold the stamps. */
+bool layout_is_guessed(const Layout *layout);
+
+/* "loader" or "assumed"; NULL without loads. gettext() knows them. */
+const char *layout_evidence(const Layout *layout);
 
 /* No loader has claimed it, as a history table or as its own bookkeeping. */
 bool layout_is_missing(const Table *table);

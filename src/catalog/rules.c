@@ -126,6 +126,10 @@ static void set_all(Binding *binding)
     set_column(binding, &layout->run, table, rule->run);
     set_column(binding, &layout->cycle, table, rule->cycle);
     set_columns(binding, layout->key, rule->key);
+    set_columns(binding, layout->ignored, rule->ignore);
+    layout->doubts_current &= rule->current == NULL;
+    if (layout->doubts_current && g_ptr_array_find(layout->ignored, layout->current, NULL))
+        layout->current = NULL;
     set_text(&layout->open, rule->open);
     set_text(&layout->current_value, rule->current_value);
     layout->pending = rule->pending;
@@ -281,4 +285,62 @@ void rules_apply(Catalog *catalog, const Profile *profile)
     }
     FOR_EACH (const Rule, rule, profile->rules)
         note_unused(catalog, profile, rule);
+}
+
+static Layout *copy_stamps(const Layout *old)
+{
+    Layout *layout = layout_new(old->shape, old->loader);
+    layout->rule = old->rule;
+    layout->guessed = old->guessed;
+    layout->valid_from = old->valid_from;
+    layout->valid_to = old->valid_to;
+    layout->current = old->current;
+    layout->doubts_current = old->doubts_current;
+    layout->loaded_at = old->loaded_at;
+    layout->load = old->load;
+    layout->offset_known = old->offset_known;
+    layout->end_offset = old->end_offset;
+    layout->timezone = old->timezone;
+    set_text(&layout->open, old->open);
+    set_text(&layout->usual_open, old->usual_open);
+    set_text(&layout->current_value, old->current_value);
+    g_ptr_array_extend(layout->key, old->key, NULL, NULL);
+    g_ptr_array_extend(layout->ignored, old->ignored, NULL, NULL);
+    return layout;
+}
+
+Layout *rules_try(const Table *table, const GPtrArray *settings)
+{
+    static const struct {
+        const char *name;
+        size_t offset;
+    } slots[] = {{"valid_from", offsetof(Layout, valid_from)},
+                 {"valid_to", offsetof(Layout, valid_to)},
+                 {"current", offsetof(Layout, current)},
+                 {"loaded_at", offsetof(Layout, loaded_at)},
+                 {"load", offsetof(Layout, load)}};
+    const bool is_batch = g_str_equal(settings->pdata[0], "load");
+    Layout *layout = is_batch || g_str_equal(settings->pdata[0], "valid_from")
+                         ? layout_new(is_batch ? SHAPE_BATCH : SHAPE_VERSIONED, NULL)
+                         : copy_stamps(table->layout);
+    for (guint i = 0; i < settings->len; i += 2) {
+        const char *name = settings->pdata[i];
+        const char *value = settings->pdata[i + 1];
+        const Column *column = table_column(table, value);
+        for (size_t slot = 0; slot < G_N_ELEMENTS(slots); slot++) {
+            if (g_str_equal(name, slots[slot].name))
+                G_STRUCT_MEMBER(const Column *, layout, slots[slot].offset) = column;
+        }
+        if (g_str_equal(name, "key") && !g_ptr_array_find(layout->key, column, NULL))
+            g_ptr_array_add(layout->key, (gpointer)column);
+        if (g_str_equal(name, "open"))
+            set_text(&layout->open, value);
+        /* Any flag will do to try the rest with. */
+        if (g_str_equal(name, "open") || g_str_equal(name, "current_value"))
+            set_text(&layout->current_value, layout->current_value == NULL ? "1" : NULL);
+        if (g_str_equal(name, "end_offset"))
+            layout->offset_known = rule_parse_offset(value, &layout->end_offset);
+        layout->doubts_current &= !g_str_equal(name, "current");
+    }
+    return layout;
 }

@@ -1,4 +1,5 @@
 /* `check`: what is wrong with a table, and with its layout. */
+#include "actions/advice.h"
 #include "actions/check.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"
@@ -21,8 +22,12 @@ typedef struct {
 static void report_check(json_t *item, const TableCheck *checked)
 {
     g_autofree char *settings = layout_describe(checked->timeline->table->layout);
+    const Layout *layout = checked->timeline->table->layout;
+    g_autoptr(GPtrArray) assumes = verdict_assumes(checked->timeline);
     report_flag(item, "exact",
-                verdict_of_table(checked->timeline->table->layout, checked->timeline->checks).good);
+                verdict_of_table(layout, checked->timeline->checks).good &&
+                    layout_is_loaders(layout));
+    report_assumes(item, assumes);
     report_text(item, "settings", settings);
     report_checks(item, checked->timeline->checks);
     json_t *array = report_array(item, "damage");
@@ -59,6 +64,10 @@ static void print_check(const TableCheck *checked, bool in_full)
         print_damage(checked->damage->pdata[i]);
     if (!in_full || !layout_has_loads(table->layout))
         return;
+    g_autoptr(GPtrArray) assumes = verdict_assumes(checked->timeline);
+    output_line(_("  Evidence: %s"), gettext(layout_evidence(table->layout)));
+    FOR_EACH (const Phrase, assumption, assumes)
+        output_line("    - %s", assumption->shown);
     g_autofree char *settings = layout_describe(table->layout);
     output_line("  %s", _("Read as:"));
     output_block(settings, 4);
@@ -78,24 +87,30 @@ static json_t *add_item(const Survey *survey, const Table *table)
     return item;
 }
 
-static void suggest_rule(const Survey *survey, const Table *table)
+static bool suggest_rule(const Survey *survey, const Table *table, GError **error)
 {
-    g_autofree char *rule = check_suggest_rule(table);
+    g_autofree char *rule = NULL;
+    if (!advice_rule(survey->context->warehouse, table, &rule, error))
+        return false;
     if (survey->items != NULL) {
         report_text(add_item(survey, table), "rule", rule);
-        return;
+    } else if (rule == NULL) {
+        output_line(
+            _("%s is not recognised, and no rule that its column names suggest passes the tests. "
+              "If its loads only add and close rows, loadrewind.conf(5) says how to write one."),
+            table->label);
+    } else {
+        output_line(_("%s is not recognised. This rule passes the tests, for %s:"), table->label,
+                    config_path(survey->context->config));
+        output_block(rule, 4);
     }
-    output_line(_("%s is not recognised. A rule to start from, for %s:"), table->label,
-                config_path(survey->context->config));
-    output_block(rule, 4);
+    return true;
 }
 
 static bool survey_table(Survey *survey, const Table *table, GError **error)
 {
-    if (table->layout == NULL) {
-        suggest_rule(survey, table);
-        return true;
-    }
+    if (table->layout == NULL)
+        return suggest_rule(survey, table, error);
     g_autoptr(GError) problem = NULL;
     g_autoptr(TableCheck) checked = check_table(survey->context->warehouse, table, &problem);
     if (checked == NULL && context_must_stop(problem)) {
@@ -186,7 +201,7 @@ static bool run(Context *context, GError **error)
 const Command cmd_check = {
     .name = "check",
     .synopsis = "[TABLE...]",
-    .summary = N_("say whether tables can be rolled back exactly"),
+    .summary = N_("say whether tables can be rolled back, and on what evidence"),
     .details =
         N_("Reports how each table was recognised, what would block a rollback, and damage that it "
            "already holds. For a table that you name it adds the settings in force and useful "

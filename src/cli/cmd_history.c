@@ -27,6 +27,7 @@ static void report_action(json_t *item, const Action *action)
     report_text(item, "error", action->error);
     report_text(item, "undoes", action->undoes);
     report_flag(item, "undoable", action->undoable);
+    report_text(item, "undo_blocker", action->undo_blocker);
     report_flag(item, "purged", action->purged);
 }
 

@@ -19,7 +19,8 @@ const Option option_table[OPTION_COUNT] = {
 
     [OPTION_EXECUTE] = {"execute", 0, NULL, N_("run the script instead of printing it")},
     [OPTION_YES] = {"yes", 0, NULL, N_("with --execute, ask for no confirmation")},
-    [OPTION_ACCEPT] = {"accept", 0, "CHECK", N_("let this blocker pass; repeat it or use commas")},
+    [OPTION_ACCEPT] = {"accept", 0, "CHECK",
+                       N_("let this blocker pass, or with CHECK:TABLE one table's")},
     [OPTION_NO_UNDO] = {"no-undo", 0, NULL, N_("keep no copy of the removed rows")},
     [OPTION_METHOD] = {"method", 0, "METHOD", N_("script (the default) or procedures")},
     [OPTION_REASON] = {"reason", 0, "TEXT", N_("why, for the journal")},

@@ -54,6 +54,7 @@ void report_checks(json_t *object, const GPtrArray *checks)
         report_text(item, "name", check->name);
         report_text(item, "level", check_level_name(check));
         report_text(item, "message", check->message);
+        report_text(item, "table", check->table);
         report_flag(item, "accepted", check->accepted);
         report_flag(item, "acceptable", check->level == CHECK_BLOCKER);
     }
@@ -65,6 +66,14 @@ void report_table(json_t *object, const Table *table)
     report_text(object, "name", table->label);
     report_text(object, "layout", layout != NULL ? layout_name(layout) : NULL);
     report_text(object, "shape", layout != NULL ? layout_shape_name(layout) : NULL);
+    report_text(object, "evidence", layout_evidence(layout));
+}
+
+void report_assumes(json_t *object, const GPtrArray *assumes)
+{
+    json_t *array = report_array(object, "assumes");
+    FOR_EACH (const Phrase, assumption, assumes)
+        json_array_append_new(array, report_string(assumption->english));
 }
 
 static void report_load_ids(json_t *object, const char *key, const GPtrArray *loads)
@@ -89,6 +98,7 @@ static void report_dependents(json_t *object, const GPtrArray *dependents)
 static void report_target(json_t *object, const Target *target)
 {
     report_table(object, target->table);
+    report_assumes(object, target->assumes);
     report_text(object, "keeps", target->keeps != NULL ? target->keeps->id : NULL);
     report_count(object, "delete", target->deleted);
     report_count(object, "reopen", target->reopened);

@@ -26,6 +26,7 @@ void report_checks(json_t *object, const GPtrArray *checks);
 
 /* "name", "layout" and "shape". */
 void report_table(json_t *object, const Table *table);
+void report_assumes(json_t *object, const GPtrArray *assumes);
 
 /* Every field of a plan that has not been executed. */
 void report_plan(json_t *object, const Plan *plan);

@@ -63,6 +63,21 @@ static bool read_offset(const Source *source, const config_setting_t *setting, v
                          "\"-3 ms\" or \"-100 ns\"."));
 }
 
+static bool read_gap(const Source *source, const config_setting_t *setting, void *field,
+                     GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!setting_value(source, setting, &text, error))
+        return false;
+    g_autofree char *back = g_strconcat("-", g_strchug(text), NULL);
+    if (!rule_parse_offset(back, field))
+        return source_fail(
+            source, setting, error,
+            _("load_gap must be 0 or a time, such as \"90 seconds\" or \"10 minutes\"."));
+    *(gint64 *)field *= -1;
+    return true;
+}
+
 static bool check_needs(const Source *source, const config_setting_t *group, const char *name,
                         const char *needed, GError **error)
 {
@@ -163,6 +178,8 @@ static const Setting rule_settings[] = {
     {"promote_to", setting_value, offsetof(Rule, promote_to), false},
     {"run", setting_text, offsetof(Rule, run), false},
     {"cycle", setting_text, offsetof(Rule, cycle), false},
+    {"ignore", setting_names, offsetof(Rule, ignore), false},
+    {"load_gap", read_gap, offsetof(Rule, load_gap), false},
     {"timezone", setting_timezone, offsetof(Rule, timezone), false},
     {"watermark", read_watermark, offsetof(Rule, watermark), false},
     {"surrogates", read_surrogates, offsetof(Rule, surrogates), false},
@@ -230,6 +247,7 @@ static bool read_rule(const Source *source, const config_setting_t *group, void 
     if (!settings_read(source, group, rule_settings, rule, error))
         return false;
     rule->has_end_offset = settings_find(group, "end_offset") != NULL;
+    rule->has_load_gap = settings_find(group, "load_gap") != NULL;
     return check_rule(source, group, rule, error);
 }
 
@@ -248,10 +266,8 @@ static void rule_free(void *data)
               rule->watermark.value, rule->watermark.name, rule->watermark.entry,
               rule->surrogates.table, rule->surrogates.time, rule->surrogates.name,
               rule->surrogates.entry, rule->surrogates.key, rule->timezone);
-    g_strfreev(rule->key);
-    g_strfreev(rule->watermark.delta);
-    g_strfreev(rule->reload);
-    g_strfreev(rule->feeds);
+    FREE_EACH(g_strfreev, rule->key, rule->ignore, rule->watermark.delta, rule->reload,
+              rule->feeds);
     g_ptr_array_unref(rule->children);
     g_free(rule);
 }

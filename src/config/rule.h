@@ -51,6 +51,9 @@ typedef struct {
     char *run;
     char *cycle;
 
+    GStrv ignore;
+    bool has_load_gap;
+    gint64 load_gap; /* nanoseconds */
     char *timezone;
     RuleWatermark watermark;
     RuleSurrogates surrogates;

@@ -20,6 +20,8 @@ typedef struct {
     char *error;
     char *undoes;
     bool undoable; /* it succeeded, kept copies, and they are not purged */
+    const char
+        *undo_blocker; /* the name of a check that would stop its undo, where that was asked */
     bool purged;
     char *manifest;
     struct Manifest *parsed;

@@ -14,11 +14,14 @@ static char *dump(json_t *value)
     return copy;
 }
 
-static json_t *write_texts(const GPtrArray *texts)
+/* Stamps that are in order are cut by a range, for which the first and the last will do. */
+static json_t *write_texts(const GPtrArray *texts, bool all)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(list, json_string(texts->pdata[i]));
+    for (guint i = 0; i < texts->len; i++) {
+        if (all || i == 0 || i + 1 == texts->len)
+            json_array_append_new(list, json_string(texts->pdata[i]));
+    }
     return list;
 }
 
@@ -27,15 +30,15 @@ static json_t *write_moment(Moment moment)
     return json_pack("[I,i]", (json_int_t)moment.seconds, moment.nanos);
 }
 
-static json_t *write_load(const Load *load)
+static json_t *write_load(const Load *load, bool unsorted)
 {
     return json_pack("{s:s,s:s*,s:s,s:I,s:I,s:s*,s:s*,s:o,s:o,s:o,s:o,s:o,s:s*,s:s*}", "id",
                      load->id, "time", load->time, "status", status_name(load->status), "inserted",
                      (json_int_t)load->inserted, "closed", (json_int_t)load->closed, "run",
                      load->run_id, "cycle", load->cycle, "order", write_moment(load->order),
                      "first", write_moment(load->first), "at", write_moment(load->at), "starts",
-                     write_texts(load->starts), "ends", write_texts(load->ends), "last_start",
-                     load->last_start, "last_end", load->last_end);
+                     write_texts(load->starts, unsorted), "ends", write_texts(load->ends, unsorted),
+                     "last_start", load->last_start, "last_end", load->last_end);
 }
 
 static json_t *write_loads(const Target *target)
@@ -43,7 +46,8 @@ static json_t *write_loads(const Target *target)
     json_t *loads = json_array();
     for (guint i = 0; i < MIN(target->removes->len, MANIFEST_MOST_LOADS); i++) {
         if (load_is_live(target->removes->pdata[i]))
-            json_array_append_new(loads, write_load(target->removes->pdata[i]));
+            json_array_append_new(
+                loads, write_load(target->removes->pdata[i], target->timeline->unsorted));
     }
     return loads;
 }

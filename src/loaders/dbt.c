@@ -24,8 +24,11 @@ static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
                       GError **error G_GNUC_UNUSED)
 {
     FOR_EACH (Table, table, catalog->tables) {
-        if (layout_claim(table, "dbt", "dbt_valid_from", "dbt_valid_to") != NULL)
-            table->internal = strstr(table->name, "__dbt_tmp") != NULL;
+        Layout *layout = layout_claim(table, "dbt", "dbt_valid_from", "dbt_valid_to");
+        if (layout == NULL)
+            continue;
+        table->internal = strstr(table->name, "__dbt_tmp") != NULL;
+        layout->usual_open = layout->valid_to->nullable ? g_strdup("NULL") : NULL;
     }
     return true;
 }

@@ -1,40 +1,19 @@
 /* Dimensions that are known by the customary names of their columns. */
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/layout.h"
 #include "loaders/dbt.h"
 
 #define PREFIX "^(row|record|rec|scd|dw|dwh|etl|dim|version|meta|sys)?"
 #define SUFFIX "(date|datetime|time|timestamp|ts|dt|dts|dttm|at|utc|dateutc|key|datekey)?$"
 
-/* Names are compared without their underscores and spaces, in lower case. */
-typedef enum { NAME_START, NAME_END, NAME_FLAG, NAME_PLAIN_START, NAME_COUNT } NameKind;
-
-static bool is_named(NameKind kind, const char *squeezed)
-{
-    static const char *const patterns[NAME_COUNT] = {
-        [NAME_START] = PREFIX
-        "((valid|validity|effective|eff)(from|start|begin)|effective|eff|start|begin|from)" SUFFIX,
-        [NAME_END] = PREFIX "((valid|validity|effective|eff)(to|until|till|end|thru|through)|"
-                            "expiry|expiration|expired?|end|to)" SUFFIX,
-        [NAME_FLAG] =
-            PREFIX "(is)?(current|curr|latest)(row|record|version)?(flag|flg|ind|indicator|yn)?$",
-        [NAME_PLAIN_START] = "^(start|begin|from)",
-    };
-    static GRegex *compiled[NAME_COUNT];
-    if (g_once_init_enter(&compiled[kind]))
-        g_once_init_leave(&compiled[kind], g_regex_new(patterns[kind], G_REGEX_RAW, 0, NULL));
-    return g_regex_match(compiled[kind], squeezed, 0, NULL);
-}
-
-static char *squeeze(const char *name)
-{
-    GString *squeezed = g_string_new(NULL);
-    for (; *name != '\0'; name++) {
-        if (strchr("_ -", *name) == NULL)
-            g_string_append_c(squeezed, g_ascii_tolower(*name));
-    }
-    return g_string_free(squeezed, FALSE);
-}
+#define START                                                                                      \
+    PREFIX                                                                                         \
+    "((valid|validity|effective|eff)(from|start|begin)|effective|eff|start|begin|from)" SUFFIX
+#define END                                                                                        \
+    PREFIX "((valid|validity|effective|eff)(to|until|till|end|thru|through)|expiry|expiration|"    \
+           "expired?|end|to)" SUFFIX
+#define FLAG(words) PREFIX "(is)?(" words ")(row|record|version)?(flag|flg|ind|indicator|yn)?$"
 
 typedef struct {
     const Column *column;
@@ -55,23 +34,25 @@ static void recognise(Table *table)
     Choice end = {0};
     Choice flag = {0};
     FOR_EACH (const Column, column, table->columns) {
-        g_autofree char *name = squeeze(column->name);
+        const char *name = column->name;
         const bool may_be_time = column->type != TYPE_BOOLEAN && column->type != TYPE_BINARY &&
                                  column->type != TYPE_UUID;
-        if (may_be_time && is_named(NAME_START, name))
-            consider(&start, column, is_named(NAME_PLAIN_START, name) ? 1 : 2);
-        else if (may_be_time && is_named(NAME_END, name))
-            consider(&end, column,
-                     g_str_has_prefix(name, "end") || g_str_has_prefix(name, "to") ? 1 : 2);
-        else if (is_named(NAME_FLAG, name))
+        if (may_be_time && text_is_named(name, START))
+            consider(&start, column, text_is_named(name, "^(start|begin|from)") ? 1 : 2);
+        else if (may_be_time && text_is_named(name, END))
+            consider(&end, column, text_is_named(name, "^(end|to)") ? 1 : 2);
+        else if (text_is_named(name, FLAG("current|curr|latest")))
+            consider(&flag, column, 2);
+        else if (text_is_named(name, FLAG("active|valid|cur|mostrecent|actual")))
             consider(&flag, column, 1);
     }
     /* A bare start_date and end_date, without a flag, are as likely a contract's as a version's. */
-    if (start.column == NULL || end.column == NULL || start.tied || end.tied || flag.tied ||
-        (start.rank == 1 && flag.column == NULL))
+    if (start.column == NULL || end.column == NULL || start.tied || end.tied ||
+        (flag.tied && flag.rank == 2) || (start.rank == 1 && flag.rank < 2))
         return;
     Layout *layout = layout_claim(table, "kimball", start.column->name, end.column->name);
-    layout->current = flag.column;
+    layout->current = flag.tied ? NULL : flag.column;
+    layout->doubts_current = flag.rank == 1;
     layout->guessed = true;
     layout->offset_known = false;
 }
@@ -89,11 +70,10 @@ static bool claim_all(Warehouse *warehouse G_GNUC_UNUSED, Catalog *catalog,
 static bool inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    if (layout_has_loads(layout) && layout->rule == NULL)
+    if (layout_has_loads(layout))
         checks_add(timeline->checks, CHECK_WARNING, "guessed-layout",
-                   N_("%s was recognised by its column names alone. The rollback is exact only if "
-                      "%s is the time of the load, and no column is overwritten in place. A rule "
-                      "with `key` adds the check for two current rows."),
+                   N_("%s was recognised by its column names alone. If %s is the time of the load, "
+                      "say so with valid_from and valid_to in a rule."),
                    timeline->table->label, layout->valid_from->name);
     /* A dbt snapshot's columns are often renamed to the customary ones. */
     return dbt_inspect(warehouse, timeline, error);

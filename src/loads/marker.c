@@ -42,13 +42,17 @@ void markers_note_closed(Timeline *timeline, const GPtrArray *closed_flags)
     const Layout *layout = timeline->table->layout;
     timeline->has_closed = closed_flags->len > 0;
     timeline->closed_flag = timeline->has_closed ? g_strdup(most_common(closed_flags)->flag) : NULL;
+    if (layout->doubts_current && timeline->markers->len == 0)
+        timeline->flag = NULL;
     if (layout->current == NULL || timeline->markers->len == 0)
         return;
     const Marker *open = marker_at(timeline, NULL);
     const gint64 rows = rows_flagged(timeline->markers, open->flag, false) +
                         rows_flagged(closed_flags, open->flag, true);
     g_autofree char *count = text_count(rows);
-    if (rows > 0)
+    if (layout->doubts_current && (rows > 0 || rows_flagged(closed_flags, open->flag, false) < 2))
+        timeline->flag = NULL;
+    else if (rows > 0)
         checks_add(timeline->checks, CHECK_WARNING, "flag-disagrees",
                    N_("In %s, %s and %s disagree on which rows are current (rows: %s). The end "
                       "column decides."),
@@ -119,15 +123,19 @@ static void make_marker(Timeline *timeline, const char *flag)
     if (flag == NULL)
         flag = layout->current_value != NULL ? layout->current_value
                                              : opposite_flag(timeline->closed_flag);
-    if (open != NULL && (flag != NULL || layout->current == NULL)) {
+    if (open != NULL && (flag != NULL || timeline->flag == NULL)) {
         g_autofree char *end = spell_marker(timeline, layout_value(open), layout->open != NULL);
         markers_add(timeline->markers, end, flag, 0, (Moment){0});
         ((Marker *)timeline->markers->pdata[0])->made = true;
     } else if (timeline->has_closed) {
-        checks_add(
-            timeline->checks, CHECK_FINAL, "ambiguous-boundary",
-            N_("%s has no open row left to show what marks one. Set %s in the table's rule."),
-            timeline->table->label, open == NULL ? "open" : "current_value");
+        Check *check = checks_add(timeline->checks, CHECK_FINAL, "ambiguous-boundary",
+                                  N_("%s has no open row left to show what marks one."),
+                                  timeline->table->label);
+        check_suggest(check, open == NULL ? "open" : "current_value", "NULL");
+        check->advice =
+            open == NULL
+                ? N_("Set open in the table's rule, to the end that its loader gives an open row.")
+                : N_("Set current_value in the table's rule.");
     }
 }
 
@@ -159,7 +167,7 @@ void markers_settle(Timeline *timeline)
 static bool is_better(const Timeline *timeline, const Load *load, const Marker *one,
                       const Marker *other)
 {
-    const bool flagged = timeline->table->layout->current != NULL && timeline->has_closed;
+    const bool flagged = timeline->flag != NULL && timeline->has_closed;
     const bool one_is_sound = !flagged || g_strcmp0(one->flag, timeline->closed_flag) != 0;
     const bool other_is_sound = !flagged || g_strcmp0(other->flag, timeline->closed_flag) != 0;
     if (one_is_sound != other_is_sound)

@@ -295,7 +295,7 @@ bool moment_is_placeholder(Moment moment)
 {
     gint64 year_1901 = 0;
     day_start(1901, 1, 1, &year_1901);
-    return moment.seconds < year_1901 || (moment.seconds >= 0 && moment.seconds <= 1);
+    return moment.seconds < year_1901 || ABS(moment.seconds) <= 86400;
 }
 
 char *stamp_spell(const Column *column, const char *model, Moment at)

@@ -58,7 +58,7 @@ int moment_digits(Moment moment);
 /* Twenty years from now: an end from here on is an open marker, and a start is a ghost row's. */
 Moment moment_far_future(void);
 
-/* Up to 1900, or the epoch itself: a placeholder for "always". */
+/* Up to 1900, or the epoch in any zone: a placeholder for "always". */
 bool moment_is_placeholder(Moment moment);
 
 /* A moment, and the far future, spelled for a column like `model` (or NULL), a value of it. */

@@ -1,6 +1,7 @@
 #include "loads/timeline.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/layout.h"
 
 enum { USUAL_NEEDS = 4, UNUSUAL_FACTOR = 5, UNUSUAL_MARGIN = 20 };
@@ -40,7 +41,8 @@ void timeline_free(Timeline *timeline)
     rows_free(timeline->groups);
     conversion_free(timeline->validity);
     g_clear_pointer(&timeline->zones, g_ptr_array_unref);
-    FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->closed_flag);
+    FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->last_undated,
+              timeline->closed_flag);
     catalog_unref(timeline->catalog);
     g_free(timeline);
 }
@@ -54,6 +56,8 @@ Timeline *timeline_new(Catalog *catalog, const Table *table)
     timeline->runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     timeline->checks = checks_new();
     timeline->many_current = table->layout->many_current;
+    timeline->far = moment_far_future();
+    timeline->flag = table->layout->current;
     timeline->markers = markers_new();
     timeline->inversions = g_array_new(FALSE, FALSE, sizeof(Inversion));
     for (guint i = 0; i < table->layout->checks->len; i++)
@@ -66,6 +70,28 @@ void timeline_refuse_zone(Timeline *timeline, const Phrase *doubt)
     checks_add_caused(timeline->checks, doubt, CHECK_BLOCKER, "ambiguous-boundary",
                       N_("Times with and without a zone meet in %s: %s."), timeline->table->label,
                       doubt->english);
+}
+
+bool timeline_add_members(Timeline *timeline, const char *stamp, Moment at, gint64 rows)
+{
+    Moment last;
+    if (stamp != NULL && !moment_is_placeholder(at)) {
+        const bool is_ghost = moment_compare(at, timeline->far) >= 0;
+        timeline->has_ghosts |= is_ghost;
+        return is_ghost;
+    }
+    timeline->has_undated = true;
+    timeline->undated += rows;
+    if (stamp != NULL &&
+        (!moment_parse(timeline->last_undated, &last) || moment_compare(at, last) > 0))
+        text_take(&timeline->last_undated, g_strdup(stamp));
+    return true;
+}
+
+bool timeline_began_undated(const Timeline *timeline)
+{
+    enum { MOST_MEMBERS = 3 };
+    return timeline->undated > MOST_MEMBERS;
 }
 
 static int compare_runs(gconstpointer left, gconstpointer right)

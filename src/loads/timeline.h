@@ -36,6 +36,8 @@ typedef struct {
     bool closes;   /* a load closes rows, as well as adding some */
     bool by_value; /* a load is one stored value, by which a log and a user name it */
     bool timed;    /* stamps are times, not batch numbers */
+    bool numbered; /* stamps are numbers, though another column may give their times */
+    bool has_bursts;
     bool zoned;
     bool by_day;     /* stamps hold no time of day */
     bool unsorted;   /* the engine's order of the stamps is not the loads' order */
@@ -50,8 +52,12 @@ typedef struct {
 
     bool has_ghosts;
     bool has_undated;
-    char *far_start; /* far-future bounds, spelled for their columns */
+    gint64 undated;     /* rows that start at the beginning of time, or not at all */
+    char *last_undated; /* the greatest such start, as stored */
+    Moment far;
+    char *far_start; /* that far future, spelled for their columns */
     char *far_end;
+    const Column *flag; /* the layout's, unless that was in doubt and the rows disagree */
     bool has_closed;
     char *closed_flag; /* what most closed rows have */
     GPtrArray *markers;
@@ -71,6 +77,12 @@ const Load *timeline_pending(const Timeline *timeline);
 
 /* Blocks, as its columns cannot be put on one clock for this reason. */
 void timeline_refuse_zone(Timeline *timeline, const Phrase *doubt);
+
+/* Counts rows that are no load's, as their stamp is NULL or at an end of time. False for others. */
+bool timeline_add_members(Timeline *timeline, const char *stamp, Moment at, gint64 rows);
+
+/* More than a few rows from the beginning of time are a first load. */
+bool timeline_began_undated(const Timeline *timeline);
 
 void timeline_mark_unusual(const Timeline *timeline);
 

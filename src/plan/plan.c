@@ -13,7 +13,8 @@ static void dependent_free(gpointer data)
 static void target_free(gpointer data)
 {
     Target *target = data;
-    FREE_EACH(g_ptr_array_unref, target->removes, target->returns, target->dependents);
+    FREE_EACH(g_ptr_array_unref, target->removes, target->returns, target->dependents,
+              target->assumes);
     target_work_free(target->work);
     timeline_free(target->timeline);
     g_free(target);
@@ -61,6 +62,7 @@ Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline)
     Target *target = g_new0(Target, 1);
     target->table = table;
     target->timeline = timeline;
+    target->assumes = phrases_new();
     target->removes = g_ptr_array_new();
     target->returns = g_ptr_array_new();
     target->dependents = g_ptr_array_new_with_free_func(dependent_free);
@@ -100,4 +102,21 @@ bool plan_refuse_blocked(const Plan *plan, GError **error)
     const Check *blocker = checks_first_blocker(plan->checks);
     return blocker == NULL ||
            error_set(error, ERROR_BLOCKED, "%s: %s", blocker->name, blocker->shown);
+}
+
+void plan_tag_checks(Plan *plan, guint first, const Table *table)
+{
+    for (guint i = first; i < plan->checks->len; i++) {
+        Check *check = plan->checks->pdata[i];
+        check->table = check->table != NULL ? check->table : table->label;
+    }
+}
+
+bool plan_target_has(const Plan *plan, const char *name)
+{
+    FOR_EACH (const Check, check, plan->checks) {
+        if (check->table == NULL && g_str_equal(check->name, name))
+            return true;
+    }
+    return false;
 }

@@ -25,6 +25,7 @@ typedef struct {
     gint64 closed;         /* versions that an undo closes again */
     gint64 restored;       /* rows put back from an undo copy */
     GPtrArray *dependents; /* of Dependent */
+    GPtrArray *assumes;    /* of Phrase: what the result rests on, beyond the table's evidence */
 
     struct TargetWork *work; /* not for the front ends */
 } Target;
@@ -72,3 +73,9 @@ void plan_add_note(Plan *plan, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Copies a table's own checks: all of them, or only those that make it no history table. */
 void plan_copy_checks(Plan *plan, const Target *target, bool all);
+
+/* Says of the checks from `first` on, that are about no table yet, that they are about this one. */
+void plan_tag_checks(Plan *plan, guint first, const Table *table);
+
+/* Whether the table that is being planned has a check of this name already. */
+bool plan_target_has(const Plan *plan, const char *name);

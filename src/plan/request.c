@@ -53,14 +53,24 @@ void request_add_table(Request *request, const char *table)
 
 void request_add_accept(Request *request, const char *check)
 {
-    if (!request_accepts(request, check))
-        append(&request->accept, check);
+    append(&request->accept, check);
 }
 
-bool request_accepts(const Request *request, const char *check)
+void request_accept_finding(Request *request, const Check *check)
 {
-    for (GStrv name = request->accept; name != NULL && *name != NULL; name++) {
-        if (text_same(*name, check))
+    g_autofree char *finding = g_strconcat(check->name, "\n", check->message, NULL);
+    append(&request->accept, finding);
+}
+
+bool request_accepts(const Request *request, const Check *check, const char *table)
+{
+    for (GStrv entry = request->accept; entry != NULL && *entry != NULL; entry++) {
+        const char *rest = *entry + strcspn(*entry, ":\n");
+        g_autofree char *name = g_strchomp(g_strndup(*entry, (gsize)(rest - *entry)));
+        /* Its advice may not have been added to the message yet. */
+        if (check->level == CHECK_BLOCKER && text_same(name, check->name) &&
+            (*rest == '\0' || (*rest == ':' ? g_strcmp0(rest + 1, table) == 0
+                                            : g_str_has_prefix(rest + 1, check->message))))
             return true;
     }
     return false;

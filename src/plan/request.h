@@ -1,8 +1,7 @@
 /* What the user asked for. A request owns its strings; what was not given is NULL or 0. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/checks.h"
 
 typedef enum {
     ACTION_ROLLBACK,
@@ -33,7 +32,7 @@ typedef struct {
     char *action;   /* undo: an id or the start of one; NULL for the newest not yet undone */
     int older_than; /* purge: days */
 
-    GStrv accept;
+    GStrv accept; /* each NAME, NAME:TABLE, or for one finding its name and message on two lines */
     bool no_undo;
     bool procedures; /* --method procedures */
     char *reason;
@@ -47,7 +46,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
 
 void request_add_table(Request *request, const char *table);
 void request_add_accept(Request *request, const char *check);
-bool request_accepts(const Request *request, const char *check);
+void request_accept_finding(Request *request, const Check *check);
+
+/* `table` is the label of the table that the check is about, or NULL. */
+bool request_accepts(const Request *request, const Check *check, const char *table);
 
 /* The untranslated word, as in JSON and the journal: "rollback". */
 const char *action_kind_name(ActionKind kind);

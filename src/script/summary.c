@@ -2,6 +2,7 @@
 
 #include "base/checks.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "journal/copies.h"
 #include "plan/executor.h"
 #include "plan/work.h"
@@ -95,6 +96,11 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
         add_count(rows, "Put back", target->restored, noun);
     if (rows->len > 0)
         g_ptr_array_add(lines, g_strdup(rows->str + 1));
+    if (target->assumes->len > 0)
+        text_list_add(lines, "Evidence: %s. This plan takes for granted:",
+                      layout_evidence(target->table->layout));
+    FOR_EACH (const Phrase, assumption, target->assumes)
+        text_list_add(lines, "- %s", assumption->english);
 }
 
 /* The heart of the script, which lies some way down in it. */

@@ -79,6 +79,21 @@ static bool shows_zones(const Timeline *timeline, GroupColumn place)
     return column != NULL && column->type == TYPE_ZONED;
 }
 
+/* Ghost rows and unknown members are dated at an end of time, and are no load. */
+static void set_members_aside(Timeline *timeline, Scan *scan)
+{
+    guint kept = 0;
+    for (guint i = 0; i < scan->tallies->len; i++) {
+        const Tally tally = g_array_index(scan->tallies, Tally, i);
+        if (!timeline_add_members(timeline, tally.text, tally.at, tally.inserted))
+            g_array_index(scan->tallies, Tally, kept++) = tally;
+    }
+    g_array_set_size(scan->tallies, kept);
+    timeline->far_start =
+        stamp_far_bound(timeline->table->layout->load,
+                        kept > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
+}
+
 static void order_tallies(Timeline *timeline, Scan *scan)
 {
     const Layout *layout = timeline->table->layout;
@@ -86,6 +101,9 @@ static void order_tallies(Timeline *timeline, Scan *scan)
     const bool times = !numbers && parse_all(scan, moment_parse);
     if (!numbers && !times)
         order_names(timeline, scan);
+    if (times)
+        set_members_aside(timeline, scan);
+    timeline->numbered = !times && !layout->epoch;
     timeline->unsorted = layout->load->type == TYPE_TEXT || (!numbers && !times);
     timeline->timed = times || layout->epoch || layout->loaded_at != NULL;
     timeline->by_day = times;

@@ -132,6 +132,16 @@ char *cut_is_open(const Timeline *timeline, const char *alias)
     return g_strdup_printf("(%s IS NULL OR NOT (%s))", name, closed);
 }
 
+char *cut_is_undated(const Timeline *timeline)
+{
+    const Column *column = layout_stamp_column(timeline->table->layout);
+    g_autofree char *name = sql_column("t", column);
+    g_autofree char *early = timeline->last_undated != NULL
+                                 ? compare(timeline, "t", column, "<=", timeline->last_undated)
+                                 : g_strdup(NOTHING);
+    return g_strdup_printf("(%s IS NULL OR %s)", name, early);
+}
+
 char *cut_is_no_ghost(const Timeline *timeline, const char *alias)
 {
     if (!timeline->has_ghosts)

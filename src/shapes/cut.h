@@ -33,6 +33,7 @@ bool cut_opens_far(const Layout *layout);
 
 char *cut_is_open(const Timeline *timeline, const char *alias);
 char *cut_is_closed(const Timeline *timeline, const char *alias);
+char *cut_is_undated(const Timeline *timeline); /* on alias t */
 char *cut_is_no_ghost(const Timeline *timeline, const char *alias);
 
 /* Ends hold source time, so a version's successor shows which load closed it. */

@@ -6,6 +6,7 @@
 #include "script/gather.h"
 #include "script/rebuild.h"
 #include "shapes/changes.h"
+#include "shapes/evidence.h"
 #include "shapes/fingerprint.h"
 #include "shapes/shape.h"
 #include "shapes/surrogates.h"
@@ -84,8 +85,22 @@ static bool choose_way(Warehouse *warehouse, const Plan *plan, Change *deletion,
     return true;
 }
 
+/* A table that is blocked already would fail these tests for the same cause. */
+static bool test_layout(Warehouse *warehouse, Plan *plan, const Target *target, const Cut *cut,
+                        GError **error)
+{
+    FOR_EACH (const Check, check, target->timeline->checks) {
+        if (check_blocks(check) && !request_accepts(plan->request, check, target->table->label))
+            return true;
+    }
+    return target->work->stage > 0 || cut->everything || !target->work->rewinds ||
+           evidence_test(warehouse, cut, plan->checks, error);
+}
+
 bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut, GError **error)
 {
+    if (!test_layout(warehouse, plan, target, cut, error))
+        return false;
     /* Keys without a time are found through the rows, so they go while those are still there. */
     const bool keys_first = surrogates_go_by_rows(target, cut);
     if (!rewind_children(warehouse, plan, target, cut, error) ||

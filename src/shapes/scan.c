@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
+#include "sql/quote.h"
 
 Scan *scan_new(void)
 {
@@ -107,6 +108,8 @@ static void absorb(const Timeline *timeline, Load *load, const Tally *tally)
 static bool belongs_to(const Timeline *timeline, const Load *load, const Tally *tally,
                        const Run *run)
 {
+    if (tally->joins)
+        return true;
     if (timeline->by_value)
         return g_str_equal(load->id, tally->text);
     /* A run that never finished has no window: only its first stamp is known to be its own. */
@@ -115,8 +118,78 @@ static bool belongs_to(const Timeline *timeline, const Load *load, const Tally *
             (run->has_finished || run->status == STATUS_RUNNING));
 }
 
+double scan_epoch_unit(Moment number)
+{
+    enum { YEAR_2010 = 1262304000, DAY = 86400 };
+    static const double units[] = {1, 1e-3, 1e-6, 1e-9};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        const double seconds = (double)number.seconds * units[i];
+        if (seconds >= YEAR_2010 && seconds <= (double)(moment_now().seconds + DAY))
+            return units[i];
+    }
+    return 0;
+}
+
+/* In seconds, from the tally before. Past either end there is no limit. */
+static double gap_before(const Scan *scan, guint i, double unit)
+{
+    if (i == 0 || i == scan->tallies->len)
+        return G_MAXDOUBLE;
+    const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+    return ((double)(tally->at.seconds - tally[-1].at.seconds) +
+            (tally->at.nanos - tally[-1].at.nanos) / 1e9) *
+           unit;
+}
+
+/* The unit of the stamps where they are times that a clock may have given row by row; else 0. */
+static double burst_unit(const Timeline *timeline, const Scan *scan)
+{
+    const Layout *layout = timeline->table->layout;
+    if (scan->tallies->len == 0 || timeline->unordered)
+        return 0;
+    if (!timeline->numbered)
+        return 1;
+    const Tally *first = &g_array_index(scan->tallies, Tally, 0);
+    const double unit = scan_epoch_unit(first[scan->tallies->len - 1].at);
+    return sql_is_number(first->text) &&
+                   !text_is_named(layout->load->name, "(id|no|nr|number|key)$")
+               ? unit
+               : 0;
+}
+
+/*
+ * A load is a burst: times at most a second apart, and a hundred times closer than the next burst.
+ * Where the table has no other, its stamps must each be about one row's.
+ */
+static void mark_bursts(Timeline *timeline, const Scan *scan)
+{
+    enum { CLOSER = 100, FEW = 3 };
+    const Layout *layout = timeline->table->layout;
+    const bool stated = layout->rule != NULL && layout->rule->has_load_gap;
+    const double limit = stated ? (double)layout->rule->load_gap / 1e9 : 1;
+    const double unit = burst_unit(timeline, scan);
+    const guint count = scan->tallies->len;
+    if (unit == 0 || (!stated && (layout_is_loaders(layout) || layout->pending != NULL ||
+                                  layout->run != NULL || layout->cycle != NULL)))
+        return;
+    for (guint first = 0, end = 1; first < count; first = end++) {
+        double widest = 0;
+        for (; gap_before(scan, end, unit) <= limit; end++)
+            widest = MAX(widest, gap_before(scan, end, unit));
+        const double outside = MIN(gap_before(scan, first, unit), gap_before(scan, end, unit));
+        const bool is_burst =
+            end - first < count
+                ? widest * CLOSER <= outside
+                : count > FEW && timeline->rows < 2 * (gint64)count && widest < limit;
+        for (guint i = first + 1; (stated || is_burst) && i < end; i++)
+            g_array_index(scan->tallies, Tally, i).joins = true;
+        timeline->has_bursts |= (stated || is_burst) && widest > 0;
+    }
+}
+
 void scan_fold(Timeline *timeline, const Scan *scan)
 {
+    mark_bursts(timeline, scan);
     Load *load = NULL;
     const Run *last_run = NULL;
     for (guint i = 0; i < scan->tallies->len; i++) {

@@ -8,6 +8,7 @@ typedef struct {
     const char *text; /* the scan's; run and cycle are the timeline's */
     Moment at;        /* a time, or a batch number */
     bool is_end;
+    bool joins; /* the one before it, in one burst */
     bool moved; /* `at` is not what the text says, but that time on the table's clock */
     gint64 inserted;
     gint64 closed;
@@ -35,6 +36,9 @@ void scan_check_spelling(Timeline *timeline, const Scan *scan, const Column *col
 
 /* Orders Tallies by `at`. */
 int scan_compare(gconstpointer left, gconstpointer right);
+
+/* In seconds, the unit in which a number counts from 1970 to a recent time; else 0. */
+double scan_epoch_unit(Moment number);
 
 /* Makes the timeline's loads, oldest first, of the tallies and its runs. */
 void scan_fold(Timeline *timeline, const Scan *scan);

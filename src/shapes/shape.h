@@ -16,6 +16,8 @@ typedef struct {
     gint64 rows;
 } Damage;
 
+struct Sample;
+
 typedef struct Shape {
     const char *noun;
     const RowTitles *titles; /* NULL for those of plain rows */
@@ -37,6 +39,10 @@ typedef struct Shape {
     char *(*revived)(const Cut *cut);
     Change *(*revive)(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
                       Change *deletion, GError **error);
+
+    /* Its own tests of a layout, and of rows without a real start: see evidence.h. */
+    bool (*test)(const struct Sample *sample, GPtrArray *checks, GError **error);
+    bool (*test_members)(const struct Sample *sample, GPtrArray *checks, GError **error);
 
     /* Tests what a rollback assumes. `current` selects the rows that will be current, or is NULL.
      */

@@ -62,7 +62,8 @@ PARTITION BY {key} ORDER BY {start}, {tie}
 -- name: tie
 CASE WHEN {open} THEN 1 ELSE 0 END, {end}
 -- name: neighbours
-(SELECT {start} AS starts, {end} AS ends, CASE WHEN {open} THEN 1 ELSE 0 END AS is_open,
+(SELECT {start} AS starts, {end} AS ends, {loaded} AS loaded,
+    CASE WHEN {open} THEN 1 ELSE 0 END AS is_open,
     LEAD({start}) OVER ({window}) AS next_start, LEAD({loaded}) OVER ({window}) AS next_loaded,
     LEAD(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window}) AS next_is_open,
     SUM(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window} ROWS UNBOUNDED PRECEDING) AS open_so_far
@@ -71,6 +72,17 @@ FROM {table} AS t)
 (SELECT {count} AS n FROM {source} AS t
     WHERE {where}
     AND {first} IS NOT NULL GROUP BY {key})
+--# Keys that would lose their marked row, keys with several, and keys with none.
+-- name: count_marks
+SELECT SUM(CASE WHEN k.going > 0 AND k.staying > 0 THEN 1 ELSE 0 END),
+    SUM(CASE WHEN k.marked > 1 THEN 1 ELSE 0 END), SUM(CASE WHEN k.marked = 0 THEN 1 ELSE 0 END)
+FROM (SELECT SUM(t.marked) AS marked, SUM(t.marked * t.goes) AS going,
+        SUM(t.unmarked * (1 - t.goes)) AS staying
+    FROM (SELECT {key}, CASE WHEN {marked} THEN 1 ELSE 0 END AS marked,
+            CASE WHEN {unmarked} THEN 1 ELSE 0 END AS unmarked,
+            CASE WHEN {removes} THEN 1 ELSE 0 END AS goes
+        FROM {table} AS t) AS t
+    GROUP BY {key}) AS k
 -- name: count_missing
 SELECT {count} FROM {copy} AS c WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE {same})
 -- name: count_missing_alike

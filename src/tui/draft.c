@@ -106,3 +106,13 @@ void draft_log_step(Draft *draft, guint step, gint64 rows)
     append_to_log(draft, (LogLine){.step = draft->plan->steps->pdata[step], .rows = rows});
     draft->next_step = step + 1;
 }
+
+const Check *draft_finding(const Draft *draft)
+{
+    guint passed = 0;
+    FOR_EACH (const Check, check, draft->plan->checks) {
+        if (check_blocks(check) && passed++ == draft->finding)
+            return check;
+    }
+    return NULL;
+}

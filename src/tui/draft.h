@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     Plan *plan;
     DraftState state;
-    bool noted; /* as a dry run, in the warehouse's audit table */
+    guint finding; /* the selected one of the plan's blockers */
+    bool noted;    /* as a dry run, in the warehouse's audit table */
     GHashTable *fates;
 
     GQueue log; /* of LogLine */
@@ -57,6 +58,9 @@ void draft_unref(Draft *draft);
 /* These two take NULL. An open plan has yet to finish. */
 bool draft_is_open(const Draft *draft);
 bool draft_is_running(const Draft *draft);
+
+/* The selected blocker, or NULL when nothing blocks the plan. */
+const Check *draft_finding(const Draft *draft);
 
 /* What an open plan does to a load. */
 Fate draft_fate(const Draft *draft, const Table *table, const Load *load);

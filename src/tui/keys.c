@@ -347,7 +347,7 @@ const Binding keys_table[] = {
      .help = N_("apply the plan, after a typed confirmation")},
     {{'A'}, "A", planning_accept, 0, planning_why_no_accept,
      .label = N_("accept blocker"), .offered = IN_PLAN,
-     .help = N_("accept the first blocker")},
+     .help = N_("accept the blocker that is selected in Checks")},
     {{'w'}, "w", applying_ask_path, 0, applying_why_no_save,
      .label = N_("save"), .offered = IN_PLAN & ~IN_LOG,
      .help = N_("save the script to a file")},

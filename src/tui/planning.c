@@ -195,7 +195,7 @@ void planning_accept(Console *console, int unused G_GNUC_UNUSED)
         return;
     }
     Request *request = open_request(console);
-    request_add_accept(request, checks_first_blocker(console->draft->plan->checks)->name);
+    request_accept_finding(request, draft_finding(console->draft));
     build_again(console, request);
 }
 
@@ -246,14 +246,15 @@ const char *planning_why_no_undo(const Console *console)
     if (action == NULL)
         return _("There is no action to undo.");
     const Verdict verdict = verdict_of_action(action);
-    return verdict.good ? planning_why_busy(console) : verdict.sentence;
+    return verdict.good || action->undo_blocker != NULL ? planning_why_busy(console)
+                                                        : verdict.sentence;
 }
 
 const char *planning_why_no_accept(const Console *console)
 {
     if (console->draft == NULL)
         return console_why_no_plan(console);
-    const Check *blocker = checks_first_blocker(console->draft->plan->checks);
+    const Check *blocker = draft_finding(console->draft);
     if (blocker == NULL)
         return _("Nothing blocks this plan.");
     if (blocker->level == CHECK_FINAL)

@@ -39,6 +39,16 @@ void words_write_check(Page *page, const Check *check)
     page_flow(page, STYLE_PLAIN, check->shown);
 }
 
+void words_write_evidence(Page *page, const Table *table, const GPtrArray *assumes)
+{
+    page_line(page, STYLE_STRONG, table->label);
+    page_printf(page, STYLE_PLAIN, _("  Evidence: %s"), gettext(layout_evidence(table->layout)));
+    FOR_EACH (const Phrase, assumption, assumes) {
+        page_line(page, STYLE_DIM, "- ");
+        page_flow(page, STYLE_DIM, assumption->shown);
+    }
+}
+
 /* gettext() answers "" with its catalogue's header. */
 static const char *translated(const char *text)
 {

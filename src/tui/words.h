@@ -10,6 +10,7 @@ Style words_status_style(Status status);
 Style words_outcome_style(const char *status);
 
 void words_write_check(Page *page, const Check *check);
+void words_write_evidence(Page *page, const Table *table, const GPtrArray *assumes);
 
 /* An answer that holds Events, or why it does not. */
 void words_write_events(Page *page, const Answer *answer, const char *if_none);

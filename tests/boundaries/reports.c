@@ -1,4 +1,5 @@
 /* What is shown beside a plan: suggested rules, damage, rows, and the words to confirm with. */
+#include "actions/advice.h"
 #include "actions/check.h"
 #include "actions/diff.h"
 #include "actions/verdict.h"
@@ -9,15 +10,20 @@
 START_TEST(a_suggested_rule_goes_by_names_and_then_by_types)
 {
     static const char *const cases[][2] = {
-        {"since {date}, until {date}, active int", "current = \"active\""},
+        {"since {date}, until {date}, active int", "valid_from = \"since\""},
         {"a {zoned}, b {date}, c {time}", "valid_to = \"b\""},
-        {"n int, stamp {time}", "load = \"stamp\""},
-        {"n int", "load = \"COLUMN\""},
+        {"n int, loaded {time}", "load = \"loaded\""},
+        {"n int, sold {time}", NULL},
     };
     g_autoptr(Fixture) fixture = fixture_new();
     fixture_sqlf(fixture, "CREATE TABLE {dim.t} (%s)", cases[_i][0]);
-    g_autofree char *rule = check_suggest_rule(fixture_table(fixture, TABLE));
-    ck_assert_msg(strstr(rule, cases[_i][1]) != NULL, "%s", rule);
+    const Table *table = fixture_table(fixture, TABLE);
+    g_autofree char *rule = NULL;
+    ck_assert(advice_rule(fixture->warehouse, table, &rule, NULL));
+    if (cases[_i][1] == NULL)
+        ck_assert_ptr_null(rule);
+    else
+        ck_assert_msg(rule != NULL && strstr(rule, cases[_i][1]) != NULL, "%s", rule);
 }
 END_TEST
 

@@ -160,7 +160,8 @@ START_TEST(undated_first_versions_need_a_load_time)
                 "INSERT INTO {dim.nulls} VALUES (1, NULL, '" LOAD_2 "', '" LOAD_1 "'), "
                 "(1, '" LOAD_2 "', NULL, '" LOAD_2 "'), (2, NULL, NULL, '" LOAD_2 "')");
     fixture_rules(fixture, "{ match = \"dim.*\"; valid_from = \"born\"; valid_to = \"died\"; }");
-    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary", "loaded_at");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary",
+                           "loaded_at = \"seen\"");
     fixture_expect_blocked(fixture, ROLLBACK_OF("dim.nulls", .last = 1), "ambiguous-boundary",
                            "loaded_at");
     fixture_rules(fixture, "{ match = \"dim.*\"; valid_from = \"born\"; valid_to = \"died\"; "

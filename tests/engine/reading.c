@@ -1,4 +1,5 @@
 /* What the diff shows of a plan, and the health report of a table. */
+#include "actions/advice.h"
 #include "actions/check.h"
 #include "actions/diff.h"
 #include "engine/sample.h"
@@ -87,7 +88,9 @@ START_TEST(the_suggested_rule_describes_an_unknown_table)
     g_autoptr(Fixture) fixture = sample_new();
     fixture_config(fixture, "");
     fixture_expect_no_plan(fixture, ROLLBACK(.last = 1), ERROR_USAGE, "prints a rule");
-    g_autofree char *rule = check_suggest_rule(fixture_table(fixture, CUSTOMER));
+    const Table *table = fixture_table(fixture, CUSTOMER);
+    g_autofree char *rule = NULL;
+    ck_assert(advice_rule(fixture->warehouse, table, &rule, NULL));
     fixture_config(fixture, rule);
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_table(fixture, CUSTOMER, sample_after_2);

@@ -249,8 +249,10 @@ static bool guard_runs(Warehouse *warehouse, Plan *plan, const Target *target,
     if (known == NULL || where == NULL || unreadable != NULL)
         return known != NULL;
     const bool running = why == REFUSAL_RUNNING;
-    const guint allowed =
-        !running || request_accepts(plan->request, "running-load") ? known->count : 0;
+    /* The plan is blocked for each that its timeline has, unless that is accepted. */
+    guint allowed = running ? 0 : known->count;
+    FOR_EACH (const Run, run, target->timeline->runs)
+        allowed += running && (run->status == STATUS_RUNNING || run->status == STATUS_PLANNED);
     g_autofree char *when = g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %u",
                                             log->sql, where, allowed);
     work_add_guard(plan->work, why,

@@ -12,14 +12,14 @@ static const gint64 offsets[] = {
 };
 
 /* Closed rows for which, at this offset, a load after the first inserted a successor. */
-static gint64 explained(const Scan *scan, gint64 offset)
+static gint64 explained(const Timeline *timeline, const Scan *scan, gint64 offset)
 {
     const Tally *tallies = (const Tally *)(gconstpointer)scan->tallies->data;
     const guint count = scan->tallies->len;
     guint next = 0;
     while (next < count && tallies[next].inserted == 0)
         next++;
-    next++;
+    next += timeline_began_undated(timeline) ? 0 : 1;
     gint64 total = 0;
     gint64 used = 0;
     for (guint i = 0; i < count; i++) {
@@ -80,14 +80,16 @@ static void refuse(Timeline *timeline, gint64 shown, bool certain)
 {
     g_autofree char *text = rule_offset_text(shown);
     if (certain)
-        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
-                   N_("The data in %s shows an offset of %s between an end and the next start, "
-                      "which no rule states. Set end_offset = \"%s\" in the table's rule."),
-                   timeline->table->label, text, text);
+        check_suggest(
+            checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                       N_("The data in %s shows an offset of %s between an end and the next start, "
+                          "which no rule states."),
+                       timeline->table->label, text),
+            "end_offset", text);
     else
         checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The stamps in %s do not show whether a version ends at the next start or "
-                      "at an offset of %s. Set end_offset or key in the table's rule."),
+                      "at an offset of %s. Set key in the table's rule, and the versions will."),
                    timeline->table->label, text);
 }
 
@@ -98,13 +100,14 @@ static void refuse(Timeline *timeline, gint64 shown, bool certain)
 static bool offset_check(Warehouse *warehouse, Timeline *timeline, const Scan *scan, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    if (layout->loader != NULL && !layout->guessed)
+    if (layout_is_loaders(layout))
         return true;
-    const gint64 stated = explained(scan, layout->end_offset);
+    const gint64 stated = explained(timeline, scan, layout->end_offset);
     gint64 shown = layout->end_offset;
     gint64 best = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
-        const gint64 rows = offsets[i] != layout->end_offset ? explained(scan, offsets[i]) : 0;
+        const gint64 rows =
+            offsets[i] != layout->end_offset ? explained(timeline, scan, offsets[i]) : 0;
         if (rows > best) {
             best = rows;
             shown = offsets[i];
@@ -126,25 +129,34 @@ enum { MILLISECOND = 1000000, DATETIME_TICK = -3 * MILLISECOND };
 
 static void refuse_value(Timeline *timeline, const Column *column, const char *text)
 {
-    if (!timeline->unreadable)
-        checks_add(timeline->checks, CHECK_FINAL, "ambiguous-boundary",
-                   N_("%s holds \"%s\" in %s, which is neither an ISO time nor a yyyymmdd date. If "
-                      "it marks an open row, set open in the table's rule."),
-                   timeline->table->label, text, column->name);
+    if (timeline->unreadable)
+        return;
     timeline->unreadable = true;
+    Check *check =
+        checks_add(timeline->checks, CHECK_FINAL, "ambiguous-boundary",
+                   N_("%s holds \"%s\" in %s, which is neither an ISO time nor a yyyymmdd date."),
+                   timeline->table->label, text, column->name);
+    Moment number;
+    if (moment_parse_number(text, &number) && scan_epoch_unit(number) > 0)
+        check_append(
+            check,
+            N_("A count since 1970 is most often a source's commit time, which shows no load."));
+    check_suggest(check, column == timeline->table->layout->valid_to ? "open" : NULL, text);
 }
 
-static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 rows, Moment far)
+static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 rows)
 {
-    Stamp stamp;
+    const Layout *layout = timeline->table->layout;
+    Stamp stamp = {0};
     timeline->rows += rows;
+    if (text == NULL && layout->loaded_at != NULL)
+        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("Some rows of %s have no time in %s. Accept this if they are older than the "
+                      "load to keep."),
+                   timeline->table->label, layout->loaded_at->name);
     if (text != NULL && !stamp_parse(text, &stamp)) {
-        refuse_value(timeline, layout_stamp_column(timeline->table->layout), text);
-    } else if (text == NULL || moment_is_placeholder(stamp.at)) {
-        timeline->has_undated = true;
-    } else if (moment_compare(stamp.at, far) >= 0) {
-        timeline->has_ghosts = true;
-    } else {
+        refuse_value(timeline, layout_stamp_column(layout), text);
+    } else if (!timeline_add_members(timeline, text, stamp.at, rows)) {
         scan_add(scan, text, stamp.at)->inserted = rows;
         timeline->by_day &= stamp.grain == GRAIN_DAY;
         timeline->zoned |= stamp_is_zoned(&stamp);
@@ -156,28 +168,16 @@ static void add_starts(Timeline *timeline, Scan *scan)
     const Layout *layout = timeline->table->layout;
     const Column *column = layout_stamp_column(layout);
     const Rows *rows = timeline->groups;
-    const Moment far = moment_far_future();
     timeline->by_day = true;
     timeline->zoned = column->type == TYPE_ZONED;
     for (guint row = 0; row < rows->count; row++) {
         if (rows_number(rows, row, GROUP_IS_END) == 0)
             add_start(timeline, scan, rows_text(rows, row, GROUP_STAMP),
-                      rows_number(rows, row, GROUP_ROWS), far);
+                      rows_number(rows, row, GROUP_ROWS));
     }
     timeline->by_day &= scan->tallies->len > 0;
     timeline->far_start = stamp_far_bound(
         column, scan->tallies->len > 0 ? g_array_index(scan->tallies, Tally, 0).text : NULL);
-    if (timeline->has_undated && layout->loaded_at == NULL)
-        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
-                   N_("Some versions in %s start in 1900 or have no start, so the load that wrote "
-                      "them is unknown. Add a column with the load's time, and set loaded_at and "
-                      "key in the table's rule."),
-                   timeline->table->label);
-    else if (timeline->has_undated)
-        checks_add(timeline->checks, CHECK_BLOCKER, "ambiguous-boundary",
-                   N_("Some rows of %s have no time in %s. Accept this if they are older than the "
-                      "load to keep."),
-                   timeline->table->label, column->name);
 }
 
 /* Until the ends are on the table's clock, `latest` holds the last start of the rows. */

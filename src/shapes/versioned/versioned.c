@@ -10,6 +10,7 @@
 #include "shapes/changes.h"
 #include "shapes/shape.h"
 #include "shapes/versioned/damage.h"
+#include "shapes/versioned/periods.h"
 #include "shapes/versioned/stamps.h"
 #include "sql/quote.h"
 
@@ -64,7 +65,8 @@ static void check_halves(Plan *plan, const Target *target)
 {
     const Layout *layout = target->table->layout;
     const Load *kept = target->keeps;
-    if (kept == NULL || target->removes->len == 0 || (layout->loader != NULL && !layout->guessed))
+    if (kept == NULL || target->removes->len == 0 || layout_is_loaders(layout) ||
+        plan_target_has(plan, "ambiguous-boundary"))
         return;
     const Load *next = target->removes->pdata[target->removes->len - 1];
     const gint64 gap = moment_milliseconds_between(kept->at, next->first);
@@ -167,8 +169,8 @@ static Change *reopen(Warehouse *warehouse, Plan *plan, Target *target, const Cu
         (first && cut->listed && !guard_open_rows(warehouse, plan, target, error)))
         return NULL;
     change_set(change, layout->valid_to, marker != NULL ? marker->end : NULL);
-    if (layout->current != NULL && !layout->current->generated)
-        change_set(change, layout->current, marker != NULL ? marker->flag : NULL);
+    if (target->timeline->flag != NULL && !target->timeline->flag->generated)
+        change_set(change, target->timeline->flag, marker != NULL ? marker->flag : NULL);
     if (cut_follows_keys(layout) && deletion->rows != 0) {
         g_autofree char *removed_rows = copies_of(deletion, warehouse->dialect);
         change->late_where = cut_reopens(cut, removed_rows);
@@ -195,6 +197,8 @@ const Shape shape_versioned = {
     .settle = markers_settle,
     .revived = reopened,
     .revive = reopen,
+    .test = periods_test,
+    .test_members = periods_test_members,
     .check_result = check_result,
     .find_damage = damage_find,
 };

@@ -1,4 +1,4 @@
-/* The plan's blockers and warnings. */
+/* The plan's blockers, one of which is selected, its warnings, and what it assumes. */
 #include "base/i18n.h"
 #include "tui/panes/panes.h"
 #include "tui/words.h"
@@ -9,33 +9,56 @@ static char *title(const Console *console)
     return count > 0 ? g_strdup_printf("%s(%u)", _("Checks"), count) : g_strdup(_("Checks"));
 }
 
-static void write_way_out(Page *page, const Check *blocker)
+static void write_blockers(const Draft *draft, Page *page)
 {
-    page_line(page, STYLE_PLAIN, "  ");
-    page_flow(page, STYLE_ACCENT,
-              blocker->level == CHECK_FINAL
-                  ? _("This blocker cannot be accepted.")
-                  : _("Press A to accept this blocker. That is recorded with the action."));
-}
-
-static void write_checks(Page *page, const GPtrArray *checks, bool blocking)
-{
-    FOR_EACH (const Check, check, checks) {
-        if (check_blocks(check) != blocking)
+    FOR_EACH (const Check, check, draft->plan->checks) {
+        if (!check_blocks(check))
             continue;
+        const int line = page_length(page);
         words_write_check(page, check);
-        if (check == checks_first_blocker(checks))
-            write_way_out(page, check);
+        if (check != draft_finding(draft))
+            continue;
+        page_line(page, STYLE_ACCENT, "> ");
+        page_flow(page, STYLE_ACCENT,
+                  check->level == CHECK_FINAL
+                      ? _("This blocker cannot be accepted.")
+                      : _("Press A to accept this blocker. That is recorded with the action."));
+        page->match = line;
     }
 }
 
 static void fill(const Console *console, Page *page)
 {
-    const GPtrArray *checks = console->draft->plan->checks;
-    if (checks->len == 0)
+    const Plan *plan = console->draft->plan;
+    if (plan->checks->len == 0)
         page_paragraph(page, STYLE_GOOD, _("Every check passed."));
-    write_checks(page, checks, true);
-    write_checks(page, checks, false);
+    write_blockers(console->draft, page);
+    FOR_EACH (const Check, check, plan->checks) {
+        if (!check_blocks(check))
+            words_write_check(page, check);
+    }
+    FOR_EACH (const Target, target, plan->targets) {
+        if (target->assumes->len > 0)
+            words_write_evidence(page, target->table, target->assumes);
+    }
 }
 
-const Pane pane_checks = {.title = title, .fill = fill, .filling = FILL_ONCE};
+/* Up and down go from blocker to blocker, and past the last one they scroll. */
+static void move(Console *console, Move how)
+{
+    Draft *draft = console->draft;
+    Page *page = &console->pages[PANE_CHECKS];
+    const guint selected = draft->finding;
+    if (how == MOVE_DOWN || (how == MOVE_UP && selected > 0 && page->top <= page->match))
+        draft->finding = how == MOVE_DOWN ? selected + 1 : selected - 1;
+    if (draft->finding == selected || draft_finding(draft) == NULL) {
+        draft->finding = selected;
+        page_move(page, how);
+        return;
+    }
+    page_clear(page);
+    fill(console, page);
+    page->top = page->match;
+}
+
+const Pane pane_checks = {.title = title, .move = move, .fill = fill, .filling = FILL_ONCE};

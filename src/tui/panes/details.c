@@ -39,6 +39,10 @@ static void write_table(Page *page, const Entry *entry)
         page_paragraph(page, STYLE_GOOD, sentence);
     for (guint i = 0; checks != NULL && i < checks->len; i++)
         words_write_check(page, checks->pdata[i]);
+    g_autoptr(GPtrArray) assumes =
+        entry->timeline != NULL ? verdict_assumes(entry->timeline) : NULL;
+    if (assumes != NULL && assumes->len > 0 && entry->verdict.good)
+        words_write_evidence(page, entry->table, assumes);
 
     g_autofree char *settings = layout_describe(layout);
     g_autofree char *text =

@@ -1,0 +1,414 @@
+#include "shapes/traces.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "sql/quote.h"
+
+#define ETL "(dw|dwh|etl|meta|sys|row|rec|record|audit|sdc|airbyte|fivetran|dlt)?"
+#define LOAD                                                                                       \
+    "(load|loaded|batch|batched|lineage|run|jobrun|etl|audit|execution|ingest|ingested|ingestion|" \
+    "inserted|insert|synced|sync|imported|import|extracted|emitted)"
+#define NUMBER "(id|key|no|nr|number|seq|guid|uuid)"
+#define TIME "(date|time|datetime|timestamp|ts|dts|dt|dttm|at|on)?(utc)?"
+#define UPDATE "(last)?(update|updated|upd|modified|changed|closed|last)"
+#define LOAD_NAME                                                                                  \
+    "^(" ETL "(insert|ins|create|created|" UPDATE ")?" LOAD "(" NUMBER "|" TIME ")|ldts)$"
+#define FLAG_NAME                                                                                  \
+    "^" ETL                                                                                        \
+    "(is)?(current|curr|latest|mostrecent)(row|record|version)?(flag|flg|ind|indicator|yn)?$"
+#define FLAG_VALUE                                                                                 \
+    "^([01ynft]|true|false|yes|no|current|active|latest|[2-9]\\d99\\d+.*|3000\\d+.*)$"
+
+enum {
+    MINUTE_MS = 60000,
+    HOUR_MS = 60 * MINUTE_MS,
+    WIDEST_ZONE_MS = 15 * HOUR_MS,
+    DAY_MS = 24 * HOUR_MS,
+    NOISE_SHARE = 20
+};
+
+typedef enum { KIND_TIME, KIND_NUMBER, KIND_TEXT } Kind;
+
+/* One column, and what the removed rows hold in it. */
+typedef struct {
+    const Sample *sample;
+    guint nth;
+    const Column *column;
+    Kind kind;
+    const char *model; /* any of its values */
+    const char *least; /* of the removed rows; NULL when they have none */
+    Moment from;
+    Moment to;
+    bool by_day;
+} Trace;
+
+static bool parse(Kind kind, const char *text, Moment *at)
+{
+    *at = (Moment){0};
+    return text != NULL &&
+           (kind == KIND_TEXT ||
+            (kind == KIND_TIME ? moment_parse(text, at) : moment_parse_number(text, at)));
+}
+
+static Trace trace_of(const Sample *sample, guint nth)
+{
+    Trace trace = {sample, nth, sample->columns->pdata[nth], .by_day = true};
+    for (Part part = 0; part < PART_COUNT; part++) {
+        for (guint row = 0; trace.model == NULL && row < sample->parts[part]->count; row++)
+            trace.model = sample_value(sample, part, row, nth);
+    }
+    Stamp stamp;
+    Moment at;
+    const bool is_time = trace.model != NULL && stamp_parse(trace.model, &stamp);
+    trace.kind = is_time && !stamp.compact              ? KIND_TIME
+                 : parse(KIND_NUMBER, trace.model, &at) ? KIND_NUMBER
+                                                        : KIND_TEXT;
+    for (guint row = 0; row < sample->parts[PART_REMOVED]->count; row++) {
+        const char *text = sample_value(sample, PART_REMOVED, row, nth);
+        if (!parse(trace.kind, text, &at))
+            continue;
+        if (trace.least == NULL || moment_compare(at, trace.to) > 0)
+            trace.to = at;
+        if (trace.least == NULL || moment_compare(at, trace.from) < 0) {
+            trace.from = at;
+            trace.least = text;
+        }
+    }
+    trace.by_day = is_time && stamp.at.seconds % 86400 == 0 && stamp.at.nanos == 0;
+    return trace;
+}
+
+static const Load *first_removed(const Sample *sample)
+{
+    return sample->cut->removed->pdata[sample->cut->removed->len - 1];
+}
+
+/* The column less the row's own stamp, in milliseconds or in load numbers. */
+static bool lead_of(const Trace *trace, Part part, guint row, gint64 *lead)
+{
+    const bool timed = trace->kind == KIND_TIME;
+    Moment value;
+    Moment own;
+    if (!parse(trace->kind, sample_value(trace->sample, part, row, trace->nth), &value) ||
+        !parse(trace->kind,
+               rows_text(trace->sample->parts[part], row, timed ? CELL_TIME : CELL_STAMP), &own))
+        return false;
+    own = trace->by_day && timed ? (Moment){own.seconds - own.seconds % 86400, 0} : own;
+    *lead = timed ? moment_milliseconds_between(own, value)
+                  : (value.seconds > own.seconds) - (value.seconds < own.seconds);
+    return true;
+}
+
+/* An audit column equals the load on the removed rows, and is never earlier elsewhere. */
+static bool is_audit(const Trace *trace)
+{
+    const Sample *sample = trace->sample;
+    const Load *newest = sample->cut->removed->pdata[0];
+    const bool timed = trace->kind == KIND_TIME;
+    if (trace->kind == KIND_TEXT || (timed ? !sample->timeline->timed : sample->timeline->closes))
+        return false;
+    gint64 least = G_MAXINT64;
+    bool equals_its_own = timed;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        for (guint row = 0; row < sample->parts[part]->count; row++) {
+            gint64 lead = 0;
+            Moment value;
+            if (!lead_of(trace, part, row, &lead))
+                continue;
+            const bool is_new =
+                part == PART_REMOVED && rows_number(sample->parts[part], row, CELL_IS_CURRENT) != 0;
+            const gint64 allowed = !timed                     ? 0
+                                   : sample->timeline->by_day ? DAY_MS - 1
+                                                              : WIDEST_ZONE_MS;
+            least = is_new ? MIN(least, lead) : least;
+            equals_its_own |= part != PART_REMOVED && lead == 0;
+            parse(trace->kind, sample_value(sample, part, row, trace->nth), &value);
+            if (is_new ? ABS(lead) > allowed
+                       : lead < MIN(least, 0) - (timed ? HOUR_MS : 0) ||
+                             (!timed && moment_compare(value, newest->order) > 0))
+                return false;
+        }
+    }
+    return equals_its_own && (timed || trace->least != NULL);
+}
+
+static char *compare_time(const Trace *trace, const char *relation, Moment at)
+{
+    g_autofree char *spelled = stamp_spell(trace->column, trace->model, at);
+    return sql_compare(trace->sample->warehouse->dialect, "t", trace->column, relation, spelled);
+}
+
+/* With no value on a removed row to go by, it must show the load on every row that is reopened. */
+static bool marks_reopened(const Trace *trace, Moment from, Moment to)
+{
+    const Rows *reopened = trace->sample->parts[PART_REOPENED];
+    for (guint row = 0; row < reopened->count; row++) {
+        Moment at;
+        if (!parse(KIND_TIME, sample_value(trace->sample, PART_REOPENED, row, trace->nth), &at) ||
+            moment_compare(at, from) < 0 || moment_compare(at, to) > 0)
+            return false;
+    }
+    return reopened->count > 0 || !trace->by_day;
+}
+
+/* On alias t: an audit column holds a removed load. NULL where it cannot tell that from the kept.
+ */
+static char *holds_removed_load(const Trace *trace)
+{
+    const Sample *sample = trace->sample;
+    const Load *kept = sample->cut->kept;
+    if (trace->kind == KIND_NUMBER)
+        return sql_compare(sample->warehouse->dialect, "t", trace->column, ">=", trace->least);
+    const Load *newest = sample->cut->removed->pdata[0];
+    Moment from = trace->least != NULL ? trace->from : first_removed(sample)->first;
+    const Moment last =
+        trace->least != NULL && moment_compare(trace->to, newest->at) > 0 ? trace->to : newest->at;
+    /* Its statements may each have read the clock. */
+    const gint64 slack =
+        CLAMP(moment_milliseconds_between(kept->at, from) / 10, 0, MINUTE_MS) * 1000000;
+    from =
+        trace->by_day ? (Moment){from.seconds - from.seconds % 86400, 0} : moment_add(from, -slack);
+    const Moment to =
+        moment_add(last, sample->timeline->by_day && !trace->by_day ? NANOS_PER_DAY : slack);
+    if (moment_compare(from, kept->at) <= 0 ||
+        (trace->least == NULL && !marks_reopened(trace, from, to)))
+        return NULL;
+    g_autofree char *after = compare_time(trace, ">=", from);
+    g_autofree char *before = compare_time(trace, "<=", to);
+    return g_strdup_printf("%s AND %s", after, before);
+}
+
+/* Where it does on new rows, in some zone, it is later on others because they were overwritten. */
+static bool equals_stamp(const Trace *trace)
+{
+    enum { ZONE_STEP_MS = 30 * MINUTE_MS, NEAR_MS = 2 * MINUTE_MS };
+    for (guint row = 0; row < trace->sample->parts[PART_REMOVED]->count; row++) {
+        gint64 lead = 0;
+        if (lead_of(trace, PART_REMOVED, row, &lead) &&
+            (ABS(lead) + NEAR_MS) % ZONE_STEP_MS > 2 * NEAR_MS)
+            return false;
+    }
+    return true;
+}
+
+static void refuse_audit(const Trace *trace, GPtrArray *checks)
+{
+    g_autofree char *quoted = layout_quote(trace->column->name);
+    checks_add(checks, CHECK_BLOCKER, "stale-column",
+               N_("In %s, %s shows that a removed load changed rows that stay. What they held "
+                  "before is gone: only a copy of the table from before the load has it. If the "
+                  "column is ordinary data, set ignore = [%s] in the table's rule."),
+               trace->sample->timeline->table->label, trace->column->name, quoted);
+}
+
+static void refuse_order(const Trace *trace, GPtrArray *checks, bool may_replace_stamp)
+{
+    const Sample *sample = trace->sample;
+    const Table *table = sample->timeline->table;
+    g_autofree char *quoted = layout_quote(trace->column->name);
+    Check *check = checks_add(
+        checks, CHECK_BLOCKER, "source-time",
+        N_("By %s, rows of %s that would stay came with or after rows that would go (%s). So %s "
+           "is not the load's own stamp, unless ignore = [%s] in the table's rule says that the "
+           "first is ordinary data."),
+        trace->column->name, table->label, trace->least, layout_stamp_column(table->layout)->name,
+        quoted);
+    check_suggest(check, NULL, NULL);
+    if (may_replace_stamp && !sample->timeline->closes)
+        check_suggest(check, "load", trace->column->name);
+    if (may_replace_stamp && sample->timeline->closes && trace->kind == KIND_TIME)
+        sample_suggest_loaded_at(sample, check, trace->column);
+}
+
+/* As in a column that was added later, and filled with one value. */
+static bool kept_rows_all_hold(const Trace *trace, const char *value)
+{
+    for (Part part = PART_REOPENED; part < PART_COUNT; part++) {
+        for (guint row = 0; row < trace->sample->parts[part]->count; row++) {
+            if (g_strcmp0(sample_value(trace->sample, part, row, trace->nth), value) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A column that is named after the load is a witness: no row that stays came with one that goes. */
+static bool hear_witness(const Trace *trace, GPtrArray *checks, bool audit, GError **error)
+{
+    const Sample *sample = trace->sample;
+    const Dialect *dialect = sample->warehouse->dialect;
+    const bool filled_later = kept_rows_all_hold(trace, trace->least) &&
+                              !(trace->kind == KIND_TIME && sample->timeline->by_day);
+    const bool coarse = filled_later || (trace->by_day && !sample->timeline->by_day);
+    g_autofree char *same = sql_equals(dialect, "t", trace->column, trace->least);
+    g_autofree char *later = trace->kind == KIND_TEXT
+                                 ? g_strdup("1 = 0")
+                                 : sql_compare(dialect, "t", trace->column, ">", trace->least);
+    g_autofree char *untouched = sql_unless(sample->reopens);
+    bool any = false;
+    bool stays = false;
+    if (!sample_any(sample, &any, error, "(%s OR %s) AND %s", later, coarse ? "1 = 0" : same,
+                    sample->stays) ||
+        (any && !sample_any(sample, &stays, error, "(%s OR %s) AND %s AND %s", later,
+                            coarse ? "1 = 0" : same, sample->stays, untouched)))
+        return false;
+    /* A number in no order, in a table whose ids agree with its stamps, is the business's own. */
+    bool disordered = false;
+    bool later_id = true;
+    if (stays && trace->kind == KIND_NUMBER && sample->id != NULL &&
+        (!sample_any(sample, &disordered, error, "%s AND %s", later, sample->stays) ||
+         !sample_has_later_id(sample, &later_id, error)))
+        return false;
+    if (!any || (disordered && !later_id))
+        return true;
+    if (!stays || text_is_named(trace->column->name, UPDATE))
+        refuse_audit(trace, checks);
+    else
+        refuse_order(trace, checks, !audit || !equals_stamp(trace));
+    return true;
+}
+
+static bool test_load_column(const Trace *trace, GPtrArray *checks, GError **error)
+{
+    const Sample *sample = trace->sample;
+    const Layout *layout = sample->timeline->table->layout;
+    const bool audit = is_audit(trace);
+    /* Two times of a load need not rise together, and a load's number needs no witness. */
+    const bool stamp_is_load = text_is_named(layout_stamp_column(layout)->name, LOAD_NAME);
+    const bool updates = text_is_named(trace->column->name, UPDATE);
+    const bool heard =
+        !stamp_is_load || updates ||
+        (trace->kind != KIND_TIME && sample->timeline->timed && !sample->timeline->numbered);
+    const bool named = text_is_named(trace->column->name, LOAD_NAME) &&
+                       (trace->kind == KIND_TIME || trace->by_day ||
+                        text_is_named(trace->column->name, NUMBER "$"));
+    const guint before = checks->len;
+    if (named && heard && trace->least != NULL && !hear_witness(trace, checks, audit, error))
+        return false;
+    g_autofree char *holds = audit && checks->len == before ? holds_removed_load(trace) : NULL;
+    bool any = false;
+    if (holds != NULL && !sample_any(sample, &any, error, "%s AND %s", holds, sample->stays))
+        return false;
+    if (any)
+        refuse_audit(trace, checks);
+    return true;
+}
+
+typedef struct {
+    guint rows;
+    guint holding;
+} Share;
+
+static void count_holding(const Trace *trace, Part part, bool current, const char *mark,
+                          Share *share)
+{
+    const Rows *rows = trace->sample->parts[part];
+    for (guint row = 0; row < rows->count; row++) {
+        if ((rows_number(rows, row, CELL_IS_CURRENT) != 0) == current) {
+            share->rows++;
+            share->holding +=
+                g_strcmp0(sample_value(trace->sample, part, row, trace->nth), mark) == 0;
+        }
+    }
+}
+
+static bool nearly_all(guint some, guint all)
+{
+    return all > 0 && (all - some) * NOISE_SHARE <= all;
+}
+
+/* One value on the open versions, old and new alike, and never on a closed one. */
+static bool marks_open_versions(const Trace *trace)
+{
+    const Sample *sample = trace->sample;
+    const bool any_stays = sample->parts[PART_CURRENT]->count > 0;
+    const char *mark = sample_value(sample, any_stays ? PART_CURRENT : PART_REMOVED, 0, trace->nth);
+    Share open = {0};
+    Share reopened = {0};
+    Share closed = {0};
+    count_holding(trace, PART_CURRENT, true, mark, &open);
+    count_holding(trace, PART_REMOVED, true, mark, &open);
+    count_holding(trace, PART_REOPENED, false, mark, &reopened);
+    count_holding(trace, PART_CLOSED, false, mark, &closed);
+    /* A few rows may share a value by chance, and a load may have given all rows the same. */
+    const bool looks_it = mark != NULL && text_is_named(mark, FLAG_VALUE);
+    const bool enough =
+        any_stays
+            ? looks_it || sample->parts[PART_CURRENT]->count > 2 || closed.rows + reopened.rows > 2
+            : looks_it &&
+                  text_is_named(trace->column->name, "curr|activ|latest|valid|expire|status");
+    return mark != NULL && enough && (open.rows > 1 || looks_it) &&
+           nearly_all(open.holding, open.rows) &&
+           nearly_all(reopened.rows - reopened.holding, reopened.rows) &&
+           (closed.rows == 0 || nearly_all(closed.rows - closed.holding, closed.rows));
+}
+
+/* In a table without ends: each key has one marked row, and the removed loads took a mark away. */
+static bool marks_newest_rows(const Trace *trace, bool *marks, GError **error)
+{
+    const Sample *sample = trace->sample;
+    const Dialect *dialect = sample->warehouse->dialect;
+    Share removed = {0};
+    Share kept = {0};
+    const char *mark =
+        sample_value(sample, PART_REMOVED, sample->parts[PART_REMOVED]->count - 1, trace->nth);
+    count_holding(trace, PART_REMOVED, true, mark, &removed);
+    count_holding(trace, PART_CURRENT, true, mark, &kept);
+    const bool named = text_is_named(trace->column->name, FLAG_NAME);
+    if (mark == NULL || !text_is_named(mark, FLAG_VALUE) ||
+        (!named && (kept.holding == kept.rows ||
+                    (sample->cut->removed->len == 1 && removed.holding < removed.rows))))
+        return true;
+    g_autofree char *marked = sql_equals(dialect, "t", trace->column, mark);
+    g_autofree char *unmarked = sql_compare(dialect, "t", trace->column, "<>", mark);
+    g_autofree char *removes = cut_removes(sample->cut, "t");
+    if (named && sample->keys->len == 0)
+        return sample_any(sample, marks, error, "%s AND %s", unmarked, sample->stays);
+    for (guint i = 0; !*marks && i < sample->keys->len; i++) {
+        g_autofree char *key = sql_columns("t", sample->keys->pdata[i]);
+        g_autoptr(Rows) rows = warehouse_ask(
+            sample->warehouse, error, "count_marks", "table", sample->timeline->table->sql, "key",
+            key, "marked", marked, "unmarked", unmarked, "removes", removes, NULL);
+        if (rows == NULL)
+            return false;
+        *marks = rows_number(rows, 0, 0) > 0 && rows_number(rows, 0, 1) == 0 &&
+                 (named || rows_number(rows, 0, 2) == 0);
+    }
+    return true;
+}
+
+static bool test_flag(const Trace *trace, GPtrArray *checks, GError **error)
+{
+    const Timeline *timeline = trace->sample->timeline;
+    bool marks = timeline->closes && marks_open_versions(trace);
+    if (!timeline->closes && !marks_newest_rows(trace, &marks, error))
+        return false;
+    if (!marks)
+        return true;
+    g_autofree char *quoted = layout_quote(trace->column->name);
+    Check *check =
+        checks_add(checks, CHECK_BLOCKER, "stale-column",
+                   N_("In %s, %s marks each key's newest row and would not be set back, "
+                      "unless ignore = [%s] in the table's rule says that it is ordinary data."),
+                   timeline->table->label, trace->column->name, quoted);
+    check_suggest(check, timeline->closes && timeline->flag == NULL ? "current" : NULL,
+                  trace->column->name);
+    return true;
+}
+
+bool traces_test(const Sample *sample, GPtrArray *checks, GError **error)
+{
+    bool (*const tests[])(const Trace *, GPtrArray *, GError **) = {test_load_column, test_flag};
+    const GPtrArray *key = sample->timeline->table->layout->key;
+    const guint before = checks->len;
+    for (size_t i = 0; sample->cut->kept != NULL && i < G_N_ELEMENTS(tests); i++) {
+        for (guint nth = 0; checks->len == before && nth < sample->columns->len; nth++) {
+            const Trace trace = trace_of(sample, nth);
+            if (trace.column != sample->id &&
+                !g_ptr_array_find((GPtrArray *)key, trace.column, NULL) &&
+                !tests[i](&trace, checks, error))
+                return false;
+        }
+    }
+    return true;
+}
