@@ -8,7 +8,7 @@ START_TEST(a_load_that_asks_the_clock_twice_is_not_cut_in_half)
 {
     g_autoptr(Fixture) fixture = edges_table(COLUMNS,
                                              "VALUES (1, '2026-02-01 02:00:00', '2026-02-02 "
-                                             "02:00:00.12'), (1, '2026-02-02 02:00:00.87', NULL)",
+                                             "02:00:00.12'), (1, '2026-02-02 02:00:02.87', NULL)",
                                              VALIDITY);
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary",
                            "look like one load");
