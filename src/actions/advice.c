@@ -30,6 +30,8 @@ static bool try_settings(Warehouse *warehouse, const Table *table, GPtrArray *se
         if (*pass || blocker->settings == NULL || blocker->settings->len == 0 ||
             blocker->advice != NULL)
             break;
+        if (g_str_equal(blocker->settings->pdata[0], "load"))
+            g_ptr_array_set_size(settings, 0);
         FOR_EACH (const char, text, blocker->settings)
             g_ptr_array_add(settings, g_strdup(text));
     }

@@ -43,13 +43,16 @@ static bool takes_rows_away(const Change *change, const Reference *reference)
     return !g_str_equal(way_verbs(change), "INSERT") && !g_str_equal(way_verbs(change), "UPDATE");
 }
 
-char *references_join(const Reference *reference, const char *own, const char *other)
+char *references_join(const Dialect *dialect, const Reference *reference, bool is_parent)
 {
+    const GPtrArray *parents = is_parent ? reference->columns : reference->other_columns;
+    const GPtrArray *children = is_parent ? reference->other_columns : reference->columns;
     g_autoptr(GPtrArray) terms = text_list_new();
-    for (guint i = 0; i < reference->columns->len; i++) {
-        g_autofree char *left = sql_column(own, reference->columns->pdata[i]);
-        g_autofree char *right = sql_column(other, reference->other_columns->pdata[i]);
-        text_list_add(terms, "%s = %s", left, right);
+    for (guint i = 0; i < parents->len; i++) {
+        g_autofree char *parent = sql_column("p", parents->pdata[i]);
+        g_autofree char *child = sql_column("t", children->pdata[i]);
+        g_ptr_array_add(terms,
+                        sql_fill(dialect, "points_at", "parent", parent, "child", child, NULL));
     }
     return text_join(terms, " AND ");
 }
@@ -72,7 +75,7 @@ char *references_survivors(const Plan *plan, const Change *last, const Table *ta
 /* On alias t: the rows that point at the change's rows, and that the plan does not delete first. */
 static char *pointing_rows(const Plan *plan, const Change *change, const Reference *reference)
 {
-    g_autofree char *join = references_join(reference, "p", "t");
+    g_autofree char *join = references_join(plan->catalog->dialect, reference, true);
     g_autofree char *columns = sql_columns("t", reference->columns);
     g_autofree char *where =
         g_strdup_printf("EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",

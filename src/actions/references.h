@@ -14,8 +14,8 @@ void references_check_triggers(GPtrArray *checks, const Change *change, const Fa
 
 /* The caller frees these conditions. */
 
-/* own."column" = other."column" for each pair of the key. */
-char *references_join(const Reference *reference, const char *own, const char *other);
+/* The row t points at the row p. is_parent: the reference's own table is that of p. */
+char *references_join(const Dialect *dialect, const Reference *reference, bool is_parent);
 
 /* Narrows `where`, on alias t, to the rows of the table that no change up to `last` deletes. */
 char *references_survivors(const Plan *plan, const Change *last, const Table *table,

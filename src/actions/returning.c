@@ -18,7 +18,7 @@ static bool puts_back(const Change *change)
 /* On alias t: it points at no row of the parent, nor at one that the plan puts back there. */
 static char *is_orphan(const Plan *plan, const Reference *reference)
 {
-    g_autofree char *join = references_join(reference, "t", "p");
+    g_autofree char *join = references_join(plan->catalog->dialect, reference, false);
     GString *where = g_string_new(NULL);
     FOR_EACH (const Column, column, reference->columns) {
         g_autofree char *name = sql_column("t", column);
@@ -156,12 +156,27 @@ static bool note_counter(Warehouse *warehouse, const Plan *plan, Change *change,
     return true;
 }
 
+/* The journal records the counter as it is now, and a load that fails may yet use up ids. */
+static bool guard_counter(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
+{
+    const Facts *facts = facts_get(warehouse, change->table, error);
+    if (facts == NULL || change->counter == NULL || !sql_is_number(change->counter) ||
+        plan->request->no_undo || !plan->work->executor->ours ||
+        !sql_name_is_safe(facts_detail(facts, "autoincrement")))
+        return facts != NULL;
+    g_autofree char *query = facts_counter_query(warehouse->dialect, change->table, facts);
+    g_autofree char *when = g_strdup_printf("(%s) <> %s", query, change->counter);
+    work_add_guard(plan->work, REFUSAL_STALE, "Stop if the identity counter has moved.", when);
+    return true;
+}
+
 bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (Change, change, plan->work->changes) {
         g_autofree char *copy = copies_of(change, warehouse->dialect);
         const guint first = plan->checks->len;
-        if (change->replay && !note_counter(warehouse, plan, change, error))
+        if ((change->replay && !note_counter(warehouse, plan, change, error)) ||
+            !guard_counter(warehouse, plan, change, error))
             return false;
         if (change->backwards &&
             !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))

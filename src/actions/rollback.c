@@ -52,7 +52,8 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
     const Cut cut = {.timeline = timeline,
                      .kept = target->keeps,
                      .removed = target->removes,
-                     .listed = timeline->unsorted};
+                     .listed = timeline->unsorted,
+                     .counted = plan->request->last > 0};
     target->work->rewinds = true;
     target->work->base = target->keeps;
     text_take(&target->work->newest_after,

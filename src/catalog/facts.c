@@ -167,14 +167,18 @@ const char *facts_detail(const Facts *facts, const char *trait)
     return NULL;
 }
 
+char *facts_counter_query(const Dialect *dialect, const Table *table, const Facts *facts)
+{
+    return table_fill(dialect, table, "read_counter", "counter_name",
+                      facts_detail(facts, "autoincrement"));
+}
+
 bool facts_counter(Warehouse *warehouse, const Table *table, char **counter, GError **error)
 {
     const Facts *facts = facts_get(warehouse, table, error);
-    const char *name = facts != NULL ? facts_detail(facts, "autoincrement") : NULL;
-    if (name == NULL)
+    if (facts == NULL || !facts_have(facts, "autoincrement", NULL))
         return facts != NULL;
-    g_autofree char *question =
-        table_fill(warehouse->dialect, table, "read_counter", "counter_name", name);
+    g_autofree char *question = facts_counter_query(warehouse->dialect, table, facts);
     g_autoptr(Rows) rows = warehouse_query(warehouse, error, "%s", question);
     *counter = rows != NULL ? g_strdup(rows_text(rows, 0, 0)) : NULL;
     return rows != NULL;

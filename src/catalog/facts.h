@@ -38,6 +38,8 @@ GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError 
 bool facts_counter(Warehouse *warehouse, const Table *table, char **counter,
                    GError **error) MUST_CHECK;
 
+char *facts_counter_query(const Dialect *dialect, const Table *table, const Facts *facts);
+
 /* The table's indexes, the primary key first. The caller unrefs the array. */
 typedef struct {
     GPtrArray *columns; /* NULL for an expression */

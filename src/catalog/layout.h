@@ -45,6 +45,8 @@ typedef struct Layout {
     char *open;       /* as a rule's */
     char *usual_open; /* the loader's marker, for a table with no open row to learn it from */
     char *current_value;
+    bool has_load_gap;
+    gint64 load_gap; /* nanoseconds */
     bool offset_known;
     gint64 end_offset;
     bool many_current;    /* a key may have several current rows */

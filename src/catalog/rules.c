@@ -133,6 +133,8 @@ static void set_all(Binding *binding)
     set_text(&layout->open, rule->open);
     set_text(&layout->current_value, rule->current_value);
     layout->pending = rule->pending;
+    layout->has_load_gap = rule->has_load_gap;
+    layout->load_gap = rule->load_gap;
     if (rule->has_end_offset) {
         layout->offset_known = true;
         layout->end_offset = rule->end_offset;
@@ -300,6 +302,8 @@ static Layout *copy_stamps(const Layout *old)
     layout->load = old->load;
     layout->offset_known = old->offset_known;
     layout->end_offset = old->end_offset;
+    layout->has_load_gap = old->has_load_gap;
+    layout->load_gap = old->load_gap;
     layout->timezone = old->timezone;
     set_text(&layout->open, old->open);
     set_text(&layout->usual_open, old->usual_open);
@@ -340,6 +344,8 @@ Layout *rules_try(const Table *table, const GPtrArray *settings)
             set_text(&layout->current_value, layout->current_value == NULL ? "1" : NULL);
         if (g_str_equal(name, "end_offset"))
             layout->offset_known = rule_parse_offset(value, &layout->end_offset);
+        if (g_str_equal(name, "load_gap"))
+            layout->has_load_gap = rule_parse_gap(value, &layout->load_gap);
         layout->doubts_current &= !g_str_equal(name, "current");
     }
     return layout;

@@ -40,6 +40,14 @@ bool rule_parse_offset(const char *text, gint64 *nanoseconds)
     return true;
 }
 
+bool rule_parse_gap(const char *text, gint64 *nanoseconds)
+{
+    g_autofree char *back = g_strconcat("-", text + strspn(text, " "), NULL);
+    const bool read = rule_parse_offset(back, nanoseconds);
+    *nanoseconds *= read ? -1 : 1;
+    return read;
+}
+
 char *rule_offset_text(gint64 offset)
 {
     static const char *const words[] = {"day", "second", "ms", "us", "ns"};
@@ -69,13 +77,10 @@ static bool read_gap(const Source *source, const config_setting_t *setting, void
     g_autofree char *text = NULL;
     if (!setting_value(source, setting, &text, error))
         return false;
-    g_autofree char *back = g_strconcat("-", g_strchug(text), NULL);
-    if (!rule_parse_offset(back, field))
-        return source_fail(
-            source, setting, error,
-            _("load_gap must be 0 or a time, such as \"90 seconds\" or \"10 minutes\"."));
-    *(gint64 *)field *= -1;
-    return true;
+    return rule_parse_gap(text, field) ||
+           source_fail(
+               source, setting, error,
+               _("load_gap must be 0 or a time, such as \"90 seconds\" or \"10 minutes\"."));
 }
 
 static bool check_needs(const Source *source, const config_setting_t *group, const char *name,

@@ -65,7 +65,10 @@ typedef struct {
 /* Reads "0", "-1 day", "-1 second", "-3 ms", "-100 ns" as nanoseconds. */
 bool rule_parse_offset(const char *text, gint64 *nanoseconds);
 
-/* The other way. The caller frees it. */
+/* Reads "0", "90 seconds", "5 minutes" as nanoseconds. */
+bool rule_parse_gap(const char *text, gint64 *nanoseconds);
+
+/* The other way, for an offset. The caller frees it. */
 char *rule_offset_text(gint64 offset);
 
 struct Source;

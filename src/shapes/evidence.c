@@ -45,7 +45,8 @@ bool evidence_test_newest(Warehouse *warehouse, const Timeline *timeline, GPtrAr
         return true;
     g_autoptr(GPtrArray) removed = g_ptr_array_new();
     g_ptr_array_add(removed, (gpointer)newest);
-    const Cut cut = {timeline, live_after(timeline, newest), removed, .listed = timeline->unsorted};
+    const Cut cut = {timeline, live_after(timeline, newest), removed, .listed = timeline->unsorted,
+                     .counted = true};
     return evidence_test(warehouse, &cut, checks, error);
 }
 

@@ -94,7 +94,13 @@ static bool read_parts(Sample *sample, GError **error)
     sample->stays = cut_keeps(sample->cut, "t");
     sample->reopens = shape->revived != NULL ? shape->revived(sample->cut) : g_strdup("1 = 0");
     g_autofree char *not_reopened = sql_unless(sample->reopens);
-    g_autofree char *stays_current = g_strdup_printf("%s AND %s", sample->stays, current);
+    /* An unknown member follows no convention. */
+    g_autofree char *undated = cut_is_undated(timeline);
+    g_autofree char *dated = timeline->undated > 0 && !timeline_began_undated(timeline)
+                                 ? sql_unless(undated)
+                                 : g_strdup("1 = 1");
+    g_autofree char *stays_current =
+        g_strdup_printf("%s AND %s AND %s", sample->stays, current, dated);
     g_autofree char *stays_closed =
         g_strdup_printf("%s AND %s AND %s", sample->stays, closed, not_reopened);
     gint64 reopened = 0;

@@ -165,8 +165,8 @@ static void mark_bursts(Timeline *timeline, const Scan *scan)
 {
     enum { CLOSER = 100, FEW = 3 };
     const Layout *layout = timeline->table->layout;
-    const bool stated = layout->rule != NULL && layout->rule->has_load_gap;
-    const double limit = stated ? (double)layout->rule->load_gap / 1e9 : 1;
+    const bool stated = layout->has_load_gap;
+    const double limit = stated ? (double)layout->load_gap / 1e9 : 1;
     const double unit = burst_unit(timeline, scan);
     const guint count = scan->tallies->len;
     if (unit == 0 || (!stated && (layout_is_loaders(layout) || layout->pending != NULL ||

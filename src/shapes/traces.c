@@ -13,6 +13,9 @@
 #define UPDATE "(last)?(update|updated|upd|modified|changed|closed|last)"
 #define LOAD_NAME                                                                                  \
     "^(" ETL "(insert|ins|create|created|" UPDATE ")?" LOAD "(" NUMBER "|" TIME ")|ldts)$"
+#define JOB_NAME "^" ETL "job" NUMBER "$"
+#define TOUCH "(upd|modif|chang|clos|expir|^end|delet|last)"
+#define TOUCHED_BY_NAME "^(?=.*" TOUCH ").*(batch|run|load|etl|audit|job|lineage)"
 #define FLAG_NAME                                                                                  \
     "^" ETL                                                                                        \
     "(is)?(current|curr|latest|mostrecent)(row|record|version)?(flag|flg|ind|indicator|yn)?$"
@@ -214,6 +217,11 @@ static void refuse_order(const Trace *trace, GPtrArray *checks, bool may_replace
         trace->column->name, table->label, trace->least, layout_stamp_column(table->layout)->name,
         quoted);
     check_suggest(check, NULL, NULL);
+    const bool is_close = sample->timeline->timed && !sample->timeline->by_day &&
+                          moment_milliseconds_between(
+                              sample->cut->kept->at, first_removed(sample)->first) < 5L * MINUTE_MS;
+    if (is_close && trace->kind != KIND_TIME && sample->timeline->closes)
+        check_suggest(check, "load_gap", "5 minutes");
     if (may_replace_stamp && !sample->timeline->closes)
         check_suggest(check, "load", trace->column->name);
     if (may_replace_stamp && sample->timeline->closes && trace->kind == KIND_TIME)
@@ -268,6 +276,90 @@ static bool hear_witness(const Trace *trace, GPtrArray *checks, bool audit, GErr
     return true;
 }
 
+/* Whether it ever falls as the stamps rise, or differs within one stamp, on the rows that stay. */
+static bool follows_stamps(const Trace *trace)
+{
+    const Rows *rows = trace->sample->parts[PART_CURRENT];
+    for (guint row = 1; row < rows->count; row++) {
+        Moment times[2];
+        Moment values[2];
+        for (guint i = 0; i < 2; i++) {
+            parse(KIND_TIME, rows_text(rows, row - i, CELL_TIME), &times[i]);
+            parse(trace->kind, sample_value(trace->sample, PART_CURRENT, row - i, trace->nth),
+                  &values[i]);
+        }
+        const int order = moment_compare(values[0], values[1]);
+        if (order != 0 && order != moment_compare(times[0], times[1]))
+            return false;
+    }
+    return true;
+}
+
+/* A day, or a burst of a few stamps, may hold two runs, of which --last 1 means one. */
+static void test_one_run(const Trace *trace, GPtrArray *checks)
+{
+    enum { FEW = 3 };
+    const Sample *sample = trace->sample;
+    const Load *load = first_removed(sample);
+    const bool is_burst = load->starts->len > 1 && load->starts->len <= FEW;
+    if (!sample->cut->counted || sample->cut->removed->len > 1 || trace->kind != KIND_NUMBER ||
+        moment_compare(trace->from, trace->to) == 0 || !(is_burst || sample->timeline->by_day) ||
+        !follows_stamps(trace))
+        return;
+    Check *check = checks_add(checks, CHECK_BLOCKER, "ambiguous-boundary",
+                              N_("By %s, the load %s of %s holds several runs, which would all go. "
+                                 "Use --before if that is meant."),
+                              trace->column->name, load->id, sample->timeline->table->label);
+    if (is_burst || !sample->timeline->closes)
+        check_suggest(check, is_burst ? "load_gap" : "load", is_burst ? "0" : trace->column->name);
+}
+
+/* The number of the first removed load, by the stamps or by a column that is named after it. */
+static const char *removed_number(const Sample *sample)
+{
+    for (guint nth = 0; !sample->timeline->numbered && nth < sample->columns->len; nth++) {
+        const char *name = ((const Column *)sample->columns->pdata[nth])->name;
+        const Trace other = trace_of(sample, nth);
+        if (other.kind == KIND_NUMBER && other.least != NULL &&
+            text_is_named(name, "batch|run|load|etl|audit|job|lineage"))
+            return other.least;
+    }
+    return sample->timeline->numbered ? first_removed(sample)->id : NULL;
+}
+
+/* A number that is named after the load that last touched a row, and may be NULL until one has. */
+static char *touched_by_removed_load(const Trace *trace)
+{
+    const char *least = trace->least != NULL ? trace->least : removed_number(trace->sample);
+    if (least == NULL)
+        least = sample_value(trace->sample, PART_REOPENED, 0, trace->nth);
+    if (least == NULL || !sql_is_number(least) || kept_rows_all_hold(trace, least))
+        return NULL;
+    return sql_compare(trace->sample->warehouse->dialect, "t", trace->column, "=", least);
+}
+
+/* An old id, and a time of creation from before the cut, on a row that has a removed load's stamp.
+ */
+static bool test_overwritten(const Trace *trace, GPtrArray *checks, GError **error)
+{
+    const Sample *sample = trace->sample;
+    gint64 lead = -1;
+    bool was_its_stamp = false;
+    for (guint row = 0; row < sample->parts[PART_CURRENT]->count; row++)
+        was_its_stamp |= lead_of(trace, PART_CURRENT, row, &lead) && ABS(lead) < MINUTE_MS;
+    bool older = false;
+    if (was_its_stamp && moment_compare(trace->from, sample->cut->kept->at) <= 0 &&
+        !sample_has_later_id(sample, &older, error))
+        return false;
+    if (older)
+        check_suggest(checks_add(checks, CHECK_BLOCKER, "not-history",
+                                 N_("By %s, a removed load overwrote older rows of %s, which a "
+                                    "rollback would delete."),
+                                 trace->column->name, sample->timeline->table->label),
+                      NULL, NULL);
+    return true;
+}
+
 static bool test_load_column(const Trace *trace, GPtrArray *checks, GError **error)
 {
     const Sample *sample = trace->sample;
@@ -279,13 +371,26 @@ static bool test_load_column(const Trace *trace, GPtrArray *checks, GError **err
     const bool heard =
         !stamp_is_load || updates ||
         (trace->kind != KIND_TIME && sample->timeline->timed && !sample->timeline->numbered);
-    const bool named = text_is_named(trace->column->name, LOAD_NAME) &&
-                       (trace->kind == KIND_TIME || trace->by_day ||
-                        text_is_named(trace->column->name, NUMBER "$"));
+    const char *name = trace->column->name;
+    const bool is_number = trace->kind == KIND_NUMBER;
+    const bool named =
+        (text_is_named(name, LOAD_NAME) &&
+         (trace->kind == KIND_TIME || trace->by_day || text_is_named(name, NUMBER "$"))) ||
+        (is_number && text_is_named(name, JOB_NAME) && follows_stamps(trace));
     const guint before = checks->len;
     if (named && heard && trace->least != NULL && !hear_witness(trace, checks, audit, error))
         return false;
-    g_autofree char *holds = audit && checks->len == before ? holds_removed_load(trace) : NULL;
+    if (named && heard && !updates && checks->len == before)
+        test_one_run(trace, checks);
+    if (checks->len == before && !sample->timeline->closes && trace->kind == KIND_TIME &&
+        trace->least != NULL && text_is_named(name, "creat|insert|first") &&
+        !test_overwritten(trace, checks, error))
+        return false;
+    g_autofree char *holds = checks->len > before ? NULL
+                             : audit              ? holds_removed_load(trace)
+                             : is_number && text_is_named(name, TOUCHED_BY_NAME)
+                                 ? touched_by_removed_load(trace)
+                                 : NULL;
     bool any = false;
     if (holds != NULL && !sample_any(sample, &any, error, "%s AND %s", holds, sample->stays))
         return false;
@@ -317,6 +422,40 @@ static bool nearly_all(guint some, guint all)
     return all > 0 && (all - some) * NOISE_SHARE <= all;
 }
 
+/* Without a first version among the open ones, a value on them all may be a stage in each key's
+ * life. */
+static bool first_versions_are_open(const Sample *sample)
+{
+    const Load *oldest = NULL;
+    bool new_keys = false;
+    FOR_EACH (const Load, load, sample->timeline->loads) {
+        new_keys |= load_is_live(load) && oldest != NULL && oldest->inserted > oldest->closed;
+        oldest = load_is_live(load) ? load : oldest;
+    }
+    const Rows *open = sample->parts[PART_CURRENT];
+    for (guint row = 0; oldest != NULL && !new_keys && row < open->count; row++)
+        new_keys = rows_text(open, row, CELL_STAMP) == NULL ||
+                   g_ptr_array_find_with_equal_func(
+                       oldest->starts, rows_text(open, row, CELL_STAMP), g_str_equal, NULL);
+    return new_keys;
+}
+
+/* One value on every closed version, and on no open one. */
+static bool marks_closed_versions(const Trace *trace)
+{
+    enum { ENOUGH = 4 };
+    const char *mark = sample_value(trace->sample, PART_REOPENED, 0, trace->nth);
+    Share open = {0};
+    Share closed = {0};
+    count_holding(trace, PART_CURRENT, true, mark, &open);
+    count_holding(trace, PART_REMOVED, true, mark, &open);
+    count_holding(trace, PART_REOPENED, false, mark, &closed);
+    count_holding(trace, PART_CLOSED, false, mark, &closed);
+    return mark != NULL && MIN(open.rows, closed.rows) >= ENOUGH && open.holding == 0 &&
+           closed.holding == closed.rows && trace->sample->parts[PART_CLOSED]->count > 0 &&
+           first_versions_are_open(trace->sample);
+}
+
 /* One value on the open versions, old and new alike, and never on a closed one. */
 static bool marks_open_versions(const Trace *trace)
 {
@@ -334,7 +473,9 @@ static bool marks_open_versions(const Trace *trace)
     const bool looks_it = mark != NULL && text_is_named(mark, FLAG_VALUE);
     const bool enough =
         any_stays
-            ? looks_it || sample->parts[PART_CURRENT]->count > 2 || closed.rows + reopened.rows > 2
+            ? looks_it ||
+                  (first_versions_are_open(sample) &&
+                   (sample->parts[PART_CURRENT]->count > 2 || closed.rows + reopened.rows > 2))
             : looks_it &&
                   text_is_named(trace->column->name, "curr|activ|latest|valid|expire|status");
     return mark != NULL && enough && (open.rows > 1 || looks_it) &&
@@ -380,7 +521,8 @@ static bool marks_newest_rows(const Trace *trace, bool *marks, GError **error)
 static bool test_flag(const Trace *trace, GPtrArray *checks, GError **error)
 {
     const Timeline *timeline = trace->sample->timeline;
-    bool marks = timeline->closes && marks_open_versions(trace);
+    const bool is_flag = timeline->closes && marks_open_versions(trace);
+    bool marks = is_flag || (timeline->closes && marks_closed_versions(trace));
     if (!timeline->closes && !marks_newest_rows(trace, &marks, error))
         return false;
     if (!marks)
@@ -391,8 +533,7 @@ static bool test_flag(const Trace *trace, GPtrArray *checks, GError **error)
                    N_("In %s, %s marks each key's newest row and would not be set back, "
                       "unless ignore = [%s] in the table's rule says that it is ordinary data."),
                    timeline->table->label, trace->column->name, quoted);
-    check_suggest(check, timeline->closes && timeline->flag == NULL ? "current" : NULL,
-                  trace->column->name);
+    check_suggest(check, is_flag && timeline->flag == NULL ? "current" : NULL, trace->column->name);
     return true;
 }
 

@@ -257,14 +257,33 @@ static Conversion *conversion_from(const Transfer *transfer, const char *old,
     return conversion;
 }
 
-/* A load that failed has left the watermark where the kept one put it. */
-static Conversion *choose_conversion(const Transfer *transfer, const char *old,
-                                     const GPtrArray *kept, const GPtrArray *all)
+/* Loads that failed have left the watermark where an earlier one put it, perhaps the kept one. */
+static bool choose_conversion(Transfer *transfer, const char *old, const Cut *cut,
+                              const GPtrArray *kept, const GPtrArray *all, GError **error)
 {
-    g_autoptr(Conversion) by_all = conversion_from(transfer, old, all);
-    g_autoptr(Conversion) by_kept = conversion_from(transfer, old, kept);
-    return !conversion_is_shown(by_all) && conversion_is_shown(by_kept) ? g_steal_pointer(&by_kept)
-                                                                        : g_steal_pointer(&by_all);
+    enum { MOST_FAILED = 5 };
+    transfer->conversion = conversion_from(transfer, old, all);
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    const guint between = cut != NULL && old != NULL ? MIN(cut->removed->len, MOST_FAILED + 1) : 0;
+    for (guint i = 1; !conversion_is_shown(transfer->conversion) && i <= MAX(between, 1); i++) {
+        g_autoptr(GPtrArray) peaks = NULL;
+        if (i < between) {
+            g_ptr_array_add(failed, cut->removed->pdata[i - 1]);
+            const Cut then = {cut->timeline, cut->removed->pdata[i], failed, .listed = cut->listed};
+            g_autofree char *keeps = cut_keeps(&then, "t");
+            g_autofree char *source = g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)",
+                                                      cut->timeline->table->sql, keeps);
+            peaks = read_peaks(transfer->warehouse, transfer->layout, source, &then, false, error);
+            if (peaks == NULL)
+                return false;
+        }
+        g_autoptr(Conversion) other = conversion_from(transfer, old, peaks != NULL ? peaks : kept);
+        if (conversion_is_shown(other)) {
+            conversion_free(transfer->conversion);
+            transfer->conversion = g_steal_pointer(&other);
+        }
+    }
+    return true;
 }
 
 /* Makes each peak what the engine would store: on the watermark's clock, and rounded to its type.
@@ -339,8 +358,11 @@ static bool set_to_greatest(Warehouse *warehouse, Plan *plan, const Target *targ
     if (all == NULL)
         return false;
     Stamp stake;
-    g_autoptr(Conversion) conversion = transfer.conversion =
-        find_foreign(&transfer, kept, &stake) ? choose_conversion(&transfer, old, kept, all) : NULL;
+    const bool chosen = !find_foreign(&transfer, kept, &stake) ||
+                        choose_conversion(&transfer, old, cut, kept, all, error);
+    g_autoptr(Conversion) conversion = transfer.conversion;
+    if (!chosen)
+        return false;
     const Phrase *unsure = conversion != NULL ? conversion_settle(conversion, &stake, plan->checks,
                                                                   target->table->label)
                                               : NULL;

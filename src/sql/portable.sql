@@ -17,6 +17,8 @@ CAST({value} AS {type})
 -- name: lower
 LOWER({value})
 -- optional: in_long_list
+-- name: points_at
+{parent} = {child}
 -- name: cut_short
 substr({value}, 1, {length})
 --# Times of one kind or type as another. See loads/zone.h.

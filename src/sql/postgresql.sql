@@ -122,7 +122,7 @@ ORDER BY i.indisprimary DESC, i.indexrelid, k.position
 --# pg_constraint has no index on the referenced table, and pg_depend has.
 -- name: references
 SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
-    CAST(f.confdeltype IN ('c', 'n', 'd') AS integer)
+    CAST(f.confdeltype IN ('c', 'n', 'd') AND {is_enforced} AS integer)
 {foreign_keys} AND r.oid = f.conrelid AND f.confrelid IN {family}
     AND f.oid = ANY (ARRAY(SELECT d.objid FROM pg_depend AS d
         WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (ARRAY{family})))
@@ -130,8 +130,8 @@ ORDER BY f.oid
 --# A loader may have turned triggers off, so even a valid key proves nothing.
 -- name: loose_parents
 SELECT f.oid, n.nspname, r.relname, p.attname, a.attname, 0
-{foreign_keys} AND r.oid = f.confrelid AND f.conrelid = {relation}
-    AND {is_enforced} AND to_jsonb(f) ->> 'conperiod' IS DISTINCT FROM 'true'
+{foreign_keys} AND r.oid = f.confrelid AND f.conrelid = ANY (ARRAY{family})
+    AND (f.conrelid = {relation} OR NOT f.convalidated) AND {is_enforced} AND to_jsonb(f) ->> 'conperiod' IS DISTINCT FROM 'true'
 ORDER BY f.oid
 -- name: foreign_keys
 FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = r.relnamespace, pg_constraint AS f
@@ -171,14 +171,15 @@ UNION ALL SELECT 'partitioned by', a.attname
 FROM pg_depend AS d JOIN pg_attribute AS a ON a.attrelid = d.objid AND a.attnum = d.objsubid
 WHERE d.classid = CAST('pg_class' AS regclass) AND d.objid IN {family}
     AND d.refobjid = d.objid AND d.deptype = 'i'
-UNION ALL SELECT 'unchecked', coalesce(pg_get_expr(f.conbin, f.conrelid), quote_ident(a.attname) || ' IS NOT NULL')
-FROM pg_constraint AS f LEFT JOIN pg_attribute AS a ON a.attrelid = f.conrelid AND a.attnum = f.conkey[1]
-WHERE f.conrelid = {relation} AND f.contype IN ('c', 'n') AND NOT f.convalidated AND {is_enforced}
-UNION ALL SELECT 'unchecked', format('NOT (%s) OR %s', pg_get_partition_constraintdef(f.conrelid),
-    pg_get_expr(f.conbin, f.conrelid))
-FROM pg_constraint AS f WHERE f.conrelid IN {family} AND f.conrelid <> {relation}
-    AND pg_get_partition_constraintdef(f.conrelid) IS NOT NULL
-    AND f.contype = 'c' AND f.coninhcount = 0 AND NOT f.convalidated AND {is_enforced}
+--# What holds for a partition's rows alone; of a key that must match in full, only its NULLs.
+UNION ALL SELECT 'unchecked', concat('NOT (' || pg_get_partition_constraintdef(nullif(f.conrelid, {relation})) || ') OR ',
+    CASE f.contype WHEN 'c' THEN pg_get_expr(f.conbin, f.conrelid)
+        WHEN 'n' THEN k.names || ' IS NOT NULL'
+        ELSE format('num_nulls(%s) IN (0, %s)', k.names, cardinality(f.conkey)) END)
+FROM pg_constraint AS f, LATERAL (SELECT string_agg(quote_ident(a.attname), ', ') AS names
+    FROM pg_attribute AS a WHERE a.attrelid = f.conrelid AND a.attnum = ANY (f.conkey)) AS k
+WHERE f.conrelid = ANY (ARRAY{family}) AND (f.conrelid = {relation} OR f.coninhcount = 0)
+    AND (f.contype IN ('c', 'n') OR f.confmatchtype = 'f') AND NOT f.convalidated AND {is_enforced}
 -- name: shares_sequence
 EXISTS (SELECT 1 FROM pg_depend AS d
     LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
@@ -195,6 +196,7 @@ SELECT v.name || ' ' || md5(array_to_string(ARRAY(
     UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
     FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
     WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+    UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
     UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
     ORDER BY 1), ',')) AS structure
 FROM (VALUES {objects}) AS v(name),

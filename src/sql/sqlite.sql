@@ -21,6 +21,9 @@ iif(typeof({value}) = 'text' AND {value} GLOB '[0-9-]*' AND {value} GLOB '*[0-9]
     quote({value}), {shown})
 -- name: shown.BINARY
 iif(typeof({value}) = 'blob', '0x' || hex({value}), {value})
+--# A foreign key compares by its parent's collation and affinity.
+-- name: points_at
+{parent} = +{child}
 -- name: typed
 {value}
 -- name: bytes

@@ -109,6 +109,68 @@ START_TEST(a_suggested_rule_has_passed_the_tests)
 }
 END_TEST
 
+#define DAY(n) "'2025-03-0" #n " 02:00:00'"
+#define PERIOD "valid_from {time}, valid_to {time}"
+
+START_TEST(a_trace_in_another_column_is_found)
+{
+    static const struct {
+        const char *columns, *rows, *load, *blocker, *words;
+    } tables[] = {
+        {"code int, run_id int, " PERIOD,
+         "(1, 7, " DAY(1) ", NULL), (2, 8, " DAY(2) ", NULL), (3, 9, '2025-03-02 02:00:01', NULL)",
+         NULL, "ambiguous-boundary", "load_gap = \"0\""},
+        {"code int, run_id int, valid_from {date}, valid_to {date}",
+         "(1, 7, '2025-03-01', NULL), (2, 8, '2025-03-05', NULL), (3, 9, '2025-03-05', NULL)", NULL,
+         "ambiguous-boundary", "several runs"},
+        {"code int, ins_run int, closed_run int, " PERIOD,
+         "(1, 7, 8, " DAY(1) ", " DAY(3) "), (2, 7, NULL, " DAY(1) ", NULL), (1, 8, NULL, " DAY(
+             3) ", NULL)",
+         NULL, "stale-column", "closed_run"},
+        {"batch_id int, upd_batch_id int", "(7, 8), (7, NULL), (8, NULL)", "batch_id",
+         "stale-column", "upd_batch_id"},
+        {"id int NOT NULL PRIMARY KEY, created {time}, seen {time}",
+         "(1, " DAY(1) ", " DAY(3) "), (2, " DAY(1) ", " DAY(1) ")", "seen", "not-history",
+         "overwrote"},
+        {"job_id int, seen {time}", "(7, " DAY(1) "), (8, " DAY(2) "), (8, '2025-03-02 02:00:03')",
+         "seen", "source-time", "load = \"job_id\""},
+        {"code int, live {text}, " PERIOD,
+         "(-1, 'N', '1900-01-01 00:00:00', NULL), (1, 'N', " DAY(1) ", " DAY(3) "), (2, 'Y', " DAY(
+             1) ", NULL), (1, 'Y', " DAY(3) ", NULL)",
+         NULL, "stale-column", "live"},
+        {"code int, stage {text}, " PERIOD,
+         "(1, 'placed', " DAY(1) ", " DAY(3) "), (2, 'placed', " DAY(1) ", " DAY(
+             6) "), (3, 'placed', " DAY(1) ", " DAY(6) "), "
+                                                       "(1, 'shipped', " DAY(
+                                                           3) ", NULL), (2, "
+                                                              "'shipped', " DAY(6) ", NULL), "
+                                                                                   "(3, "
+                                                                                   "'shipped',"
+                                                                                   " " DAY(
+                                                                                       6) ", NULL)",
+         NULL, NULL, NULL},
+    };
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(GString) rules = g_string_new("{ match = \"none\"; load = \"none\"; }");
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        fixture_sqlf(fixture, "CREATE TABLE {dim.t%zu} (%s); INSERT INTO {dim.t%zu} VALUES %s", i,
+                     tables[i].columns, i, tables[i].rows);
+        if (tables[i].load != NULL)
+            g_string_append_printf(rules, ", { match = \"dim.t%zu\"; load = \"%s\"; }", i,
+                                   tables[i].load);
+    }
+    fixture_rules(fixture, rules->str);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *name = g_strdup_printf("dim.t%zu", i);
+        g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK_OF(name, .last = 1));
+        if (tables[i].blocker != NULL)
+            expect_blocker(plan->checks, tables[i].blocker, tables[i].words);
+        else
+            expect_unblocked(plan->checks);
+    }
+}
+END_TEST
+
 static void expect_undoable(Fixture *fixture, const char *expected)
 {
     g_autoptr(GPtrArray) actions = history_read(fixture_warehouse(fixture), NULL);
@@ -151,6 +213,7 @@ void findings_add(Suite *suite)
     fixture_add(suite, only_ignore_silences_a_test, 1, ON_ALL);
     fixture_add(suite, a_wider_cluster_is_named_and_load_gap_joins_it, 1, ON_ALL);
     fixture_add(suite, a_suggested_rule_has_passed_the_tests, 1, ON_ALL);
+    fixture_add(suite, a_trace_in_another_column_is_found, 1, ON_ALL);
     fixture_add(suite, history_knows_when_an_undo_is_blocked, 1, ON_ALL);
     fixture_add(suite, a_result_without_a_current_row_is_not_committed, 1, ON_SQLITE);
 }

@@ -193,6 +193,63 @@ START_TEST(many_named_loads_go_and_come_back)
 }
 END_TEST
 
+START_TEST(a_reset_notices_ids_that_were_used_up_since)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    g_autoptr(Plan) plan = fixture_plan(fixture, RESET_OF(CUSTOMER));
+    fixture_sql(
+        fixture,
+        "INSERT INTO {dim.customer} (code) VALUES (9); DELETE FROM {dim.customer} WHERE code = 9");
+    fixture_expect_no_apply(fixture, plan, ERROR_STALE, "stale");
+}
+END_TEST
+
+START_TEST(constraints_are_read_as_the_engine_does)
+{
+    static const char *const tables[][2] = {
+        {"CREATE TABLE p (k TEXT PRIMARY KEY); INSERT INTO p VALUES ('a');"
+         "CREATE TABLE {fact.sale} (job int, k TEXT COLLATE NOCASE REFERENCES p);"
+         "INSERT INTO {fact.sale} VALUES (1, 'a'), (2, 'A')",
+         "CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE {fact.sale} (job int, k int) PARTITION "
+         "BY LIST (job);"
+         "CREATE TABLE part PARTITION OF {fact.sale} DEFAULT; INSERT INTO part VALUES (1, NULL), "
+         "(2, 5);"
+         "ALTER TABLE part ADD FOREIGN KEY (k) REFERENCES p NOT VALID"},
+        {"CREATE TABLE p (k TEXT PRIMARY KEY); INSERT INTO p VALUES ('01');"
+         "CREATE TABLE {fact.sale} (job int, k int REFERENCES p); INSERT INTO {fact.sale} VALUES "
+         "(1, NULL), (2, 1)",
+         "CREATE TABLE p (a int, b int, PRIMARY KEY (a, b)); CREATE TABLE {fact.sale} (job int, a "
+         "int, b int);"
+         "INSERT INTO {fact.sale} VALUES (1, NULL, NULL), (2, 1, NULL);"
+         "ALTER TABLE {fact.sale} ADD FOREIGN KEY (a, b) REFERENCES p MATCH FULL NOT VALID"},
+    };
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture, fixture_pick("PRAGMA foreign_keys = OFF", "SELECT 1", ""));
+    fixture_sql(fixture, fixture_pick(tables[_i][0], tables[_i][1], ""));
+    fixture_rules(fixture, SALE_RULE);
+    expect_no_promise(fixture, ROLLBACK_OF(SALE, .last = 1), "constraint");
+}
+END_TEST
+
+/* The second load put the watermark there, in UTC, and the third failed before it could. */
+START_TEST(a_lagging_watermark_shows_the_loaders_zone)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(
+        fixture,
+        "ALTER DATABASE \"%s\" SET TimeZone = 'Europe/Amsterdam';"
+        "CREATE TABLE {fact.sale} (job int, seen {zoned}); CREATE TABLE {etl.mark} (mark {time});"
+        "INSERT INTO {fact.sale} VALUES (1, '2026-07-01 10:00Z'), (2, '2026-07-01 16:00Z'), (3, "
+        "'2026-07-01 19:17Z');"
+        "INSERT INTO {etl.mark} VALUES ('2026-07-01 16:00')",
+        fixture->name);
+    fixture_rules(fixture,
+                  "{ match = \"fact.sale\"; load = \"job\"; "
+                  "watermark = { delta = [\"seen\"]; table = \"etl.mark\"; value = \"mark\"; }; }");
+    expect_round_trip(fixture, ROLLBACK_OF(SALE, .last = 2), "etl.mark", "2026-07-01 10:00:00\n");
+}
+END_TEST
+
 void undo_add(Suite *suite)
 {
     fixture_add(suite, a_counter_that_was_never_called_comes_back, 2, ON_POSTGRESQL);
@@ -204,6 +261,9 @@ void undo_add(Suite *suite)
     fixture_add(suite, a_key_that_reopening_sets_to_null_is_no_obstacle, 1,
                 ON_SQLITE | ON_POSTGRESQL);
     fixture_add(suite, many_named_loads_go_and_come_back, 1, ON_ALL);
+    fixture_add(suite, a_reset_notices_ids_that_were_used_up_since, 1, ON_ALL);
+    fixture_add(suite, constraints_are_read_as_the_engine_does, 2, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_lagging_watermark_shows_the_loaders_zone, 1, ON_POSTGRESQL);
     fixture_add(suite, taken_rowids_do_not_stop_an_undo, 1, ON_SQLITE);
     fixture_add(suite, what_a_failed_load_left_is_not_doubled, 2, ON_ALL);
 }
