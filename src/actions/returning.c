@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/copies.h"
+#include "plan/executor.h"
 #include "plan/work.h"
 #include "script/replay.h"
 #include "sql/quote.h"

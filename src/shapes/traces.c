@@ -426,18 +426,26 @@ static bool nearly_all(guint some, guint all)
  * life. */
 static bool first_versions_are_open(const Sample *sample)
 {
-    const Load *oldest = NULL;
-    bool new_keys = false;
-    FOR_EACH (const Load, load, sample->timeline->loads) {
-        new_keys |= load_is_live(load) && oldest != NULL && oldest->inserted > oldest->closed;
-        oldest = load_is_live(load) ? load : oldest;
+    g_autoptr(GHashTable) loads = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Load, load, sample->timeline->loads) {
+        FOR_EACH (char, stamp, load->starts)
+            g_hash_table_insert(loads, stamp, load);
     }
-    const Rows *open = sample->parts[PART_CURRENT];
-    for (guint row = 0; oldest != NULL && !new_keys && row < open->count; row++)
-        new_keys = rows_text(open, row, CELL_STAMP) == NULL ||
-                   g_ptr_array_find_with_equal_func(
-                       oldest->starts, rows_text(open, row, CELL_STAMP), g_str_equal, NULL);
-    return new_keys;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const Rows *rows = sample->parts[part];
+        for (guint row = 0; row < rows->count; row++) {
+            const char *stamp = rows_text(rows, row, CELL_STAMP);
+            Load *load = stamp != NULL ? g_hash_table_lookup(loads, stamp) : NULL;
+            const int count = GPOINTER_TO_INT(g_hash_table_lookup(open, load)) +
+                              (int)rows_number(rows, row, CELL_IS_CURRENT);
+            g_hash_table_insert(open, load, GINT_TO_POINTER(count));
+            /* More of a load's rows are open than it gave a predecessor. */
+            if (count > (load != NULL ? load->closed : 0))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* One value on every closed version, and on no open one. */
