@@ -2,10 +2,28 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "shapes/flags.h"
 #include "shapes/shape.h"
 #include "shapes/traces.h"
 
 enum { CLUSTER_MS = 3600 * 1000, CLUSTER_SHARE = 10, LOADS_BACK = 1000 };
+
+static bool test_columns(const Sample *sample, GPtrArray *checks, GError **error)
+{
+    bool (*const tests[])(const Sample *, guint, GPtrArray *, GError **) = {traces_test,
+                                                                            flags_test};
+    GPtrArray *key = sample->timeline->table->layout->key;
+    const guint before = checks->len;
+    for (size_t i = 0; sample->cut->kept != NULL && i < G_N_ELEMENTS(tests); i++) {
+        for (guint nth = 0; checks->len == before && nth < sample->columns->len; nth++) {
+            const Column *column = sample->columns->pdata[nth];
+            if (column != sample->id && !g_ptr_array_find(key, column, NULL) &&
+                !tests[i](sample, nth, checks, error))
+                return false;
+        }
+    }
+    return true;
+}
 
 bool evidence_test(Warehouse *warehouse, const Cut *cut, GPtrArray *checks, GError **error)
 {
@@ -20,7 +38,7 @@ bool evidence_test(Warehouse *warehouse, const Cut *cut, GPtrArray *checks, GErr
     g_autoptr(Sample) sample = sample_read(warehouse, cut, error);
     const guint before = checks->len;
     /* One cause is enough: a wrong stamp column would fail every later test too. */
-    return sample != NULL && (known || traces_test(sample, checks, error)) &&
+    return sample != NULL && (known || test_columns(sample, checks, error)) &&
            (known || checks->len > before || shape->test == NULL ||
             shape->test(sample, checks, error)) &&
            (!has_members || checks->len > before || shape->test_members(sample, checks, error));

@@ -16,18 +16,12 @@
 #define JOB_NAME "^" ETL "job" NUMBER "$"
 #define TOUCH "(upd|modif|chang|clos|expir|^end|delet|last)"
 #define TOUCHED_BY_NAME "^(?=.*" TOUCH ").*(batch|run|load|etl|audit|job|lineage)"
-#define FLAG_NAME                                                                                  \
-    "^" ETL                                                                                        \
-    "(is)?(current|curr|latest|mostrecent)(row|record|version)?(flag|flg|ind|indicator|yn)?$"
-#define FLAG_VALUE                                                                                 \
-    "^([01ynft]|true|false|yes|no|current|active|latest|[2-9]\\d99\\d+.*|3000\\d+.*)$"
 
 enum {
     MINUTE_MS = 60000,
     HOUR_MS = 60 * MINUTE_MS,
     WIDEST_ZONE_MS = 15 * HOUR_MS,
-    DAY_MS = 24 * HOUR_MS,
-    NOISE_SHARE = 20
+    DAY_MS = 24 * HOUR_MS
 };
 
 typedef enum { KIND_TIME, KIND_NUMBER, KIND_TEXT } Kind;
@@ -399,165 +393,8 @@ static bool test_load_column(const Trace *trace, GPtrArray *checks, GError **err
     return true;
 }
 
-typedef struct {
-    guint rows;
-    guint holding;
-} Share;
-
-static void count_holding(const Trace *trace, Part part, bool current, const char *mark,
-                          Share *share)
+bool traces_test(const Sample *sample, guint nth, GPtrArray *checks, GError **error)
 {
-    const Rows *rows = trace->sample->parts[part];
-    for (guint row = 0; row < rows->count; row++) {
-        if ((rows_number(rows, row, CELL_IS_CURRENT) != 0) == current) {
-            share->rows++;
-            share->holding +=
-                g_strcmp0(sample_value(trace->sample, part, row, trace->nth), mark) == 0;
-        }
-    }
-}
-
-static bool nearly_all(guint some, guint all)
-{
-    return all > 0 && (all - some) * NOISE_SHARE <= all;
-}
-
-/* Without a first version among the open ones, a value on them all may be a stage in each key's
- * life. */
-static bool first_versions_are_open(const Sample *sample)
-{
-    g_autoptr(GHashTable) loads = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Load, load, sample->timeline->loads) {
-        FOR_EACH (char, stamp, load->starts)
-            g_hash_table_insert(loads, stamp, load);
-    }
-    for (Part part = 0; part < PART_COUNT; part++) {
-        const Rows *rows = sample->parts[part];
-        for (guint row = 0; row < rows->count; row++) {
-            const char *stamp = rows_text(rows, row, CELL_STAMP);
-            Load *load = stamp != NULL ? g_hash_table_lookup(loads, stamp) : NULL;
-            const int count = GPOINTER_TO_INT(g_hash_table_lookup(open, load)) +
-                              (int)rows_number(rows, row, CELL_IS_CURRENT);
-            g_hash_table_insert(open, load, GINT_TO_POINTER(count));
-            /* More of a load's rows are open than it gave a predecessor. */
-            if (count > (load != NULL ? load->closed : 0))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* One value on every closed version, and on no open one. */
-static bool marks_closed_versions(const Trace *trace)
-{
-    enum { ENOUGH = 4 };
-    const char *mark = sample_value(trace->sample, PART_REOPENED, 0, trace->nth);
-    Share open = {0};
-    Share closed = {0};
-    count_holding(trace, PART_CURRENT, true, mark, &open);
-    count_holding(trace, PART_REMOVED, true, mark, &open);
-    count_holding(trace, PART_REOPENED, false, mark, &closed);
-    count_holding(trace, PART_CLOSED, false, mark, &closed);
-    return mark != NULL && MIN(open.rows, closed.rows) >= ENOUGH && open.holding == 0 &&
-           closed.holding == closed.rows && trace->sample->parts[PART_CLOSED]->count > 0 &&
-           first_versions_are_open(trace->sample);
-}
-
-/* One value on the open versions, old and new alike, and never on a closed one. */
-static bool marks_open_versions(const Trace *trace)
-{
-    const Sample *sample = trace->sample;
-    const bool any_stays = sample->parts[PART_CURRENT]->count > 0;
-    const char *mark = sample_value(sample, any_stays ? PART_CURRENT : PART_REMOVED, 0, trace->nth);
-    Share open = {0};
-    Share reopened = {0};
-    Share closed = {0};
-    count_holding(trace, PART_CURRENT, true, mark, &open);
-    count_holding(trace, PART_REMOVED, true, mark, &open);
-    count_holding(trace, PART_REOPENED, false, mark, &reopened);
-    count_holding(trace, PART_CLOSED, false, mark, &closed);
-    /* A few rows may share a value by chance, and a load may have given all rows the same. */
-    const bool looks_it = mark != NULL && text_is_named(mark, FLAG_VALUE);
-    const bool enough =
-        any_stays
-            ? looks_it ||
-                  (first_versions_are_open(sample) &&
-                   (sample->parts[PART_CURRENT]->count > 2 || closed.rows + reopened.rows > 2))
-            : looks_it &&
-                  text_is_named(trace->column->name, "curr|activ|latest|valid|expire|status");
-    return mark != NULL && enough && (open.rows > 1 || looks_it) &&
-           nearly_all(open.holding, open.rows) &&
-           nearly_all(reopened.rows - reopened.holding, reopened.rows) &&
-           (closed.rows == 0 || nearly_all(closed.rows - closed.holding, closed.rows));
-}
-
-/* In a table without ends: each key has one marked row, and the removed loads took a mark away. */
-static bool marks_newest_rows(const Trace *trace, bool *marks, GError **error)
-{
-    const Sample *sample = trace->sample;
-    const Dialect *dialect = sample->warehouse->dialect;
-    Share removed = {0};
-    Share kept = {0};
-    const char *mark =
-        sample_value(sample, PART_REMOVED, sample->parts[PART_REMOVED]->count - 1, trace->nth);
-    count_holding(trace, PART_REMOVED, true, mark, &removed);
-    count_holding(trace, PART_CURRENT, true, mark, &kept);
-    const bool named = text_is_named(trace->column->name, FLAG_NAME);
-    if (mark == NULL || !text_is_named(mark, FLAG_VALUE) ||
-        (!named && (kept.holding == kept.rows ||
-                    (sample->cut->removed->len == 1 && removed.holding < removed.rows))))
-        return true;
-    g_autofree char *marked = sql_equals(dialect, "t", trace->column, mark);
-    g_autofree char *unmarked = sql_compare(dialect, "t", trace->column, "<>", mark);
-    g_autofree char *removes = cut_removes(sample->cut, "t");
-    if (named && sample->keys->len == 0)
-        return sample_any(sample, marks, error, "%s AND %s", unmarked, sample->stays);
-    for (guint i = 0; !*marks && i < sample->keys->len; i++) {
-        g_autofree char *key = sql_columns("t", sample->keys->pdata[i]);
-        g_autoptr(Rows) rows = warehouse_ask(
-            sample->warehouse, error, "count_marks", "table", sample->timeline->table->sql, "key",
-            key, "marked", marked, "unmarked", unmarked, "removes", removes, NULL);
-        if (rows == NULL)
-            return false;
-        *marks = rows_number(rows, 0, 0) > 0 && rows_number(rows, 0, 1) == 0 &&
-                 (named || rows_number(rows, 0, 2) == 0);
-    }
-    return true;
-}
-
-static bool test_flag(const Trace *trace, GPtrArray *checks, GError **error)
-{
-    const Timeline *timeline = trace->sample->timeline;
-    const bool is_flag = timeline->closes && marks_open_versions(trace);
-    bool marks = is_flag || (timeline->closes && marks_closed_versions(trace));
-    if (!timeline->closes && !marks_newest_rows(trace, &marks, error))
-        return false;
-    if (!marks)
-        return true;
-    g_autofree char *quoted = layout_quote(trace->column->name);
-    Check *check =
-        checks_add(checks, CHECK_BLOCKER, "stale-column",
-                   N_("In %s, %s marks each key's newest row and would not be set back, "
-                      "unless ignore = [%s] in the table's rule says that it is ordinary data."),
-                   timeline->table->label, trace->column->name, quoted);
-    check_suggest(check, is_flag && timeline->flag == NULL ? "current" : NULL, trace->column->name);
-    return true;
-}
-
-bool traces_test(const Sample *sample, GPtrArray *checks, GError **error)
-{
-    bool (*const tests[])(const Trace *, GPtrArray *, GError **) = {test_load_column, test_flag};
-    const GPtrArray *key = sample->timeline->table->layout->key;
-    const guint before = checks->len;
-    for (size_t i = 0; sample->cut->kept != NULL && i < G_N_ELEMENTS(tests); i++) {
-        for (guint nth = 0; checks->len == before && nth < sample->columns->len; nth++) {
-            const Trace trace = trace_of(sample, nth);
-            if (trace.column != sample->id &&
-                !g_ptr_array_find((GPtrArray *)key, trace.column, NULL) &&
-                !tests[i](&trace, checks, error))
-                return false;
-        }
-    }
-    return true;
+    const Trace trace = trace_of(sample, nth);
+    return test_load_column(&trace, checks, error);
 }
