@@ -13,6 +13,11 @@
       "name": "fact.refund",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "5",
       "delete": 2,
       "reopen": 0,
@@ -28,6 +33,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "5",
       "delete": 1,
       "reopen": 0,
@@ -46,8 +56,14 @@
 /* Notes
 fact.refund: keep the load 5. Remove 1 load.
 Delete 2 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 fact.sale: keep the load 5. Remove 1 load.
 Delete 1 row.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 Can be undone: the copy takes about 42 bytes.
 */
 /* Steps
@@ -59,8 +75,16 @@ Delete rows | fact.sale | 1
 */
 -- fact.refund: keep the load 5. Remove 1 load.
 -- Delete 2 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- fact.sale: keep the load 5. Remove 1 load.
 -- Delete 1 row.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- Can be undone: the copy takes about 42 bytes.
 --
 -- loadrewind backout on warehouse, by dba.

@@ -13,6 +13,8 @@
       "name": "ODS.Customer",
       "layout": "yres",
       "shape": "versioned",
+      "evidence": "loader",
+      "assumes": [],
       "keeps": null,
       "delete": 5,
       "reopen": 0,
@@ -118,6 +120,11 @@ IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
         FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
     FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
         (N'"LoadManagement"."UsedTables"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if the identity counter has moved.
+IF (SELECT IDENT_CURRENT(N'"ODS"."Customer"') - CASE WHEN pg_catalog.pg_sequence_last_value((SELECT d.objid FROM pg_catalog.pg_depend AS d
+    WHERE d.refobjid = OBJECT_ID(N'"ODS"."Customer"') AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+    AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s))) IS NULL THEN IDENT_INCR(N'"ODS"."Customer"') ELSE 0 END) <> 5
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);

@@ -13,6 +13,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "1",
       "delete": 4,
       "reopen": 0,
@@ -33,6 +38,9 @@
 /* Notes
 fact.sale: keep the load 1. Remove 3 loads.
 Delete 4 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 There is NO UNDO for this.
 */
 /* Steps
@@ -42,6 +50,10 @@ Restore the identity counter | fact.sale | -1
 */
 -- fact.sale: keep the load 1. Remove 3 loads.
 -- Delete 4 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- There is NO UNDO for this.
 -- | Delete rows where
 -- |     t."job" > 1

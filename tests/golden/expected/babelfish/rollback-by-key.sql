@@ -13,6 +13,11 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [
+        "valid_from shows which load wrote a row, and is no date from the source.",
+        "Loads only add and close versions. What one overwrote or deleted does not come back."
+      ],
       "keeps": "2024-03-02 02:00:05",
       "delete": 1,
       "reopen": 1,
@@ -44,6 +49,9 @@
 /* Notes
 dim.product: keep the load 2024-03-02 02:00:05. Remove 1 load.
 Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
 dim.product: the watermark goes from 30 to 21.
 Can be undone: the copy takes about 92 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -61,6 +69,11 @@ Set the watermark | etl.marks | 1
 */
 -- dim.product: keep the load 2024-03-02 02:00:05. Remove 1 load.
 -- Delete 1 version. Reopen 1 version.
+-- Evidence: assumed. This plan takes for granted:
+-- - valid_from shows which load wrote a row, and is no date from the
+--   source.
+-- - Loads only add and close versions. What one overwrote or deleted does
+--   not come back.
 -- dim.product: the watermark goes from 30 to 21.
 -- Can be undone: the copy takes about 92 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -143,7 +156,7 @@ IF EXISTS (SELECT 1 FROM "dim"."price" AS t
     THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -930467057', N'"dim"."product" 4805593745',
+    N'"dim"."price" 301380844', N'"dim"."product" 9346043586',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item

@@ -13,6 +13,11 @@
       "name": "dim.note",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [
+        "valid_from shows which load wrote a row, and is no date from the source.",
+        "Loads only add and close versions. What one overwrote or deleted does not come back."
+      ],
       "keeps": "2024-03-01 02:00:05",
       "delete": 1,
       "reopen": 1,
@@ -31,6 +36,9 @@
 /* Notes
 dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
 Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
 Can be undone: the copy takes about 44 bytes.
 */
 /* Steps
@@ -42,6 +50,11 @@ Reopen versions | dim.note | 1
 */
 -- dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
 -- Delete 1 version. Reopen 1 version.
+-- Evidence: assumed. This plan takes for granted:
+-- - valid_from shows which load wrote a row, and is no date from the
+--   source.
+-- - Loads only add and close versions. What one overwrote or deleted does
+--   not come back.
 -- Can be undone: the copy takes about 44 bytes.
 -- | Delete versions where
 -- |     t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))

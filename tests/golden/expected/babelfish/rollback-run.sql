@@ -13,6 +13,11 @@
       "name": "fact.refund",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "1",
       "delete": 2,
       "reopen": 0,
@@ -28,6 +33,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "4",
       "delete": 3,
       "reopen": 0,
@@ -47,8 +57,14 @@
 /* Notes
 fact.refund: keep the load 1. Remove 1 load.
 Delete 2 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 fact.sale: keep the load 4. Remove 2 loads.
 Delete 3 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 Can be undone: the copy takes about 87 bytes.
 */
 /* Steps
@@ -60,8 +76,16 @@ Delete rows | fact.sale | 3
 */
 -- fact.refund: keep the load 1. Remove 1 load.
 -- Delete 2 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- fact.sale: keep the load 4. Remove 2 loads.
 -- Delete 3 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- Can be undone: the copy takes about 87 bytes.
 --
 -- loadrewind rollback on warehouse, by dba.

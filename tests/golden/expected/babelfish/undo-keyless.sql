@@ -13,6 +13,8 @@
       "name": "dim.note",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "2024-03-02 02:00:05",
       "delete": 0,
       "reopen": 0,

@@ -13,6 +13,8 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "2024-03-04 02:00:05",
       "delete": 0,
       "reopen": 0,
@@ -131,7 +133,7 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 0
     THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -930467057', N'"dim"."product" 4805593745',
+    N'"dim"."price" 301380844', N'"dim"."product" 9346043586',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item

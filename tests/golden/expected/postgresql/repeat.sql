@@ -13,6 +13,8 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "5",
       "delete": 0,
       "reopen": 0,

@@ -13,6 +13,8 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": null,
       "delete": 8,
       "reopen": 0,
@@ -150,12 +152,17 @@ BEGIN
             UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
             FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
             ORDER BY 1), ',')) AS structure
         FROM (VALUES ('"dim"."price"'), ('"dim"."product"'), ('"etl"."marks"')) AS v(name),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
             SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- Stop if the identity counter has moved.
+    IF (SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
+    FROM dim.product_sk_seq AS q, pg_sequence AS s WHERE s.seqrelid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass)) <> 8
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);

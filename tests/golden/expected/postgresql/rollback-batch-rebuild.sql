@@ -13,6 +13,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "1",
       "delete": 4,
       "reopen": 0,
@@ -33,6 +38,9 @@
 /* Notes
 fact.sale: keep the load 1. Remove 3 loads.
 Delete 4 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 There is NO UNDO for this.
 */
 /* Steps
@@ -41,6 +49,10 @@ Delete rows | fact.sale | 4
 */
 -- fact.sale: keep the load 1. Remove 3 loads.
 -- Delete 4 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- There is NO UNDO for this.
 -- | Delete rows where
 -- |     t."job" > 1
@@ -129,6 +141,7 @@ BEGIN
             UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
             FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
             ORDER BY 1), ',')) AS structure
         FROM (VALUES ('"fact"."sale"')) AS v(name),

@@ -13,6 +13,11 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [
+        "valid_from shows which load wrote a row, and is no date from the source.",
+        "Loads only add and close versions. What one overwrote or deleted does not come back."
+      ],
       "keeps": "2024-03-02 02:00:05",
       "delete": 1,
       "reopen": 1,
@@ -44,6 +49,9 @@
 /* Notes
 dim.product: keep the load 2024-03-02 02:00:05. Remove 1 load.
 Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
 dim.product: the watermark goes from 30 to 21.
 Can be undone: the copy takes about 93 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -61,6 +69,11 @@ Set the watermark | etl.marks | 1
 */
 -- dim.product: keep the load 2024-03-02 02:00:05. Remove 1 load.
 -- Delete 1 version. Reopen 1 version.
+-- Evidence: assumed. This plan takes for granted:
+-- - valid_from shows which load wrote a row, and is no date from the
+--   source.
+-- - Loads only add and close versions. What one overwrote or deleted does
+--   not come back.
 -- dim.product: the watermark goes from 30 to 21.
 -- Can be undone: the copy takes about 93 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -171,6 +184,7 @@ BEGIN
             UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
             FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
             ORDER BY 1), ',')) AS structure
         FROM (VALUES ('"dim"."price"'), ('"dim"."product"'), ('"etl"."marks"')) AS v(name),

@@ -13,6 +13,8 @@
       "name": "ODS.Customer",
       "layout": "yres",
       "shape": "versioned",
+      "evidence": "loader",
+      "assumes": [],
       "keeps": "2024-03-02 02:00:05",
       "delete": 2,
       "reopen": 1,
@@ -156,6 +158,7 @@ BEGIN
             UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
             FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
             ORDER BY 1), ',')) AS structure
         FROM (VALUES ('"ODS"."Customer"'), ('"LoadManagement"."SurrogateKeys"'),

@@ -13,6 +13,8 @@
       "name": "fact.refund",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "2",
       "delete": 0,
       "reopen": 0,
@@ -28,6 +30,8 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "4",
       "delete": 0,
       "reopen": 0,
@@ -155,6 +159,7 @@ BEGIN
             UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
             FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
             ORDER BY 1), ',')) AS structure
         FROM (VALUES ('"fact"."sale"'), ('"fact"."refund"')) AS v(name),

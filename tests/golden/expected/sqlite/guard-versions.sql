@@ -13,6 +13,11 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [
+        "valid_from shows which load wrote a row, and is no date from the source.",
+        "Loads only add and close versions. What one overwrote or deleted does not come back."
+      ],
       "keeps": "2024-03-03 02:00:05",
       "delete": 1,
       "reopen": 1,
@@ -44,6 +49,9 @@
 /* Notes
 dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load.
 Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
 dim.product: the watermark goes from 40 to 30.
 Can be undone: the copy takes about 86 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -59,6 +67,11 @@ Set the watermark | etl.marks | 1
 */
 -- dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load.
 -- Delete 1 version. Reopen 1 version.
+-- Evidence: assumed. This plan takes for granted:
+-- - valid_from shows which load wrote a row, and is no date from the
+--   source.
+-- - Loads only add and close versions. What one overwrote or deleted does
+--   not come back.
 -- dim.product: the watermark goes from 40 to 30.
 -- Can be undone: the copy takes about 86 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
@@ -134,7 +147,7 @@ WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.product')) <> 5;
 -- Stop if rows that leave are now referenced.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE EXISTS (SELECT 1 FROM "dim.price" AS t
-    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE t."valid_from" > '2024-03-03 02:00:05') AS p WHERE p."sk" = t."product")
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE t."valid_from" > '2024-03-03 02:00:05') AS p WHERE p."sk" = +t."product")
     AND CASE WHEN t."product" IN (SELECT p.id
     FROM (SELECT t."sk" AS id,
             CASE WHEN t."valid_from" > '2024-03-03 02:00:05'

@@ -13,6 +13,8 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": null,
       "delete": 8,
       "reopen": 0,
@@ -119,7 +121,7 @@ WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.product')) <> 5;
 -- Stop if rows that leave are now referenced.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE EXISTS (SELECT 1 FROM "dim.price" AS t
-    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE 1 = 1) AS p WHERE p."sk" = t."product")
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE 1 = 1) AS p WHERE p."sk" = +t."product")
     AND CASE WHEN t."product" IN (SELECT p.id
     FROM (SELECT t."sk" AS id,
             CASE WHEN 1 = 1
@@ -141,6 +143,9 @@ WHERE (SELECT CASE WHEN COUNT(*) = 4 AND COUNT(CASE WHEN s.structure IN (
     UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
     FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
     WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
+-- Stop if the identity counter has moved.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT coalesce(max(s.seq), 0) FROM sqlite_sequence AS s WHERE s.name = 'dim.product') <> 8;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;

@@ -13,6 +13,8 @@
       "name": "ODS.Customer",
       "layout": "yres",
       "shape": "versioned",
+      "evidence": "loader",
+      "assumes": [],
       "keeps": null,
       "delete": 5,
       "reopen": 0,
@@ -129,6 +131,9 @@ WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
     UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
     FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
     WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
+-- Stop if the identity counter has moved.
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT coalesce(max(s.seq), 0) FROM sqlite_sequence AS s WHERE s.name = 'ODS.Customer') <> 5;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
 SELECT 'Step 1 done' AS notice;

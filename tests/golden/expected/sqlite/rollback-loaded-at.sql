@@ -13,6 +13,12 @@
       "name": "dim.contract",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [
+        "loaded_at shows which load wrote a row, and is no date from the source.",
+        "Loads only add and close versions. What one overwrote or deleted does not come back.",
+        "An end without a successor was written by a load of its own, at that time."
+      ],
       "keeps": "2024-03-01 02:00:05",
       "delete": 1,
       "reopen": 1,
@@ -31,6 +37,10 @@
 /* Notes
 dim.contract: keep the load 2024-03-01 02:00:05. Remove 1 load.
 Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- loaded_at shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
+- An end without a successor was written by a load of its own, at that time.
 Can be undone: the copy takes about 74 bytes.
 */
 /* Steps
@@ -42,6 +52,12 @@ Reopen versions | dim.contract | 1
 */
 -- dim.contract: keep the load 2024-03-01 02:00:05. Remove 1 load.
 -- Delete 1 version. Reopen 1 version.
+-- Evidence: assumed. This plan takes for granted:
+-- - loaded_at shows which load wrote a row, and is no date from the source.
+-- - Loads only add and close versions. What one overwrote or deleted does
+--   not come back.
+-- - An end without a successor was written by a load of its own, at that
+--   time.
 -- Can be undone: the copy takes about 74 bytes.
 -- | Delete versions where
 -- |     t."loaded_at" > '2024-03-01 02:00:05'

@@ -979,6 +979,21 @@ SELECT TOP (1) 1 FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('202
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1)
 GO
+SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 5 AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 7 AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 8 AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (1) 1 FROM "fact"."refund" AS t WHERE t."amount" >= 2 AND CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1
+GO
+SELECT TOP (1) 1 FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, t."loaded_at" AS loaded,
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END AS is_open,
+    LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."loaded_at") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
+    LEAD(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_is_open,
+    SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
+FROM "dim"."contract" AS t) AS t WHERE t.next_start > t.starts AND t."loaded" > CAST('2024-03-01T02:00:05' AS datetime2(6)) AND t."next_loaded" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
 SELECT TOP (100) CAST(DATALENGTH(t."Customer_RowID") AS bigint),
     CAST(DATALENGTH(t."Id") AS bigint),
     CAST(DATALENGTH(t."Name") AS bigint),
@@ -1081,17 +1096,177 @@ SELECT TOP (2) CAST(t."LatestRecord" AS nvarchar(max)) FROM "LoadManagement"."Us
 GO
 SELECT TOP (2) CAST(t."mark_value" AS nvarchar(max)) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
 GO
-SELECT TOP (2000) CONVERT(varchar(10), t.ends, 121), CONVERT(varchar(10), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END AS is_open,
+SELECT TOP (2000) CONVERT(varchar(10), t.ends, 121), CONVERT(varchar(10), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, t."valid_from" AS loaded,
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END AS is_open,
     LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
     LEAD(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to") AS next_is_open,
     SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
 FROM "dim"."contract" AS t) AS t WHERE t.next_start > t.starts
 GO
-SELECT TOP (2000) CONVERT(varchar(40), t.ends, 121), CONVERT(varchar(40), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END AS is_open,
+SELECT TOP (2000) CONVERT(varchar(40), t.ends, 121), CONVERT(varchar(40), t.next_start, 121) FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, t."valid_from" AS loaded,
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END AS is_open,
     LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_start, LEAD(t."valid_from") OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_loaded,
     LEAD(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to") AS next_is_open,
     SUM(CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END) OVER (PARTITION BY t."id" ORDER BY t."valid_from", CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END, t."valid_to" ROWS UNBOUNDED PRECEDING) AS open_so_far
 FROM "dim"."product" AS t) AS t WHERE t.next_start > t.starts
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."refund" AS t WHERE CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1 AND 1 = 1 AND 1 = 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."refund" AS t WHERE t."job" > 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1 AND 1 = 1 AND 1 = 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE CASE WHEN t."job" > 2 THEN 0 ELSE 1 END = 1 AND 1 = 1 AND 1 = 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE CASE WHEN t."job" >= 1 THEN 0 ELSE 1 END = 1 AND 1 = 1 AND 1 = 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" > 1
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" > 2
+GO
+SELECT TOP (300) CAST(t."job" AS nvarchar(max)), CAST(t."job" AS nvarchar(max)),
+    CASE WHEN 1 = 1 THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)),
+    CAST(t."amount" AS nvarchar(max)) FROM "fact"."sale" AS t WHERE t."job" >= 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."loaded_at", 121),
+    CONVERT(varchar(40), t."loaded_at", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)) FROM "dim"."contract" AS t WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)))
+        AND (1 = 1
+            OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))))
+        AND t."valid_to" < CAST('<far year>-01-01' AS date)
+        AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."loaded_at", 121),
+    CONVERT(varchar(40), t."loaded_at", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)) FROM "dim"."contract" AS t WHERE t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) AND 1 = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."loaded_at", 121),
+    CONVERT(varchar(40), t."loaded_at", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 1 ELSE 0 END,
+    CAST(t."id" AS nvarchar(max)) FROM "dim"."contract" AS t WHERE t."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) AND 1 = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) AND 1 = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) AND CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 0 ELSE 1 END = 1 AND CASE WHEN t."valid_to" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) AND 1 = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)) AND CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 0 ELSE 1 END = 1 AND CASE WHEN t."valid_to" >= CAST('2024-03-04T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-03T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_to" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    CAST(t."sk" AS nvarchar(max)), CAST(t."id" AS nvarchar(max)),
+    CAST(t."changed" AS nvarchar(max)) FROM "dim"."product" AS t WHERE t."valid_to" >= CAST('2024-03-04T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    LEFT(CAST(t."body" AS nvarchar(max)), 80) FROM "dim"."note" AS t WHERE t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) AND (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) AND 1 = 1
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    LEFT(CAST(t."body" AS nvarchar(max)), 80) FROM "dim"."note" AS t WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT TOP (300) CONVERT(varchar(40), t."valid_from", 121),
+    CONVERT(varchar(40), t."valid_from", 121),
+    CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)))) THEN 1 ELSE 0 END,
+    LEFT(CAST(t."body" AS nvarchar(max)), 80) FROM "dim"."note" AS t WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+        AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
 GO
 SELECT USER_NAME(s.principal_id) AS name FROM sys.schemas AS s WHERE s.schema_id = SCHEMA_ID('LoadManagement')
 GO

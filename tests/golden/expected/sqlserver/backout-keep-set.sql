@@ -13,6 +13,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "5",
       "delete": 1,
       "reopen": 0,
@@ -31,6 +36,9 @@
 /* Notes
 fact.sale: keep the load 5. Remove 1 load.
 Delete 1 row.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 Can be undone: the copy takes about 20 bytes.
 */
 /* Steps
@@ -40,6 +48,10 @@ Delete rows | fact.sale | 1
 */
 -- fact.sale: keep the load 5. Remove 1 load.
 -- Delete 1 row.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- Can be undone: the copy takes about 20 bytes.
 -- | Delete rows where
 -- |     t."job" IN (3)

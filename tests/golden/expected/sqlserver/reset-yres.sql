@@ -13,6 +13,8 @@
       "name": "ODS.Customer",
       "layout": "yres",
       "shape": "versioned",
+      "evidence": "loader",
+      "assumes": [],
       "keeps": null,
       "delete": 5,
       "reopen": 0,
@@ -137,6 +139,10 @@ IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
         FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
         ) AS d(item)
     GROUP BY v.name) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if the identity counter has moved.
+IF (SELECT IDENT_CURRENT(N'"ODS"."Customer"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"'))) <> 5
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
     SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);

@@ -13,6 +13,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": null,
       "delete": 6,
       "reopen": 0,
@@ -33,6 +38,7 @@
       "name": "empties-table",
       "level": "blocker",
       "message": "No load of fact.sale would remain. To start again from nothing, use reset.",
+      "table": "fact.sale",
       "accepted": true,
       "acceptable": true
     }
@@ -42,6 +48,9 @@
 /* Notes
 fact.sale: keep no load. Remove 4 loads.
 Delete 6 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 Can be undone: the copy takes about 126 bytes.
 */
 /* Steps
@@ -51,6 +60,10 @@ Delete rows | fact.sale | 6
 */
 -- fact.sale: keep no load. Remove 4 loads.
 -- Delete 6 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- Can be undone: the copy takes about 126 bytes.
 -- Accepted (empties-table): No load of fact.sale would remain. To start
 --   again from nothing, use reset.

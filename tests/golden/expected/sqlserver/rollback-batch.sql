@@ -13,6 +13,11 @@
       "name": "fact.sale",
       "layout": "rule",
       "shape": "batch",
+      "evidence": "assumed",
+      "assumes": [
+        "job shows which load wrote a row, and is no date from the source.",
+        "Loads only add rows. What one overwrote, or deleted and wrote again, does not come back."
+      ],
       "keeps": "2",
       "delete": 2,
       "reopen": 0,
@@ -32,6 +37,9 @@
 /* Notes
 fact.sale: keep the load 2. Remove 2 loads.
 Delete 2 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 Can be undone: the copy takes about 42 bytes.
 */
 /* Steps
@@ -41,6 +49,10 @@ Delete rows | fact.sale | 2
 */
 -- fact.sale: keep the load 2. Remove 2 loads.
 -- Delete 2 rows.
+-- Evidence: assumed. This plan takes for granted:
+-- - job shows which load wrote a row, and is no date from the source.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again,
+--   does not come back.
 -- Can be undone: the copy takes about 42 bytes.
 -- | Delete rows where
 -- |     t."job" > 2

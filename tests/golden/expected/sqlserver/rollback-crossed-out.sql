@@ -13,6 +13,8 @@
       "name": "ODS.Customer",
       "layout": "yres",
       "shape": "versioned",
+      "evidence": "loader",
+      "assumes": [],
       "keeps": "2024-03-02 02:00:05",
       "delete": 0,
       "reopen": 0,

@@ -13,6 +13,8 @@
       "name": "dim.product",
       "layout": "rule",
       "shape": "versioned",
+      "evidence": "assumed",
+      "assumes": [],
       "keeps": "2024-03-04 02:00:05",
       "delete": 0,
       "reopen": 0,
@@ -142,7 +144,7 @@ IF EXISTS (SELECT 1 FROM (VALUES (N'"etl"."marks"'), (N'"dim"."product"'), (N'"d
     THROW 57705, N'loadrewind: blocked', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -930467057', N'"dim"."product" 4805593745',
+    N'"dim"."price" 301380844', N'"dim"."product" 9346043586',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
         AS structure
