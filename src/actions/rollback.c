@@ -147,7 +147,7 @@ static void check_runs(Plan *plan)
                  moment_compare(lost->first, start->first) < 0)
             start = lost;
     }
-    if (quiet->len == 0)
+    if (quiet->len == 0 || start == NULL)
         return;
     g_autofree char *time = moment_format(start->first);
     g_autofree char *before = g_shell_quote(start->time != NULL ? time : start->id);

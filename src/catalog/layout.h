@@ -38,17 +38,17 @@ typedef struct Layout {
     const Column *valid_from;
     const Column *valid_to;
     const Column *current;
-    bool doubts_current; /* its name may as well be the business's, so the rows must agree */
     const Column *loaded_at;
     GPtrArray *ignored; /* of Column: ordinary data, whatever it looks like */
     GPtrArray *key;
     char *open;       /* as a rule's */
     char *usual_open; /* the loader's marker, for a table with no open row to learn it from */
     char *current_value;
-    bool has_load_gap;
     gint64 load_gap; /* nanoseconds */
-    bool offset_known;
     gint64 end_offset;
+    bool has_load_gap;
+    bool offset_known;
+    bool doubts_current;  /* the flag's name may be the business's, so the rows must agree */
     bool many_current;    /* a key may have several current rows */
     bool utc;             /* unzoned stamps are known to be in UTC */
     const char *timezone; /* the loader's, by the config; or NULL */

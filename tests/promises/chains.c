@@ -159,7 +159,7 @@ static void apply(Chain *chain, const Plan *plan)
 static void remove_rows(Chain *chain)
 {
     const GStrv lists[] = {LIST(CUSTOMER), LIST("fact.sale"), LIST(CUSTOMER, "fact.sale")};
-    const GStrv tables = lists[g_rand_int_range(chain->random, 0, G_N_ELEMENTS(lists))];
+    GStrv tables = lists[g_rand_int_range(chain->random, 0, G_N_ELEMENTS(lists))];
     /* A named load may be crossed out, and then comes back from its copy. */
     g_autofree char *load = g_strdup_printf(tables == lists[0] ? "2025-03-0%d 02:00:00" : "%d",
                                             g_rand_int_range(chain->random, 1, LOADS + 1));
