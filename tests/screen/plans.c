@@ -123,6 +123,19 @@ START_TEST(a_blocker_must_be_accepted)
 }
 END_TEST
 
+START_TEST(only_the_selected_blocker_is_accepted)
+{
+    fixture_execute("CREATE TRIGGER one AFTER DELETE ON \"ODS.Customer\" BEGIN SELECT 1; END;"
+                    "CREATE TRIGGER two AFTER DELETE ON \"ODS.Customer\" BEGIN SELECT 1; END");
+    tmux_start((TmuxOptions){.height = 50});
+    fixture_open("ODS.Customer");
+    tmux_keys_expect("B", "trigger one.*\n.*\n.*> Press A");
+    tmux_keys_expect("j", "trigger two.*\n.*\n.*> Press A");
+    tmux_keys_expect("A", "accepted references.*\n.*trigger two");
+    tmux_expect("blocker references.*\n.*trigger one");
+}
+END_TEST
+
 START_TEST(read_only_cannot_be_accepted)
 {
     tmux_start((TmuxOptions){.arguments = {"--read-only"}});
@@ -275,6 +288,7 @@ Suite *plans_suite(void)
     tcase_add_test(group, keys_typed_ahead_are_dropped);
     tcase_add_test(group, production_wants_the_profile_too);
     tcase_add_test(group, a_blocker_must_be_accepted);
+    tcase_add_test(group, only_the_selected_blocker_is_accepted);
     tcase_add_test(group, read_only_cannot_be_accepted);
     tcase_add_test(group, saving_never_overwrites_silently);
     tcase_add_test(group, marked_tables_share_one_plan);
