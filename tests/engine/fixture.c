@@ -168,7 +168,13 @@ static void create_database(Fixture *fixture)
     g_autoptr(GError) error = NULL;
     g_autoptr(Db) db = open_server(fixture->engine, &error);
     g_autofree char *sql = g_strconcat("CREATE DATABASE ", fixture->name, NULL);
-    ck_assert_msg(db != NULL && db_execute(db, sql, &error), "%s", error->message);
+    ck_assert_msg(db != NULL, "%s", error->message);
+    /* Babelfish fails one of two test programs that make a database at the same moment. */
+    for (int tries = 1; !db_execute(db, sql, &error); tries++) {
+        ck_assert_msg(tries < 5 && strstr(error->message, "concurrently updated") != NULL, "%s",
+                      error->message);
+        g_clear_error(&error);
+    }
     g_autofree char *path = g_strconcat("\\1/", fixture->name, NULL);
     fixture->url = replaced(server->url, "^(\\w+://[^/?]*)[^?]*", path);
     fixture->password = server->password;
