@@ -74,9 +74,10 @@ END_TEST
 START_TEST(check_covers_every_table)
 {
     const Outcome *outcome = program_run(0, "loadrewind check --json");
-    expect_json(outcome, "tables.0.exact", "true");
+    expect_json(outcome, "tables.0.evidence", "'assumed'");
+    expect_json(outcome, "tables.0.exact", "false");
     expect_json(outcome, "unrecognised", "['notes']");
-    expect_has(program_run(0, "loadrewind check notes")->out, "match = \"notes\"");
+    expect_has(program_run(0, "loadrewind check notes")->out, "notes is not recognised");
     expect_has(program_run(0, "loadrewind check customer")->out, "CREATE INDEX");
 }
 END_TEST
@@ -86,7 +87,7 @@ START_TEST(check_fails_only_for_a_named_table)
     /* No open row shows what the open marker is. */
     expect_sql("w.db",
                "UPDATE [dim.Customer] SET until = '2024-03-04 02:00:00' WHERE until IS NULL", "");
-    expect_has(program_run(0, "loadrewind check")->out, "cannot be rolled back exactly");
+    expect_has(program_run(0, "loadrewind check")->out, "cannot be rolled back as it is");
     const Outcome *outcome = program_run(4, "loadrewind check dim.Customer --json");
     expect_json(outcome, "tables.0.exact", "false");
     expect_json(outcome, "tables.0.checks.0.level", "'blocker'");
