@@ -261,7 +261,9 @@ START_TEST(old_and_zoned_time_types_cut_exactly)
          NULL},
     };
     g_autoptr(Fixture) fixture = fixture_new();
-    set_rule(fixture, NULL);
+    /* Two loads one tick apart would be a burst. */
+    fixture_rules(fixture, "{ match = \"dim.*\"; valid_from = \"born\"; valid_to = \"died\"; "
+                           "current = \"alive\"; key = [\"code\"]; load_gap = 0; }");
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
         g_autofree char *table = g_strdup_printf("dim.way_%zu", i);
         g_autofree char *expected = load_table(fixture, table, &ways[i]);
