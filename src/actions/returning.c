@@ -161,8 +161,8 @@ static bool note_counter(Warehouse *warehouse, const Plan *plan, Change *change,
 static bool guard_counter(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
 {
     const Facts *facts = facts_get(warehouse, change->table, error);
-    if (facts == NULL || change->counter == NULL || !sql_is_number(change->counter) ||
-        plan->request->no_undo || !plan->work->executor->ours ||
+    if (facts == NULL || !change->restarts || change->counter == NULL ||
+        !sql_is_number(change->counter) || plan->request->no_undo || !plan->work->executor->ours ||
         !sql_name_is_safe(facts_detail(facts, "autoincrement")))
         return facts != NULL;
     g_autofree char *query = facts_counter_query(warehouse->dialect, change->table, facts);

@@ -154,10 +154,6 @@ BEGIN
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
             SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if the identity counter has moved.
-    IF (SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
-    FROM dim.product_sk_seq AS q, pg_sequence AS s WHERE s.seqrelid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass)) <> 0
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     -- Stop if rows have come that these would double.
     IF EXISTS (SELECT 1 FROM "dim"."price" AS t
         WHERE 1 = 1 AND t."product" IN (SELECT c."product" FROM "loadrewind"."undo_000000050000_1" AS c))

@@ -137,9 +137,6 @@ WHERE (SELECT CASE WHEN COUNT(*) = 4 AND COUNT(CASE WHEN s.structure IN (
     UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
     FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
     WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
--- Stop if the identity counter has moved.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT coalesce(max(s.seq), 0) FROM sqlite_sequence AS s WHERE s.name = 'dim.product') <> 0;
 -- Stop if rows have come that these would double.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE EXISTS (SELECT 1 FROM "dim.price" AS t
