@@ -66,7 +66,7 @@ static bool remove_chosen(Warehouse *warehouse, Plan *plan, Target *target, GErr
         plan_copy_checks(plan, target, false);
         return true;
     }
-    const Load *oldest = target->removes->pdata[target->removes->len - 1];
+    const Load *oldest = loads_oldest(target->removes);
     if (target->timeline->shape->chained && !newest) {
         checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
                    N_("Later loads of %s built on the versions of the load %s, so it cannot be "

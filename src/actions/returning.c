@@ -189,20 +189,11 @@ bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
     return true;
 }
 
-static bool has_check(const Plan *plan, const char *name)
-{
-    FOR_EACH (const Check, check, plan->checks) {
-        if (g_str_equal(check->name, name))
-            return true;
-    }
-    return false;
-}
-
 bool returning_check_undo(Warehouse *warehouse, Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) obstacles = checks_new();
     /* A login without rights hands its script to another, who would also be the one to undo it. */
-    const bool ours_to_undo = !has_check(plan, "permission");
+    const bool ours_to_undo = checks_find(plan->checks, "permission") == NULL;
     for (guint i = 0; plan->undoable && i < plan->work->changes->len; i++) {
         const Change *change = plan->work->changes->pdata[i];
         if (change_is_idle(change))
@@ -222,6 +213,6 @@ bool returning_check_undo(Warehouse *warehouse, Plan *plan, GError **error)
         checks_add_caused(plan->checks, &(Phrase){obstacle->message, obstacle->shown},
                           CHECK_WARNING, "undo-blocked", N_("An undo of this would be blocked. %s"),
                           obstacle->message);
-    plan->undoable &= obstacles->len == 0 && !has_check(plan, "references");
+    plan->undoable &= obstacles->len == 0 && checks_find(plan->checks, "references") == NULL;
     return true;
 }

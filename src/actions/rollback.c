@@ -15,11 +15,12 @@ static void check_removal(Plan *plan, const Target *target)
 {
     const Load *pending = timeline_pending(target->timeline);
     const bool only_pending = pending != NULL && target->removes->len == 1;
+    const Load *oldest = loads_oldest(target->removes);
     /* Undated rows that a load has closed are no fixed members either. */
-    bool keeps_first = timeline_began_undated(target->timeline);
-    if (target->keeps == NULL && target->removes->len > 0 && target->timeline->undated > 0)
-        keeps_first |= ((const Load *)target->removes->pdata[target->removes->len - 1])->closed > 0;
-    if (target->keeps == NULL && target->removes->len > 0 && !only_pending && !keeps_first)
+    const bool keeps_first =
+        timeline_began_undated(target->timeline) ||
+        (target->timeline->undated > 0 && oldest != NULL && oldest->closed > 0);
+    if (target->keeps == NULL && oldest != NULL && !only_pending && !keeps_first)
         checks_add(plan->checks, CHECK_BLOCKER, "empties-table",
                    N_("No load of %s would remain. To start again from nothing, use reset."),
                    target->table->label);
@@ -93,8 +94,7 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
 
 static const Load *first_removed(const Target *target)
 {
-    const Load *load =
-        target->removes->len > 0 ? target->removes->pdata[target->removes->len - 1] : NULL;
+    const Load *load = loads_oldest(target->removes);
     return load != NULL && load->status != STATUS_PENDING ? load : NULL;
 }
 
@@ -123,19 +123,21 @@ static bool goes_too_far(const Target *one, const Target *other)
 static void check_runs(Plan *plan)
 {
     const Target *latest = NULL;
+    const Load *start = NULL;
     FOR_EACH (const Target, target, plan->targets) {
-        if (first_removed(target) != NULL && target->keeps != NULL &&
-            (latest == NULL ||
-             moment_compare(first_removed(target)->first, first_removed(latest)->first) > 0 ||
-             (first_removed(latest)->time == NULL &&
-              moment_compare(first_removed(target)->order, first_removed(latest)->order) > 0)))
+        const Load *lost = first_removed(target);
+        if (lost != NULL && target->keeps != NULL &&
+            (start == NULL || moment_compare(lost->first, start->first) > 0 ||
+             (start->time == NULL && moment_compare(lost->order, start->order) > 0))) {
             latest = target;
+            start = lost;
+        }
     }
+    if (start == NULL)
+        return;
     g_autoptr(GPtrArray) names = text_list_new();
     g_autoptr(GPtrArray) quiet = g_ptr_array_new();
-    const Load *start = latest != NULL ? first_removed(latest) : NULL;
-    for (guint i = 0; latest != NULL && i < plan->targets->len; i++) {
-        const Target *target = plan->targets->pdata[i];
+    FOR_EACH (const Target, target, plan->targets) {
         const Load *lost = first_removed(target);
         const char *label = target->table->label;
         g_ptr_array_add(names, g_regex_match_simple("^[\\w.]+$", label, 0, 0)
@@ -147,7 +149,7 @@ static void check_runs(Plan *plan)
                  moment_compare(lost->first, start->first) < 0)
             start = lost;
     }
-    if (quiet->len == 0 || start == NULL)
+    if (quiet->len == 0)
         return;
     g_autofree char *time = moment_format(start->first);
     g_autofree char *before = g_shell_quote(start->time != NULL ? time : start->id);

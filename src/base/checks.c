@@ -133,6 +133,15 @@ const Check *checks_first_blocker(const GPtrArray *checks)
     return NULL;
 }
 
+const Check *checks_find(const GPtrArray *checks, const char *name)
+{
+    FOR_EACH (const Check, check, checks) {
+        if (g_str_equal(check->name, name))
+            return check;
+    }
+    return NULL;
+}
+
 const char *check_level_name(const Check *check)
 {
     return check->level == CHECK_WARNING ? N_("warning") : N_("blocker");

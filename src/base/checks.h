@@ -60,6 +60,9 @@ void check_append(Check *check, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool check_blocks(const Check *check);
 const Check *checks_first_blocker(const GPtrArray *checks);
 
+/* The first check of that name, or NULL. */
+const Check *checks_find(const GPtrArray *checks, const char *name);
+
 /* "warning" or "blocker". */
 const char *check_level_name(const Check *check);
 

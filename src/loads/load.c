@@ -41,6 +41,11 @@ gint64 load_size(const Load *load)
     return MAX(MAX(load->inserted, load->closed), 0);
 }
 
+const Load *loads_oldest(const GPtrArray *loads)
+{
+    return loads->len > 0 ? loads->pdata[loads->len - 1] : NULL;
+}
+
 gint64 loads_peak(const GPtrArray *loads)
 {
     gint64 peak = 0;

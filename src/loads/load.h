@@ -48,5 +48,8 @@ gint64 load_size(const Load *load);
 
 gint64 loads_peak(const GPtrArray *loads);
 
+/* Of loads that are listed newest first. NULL when there are none. */
+const Load *loads_oldest(const GPtrArray *loads);
+
 /* Its time, else its id. */
 const char *load_name(const Load *load);

@@ -93,11 +93,8 @@ static char *in_loaders_zone(Timeline *timeline, const Stamp *open)
         conversion_settle(conversion, open, timeline->checks, timeline->table->label);
     if (doubt != NULL && timeline->has_closed)
         timeline_refuse_zone(timeline, doubt);
-    Stamp zoned = conversion_apply(conversion, open, true);
-    zoned.grain = GRAIN_SECOND;
-    zoned.separator = ' ';
-    zoned.compact = false;
-    return zoned.zone_seconds != 0 ? stamp_format(&zoned, zoned.at, zoned.digits) : NULL;
+    const Stamp zoned = conversion_apply(conversion, open, true);
+    return zoned.zone_seconds != 0 ? stamp_format_plain(zoned) : NULL;
 }
 
 /* Where the engine stores times as text, a marker is spelled like the ends beside it. */

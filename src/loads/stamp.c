@@ -170,6 +170,14 @@ char *stamp_format(const Stamp *model, Moment at, int digits)
     return g_strconcat(out->str, model->zone, NULL);
 }
 
+char *stamp_format_plain(Stamp stamp)
+{
+    stamp.grain = GRAIN_SECOND;
+    stamp.separator = ' ';
+    stamp.compact = false;
+    return stamp_format(&stamp, stamp.at, stamp.digits);
+}
+
 bool stamp_is_zoned(const Stamp *stamp)
 {
     return *stamp->zone != '\0';

@@ -34,6 +34,9 @@ bool stamp_parse(const char *text, Stamp *stamp);
 /* `at`, spelled like `model` but with `digits` of fraction, cut and never rounded. */
 char *stamp_format(const Stamp *model, Moment at, int digits);
 
+/* In full and with a space, as every engine reads it. Its zone and its digits stay. */
+char *stamp_format_plain(Stamp stamp);
+
 bool stamp_is_zoned(const Stamp *stamp);
 bool stamp_is_midnight(const Stamp *stamp);
 

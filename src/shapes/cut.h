@@ -50,5 +50,8 @@ char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *la
 char *cut_comparable(const Timeline *timeline, const Column *column, const char *value);
 bool cut_can_compare(const Timeline *timeline);
 
+/* A source of each version beside the next of its key: see the template. `loaded` is any column. */
+char *cut_neighbours(const Timeline *timeline, const GPtrArray *key, const Column *loaded);
+
 /* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
 char *cut_adjoins(const Timeline *timeline, const char *end, const char *start);

@@ -36,6 +36,15 @@ static void count_holding(const Suspect *suspect, Part part, bool current, const
     }
 }
 
+/* The open versions, whether they stay or go. */
+static Share count_open(const Suspect *suspect, const char *mark)
+{
+    Share open = {0};
+    count_holding(suspect, PART_CURRENT, true, mark, &open);
+    count_holding(suspect, PART_REMOVED, true, mark, &open);
+    return open;
+}
+
 static bool nearly_all(guint some, guint all)
 {
     return all > 0 && (all - some) * NOISE_SHARE <= all;
@@ -72,10 +81,8 @@ static bool marks_closed_versions(const Suspect *suspect)
 {
     enum { ENOUGH = 4 };
     const char *mark = sample_value(suspect->sample, PART_REOPENED, 0, suspect->nth);
-    Share open = {0};
+    const Share open = count_open(suspect, mark);
     Share closed = {0};
-    count_holding(suspect, PART_CURRENT, true, mark, &open);
-    count_holding(suspect, PART_REMOVED, true, mark, &open);
     count_holding(suspect, PART_REOPENED, false, mark, &closed);
     count_holding(suspect, PART_CLOSED, false, mark, &closed);
     return mark != NULL && MIN(open.rows, closed.rows) >= ENOUGH && open.holding == 0 &&
@@ -90,11 +97,9 @@ static bool marks_open_versions(const Suspect *suspect)
     const bool any_stays = sample->parts[PART_CURRENT]->count > 0;
     const char *mark =
         sample_value(sample, any_stays ? PART_CURRENT : PART_REMOVED, 0, suspect->nth);
-    Share open = {0};
+    const Share open = count_open(suspect, mark);
     Share reopened = {0};
     Share closed = {0};
-    count_holding(suspect, PART_CURRENT, true, mark, &open);
-    count_holding(suspect, PART_REMOVED, true, mark, &open);
     count_holding(suspect, PART_REOPENED, false, mark, &reopened);
     count_holding(suspect, PART_CLOSED, false, mark, &closed);
     /* A few rows may share a value by chance, and a load may have given all rows the same. */

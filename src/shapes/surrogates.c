@@ -40,7 +40,7 @@ static Moment removed_from(const Load *load, const Load *kept)
 /* The log knows of loads that failed after adding their keys, and left no stamp. */
 static const Load *first_after(const Cut *cut)
 {
-    const Load *first = cut->removed->pdata[cut->removed->len - 1];
+    const Load *first = loads_oldest(cut->removed);
     for (guint i = 0; cut->kept != NULL && !cut->unseen && i < cut->timeline->loads->len; i++) {
         const Load *load = cut->timeline->loads->pdata[i];
         if (!load->stamped && !load->undone && moment_compare(load->first, cut->kept->at) > 0 &&
@@ -275,7 +275,7 @@ static bool has_time(const Target *target, const Cut *cut)
 {
     return target->table->layout->surrogates.column != NULL && target->timeline->timed &&
            !target->timeline->by_day && target->work->rewinds &&
-           ((const Load *)cut->removed->pdata[cut->removed->len - 1])->time != NULL;
+           loads_oldest(cut->removed)->time != NULL;
 }
 
 bool surrogates_go_by_rows(const Target *target, const Cut *cut)

@@ -49,7 +49,7 @@ static bool parse(Kind kind, const char *text, Moment *at)
 
 static Trace trace_of(const Sample *sample, guint nth)
 {
-    Trace trace = {sample, nth, sample->columns->pdata[nth], .by_day = true};
+    Trace trace = {sample, nth, .column = sample->columns->pdata[nth]};
     for (Part part = 0; part < PART_COUNT; part++) {
         for (guint row = 0; trace.model == NULL && row < sample->parts[part]->count; row++)
             trace.model = sample_value(sample, part, row, nth);
@@ -73,11 +73,6 @@ static Trace trace_of(const Sample *sample, guint nth)
     }
     trace.by_day = is_time && stamp.at.seconds % 86400 == 0 && stamp.at.nanos == 0;
     return trace;
-}
-
-static const Load *first_removed(const Sample *sample)
-{
-    return sample->cut->removed->pdata[sample->cut->removed->len - 1];
 }
 
 /* The column less the row's own stamp, in milliseconds or in load numbers. */
@@ -157,7 +152,7 @@ static char *holds_removed_load(const Trace *trace)
     if (trace->kind == KIND_NUMBER)
         return sql_compare(sample->warehouse->dialect, "t", trace->column, ">=", trace->least);
     const Load *newest = sample->cut->removed->pdata[0];
-    Moment from = trace->least != NULL ? trace->from : first_removed(sample)->first;
+    Moment from = trace->least != NULL ? trace->from : loads_oldest(sample->cut->removed)->first;
     const Moment last =
         trace->least != NULL && moment_compare(trace->to, newest->at) > 0 ? trace->to : newest->at;
     /* Its statements may each have read the clock. */
@@ -211,9 +206,10 @@ static void refuse_order(const Trace *trace, GPtrArray *checks, bool may_replace
         trace->column->name, table->label, trace->least, layout_stamp_column(table->layout)->name,
         quoted);
     check_suggest(check, NULL, NULL);
-    const bool is_close = sample->timeline->timed && !sample->timeline->by_day &&
-                          moment_milliseconds_between(
-                              sample->cut->kept->at, first_removed(sample)->first) < 5L * MINUTE_MS;
+    const bool is_close =
+        sample->timeline->timed && !sample->timeline->by_day &&
+        moment_milliseconds_between(sample->cut->kept->at,
+                                    loads_oldest(sample->cut->removed)->first) < 5L * MINUTE_MS;
     if (is_close && trace->kind != KIND_TIME && sample->timeline->closes)
         check_suggest(check, "load_gap", "5 minutes");
     if (may_replace_stamp && !sample->timeline->closes)
@@ -294,7 +290,7 @@ static void test_one_run(const Trace *trace, GPtrArray *checks)
 {
     enum { FEW = 3 };
     const Sample *sample = trace->sample;
-    const Load *load = first_removed(sample);
+    const Load *load = loads_oldest(sample->cut->removed);
     const bool is_burst = load->starts->len > 1 && load->starts->len <= FEW;
     if (!sample->cut->counted || sample->cut->removed->len > 1 || trace->kind != KIND_NUMBER ||
         moment_compare(trace->from, trace->to) == 0 || !(is_burst || sample->timeline->by_day) ||
@@ -318,7 +314,7 @@ static const char *removed_number(const Sample *sample)
             text_is_named(name, "batch|run|load|etl|audit|job|lineage"))
             return other.least;
     }
-    return sample->timeline->numbered ? first_removed(sample)->id : NULL;
+    return sample->timeline->numbered ? loads_oldest(sample->cut->removed)->id : NULL;
 }
 
 /* A number that is named after the load that last touched a row, and may be NULL until one has. */

@@ -302,12 +302,8 @@ static bool transfer_peaks(const Transfer *transfer, GPtrArray *peaks, GError **
             transfer->conversion != NULL && stamp_is_zoned(&stamp) != transfer->zoned;
         if (moves)
             stamp = conversion_apply(transfer->conversion, &stamp, transfer->zoned);
-        if (moves || (transfer->typed && !is_time_typed(dialect, delta))) {
-            stamp.grain = GRAIN_SECOND;
-            stamp.separator = ' ';
-            stamp.compact = false;
-            text_take(peak, stamp_format(&stamp, stamp.at, stamp.digits));
-        }
+        if (moves || (transfer->typed && !is_time_typed(dialect, delta)))
+            text_take(peak, stamp_format_plain(stamp));
         if (!transfer->typed || (!moves && g_str_equal(delta->declared, column->declared)))
             continue;
         g_autofree char *literal = moves || !is_time_typed(dialect, delta)

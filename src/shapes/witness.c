@@ -64,7 +64,7 @@ static int compare_spans(gconstpointer left, gconstpointer right)
 static const Load *named_load(const Plan *plan, const Target *target)
 {
     if (plan->request->before != NULL && target->removes->len > 0)
-        return target->removes->pdata[target->removes->len - 1];
+        return loads_oldest(target->removes);
     return plan->request->to != NULL || plan->request->to_run != NULL ? target->keeps : NULL;
 }
 
@@ -126,8 +126,7 @@ static bool has_naive_times(const Timeline *timeline)
 /* All live loads with text ids; of naive times, those within an hour of the cut. */
 static GPtrArray *unsure_loads(const Target *target, bool text)
 {
-    const GPtrArray *removes = target->removes;
-    const Load *next = removes->len > 0 ? removes->pdata[removes->len - 1] : NULL;
+    const Load *next = loads_oldest(target->removes);
     GPtrArray *loads = g_ptr_array_new();
     FOR_EACH (Load, load, target->timeline->loads) {
         if (load_is_live(load) && (text || is_near(load, target->keeps) || is_near(load, next)))

@@ -137,8 +137,6 @@ void fixture_expect_blocked(Fixture *fixture, const Request *request, const char
 /* The journal, newest first, as "undo succeeded, rollback undone". */
 void fixture_expect_journal(Fixture *fixture, const char *expected);
 
-/* The first check of that name, or NULL. */
-const Check *checks_find(const GPtrArray *checks, const char *name);
 void expect_blocker(const GPtrArray *checks, const char *name, const char *words);
 void expect_warning(const GPtrArray *checks, const char *name, const char *words);
 void expect_unblocked(const GPtrArray *checks);

@@ -135,15 +135,6 @@ void fixture_expect_journal(Fixture *fixture, const char *expected)
     ck_assert_str_eq(actual, expected);
 }
 
-const Check *checks_find(const GPtrArray *checks, const char *name)
-{
-    for (guint i = 0; i < checks->len; i++) {
-        if (g_str_equal(((const Check *)checks->pdata[i])->name, name))
-            return checks->pdata[i];
-    }
-    return NULL;
-}
-
 static void expect_check(const GPtrArray *checks, bool blocks, const char *name, const char *words)
 {
     g_autoptr(GString) others = g_string_new(NULL);

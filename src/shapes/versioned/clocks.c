@@ -154,13 +154,7 @@ void clocks_place_ends(Timeline *timeline, Scan *scan)
 Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    g_autofree char *key = sql_columns("t", layout->key);
-    g_autofree char *start = sql_column("t", layout->valid_from);
-    g_autofree char *end = sql_column("t", layout->valid_to);
-    g_autofree char *open = cut_is_open(timeline, "t");
-    g_autofree char *source =
-        sql_fill(warehouse->dialect, "neighbours", "table", timeline->table->sql, "key", key,
-                 "start", start, "end", end, "loaded", start, "open", open, NULL);
+    g_autofree char *source = cut_neighbours(timeline, layout->key, layout->valid_from);
     g_autofree char *shown_end =
         sql_by_type(warehouse->dialect, "shown", layout->valid_to, "t.ends");
     g_autofree char *shown_next =

@@ -64,14 +64,7 @@ static bool read_overlaps(Warehouse *warehouse, const Timeline *timeline, GPtrAr
 {
     const Layout *layout = timeline->table->layout;
     const Column *stamp = layout_stamp_column(layout);
-    g_autofree char *key = sql_columns("t", layout->key);
-    g_autofree char *start = sql_column("t", layout->valid_from);
-    g_autofree char *end = sql_column("t", layout->valid_to);
-    g_autofree char *loaded = sql_column("t", stamp);
-    g_autofree char *open = cut_is_open(timeline, "t");
-    g_autofree char *source =
-        sql_fill(warehouse->dialect, "neighbours", "table", timeline->table->sql, "key", key,
-                 "start", start, "end", end, "loaded", loaded, "open", open, NULL);
+    g_autofree char *source = cut_neighbours(timeline, layout->key, stamp);
     g_autofree char *ends = cut_comparable(timeline, layout->valid_to, "t.ends");
     g_autofree char *next = cut_comparable(timeline, layout->valid_from, "t.next_start");
     g_autofree char *overlaps =

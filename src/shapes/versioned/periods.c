@@ -11,21 +11,7 @@ static bool is_most(gint64 some, gint64 all)
     return some > 0 && (all - some) * MOST_SHARE <= all;
 }
 
-/* Each version beside the next of its key: see the template. `loaded` is any column. */
-static char *neighbours(const Sample *sample, const GPtrArray *key, const Column *loaded)
-{
-    const Timeline *timeline = sample->timeline;
-    const Layout *layout = timeline->table->layout;
-    g_autofree char *columns = sql_columns("t", key);
-    g_autofree char *start = sql_column("t", layout->valid_from);
-    g_autofree char *end = sql_column("t", layout->valid_to);
-    g_autofree char *other = sql_column("t", loaded);
-    g_autofree char *open = cut_is_open(timeline, "t");
-    return sql_fill(sample->warehouse->dialect, "neighbours", "table", timeline->table->sql, "key",
-                    columns, "start", start, "end", end, "loaded", other, "open", open, NULL);
-}
-
-/* A column of those neighbours that has the type of one of the table's. */
+/* A column of cut_neighbours() that has the type of one of the table's. */
 static Column named(const Column *column, const char *name)
 {
     Column renamed = *column;
@@ -38,7 +24,8 @@ static bool ids_rise(const Sample *sample, bool *rise, GError **error)
 {
     *rise = false;
     for (guint i = 0; sample->id != NULL && i < sample->keys->len; i++) {
-        g_autofree char *source = neighbours(sample, sample->keys->pdata[i], sample->id);
+        g_autofree char *source =
+            cut_neighbours(sample->timeline, sample->keys->pdata[i], sample->id);
         g_autoptr(Rows) rows =
             warehouse_ask(sample->warehouse, error, "totals", "columns",
                           ", SUM(CASE WHEN t.next_loaded < t.loaded THEN 1 ELSE 0 END)", "source",
@@ -134,7 +121,7 @@ static Rows *read_pairs(const Sample *sample, const GPtrArray *key, const Load *
     const Layout *layout = sample->timeline->table->layout;
     const Column ends = named(layout->valid_to, "ends");
     const Column next = named(layout->valid_from, "next_start");
-    g_autofree char *source = neighbours(sample, key, layout->valid_from);
+    g_autofree char *source = cut_neighbours(sample->timeline, key, layout->valid_from);
     g_autofree char *shown_end = sql_shown(dialect, "t", &ends);
     g_autofree char *shown_next = sql_shown(dialect, "t", &next);
     g_autofree char *columns = g_strconcat(shown_end, ", ", shown_next, NULL);
@@ -152,7 +139,7 @@ static bool test_successions(const Sample *sample, GPtrArray *checks, GError **e
 {
     const Cut *cut = sample->cut;
     const Load *newest = cut->removed->pdata[0];
-    const Load *first = cut->removed->pdata[cut->removed->len - 1];
+    const Load *first = loads_oldest(cut->removed);
     if (cut->kept == NULL || (cut->kept->inserted > 0 && first->inserted > 0 &&
                               (newest->closed > 0 || cut->kept->closed == 0)))
         return true;
@@ -201,7 +188,7 @@ static bool test_source_times(const Sample *sample, GPtrArray *checks, GError **
         return true;
     const Column loaded = named(layout->loaded_at, "loaded");
     const Column next = named(layout->loaded_at, "next_loaded");
-    g_autofree char *source = neighbours(sample, layout->key, layout->loaded_at);
+    g_autofree char *source = cut_neighbours(sample->timeline, layout->key, layout->loaded_at);
     g_autofree char *goes =
         sql_compare(sample->warehouse->dialect, "t", &loaded, ">", kept->last_start);
     g_autofree char *stays =

@@ -68,7 +68,7 @@ static void check_halves(Plan *plan, const Target *target)
     if (kept == NULL || target->removes->len == 0 || layout_is_loaders(layout) ||
         plan_target_has(plan, "ambiguous-boundary"))
         return;
-    const Load *next = target->removes->pdata[target->removes->len - 1];
+    const Load *next = loads_oldest(target->removes);
     const gint64 gap = moment_milliseconds_between(kept->at, next->first);
     const bool closes_first = is_half_a_load(kept, true) && is_half_a_load(next, false);
     const bool inserts_first = is_half_a_load(kept, false) && is_half_a_load(next, true);
