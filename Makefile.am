@@ -33,6 +33,7 @@ include src/journal/room.am
 include src/script/room.am
 include src/shapes/room.am
 include src/actions/room.am
+include src/monitor/room.am
 include src/loaders/room.am
 include src/tui/room.am
 include src/cli/room.am

@@ -17,6 +17,7 @@ typedef enum {
     ERROR_STALE = 5,
     ERROR_LOCK_TIMEOUT = 6,
     ERROR_OUTCOME_UNKNOWN = 7,
+    ERROR_FINDINGS = 8, /* of `status` */
     ERROR_INTERRUPTED = 130,
 } ErrorCode;
 

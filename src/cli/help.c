@@ -51,7 +51,7 @@ static void append_general(GString *out)
     append_options(out, _("Output:"), OPTION(JSON) | OPTIONS_ALWAYS);
     append_paragraph(out, _("Exit status: 0 done; 1 failed, nothing changed; 2 usage or config; "
                             "3 no connection; 4 blocked by a check; 5 stale plan; 6 lock timeout; "
-                            "7 outcome unknown; 130 interrupted."));
+                            "7 outcome unknown; 8 status has a finding; 130 interrupted."));
     append_paragraph(out, _("New here? Try loadrewind demo. For more, see loadrewind COMMAND "
                             "--help and man loadrewind."));
 }
@@ -62,7 +62,7 @@ static void append_command(GString *out, const Command *command)
                            *command->synopsis != '\0' ? " " : "", command->synopsis);
     g_string_append_c(out, '\n');
     append_paragraph(out, gettext(command->details));
-    append_options(out, _("Options:"), command->options & ~(OptionSet)OPTIONS_CONNECT);
+    append_options(out, _("Options:"), command->options & ~OPTIONS_CONNECT);
     append_options(out, _("Connecting:"), command->options & OPTIONS_CONNECT);
     if (command->example != NULL) {
         append_paragraph(out, _("Example:"));

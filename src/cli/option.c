@@ -2,13 +2,13 @@
 
 #include "base/i18n.h"
 
-G_STATIC_ASSERT(OPTION_COUNT < 32);
+G_STATIC_ASSERT(OPTION_COUNT <= 64);
 
 const Option option_table[OPTION_COUNT] = {
     [OPTION_TO] = {"to", 0, "X", N_("keep load X (an id or an ISO time), remove later ones")},
     [OPTION_BEFORE] = {"before", 0, "X", N_("remove load X and later ones")},
     [OPTION_LAST] = {"last", 0, "N", N_("remove the newest N loads; with --run, N cycles")},
-    [OPTION_SINCE] = {"since", 0, "TIME", N_("remove every load from this date or time on")},
+    [OPTION_SINCE] = {"since", 0, "TIME", N_("the loads or actions from this date or time on")},
     [OPTION_RUN] = {"run", 0, "ID", N_("remove this run")},
     [OPTION_TO_RUN] = {"to-run", 0, "ID", N_("keep this run, remove later ones")},
     [OPTION_LOAD] = {"load", 0, "ID", N_("the load to act on")},
@@ -16,6 +16,10 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_OLDER_THAN] = {"older-than", 0, "DAYS", N_("only actions older than this")},
     [OPTION_LIMIT] = {"limit", 0, "N", N_("show at most N rows a table (100; 0 for all)")},
     [OPTION_RELOAD] = {"reload", 0, NULL, N_("act as the loader that repeat runs in the sample")},
+    [OPTION_FORMAT] = {"format", 0, "FORMAT", N_("text (the default), nagios or prometheus")},
+    [OPTION_ALL_PROFILES] = {"all-profiles", 0, NULL, N_("cover every profile of the config")},
+    [OPTION_NOW] = {"now", 0, "TIME", N_("judge as of this time, and ignore later loads")},
+    [OPTION_CSV] = {"csv", 0, NULL, N_("print comma-separated values")},
 
     [OPTION_EXECUTE] = {"execute", 0, NULL, N_("run the script instead of printing it")},
     [OPTION_YES] = {"yes", 0, NULL, N_("with --execute, ask for no confirmation")},

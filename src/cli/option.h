@@ -16,6 +16,10 @@ typedef enum {
     OPTION_OLDER_THAN,
     OPTION_LIMIT,
     OPTION_RELOAD,
+    OPTION_FORMAT,
+    OPTION_ALL_PROFILES,
+    OPTION_NOW,
+    OPTION_CSV,
 
     OPTION_EXECUTE,
     OPTION_YES,
@@ -38,23 +42,23 @@ typedef enum {
     OPTION_COUNT,
 } OptionId;
 
-typedef guint32 OptionSet;
+typedef guint64 OptionSet;
 
 #define OPTION(name) ((OptionSet)1 << OPTION_##name)
 
-enum {
-    OPTIONS_ALWAYS = OPTION(HELP) | OPTION(VERSION),
-    OPTIONS_CONNECT = OPTION(DATABASE) | OPTION(PROFILE) | OPTION(CONFIG) | OPTION(BRANCH) |
-                      OPTION(READ_ONLY) | OPTION(LOCK_TIMEOUT),
-    OPTIONS_READ = OPTIONS_CONNECT | OPTION(JSON),
-    OPTIONS_CHANGE = OPTIONS_READ | OPTION(EXECUTE) | OPTION(YES) | OPTION(ACCEPT) |
-                     OPTION(REASON) | OPTION(USER),
-    OPTIONS_TARGET =
-        OPTION(TO) | OPTION(BEFORE) | OPTION(LAST) | OPTION(SINCE) | OPTION(RUN) | OPTION(TO_RUN),
-    /* What the console's plans start from. */
-    OPTIONS_DEFAULTS =
-        OPTION(ACCEPT) | OPTION(NO_UNDO) | OPTION(METHOD) | OPTION(REASON) | OPTION(USER),
-};
+#define OPTIONS_ALWAYS (OPTION(HELP) | OPTION(VERSION))
+#define OPTIONS_CONNECT                                                                            \
+    (OPTION(DATABASE) | OPTION(PROFILE) | OPTION(CONFIG) | OPTION(BRANCH) | OPTION(READ_ONLY) |    \
+     OPTION(LOCK_TIMEOUT))
+#define OPTIONS_READ (OPTIONS_CONNECT | OPTION(JSON))
+#define OPTIONS_CHANGE                                                                             \
+    (OPTIONS_READ | OPTION(EXECUTE) | OPTION(YES) | OPTION(ACCEPT) | OPTION(REASON) | OPTION(USER))
+#define OPTIONS_TARGET                                                                             \
+    (OPTION(TO) | OPTION(BEFORE) | OPTION(LAST) | OPTION(SINCE) | OPTION(RUN) | OPTION(TO_RUN))
+
+/* What the console's plans start from. */
+#define OPTIONS_DEFAULTS                                                                           \
+    (OPTION(ACCEPT) | OPTION(NO_UNDO) | OPTION(METHOD) | OPTION(REASON) | OPTION(USER))
 
 typedef struct {
     const char *name;

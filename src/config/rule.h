@@ -1,8 +1,7 @@
 /* A table rule from the config. A setting that was left out is NULL. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "config/schedule.h"
 
 /* watermark = { delta = ["Modified"]; table = "etl.marks"; value = "mark"; name = "target"; } */
 typedef struct {
@@ -55,6 +54,7 @@ typedef struct {
     bool has_load_gap;
     gint64 load_gap; /* nanoseconds */
     char *timezone;
+    Schedule schedule;
     RuleWatermark watermark;
     RuleSurrogates surrogates;
     GPtrArray *children; /* of RuleChild; never NULL */

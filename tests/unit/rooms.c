@@ -4,9 +4,9 @@
 #include "unit/source.h"
 #include "unit/suites.h"
 
-static const char *const rooms[] = {"cli",    "tui",     "loaders", "actions", "shapes",
-                                    "script", "journal", "plan",    "loads",   "catalog",
-                                    "sql",    "db",      "config",  "base"};
+static const char *const rooms[] = {"cli",     "tui",    "loaders", "monitor", "actions",
+                                    "shapes",  "script", "journal", "plan",    "loads",
+                                    "catalog", "sql",    "db",      "config",  "base"};
 
 /* What matches the first pattern stands only in files whose path matches the second. */
 static const char *const confined[][2] = {
