@@ -1,0 +1,59 @@
+/*
+ * A table's recent loads and runs as the monitor weighs them: oldest first, on the clock that the
+ * loader's schedule keeps, and in days that start when the table is quietest.
+ */
+#pragma once
+
+#include "loads/timeline.h"
+#include "monitor/calendar.h"
+
+/* The time at which a table is judged. */
+typedef struct {
+    Stamp now;         /* without a zone, it is on the table's own clock, as its loads are listed */
+    bool looks_back;   /* what came after `now` has not happened yet */
+    int server_offset; /* seconds by which the server's clock is ahead of UTC */
+} Viewpoint;
+
+typedef enum { MEASURE_ADDED, MEASURE_CLOSED, MEASURE_SECONDS, MEASURE_COUNT } Measure;
+
+/* A load, or a run that left none. */
+typedef struct {
+    const Load *load;
+    gint64 at;                     /* when it began */
+    gint64 gap;                    /* since the last one that went well and brought rows, or 0 */
+    gint64 figures[MEASURE_COUNT]; /* -1 for seconds that nothing logged */
+    Status status;
+    bool dated;
+    bool sound; /* it may serve as an example */
+} Beat;
+
+typedef struct {
+    gint64 number;
+    int first, end; /* its beats */
+} Day;
+
+typedef struct {
+    Beat *beats;
+    int count;
+    Day *days; /* those with a dated beat */
+    int day_count;
+    gint64 day_start; /* seconds from midnight, either way */
+    gint64 now;
+    gint64 offset;    /* of that clock from UTC */
+    const char *zone; /* the clock's name, where loads are listed on another; or NULL */
+    bool by_day;      /* the beats have no time of day */
+} Series;
+
+Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint);
+void series_free(Series *series);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Series, series_free)
+
+gint64 series_day_of(const Series *series, gint64 at);
+
+/* Seconds since the start of its day. */
+gint64 series_time_of(const Series *series, gint64 at);
+
+/* The day's first beat from that time on, or its `end`. */
+int series_first_from(const Series *series, const Day *day, gint64 time);
+
+gint64 beat_rows(const Beat *beat);
