@@ -1,9 +1,14 @@
 #!/usr/bin/env bash
-# lint.sh BUILD_FOLDER JOBS FILE...: run by ./dev lint, from the top of the tree.
+# lint.sh BUILD_FOLDER JOBS [FILE...]: run by ./dev, from the top of the tree.
 set -uo pipefail
 
 folder=$1 jobs=$2 status=0
 shift 2
+if (($# == 0)); then
+    mapfile -t files < <(find src tests -name '*.[ch]' | sort)
+    set -- "${files[@]}"
+fi
+echo "Linting $# files"
 
 clang-format --dry-run -Werror "$@" || status=1
 

@@ -25,7 +25,8 @@ postgresql_start() {
     local port
     for port in $(shuf -i 20000-29999 -n 5); do
         postgresql_run pg_ctl start --pgdata=data --log=log --wait --silent --options="-p $port \
-            -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off" || continue
+            -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off \
+            -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off" || continue
         export LOADREWIND_TEST_POSTGRESQL=postgresql://loadrewind@127.0.0.1:$port/postgres
         return 0
     done

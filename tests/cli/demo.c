@@ -4,11 +4,6 @@
 #define PLAIN "loadrewind -d demo.db"
 #define RULES "loadrewind --config demo.db.conf"
 
-static void make_demo(void)
-{
-    program_run(0, "loadrewind demo demo.db");
-}
-
 START_TEST(it_is_made_once_in_the_cache)
 {
     const Outcome *outcome = program_run(0, "loadrewind demo");
@@ -164,7 +159,7 @@ Suite *demo_suite(void)
     tcase_add_test(files, its_config_takes_any_file_name);
 
     TCase *incidents = program_case(suite, "incidents");
-    tcase_add_checked_fixture(incidents, make_demo, NULL);
+    tcase_add_checked_fixture(incidents, program_demo, NULL);
     tcase_add_test(incidents, its_tables_need_no_config);
     tcase_add_test(incidents, the_duplicates_can_be_removed);
     tcase_add_test(incidents, the_failed_load_can_be_removed);

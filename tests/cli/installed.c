@@ -60,7 +60,7 @@ START_TEST(the_examples_of_the_manual_run)
 {
     g_autofree char *manual = read_manual("man/loadrewind.1");
     g_auto(GStrv) lines = g_strsplit(manual, "\n", -1);
-    program_run(0, "loadrewind demo demo.db");
+    program_demo();
     int examples = 0;
     for (guint i = 0; lines[i] != NULL; i++) {
         if (!g_str_has_prefix(lines[i], "$ lr "))
@@ -79,7 +79,7 @@ START_TEST(the_runbook_runs)
 {
     g_autofree char *page = read_manual("docs/runbook.md");
     g_auto(GStrv) lines = g_strsplit(page, "\n", -1);
-    program_run(0, "loadrewind demo demo.db");
+    program_demo();
     int checked = 0;
     for (GStrv line = lines; *line != NULL; line++) {
         if (!g_str_has_prefix(*line, "$ lr "))

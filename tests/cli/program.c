@@ -100,6 +100,15 @@ const Outcome *program_run(int status, const char *format, ...)
     return conclude(line, wait_status, status);
 }
 
+void program_demo(void)
+{
+    g_autofree char *original = runner_shared_path("demo.db");
+    program_run(0,
+                "from='%s'; loadrewind demo \"$from\" && cp \"$from\" demo.db &&"
+                " sed \"s|$from|$PWD/demo.db|\" \"$from.conf\" >demo.db.conf",
+                original);
+}
+
 static void take_terminal(void *unused G_GNUC_UNUSED)
 {
     setsid();

@@ -21,6 +21,9 @@ TCase *program_case(Suite *suite, const char *name);
  */
 void program_warehouse(void);
 
+/* Leaves demo.db and demo.db.conf as `loadrewind demo demo.db` does. They are made only once. */
+void program_demo(void);
+
 /* Runs a line, which must exit with `status`. */
 const Outcome *program_run(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -51,7 +51,7 @@ END_TEST
 START_TEST(messages_are_translated_with_their_plurals)
 {
     language_prepare(languages[_i].locale);
-    program_run(0, "loadrewind demo demo.db");
+    program_demo();
     g_autofree char *locale = g_strconcat(languages[_i].locale, ".UTF-8", NULL);
     g_setenv("LC_ALL", locale, TRUE);
     expect_has(program_run(4, DEMO "rollback Customer --to 2001-01-01")->err,
@@ -59,6 +59,21 @@ START_TEST(messages_are_translated_with_their_plurals)
     const Outcome *outcome = program_run(0, DEMO "rollback Customer --last 1" EXECUTE);
     expect_has(outcome->err, languages[_i].one_row);
     expect_has(outcome->err, languages[_i].many_rows);
+}
+END_TEST
+
+START_TEST(advice_is_translated_on_the_screen_alone)
+{
+    static const char english[] = "Set open in the table's rule";
+    language_prepare(languages[_i].locale);
+    program_warehouse();
+    expect_sql("w.db",
+               "UPDATE [dim.Customer] SET until = '2024-03-04 02:00:00' WHERE until IS NULL", "");
+    const Outcome *outcome = program_run(4, "LC_ALL=%s.UTF-8 loadrewind rollback Customer --last 1",
+                                         languages[_i].locale);
+    expect_has(outcome->out, "Set open");
+    expect_has(outcome->err, "ambiguous-boundary");
+    expect_lacks(outcome->err, english);
 }
 END_TEST
 
@@ -87,7 +102,7 @@ static const struct {
         " FROM [Config.ProcessLog]'"},
 };
 
-/* All that the day's work prints on stdout in a fresh sample, without ids, times and durations. */
+/* All that the day's work prints on stdout in a fresh sample, without folders, ids and times. */
 static char *transcript(const char *locale)
 {
     g_setenv("LC_ALL", locale, TRUE);
@@ -98,16 +113,22 @@ static char *transcript(const char *locale)
     g_autoptr(GRegex) varying = g_regex_new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"
                                             "_[0-9a-f]{12}|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?|\\d+ ms",
                                             G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, NULL);
+    g_string_replace(text, g_getenv("HOME"), "~/", 0);
     return g_regex_replace_literal(varying, text->str, -1, 0, "*", G_REGEX_MATCH_DEFAULT, NULL);
 }
 
 START_TEST(scripts_json_and_records_are_the_same_in_every_locale)
 {
     language_prepare(languages[_i].locale);
-    program_run(0, "loadrewind demo demo.db && cp demo.db fresh.db && "
+    program_demo();
+    program_run(0, "cp demo.db fresh.db && "
                    "sed 's/reload = [^]]*]/reload = [\"false\"]/' demo.db.conf >failing.conf");
     g_autofree char *locale = g_strconcat(languages[_i].locale, ".UTF-8", NULL);
-    g_autofree char *plain = transcript("C");
+    g_autofree char *plain = runner_shared_path("plain");
+    if (!g_file_test(plain, G_FILE_TEST_EXISTS)) {
+        g_autofree char *text = transcript("C");
+        ck_assert(g_file_set_contents(plain, text, -1, NULL));
+    }
     g_autofree char *local = transcript(locale);
     expect_has(program_run(4, DEMO "rollback Customer --to 2001-01-01")->err,
                languages[_i].blocked);
@@ -115,9 +136,8 @@ START_TEST(scripts_json_and_records_are_the_same_in_every_locale)
     expect_has(local, "\"name\": \"empties-table\"");
     expect_has(local, "|Deletion script printed");
     expect_has(local, "|The reload command failed with status 1|");
-    g_free(runner_write("plain", plain, -1));
     g_free(runner_write("local", local, -1));
-    program_run(0, "diff plain local");
+    program_run(0, "diff '%s' local", plain);
 }
 END_TEST
 
@@ -129,6 +149,7 @@ Suite *translations_suite(void)
     tcase_add_test(group, the_lists_of_sources_and_languages_are_current);
     runner_add(group, a_catalogue_translates_just_what_the_sources_say, count, NULL);
     runner_add(group, messages_are_translated_with_their_plurals, count, language_obstacle());
+    runner_add(group, advice_is_translated_on_the_screen_alone, count, language_obstacle());
     runner_add(group, scripts_json_and_records_are_the_same_in_every_locale, count,
                language_obstacle());
     return suite;

@@ -167,7 +167,8 @@ static void create_database(Fixture *fixture)
     const Server *server = servers_get(fixture->engine);
     g_autoptr(GError) error = NULL;
     g_autoptr(Db) db = open_server(fixture->engine, &error);
-    g_autofree char *sql = g_strconcat("CREATE DATABASE ", fixture->name, NULL);
+    g_autofree char *sql = g_strconcat("CREATE DATABASE ", fixture->name,
+                                       fixture_pick("", " STRATEGY FILE_COPY", ""), NULL);
     ck_assert_msg(db != NULL, "%s", error->message);
     /* Babelfish fails one of two test programs that make a database at the same moment. */
     for (int tries = 1; !db_execute(db, sql, &error); tries++) {
@@ -227,13 +228,23 @@ char *fixture_use_new_login(Fixture *fixture)
     return g_strdup(login);
 }
 
-/* The database stays until the run ends: a server may still be closing its sessions. */
+/* Dropped at once, its files never reach the disk. If that fails, drop_leftovers() says why. */
+static void drop_postgresql(const Fixture *fixture)
+{
+    g_autoptr(Db) server = open_server(ENGINE_POSTGRESQL, NULL);
+    g_autofree char *sql = g_strdup_printf("DROP DATABASE %s (FORCE)", fixture->name);
+    rows_free(server != NULL ? db_query(server, sql, NULL) : NULL);
+}
+
+/* A T-SQL database stays until the run ends: the server may still be closing its sessions. */
 void fixture_free(Fixture *fixture)
 {
     if (fixture == NULL)
         return;
     fixture_close(fixture);
     g_clear_pointer(&fixture->db, db_close);
+    if (fixture->engine == ENGINE_POSTGRESQL)
+        drop_postgresql(fixture);
     g_clear_pointer(&fixture->config, config_free);
     g_hash_table_unref(fixture->schemas);
     g_free(fixture->config_path);

@@ -55,7 +55,11 @@ static char *spell_local(const Style *style, gint64 time, Zoned column)
 {
     if (style->zone == NULL)
         return spell_time(time);
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(style->zone);
+    /* A zone is slow to read, and GLib knows it again for as long as somebody holds it. */
+    static GTimeZone *zone;
+    GTimeZone *earlier = zone;
+    zone = g_time_zone_new_identifier(style->zone);
+    g_clear_pointer(&earlier, g_time_zone_unref);
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
     g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
     const bool zoned = (style->zoned & column) != 0;

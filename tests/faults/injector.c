@@ -7,7 +7,9 @@
 
 typedef struct {
     Db db;
-    Db *real; /* NULL once the link is lost */
+    Db *real;            /* NULL once the link is lost */
+    GHashTable *answers; /* from SQL to Rows: see injector_remember() */
+    guint period;        /* in which they were given */
 } Wrapper;
 
 /* WarehouseOptions.open takes no data. */
@@ -16,6 +18,8 @@ static struct {
     int reached;
     GPtrArray *calls; /* the SQL of each; "" for a login */
     atomic_bool cancel;
+    bool remembers;
+    guint period;
 } injector;
 
 static const Fault *next_call(const char *sql)
@@ -35,6 +39,33 @@ static Rows *forward(Wrapper *self, const char *sql, GError **error)
     self->real->notice_data = self->db.notice_data;
     Rows *rows = db_query(self->real, sql, error);
     self->db.lost = self->real->lost;
+    return rows;
+}
+
+static Rows *copy_rows(const Rows *rows)
+{
+    Rows *copy = rows_new(rows->columns);
+    FOR_EACH (const char, cell, rows->cells)
+        rows_add(copy, cell, -1);
+    FOR_EACH (const char, name, rows->names)
+        g_ptr_array_add(copy->names, g_strdup(name));
+    return copy;
+}
+
+/* A call without a result may have changed something, and so outdates every answer. */
+static Rows *recall(Wrapper *self, const char *sql, GError **error)
+{
+    if (self->period != injector.period)
+        g_hash_table_remove_all(self->answers);
+    self->period = injector.period;
+    const Rows *known = g_hash_table_lookup(self->answers, sql);
+    if (known != NULL)
+        return copy_rows(known);
+    Rows *rows = forward(self, sql, error);
+    if (rows != NULL && rows->columns > 0)
+        g_hash_table_insert(self->answers, g_strdup(sql), copy_rows(rows));
+    else if (rows != NULL)
+        injector.period++;
     return rows;
 }
 
@@ -73,7 +104,7 @@ static Rows *wrapper_query(Db *db, const char *sql, GError **error)
     Wrapper *self = (Wrapper *)db;
     const Fault *fault = next_call(sql);
     if (fault == NULL)
-        return forward(self, sql, error);
+        return (injector.remembers ? recall : forward)(self, sql, error);
     injector.reached++;
     switch (fault->kind) {
     case FAULT_CANCEL:
@@ -95,6 +126,7 @@ static Rows *wrapper_query(Db *db, const char *sql, GError **error)
 static void wrapper_close(Db *db)
 {
     db_close(((Wrapper *)db)->real);
+    g_hash_table_unref(((Wrapper *)db)->answers);
     g_free(db);
 }
 
@@ -113,7 +145,11 @@ static Db *wrapper_open(const DbOptions *options, GError **error)
     if (options->address->engine == ENGINE_SQLITE)
         expect_rows(real, "PRAGMA synchronous = OFF", "");
     Wrapper *self = g_new0(Wrapper, 1);
-    *self = (Wrapper){{.driver = &driver, .cancel = options->cancel}, real};
+    *self =
+        (Wrapper){{.driver = &driver, .cancel = options->cancel},
+                  real,
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rows_free),
+                  0};
     return &self->db;
 }
 
@@ -132,6 +168,12 @@ void injector_arm(Fault first, Fault second)
     injector.faults[0] = first;
     injector.faults[1] = second;
     injector.reached = 0;
+}
+
+void injector_remember(bool on)
+{
+    injector.remembers = on;
+    injector.period++;
 }
 
 int injector_disarm(void)

@@ -23,6 +23,12 @@ void injector_install(Fixture *fixture);
 /* Starts counting calls again. */
 void injector_arm(Fault first, Fault second);
 
+/*
+ * While on, a connection answers a query that it has answered before from memory. That is for a
+ * sweep of a database that nobody changes, in which each round repeats the calls of the one before.
+ */
+void injector_remember(bool on);
+
 /* Stops failing calls and clears a cancel. Returns how many of the faults were reached. */
 int injector_disarm(void);
 

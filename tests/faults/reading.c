@@ -35,8 +35,10 @@ static bool survives(Warehouse *warehouse, Reader read, gconstpointer data, Faul
 void reading_sweep(Fixture *fixture, Reader read, gconstpointer data, FaultKind kind)
 {
     int call = 1;
+    injector_remember(true);
     while (survives(fixture_warehouse(fixture), read, data, (Fault){kind, call, 0}))
         call++;
+    injector_remember(false);
     ck_assert_int_gt(call, 2);
 }
 

@@ -12,10 +12,11 @@ const char *language_obstacle(void)
 void language_prepare(const char *locale)
 {
     static const char script[] =
-        "language=${1%_*}; messages=$LOCPATH/$language/LC_MESSAGES; mkdir -p \"$messages\" &&"
+        "language=${1%_*}; messages=$LOCPATH/$language/LC_MESSAGES;"
+        " [ ! -f \"$messages/loadrewind.mo\" ] || exit 0; mkdir -p \"$messages\" &&"
         " localedef -i $1 -f UTF-8 \"$LOCPATH/$1.UTF-8\" &&"
         " msgfmt -o \"$messages/loadrewind.mo\" \"$LOADREWIND_TEST_SOURCE/po/$language.po\"";
-    g_autofree char *folder = runner_path("locales");
+    g_autofree char *folder = runner_shared_path("locales");
     g_setenv("LOCPATH", folder, TRUE);
     g_setenv("LOADREWIND_LOCALEDIR", folder, TRUE);
     const char *argv[] = {"/bin/sh", "-c", script, "sh", locale, NULL};

@@ -40,6 +40,11 @@ char *runner_path(const char *name)
     return g_build_filename(folder, name, NULL);
 }
 
+char *runner_shared_path(const char *name)
+{
+    return g_build_filename(scratch, name, NULL);
+}
+
 char *runner_write(const char *name, const char *bytes, gssize length)
 {
     char *path = runner_path(name);

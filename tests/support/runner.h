@@ -22,5 +22,8 @@ int runner_run(Suite *suite, ...) G_GNUC_NULL_TERMINATED;
 /* A path in a folder of the running test's own, which the runner removes. The caller frees it. */
 char *runner_path(const char *name);
 
+/* A path that is the same for all tests of the program, for what is slow to make. */
+char *runner_shared_path(const char *name);
+
 /* As runner_path(), after writing the file. length is -1 for text. */
 char *runner_write(const char *name, const char *bytes, gssize length);
