@@ -269,6 +269,14 @@ bool apply_call(Apply *apply, ApplyJudge judge, GError **error)
     return true;
 }
 
+/* A session that keeps a script's settings would browse under locks, so a new one replaces it. */
+static bool restore_session(Warehouse *warehouse)
+{
+    return dialect_set_session(warehouse->dialect, warehouse->db,
+                               warehouse->options.lock_timeout_ms, NULL) ||
+           (!warehouse_is_lost(warehouse) && warehouse_reconnect(warehouse, NULL));
+}
+
 bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, void *data,
                 GError **error)
 {
@@ -283,9 +291,8 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
     g_free(apply.reload_failure);
     warehouse->db->notice = NULL;
     warehouse->db->notice_data = NULL;
-    /* Back to the settings for browsing. If this fails, so will the next request, and say why. */
-    dialect_set_session(warehouse->dialect, warehouse->db, warehouse->options.lock_timeout_ms,
-                        NULL);
+    /* If that fails, the connection is lost, and the next request says so. */
+    restore_session(warehouse);
     set_cancellable(&apply, true);
     return done;
 }

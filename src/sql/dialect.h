@@ -31,7 +31,8 @@ extern const Dialect dialect_babelfish;
 /* Finds the dialect of a new connection, and sets its session up for reading. */
 const Dialect *dialect_start(Db *db, Engine engine, int lock_timeout_ms, GError **error) MUST_CHECK;
 
-bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms, GError **error);
+bool dialect_set_session(const Dialect *dialect, Db *db, int lock_timeout_ms,
+                         GError **error) MUST_CHECK;
 
 /* Whether the dialect fills an optional template: that is, whether the engine can or must do this.
  */

@@ -78,6 +78,14 @@ START_TEST(an_apply_survives_a_second_fault_while_it_recovers)
     sweep_recovery(trial, firsts[_i], FAULT_LOST_AFTER);
 }
 
+START_TEST(a_session_that_cannot_be_set_back_is_replaced)
+{
+    g_autoptr(Trial) trial = trial_new(0);
+    trial_learn(trial);
+    ck_assert(survives(trial, (Fault){FAULT_ERROR, trial->calls, 0}));
+    ck_assert_int_eq(injector_call_of(""), trial->calls + 1);
+}
+
 static void sweep_planning(const Trial *trial, FaultKind kind)
 {
     reading_sweep_plan(trial->fixture, trial->plan, kind);
@@ -104,6 +112,7 @@ int main(void)
     fixture_add(suite, an_apply_survives_a_failure_of_any_statement, TRIAL_KINDS, ON_SQLITE);
     fixture_add(suite, an_apply_survives_a_second_fault_while_it_recovers, 4,
                 ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_session_that_cannot_be_set_back_is_replaced, 1, ON_ALL);
     /* Planning is the same code on every engine, and a T-SQL catalog is slow to read. */
     fixture_add(suite, planning_survives_an_error_at_any_call, TRIAL_KINDS,
                 ON_SQLITE | ON_POSTGRESQL);
