@@ -58,6 +58,12 @@ static char *describe(const Table *table, const GPtrArray *settings, const char 
     return text_join(parts, separator);
 }
 
+static void append_advice(Check *check)
+{
+    text_take(&check->message, g_strconcat(check->message, " ", check->advice, NULL));
+    text_take(&check->shown, g_strconcat(check->shown, " ", _(check->advice), NULL));
+}
+
 bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, GError **error)
 {
     FOR_EACH (Check, check, checks) {
@@ -72,7 +78,7 @@ bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, 
             check_append(check, N_("No rule is known to mend that: only a copy of the table from "
                                    "before the load can bring it back."));
         else if (check->advice != NULL)
-            check_append(check, "%s", check->advice);
+            append_advice(check);
         else if (table->layout->rule != NULL)
             check_append(check, N_("With %s in the table's rule, it passes every test."), text);
         else
