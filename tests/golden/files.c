@@ -40,8 +40,10 @@ static void save(const char *path, const char *text)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     ck_assert_int_eq(g_mkdir_with_parents(folder, 0777), 0);
-    ck_assert_msg(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL),
-                  "cannot write %s", path);
+    /* Written in place, as with G_FILE_SET_CONTENTS_NONE, a file would keep its longer tail. */
+    ck_assert_msg(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL),
+        "cannot write %s", path);
 }
 
 char *files_read(const char *folder, const char *name)
