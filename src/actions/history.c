@@ -1,7 +1,8 @@
 #include "actions/history.h"
 
-#include "actions/actions.h"
+#include "actions/planner.h"
 #include "actions/survey.h"
+#include "actions/undo.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
 
@@ -25,8 +26,9 @@ static bool plan_undo(Warehouse *warehouse, Action *action, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Plan) plan =
-        actions_plan(warehouse, &(Request){ACTION_UNDO, .action = action->id}, &failure);
-    if (plan == NULL) {
+        planner_begin_surveyed(warehouse, &(Request){ACTION_UNDO, .action = action->id}, &failure);
+    if (plan == NULL || !undo_build(warehouse, plan, &failure) ||
+        !planner_finish(warehouse, plan, &failure)) {
         action->undo_blocker = "changed-since";
         return error_code(failure) == ERROR_USAGE || error_code(failure) == ERROR_STALE ||
                warehouse_tolerates(failure, error);

@@ -148,6 +148,11 @@ Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error
     if (!check_names_valid((const char *const *)request->accept, error) ||
         !survey_refresh(warehouse, error))
         return NULL;
+    return planner_begin_surveyed(warehouse, request, error);
+}
+
+Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request, GError **error)
+{
     if (warehouse->journal_error != NULL && warehouse->journal_error->code == ERROR_USAGE) {
         g_propagate_error(error, g_error_copy(warehouse->journal_error));
         return NULL;

@@ -8,6 +8,10 @@ enum { PLAN_MOST_TABLES = 1000 };
 /* An empty plan, on a fresh survey, for our own script to carry out. */
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 
+/* The same on the survey that the warehouse has, for many plans that are only looked at. */
+Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request,
+                             GError **error) MUST_CHECK;
+
 /* Fails when a plan would have more than PLAN_MOST_TABLES. */
 bool planner_check_size(guint tables, GError **error) MUST_CHECK;
 

@@ -49,7 +49,17 @@ static GTimeZone *rules_of(const char *name)
     if (g_ascii_strcasecmp(name, "localtime") == 0)
         return NULL;
     g_autofree char *posix = g_strconcat(strchr("+-0123456789", *name) ? "UTC" : "", name, NULL);
-    return g_time_zone_new_identifier(posix);
+    /* Reading a zone takes milliseconds, and a plan asks for it several times for each table. */
+    static GMutex mutex;
+    static GHashTable *known;
+    g_mutex_lock(&mutex);
+    if (known == NULL)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, posix))
+        g_hash_table_insert(known, g_strdup(posix), g_time_zone_new_identifier(posix));
+    GTimeZone *rules = g_hash_table_lookup(known, posix);
+    g_mutex_unlock(&mutex);
+    return rules != NULL ? g_time_zone_ref(rules) : NULL;
 }
 
 static void add_zone(Conversion *conversion, const char *name, Trust trust)
