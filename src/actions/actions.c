@@ -9,6 +9,7 @@
 #include "actions/resnapshot.h"
 #include "actions/rollback.h"
 #include "actions/undo.h"
+#include "actions/whole_run.h"
 #include "base/i18n.h"
 #include "plan/loader.h"
 #include "plan/work.h"
@@ -41,7 +42,7 @@ static Builder builder_for(const Request *request)
     if (request->procedures)
         return ask_a_loader;
     if (request->kind == ACTION_ROLLBACK && request->run != NULL)
-        return backout_run_build;
+        return whole_run_remove;
     return builders[request->kind];
 }
 

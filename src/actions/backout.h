@@ -1,7 +1,9 @@
-/* `backout` and `rollback --run`: chosen loads go, and later ones stay. */
+/* `backout`: removes loads by name, wherever they lie. */
 #pragma once
 
 #include "plan/plan.h"
 
 bool backout_build(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
-bool backout_run_build(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
+
+/* Removes the loads in target->removes, and no others, or blocks. */
+bool backout_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error) MUST_CHECK;

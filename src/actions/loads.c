@@ -1,7 +1,9 @@
 #include "actions/loads.h"
 
+#include "actions/runlog.h"
 #include "base/i18n.h"
 #include "journal/crossed.h"
+#include "loads/belonging.h"
 #include "plan/loader.h"
 #include "shapes/shapes.h"
 #include "shapes/watermark.h"
@@ -64,6 +66,8 @@ static bool note_queued(Warehouse *warehouse, Timeline *timeline, GError **error
 
 static bool has_layout(const Table *table, GError **error)
 {
+    if (table->excluded)
+        return error_set(error, ERROR_USAGE, _("The config excludes %s."), table->label);
     if (table->layout == NULL)
         return error_set(error, ERROR_USAGE,
                          _("%s is no history table that loadrewind recognises. `loadrewind check "
@@ -92,12 +96,13 @@ Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error
     if ((shape->scan != NULL && !shape->scan(warehouse, timeline, scan, error)) ||
         (loader->log != NULL && !loader->log->read_runs(warehouse, timeline, error)))
         return NULL;
+    runlog_attach(warehouse, timeline);
     timeline_sort_runs(timeline);
     scan_fold(timeline, scan);
     if (!note_queued(warehouse, timeline, error))
         return NULL;
     crossed_add(warehouse, timeline);
-    add_runs_without_stamps(timeline);
+    (timeline->own_log ? belonging_settle : add_runs_without_stamps)(timeline);
     g_ptr_array_sort(timeline->loads, newest_first);
     if (scan->pending > 0)
         add_pending(timeline, scan->pending);

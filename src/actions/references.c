@@ -80,6 +80,14 @@ static char *pointing_rows(const Plan *plan, const Change *change, const Referen
     g_autofree char *where =
         g_strdup_printf("EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
                         columns, change->table->sql, change->where, join);
+    /* A relation may point at a business key, of which an earlier version stays. */
+    if (reference->stated && change->way != &way_truncate && !change_is_update(change)) {
+        g_autofree char *stays = sql_unless(change->where);
+        text_take(&where,
+                  g_strdup_printf("%s\n    AND NOT EXISTS (SELECT 1 FROM (SELECT %s FROM %s "
+                                  "AS t WHERE %s) AS p WHERE %s)",
+                                  where, columns, change->table->sql, stays, join));
+    }
     return references_survivors(plan, change, reference->other, where);
 }
 
@@ -102,12 +110,14 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
             plan->checks, CHECK_BLOCKER, "references",
             N_("A foreign key would cascade from %s to %s (rows: %s), and those rows are not "
                "in the undo copy. Add that table to the plan, or as children to the rule."),
-            label, child->label, count);
+            label, child->label, count)
+            ->wants = child->label;
     } else if (rows > 0) {
         checks_add(plan->checks, CHECK_BLOCKER, "references",
                    N_("Rows that would leave %s are still referenced from %s (rows: %s). Add that "
                       "table to the plan, or as children to the rule."),
-                   label, child->label, count);
+                   label, child->label, count)
+            ->wants = child->label;
     } else if (sql_name_is_safe(child->label)) {
         g_autofree char *when =
             g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", child->sql, where);

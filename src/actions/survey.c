@@ -1,5 +1,6 @@
 #include "actions/survey.h"
 
+#include "actions/runlog.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
@@ -63,6 +64,8 @@ bool survey_refresh(Warehouse *warehouse, GError **error)
         return false;
     catalog->latest = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     mark_journal_tables(catalog);
+    rules_exclude(catalog, options->profile);
+    runlog_claim(catalog, options->profile);
     for (const Loader *const *loader = options->loaders; *loader != NULL; loader++) {
         const RunLog *log = (*loader)->log;
         if (!(*loader)->recogniser.claim(warehouse, catalog, error) ||
@@ -73,7 +76,8 @@ bool survey_refresh(Warehouse *warehouse, GError **error)
     rules_apply(catalog, options->profile);
     refuse_temporal_tables(catalog);
     lookup_list(catalog, options->profile, options->branch);
-    if (!read_journal(warehouse, catalog, error))
+    if (!rules_read_keys(warehouse, catalog, error) || !runlog_survey(warehouse, catalog, error) ||
+        !read_journal(warehouse, catalog, error))
         return false;
     g_clear_pointer(&warehouse->facts, g_hash_table_unref);
     catalog_unref(warehouse->catalog);

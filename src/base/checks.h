@@ -33,6 +33,7 @@ typedef struct {
     char *message;     /* in English, for scripts and JSON */
     char *shown;       /* in the user's language */
     const char *table; /* the label of the plan's table that it is about, or NULL */
+    const char *wants; /* the label of a table that would mend it by joining the plan, or NULL */
 
     /* Until actions/advice.h has tried them: names and values of rule settings that may mend it. */
     GPtrArray *settings;

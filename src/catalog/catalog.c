@@ -21,6 +21,9 @@ static void catalog_clear(gpointer data)
     g_ptr_array_unref(catalog->tables);
     g_string_chunk_free(catalog->text);
     g_clear_pointer(&catalog->latest, g_ptr_array_unref);
+    g_clear_pointer(&catalog->runs, g_ptr_array_unref);
+    g_clear_pointer(&catalog->run_view, table_free);
+    phrase_free(catalog->runs_doubt);
     g_free(catalog->revision);
 }
 

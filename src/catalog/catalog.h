@@ -4,13 +4,18 @@
  */
 #pragma once
 
+#include "base/checks.h"
 #include "catalog/table.h"
 
 typedef struct {
     const Dialect *dialect;
-    GPtrArray *tables; /* of Table: all of them */
-    GPtrArray *listed; /* of Table: those with a layout, on the chosen branch, by name */
-    GPtrArray *latest; /* owns the tables' `latest` */
+    GPtrArray *tables;    /* of Table: all of them */
+    GPtrArray *listed;    /* of Table: those with a layout, on the chosen branch, by name */
+    GPtrArray *latest;    /* owns the tables' `latest` */
+    GPtrArray *runs;      /* of Run, oldest first: the log of the `runs` setting */
+    Phrase *runs_doubt;   /* why that could not be read, or NULL */
+    const Table *run_log; /* where it is, or NULL */
+    Table *run_view;      /* owns run_log where that is a view or a query */
     GHashTable *index;
     GStringChunk *text;
     char *revision; /* differs from the last catalog's when any table's loads may have changed */

@@ -1,6 +1,7 @@
 #include "catalog/facts.h"
 
 #include "base/text.h"
+#include "catalog/relations.h"
 #include "sql/quote.h"
 
 static bool starts_group(const Rows *rows, guint row)
@@ -94,7 +95,7 @@ static GPtrArray *references_from(const Warehouse *warehouse, const Table *table
         if (starts_group(rows, row)) {
             const Reference reference = {catalog_table(warehouse->catalog, schema, name),
                                          g_ptr_array_new(), g_ptr_array_new(),
-                                         rows_number(rows, row, 5) != 0};
+                                         rows_number(rows, row, 5) != 0, false};
             g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
         }
         Reference *reference = references->pdata[references->len - 1];
@@ -112,6 +113,30 @@ GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError 
 {
     return references_from(warehouse, table,
                            warehouse_ask_about(warehouse, table, "loose_parents", error));
+}
+
+static GPtrArray *columns_named(const Table *table, GStrv names)
+{
+    GPtrArray *columns = g_ptr_array_new();
+    for (; *names != NULL; names++)
+        g_ptr_array_add(columns, (gpointer)table_column(table, *names));
+    return columns;
+}
+
+static void add_relations(const Warehouse *warehouse, const Table *table, GPtrArray *references)
+{
+    const Profile *profile = warehouse->options.profile;
+    for (guint i = 0; profile->relations != NULL && i < profile->relations->len; i++) {
+        const Relation *relation = profile->relations->pdata[i];
+        g_autoptr(GPtrArray) children =
+            relations_children(warehouse->catalog, profile, relation, table);
+        FOR_EACH (const Table, child, children) {
+            const Reference reference = {child, columns_named(child, relation->columns),
+                                         columns_named(table, relation->parent_columns),
+                                         .stated = true};
+            g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
+        }
+    }
 }
 
 static void facts_free(gpointer data)
@@ -144,6 +169,7 @@ const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error)
         facts_free(facts);
         return NULL;
     }
+    add_relations(warehouse, table, facts->references);
     g_hash_table_insert(warehouse->facts, (gpointer)table, facts);
     return facts;
 }

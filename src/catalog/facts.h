@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *other_columns;
     GPtrArray *columns;
     bool cascades;
+    bool stated; /* by the config's relations, so several parent rows may hold one value */
 } Reference;
 
 typedef struct {

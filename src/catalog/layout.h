@@ -53,7 +53,9 @@ typedef struct Layout {
     bool utc;             /* unzoned stamps are known to be in UTC */
     const char *timezone; /* the loader's, by the config; or NULL */
 
-    const Column *load;
+    bool key_from_index; /* the rule leaves the key to a unique index */
+
+    const Column *load; /* also of a versioned table that goes by its run column */
     const Column *run;
     const Column *cycle;
     const char *pending;

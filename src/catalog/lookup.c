@@ -60,6 +60,33 @@ const char *lookup_home_schema(const Profile *profile, const char *schema)
     return schema;
 }
 
+Table *lookup_written(const Catalog *catalog, const char *written)
+{
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    lookup_split(written, &schema, &name);
+    Table *table = catalog_table(catalog, schema, name);
+    return table != NULL ? table : catalog_named(catalog, written, NULL);
+}
+
+bool lookup_matches(const Profile *profile, const char *pattern, const Table *table)
+{
+    const char *home = lookup_home_schema(profile, table->schema);
+    g_autofree char *home_label = g_str_equal(home, table->schema) && *home != '\0'
+                                      ? NULL
+                                      : g_strconcat(home, ".", table->name, NULL);
+    if (text_matches(pattern, table->label) ||
+        (home_label != NULL && text_matches(pattern, home_label)))
+        return true;
+    g_autofree char *schema = NULL;
+    g_autofree char *name = NULL;
+    if (strchr(pattern, '.') != NULL && strpbrk(pattern, "[\"") == NULL)
+        return false;
+    lookup_split(pattern, &schema, &name);
+    return (schema == NULL || text_matches(schema, table->schema)) &&
+           text_matches(name, table->name);
+}
+
 /* The table that a name stands for on a branch, or on the nearest fallback that has it. */
 static Table *on_branch(const Catalog *catalog, const Branch *branch, const char *home,
                         const char *name)

@@ -16,6 +16,12 @@ GPtrArray *lookup_tables(const Warehouse *warehouse, const char *const *typed,
 /* Splits a typed name. *schema is NULL for a bare one. The caller frees both. */
 void lookup_split(const char *typed, char **schema, char **name);
 
+/* The table that a setting names, in any such spelling; or NULL. */
+Table *lookup_written(const Catalog *catalog, const char *written);
+
+/* Whether a setting's name or pattern stands for the table, on whichever branch that is. */
+bool lookup_matches(const Profile *profile, const char *pattern, const Table *table);
+
 /* Fills the catalog's `listed`, and marks the tables that only the branch's fallback has. */
 void lookup_list(Catalog *catalog, const Profile *profile, const Branch *branch);
 

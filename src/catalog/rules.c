@@ -2,8 +2,10 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/facts.h"
 #include "catalog/layout.h"
 #include "catalog/lookup.h"
+#include "catalog/relations.h"
 #include "sql/quote.h"
 
 typedef struct {
@@ -15,11 +17,30 @@ typedef struct {
     bool broken;
 } Binding;
 
+#define UNIQUE_KEY "{unique}"
+
+static const Column *column_for(const Table *table, const char *name, const char *table_name)
+{
+    g_autoptr(GString) filled = g_string_new(name);
+    g_string_replace(filled, "{table}", table_name, 0);
+    return table_column(table, filled->str);
+}
+
+/* {table} stands for the table's name, with or without a prefix such as dim_. */
+static const Column *find_column(const Table *table, const char *name, const Table *owner)
+{
+    const Column *column = table_column(table, name);
+    if (column != NULL || strstr(name, "{table}") == NULL)
+        return column;
+    column = column_for(table, name, owner->name);
+    return column != NULL ? column : column_for(table, name, table_subject(owner));
+}
+
 static void set_column(Binding *binding, const Column **slot, const Table *table, const char *name)
 {
     if (name == NULL || table == NULL)
         return;
-    *slot = table_column(table, name);
+    *slot = find_column(table, name, binding->table);
     if (*slot != NULL)
         return;
     binding->broken = true;
@@ -125,7 +146,9 @@ static void set_all(Binding *binding)
     set_column(binding, &layout->load, table, rule->load);
     set_column(binding, &layout->run, table, rule->run);
     set_column(binding, &layout->cycle, table, rule->cycle);
-    set_columns(binding, layout->key, rule->key);
+    layout->key_from_index =
+        rule->key != NULL && text_same(rule->key[0], UNIQUE_KEY) && rule->key[1] == NULL;
+    set_columns(binding, layout->key, layout->key_from_index ? NULL : rule->key);
     set_columns(binding, layout->ignored, rule->ignore);
     layout->doubts_current &= rule->current == NULL;
     if (layout->doubts_current && g_ptr_array_find(layout->ignored, layout->current, NULL))
@@ -186,20 +209,11 @@ static void apply_rule(const Catalog *catalog, const Profile *profile, Table *ta
 
 static bool matches(const Profile *profile, const Rule *rule, const Table *table)
 {
-    const char *home = lookup_home_schema(profile, table->schema);
-    g_autofree char *home_label = g_str_equal(home, table->schema) && *home != '\0'
-                                      ? NULL
-                                      : g_strconcat(home, ".", table->name, NULL);
-    if (text_matches(rule->match, table->label) ||
-        (home_label != NULL && text_matches(rule->match, home_label)))
-        return true;
-    g_autofree char *schema = NULL;
-    g_autofree char *name = NULL;
-    if (strchr(rule->match, '.') != NULL && strpbrk(rule->match, "[\"") == NULL)
-        return false;
-    lookup_split(rule->match, &schema, &name);
-    return (schema == NULL || text_matches(schema, table->schema)) &&
-           text_matches(name, table->name);
+    for (GStrv pattern = rule->patterns; *pattern != NULL; pattern++) {
+        if (lookup_matches(profile, *pattern, table))
+            return true;
+    }
+    return false;
 }
 
 static bool is_used(const Catalog *catalog, const Profile *profile, const Rule *rule)
@@ -230,6 +244,7 @@ GPtrArray *rules_unused(const Catalog *catalog, const Profile *profile)
         if (!is_used(catalog, profile, rule))
             warn_unused(checks, rule);
     }
+    relations_warn_unused(catalog, profile, checks);
     return checks;
 }
 
@@ -252,7 +267,7 @@ static bool could_be_for(const Rule *rule, const Table *table)
         g_strv_builder_add(builder, child->parent_column);
     g_auto(GStrv) names = g_strv_builder_end(builder);
     for (GStrv name = names; *name != NULL; name++) {
-        if (table_column(table, *name) == NULL)
+        if (find_column(table, *name, table) == NULL && !text_same(*name, UNIQUE_KEY))
             return false;
     }
     return true;
@@ -271,8 +286,19 @@ static void note_unused(const Catalog *catalog, const Profile *profile, const Ru
     }
 }
 
+void rules_exclude(Catalog *catalog, const Profile *profile)
+{
+    FOR_EACH (Table, table, catalog->tables) {
+        for (guint i = 0; profile->exclude != NULL && i < profile->exclude->len; i++)
+            table->excluded |= lookup_matches(profile, profile->exclude->pdata[i], table);
+        table->internal |= table->excluded;
+    }
+}
+
 void rules_apply(Catalog *catalog, const Profile *profile)
 {
+    /* A loader may have added tables that it knows of. */
+    rules_exclude(catalog, profile);
     FOR_EACH (Table, table, catalog->tables) {
         const Rule *found = NULL;
         FOR_EACH (const Rule, rule, profile->rules) {
@@ -287,6 +313,61 @@ void rules_apply(Catalog *catalog, const Profile *profile)
     }
     FOR_EACH (const Rule, rule, profile->rules)
         note_unused(catalog, profile, rule);
+    relations_check(catalog, profile);
+}
+
+bool rules_read_keys(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    FOR_EACH (const Table, table, catalog->listed) {
+        Layout *layout = table->layout;
+        if (!layout->key_from_index || !layout_has_loads(layout))
+            continue;
+        g_autoptr(GPtrArray) indexes = facts_indexes(warehouse, table, error);
+        if (indexes == NULL)
+            return false;
+        g_ptr_array_unref(layout->key);
+        layout->key = rules_key_in(layout, indexes);
+        if (layout->key->len == 0)
+            checks_add(layout->checks, CHECK_FINAL, "not-history",
+                       N_("The rule at %s takes the key of %s from a unique index, and its indexes "
+                          "show none, or several. Name the key in a rule of its own."),
+                       layout->rule->origin, table->label);
+    }
+    return true;
+}
+
+static bool is_stamp(const Layout *layout, const Column *column)
+{
+    return column == layout->valid_from || column == layout->valid_to ||
+           column == layout->current || column == layout->loaded_at || column == layout->load;
+}
+
+GPtrArray *rules_key_in(const Layout *layout, const GPtrArray *indexes)
+{
+    GPtrArray *found = g_ptr_array_new();
+    FOR_EACH (const Index, index, indexes) {
+        g_autoptr(GPtrArray) key = g_ptr_array_new();
+        bool same = true;
+        FOR_EACH (Column, column, index->columns) {
+            if (column == NULL || !is_stamp(layout, column)) {
+                g_ptr_array_add(key, column);
+                same &= g_ptr_array_find(found, column, NULL) != FALSE;
+            }
+        }
+        /* What is unique by itself in a versioned table tells versions apart, and not keys. */
+        const bool of_keys = key->len < index->columns->len || index->filtered ||
+                             (layout->valid_from == NULL && key->len > 0 && key->pdata[0] != NULL &&
+                              !((const Column *)key->pdata[0])->identity);
+        if (!index->unique || !of_keys || key->len == 0 || g_ptr_array_find(key, NULL, NULL))
+            continue;
+        if (found->len == 0) {
+            g_ptr_array_extend(found, key, NULL, NULL);
+        } else if (!same || key->len != found->len) {
+            g_ptr_array_set_size(found, 0);
+            break;
+        }
+    }
+    return found;
 }
 
 static Layout *copy_stamps(const Layout *old)

@@ -1,11 +1,19 @@
 /* Turns the config's rules into layouts. */
 #pragma once
 
-#include "catalog/catalog.h"
-#include "config/config.h"
+#include "catalog/warehouse.h"
+
+/* Marks the tables that the config excludes, before any loader claims them. */
+void rules_exclude(Catalog *catalog, const Profile *profile);
 
 /* The first rule that matches a table describes it, or adds to what a loader found. */
 void rules_apply(Catalog *catalog, const Profile *profile);
+
+/* Gives each layout whose rule says key = "{unique}" the key that the table's indexes show. */
+bool rules_read_keys(Warehouse *warehouse, Catalog *catalog, GError **error) MUST_CHECK;
+
+/* That key, of Column; empty where the indexes show none, or several. The caller unrefs it. */
+GPtrArray *rules_key_in(const struct Layout *layout, const GPtrArray *indexes);
 
 /* A warning for each rule that matches no table. The caller unrefs the array. */
 GPtrArray *rules_unused(const Catalog *catalog, const Profile *profile);

@@ -36,6 +36,19 @@ const Column *table_identity(const Table *table)
     return NULL;
 }
 
+const char *table_subject(const Table *table)
+{
+    static const char *const prefixes[] = {"dimension_", "dim_", "dim", "fact_", "fact",
+                                           "fct_",       "d_",   "f_",  "hub_",  "sat_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        const size_t length = strlen(prefixes[i]);
+        if (g_ascii_strncasecmp(table->name, prefixes[i], length) == 0 &&
+            table->name[length] != '\0')
+            return table->name + length;
+    }
+    return table->name;
+}
+
 char *table_fill(const Dialect *dialect, const Table *table, const char *template,
                  const char *place, const char *value)
 {

@@ -15,6 +15,7 @@ typedef struct Table {
     struct Layout *layout;    /* NULL when nothing recognises the table */
     const struct Run *latest; /* its newest logged run, or NULL */
     bool internal;            /* the journal's, or a loader's own bookkeeping */
+    bool excluded;            /* by the config; it is internal too */
     bool on_fallback;         /* not on the chosen branch */
 } Table;
 
@@ -24,6 +25,9 @@ const Column *table_column(const Table *table, const char *name);
 GPtrArray *table_stored_columns(const Table *table);
 
 const Column *table_identity(const Table *table);
+
+/* Its name without a prefix that says what kind it is: "customer" of dim_customer. */
+const char *table_subject(const Table *table);
 
 /* Fills a template with the table's names, and one more place unless that is NULL. */
 char *table_fill(const Dialect *dialect, const Table *table, const char *template,

@@ -4,6 +4,13 @@
 #include "base/text.h"
 #include "config/settings.h"
 
+/* What may stand at the top of the file and in a profile alike. */
+typedef struct {
+    RunsSetting *runs;
+    GPtrArray *relations;
+    GStrv exclude;
+} Shared;
+
 struct Config {
     char *path;
     char *default_name;
@@ -12,11 +19,14 @@ struct Config {
     GPtrArray *rules;    /* for every connection */
     GPtrArray *chosen;   /* of Profile, made for a URL; each owns only its address */
     GPtrArray *no_branches;
+    Shared shared;
+    GPtrArray *exclude; /* the patterns of `shared` */
 };
 
 typedef struct {
     Profile profile;
     GPtrArray *own_rules;
+    Shared shared;
 } OwnedProfile;
 
 /* A branch while its fallback is still a name. */
@@ -34,13 +44,36 @@ static void branch_free(void *data)
     g_free(named);
 }
 
+static void shared_clear(Shared *shared)
+{
+    runs_setting_free(shared->runs);
+    g_ptr_array_unref(shared->relations);
+    g_strfreev(shared->exclude);
+}
+
+static void add_patterns(GPtrArray *all, GStrv patterns)
+{
+    for (; patterns != NULL && *patterns != NULL; patterns++)
+        g_ptr_array_add(all, *patterns);
+}
+
+static void add_shared(Profile *profile, const Shared *shared)
+{
+    if (profile->runs == NULL)
+        profile->runs = shared->runs;
+    g_ptr_array_extend(profile->relations, shared->relations, NULL, NULL);
+    add_patterns(profile->exclude, shared->exclude);
+}
+
 static void profile_free(void *data)
 {
     OwnedProfile *owned = data;
     FREE_EACH(g_free, owned->profile.name, owned->profile.timezone);
     address_free(owned->profile.address);
     g_strfreev(owned->profile.password_command);
-    FREE_EACH(g_ptr_array_unref, owned->profile.rules, owned->profile.branches, owned->own_rules);
+    FREE_EACH(g_ptr_array_unref, owned->profile.rules, owned->profile.branches, owned->own_rules,
+              owned->profile.relations, owned->profile.exclude);
+    shared_clear(&owned->shared);
     g_free(owned);
 }
 
@@ -179,6 +212,9 @@ static bool read_profile(const Source *source, const config_setting_t *group, vo
          false},
         {"timezone", setting_timezone, offsetof(OwnedProfile, profile.timezone), false},
         {"tables", setting_rules, offsetof(OwnedProfile, own_rules), false},
+        {"runs", setting_runs, offsetof(OwnedProfile, shared.runs), false},
+        {"relations", setting_relations, offsetof(OwnedProfile, shared.relations), false},
+        {"exclude", setting_names, offsetof(OwnedProfile, shared.exclude), false},
         {"branches", read_branches, offsetof(OwnedProfile, profile.branches), false},
         {0},
     };
@@ -187,6 +223,9 @@ static bool read_profile(const Source *source, const config_setting_t *group, vo
     owned->profile.rules = g_ptr_array_new();
     owned->profile.branches = g_ptr_array_new_with_free_func(branch_free);
     owned->own_rules = rule_list_new();
+    owned->profile.relations = g_ptr_array_new();
+    owned->profile.exclude = g_ptr_array_new();
+    owned->shared.relations = relation_list_new();
     g_ptr_array_add(profiles, owned);
     return settings_read(source, group, table, owned, error);
 }
@@ -203,6 +242,9 @@ static bool read_file(Config *config, GError **error)
         {"default", setting_text, offsetof(Config, default_name), false},
         {"profiles", read_profiles, offsetof(Config, profiles), false},
         {"tables", setting_rules, offsetof(Config, rules), false},
+        {"runs", setting_runs, offsetof(Config, shared.runs), false},
+        {"relations", setting_relations, offsetof(Config, shared.relations), false},
+        {"exclude", setting_names, offsetof(Config, shared.exclude), false},
         {"timezone", setting_timezone, offsetof(Config, timezone), false},
         {0},
     };
@@ -212,7 +254,10 @@ static bool read_file(Config *config, GError **error)
     const config_setting_t *root = config_root_setting(&source->tree);
     if (!settings_read(source, root, table, config, error))
         return false;
+    add_patterns(config->exclude, config->shared.exclude);
     FOR_EACH (OwnedProfile, owned, config->profiles) {
+        add_shared(&owned->profile, &owned->shared);
+        add_shared(&owned->profile, &config->shared);
         g_ptr_array_extend(owned->profile.rules, owned->own_rules, NULL, NULL);
         g_ptr_array_extend(owned->profile.rules, config->rules, NULL, NULL);
         if (owned->profile.timezone == NULL)
@@ -236,6 +281,8 @@ Config *config_load(const char *path, GError **error)
     config->rules = rule_list_new();
     config->chosen = g_ptr_array_new_with_free_func(chosen_free);
     config->no_branches = g_ptr_array_new();
+    config->shared.relations = relation_list_new();
+    config->exclude = g_ptr_array_new();
     const bool absent = path == NULL && !g_file_test(config->path, G_FILE_TEST_EXISTS);
     return absent || read_file(config, error) ? g_steal_pointer(&config) : NULL;
 }
@@ -246,7 +293,8 @@ void config_free(Config *config)
         return;
     FREE_EACH(g_free, config->path, config->default_name, config->timezone);
     FREE_EACH(g_ptr_array_unref, config->profiles, config->rules, config->chosen,
-              config->no_branches);
+              config->no_branches, config->exclude);
+    shared_clear(&config->shared);
     g_free(config);
 }
 
@@ -287,8 +335,12 @@ const Profile *config_choose(Config *config, const char *name, const char *url, 
 {
     if (url == NULL)
         return find_profile(config, name, error);
-    const Profile bare = {
-        .timezone = config->timezone, .rules = config->rules, .branches = config->no_branches};
+    const Profile bare = {.timezone = config->timezone,
+                          .rules = config->rules,
+                          .branches = config->no_branches,
+                          .runs = config->shared.runs,
+                          .relations = config->shared.relations,
+                          .exclude = config->exclude};
     const Profile *model = name == NULL ? &bare : find_profile(config, name, error);
     Address *address = model == NULL ? NULL : address_parse(url, error);
     if (address == NULL)

@@ -3,6 +3,7 @@
 
 #include "config/address.h"
 #include "config/rule.h"
+#include "config/runs.h"
 
 /* branches = { dev = { schemas = { ODS = "ODS_dev"; }; fallback = "main"; }; main = {}; } */
 typedef struct Branch {
@@ -16,10 +17,13 @@ typedef struct {
     Address *address;
     bool production;
     bool read_only;
-    GStrv password_command; /* or NULL */
-    char *timezone;         /* of its loaders: the profile's own, else the file's, else NULL */
-    GPtrArray *rules;       /* of const Rule: the profile's own, then the file's */
-    GPtrArray *branches;    /* of Branch */
+    GStrv password_command;  /* or NULL */
+    char *timezone;          /* of its loaders: the profile's own, else the file's, else NULL */
+    GPtrArray *rules;        /* of const Rule: the profile's own, then the file's */
+    GPtrArray *branches;     /* of Branch */
+    const RunsSetting *runs; /* the profile's own, else the file's, else NULL */
+    GPtrArray *relations;    /* of const Relation: the profile's own, then the file's */
+    GPtrArray *exclude;      /* of patterns, likewise */
 } Profile;
 
 typedef struct Config Config;

@@ -83,15 +83,6 @@ static bool read_gap(const Source *source, const config_setting_t *setting, void
                _("load_gap must be 0 or a time, such as \"90 seconds\" or \"10 minutes\"."));
 }
 
-static bool check_needs(const Source *source, const config_setting_t *group, const char *name,
-                        const char *needed, GError **error)
-{
-    const config_setting_t *setting = settings_find(group, name);
-    if (setting == NULL || settings_find(group, needed) != NULL)
-        return true;
-    return source_fail(source, setting, error, _("%s needs %s beside it."), name, needed);
-}
-
 static bool read_watermark(const Source *source, const config_setting_t *group, void *field,
                            GError **error)
 {
@@ -109,10 +100,10 @@ static bool read_watermark(const Source *source, const config_setting_t *group, 
     if (g_strv_length(watermark->delta) > 2)
         return source_fail(source, settings_find(group, "delta"), error,
                            _("delta takes one or two columns."));
-    return check_needs(source, group, "table", "value", error) &&
-           check_needs(source, group, "value", "table", error) &&
-           check_needs(source, group, "name", "table", error) &&
-           check_needs(source, group, "entry", "name", error);
+    return settings_need(source, group, "table", "value", error) &&
+           settings_need(source, group, "value", "table", error) &&
+           settings_need(source, group, "name", "table", error) &&
+           settings_need(source, group, "entry", "name", error);
 }
 
 static bool read_surrogates(const Source *source, const config_setting_t *group, void *field,
@@ -132,7 +123,7 @@ static bool read_surrogates(const Source *source, const config_setting_t *group,
     if (keys->time == NULL && keys->key == NULL)
         return source_fail(source, group, error, _("In %s, the setting %s is missing."),
                            "surrogates", "time");
-    return check_needs(source, group, "entry", "name", error);
+    return settings_need(source, group, "entry", "name", error);
 }
 
 static void child_free(void *data)
@@ -169,7 +160,7 @@ static bool read_children(const Source *source, const config_setting_t *list, vo
 }
 
 static const Setting rule_settings[] = {
-    {"match", setting_text, offsetof(Rule, match), true},
+    {"match", setting_names, offsetof(Rule, patterns), true},
     {"valid_from", setting_text, offsetof(Rule, valid_from), false},
     {"valid_to", setting_text, offsetof(Rule, valid_to), false},
     {"open", setting_value, offsetof(Rule, open), false},
@@ -209,7 +200,7 @@ static bool check_one_shape(const Source *source, const config_setting_t *group,
 {
     static const char *const of_versions[] = {"valid_from",    "valid_to",   "open", "current",
                                               "current_value", "end_offset", NULL};
-    static const char *const of_batches[] = {"load", "pending", "promote_to", "run", "cycle", NULL};
+    static const char *const of_batches[] = {"load", "pending", "promote_to", "cycle", NULL};
     const config_setting_t *versioned = find_any(group, of_versions);
     const config_setting_t *batch = find_any(group, of_batches);
     if (versioned == NULL || batch == NULL)
@@ -234,11 +225,11 @@ static bool check_rule(const Source *source, const config_setting_t *group, cons
 {
     /* In a rule that only adds settings, a loader may supply the other of a pair. */
     return check_one_shape(source, group, error) &&
-           check_needs(source, group, "valid_from", "valid_to", error) &&
-           check_needs(source, group, "valid_to", "valid_from", error) &&
+           settings_need(source, group, "valid_from", "valid_to", error) &&
+           settings_need(source, group, "valid_to", "valid_from", error) &&
            (rule->valid_from == NULL ||
-            check_needs(source, group, "current_value", "current", error)) &&
-           check_needs(source, group, "promote_to", "pending", error) &&
+            settings_need(source, group, "current_value", "current", error)) &&
+           settings_need(source, group, "promote_to", "pending", error) &&
            check_differ(source, group, "valid_to", "valid_from",
                         text_same(rule->valid_to, rule->valid_from), error) &&
            check_differ(source, group, "promote_to", "pending",
@@ -254,6 +245,7 @@ static bool read_rule(const Source *source, const config_setting_t *group, void 
     g_ptr_array_add(rules, rule);
     if (!settings_read(source, group, rule_settings, rule, error))
         return false;
+    rule->match = g_strjoinv(", ", rule->patterns);
     rule->has_end_offset = settings_find(group, "end_offset") != NULL;
     rule->has_load_gap = settings_find(group, "load_gap") != NULL;
     return check_rule(source, group, rule, error);
@@ -274,8 +266,8 @@ static void rule_free(void *data)
               rule->watermark.value, rule->watermark.name, rule->watermark.entry,
               rule->surrogates.table, rule->surrogates.time, rule->surrogates.name,
               rule->surrogates.entry, rule->surrogates.key, rule->timezone);
-    FREE_EACH(g_strfreev, rule->key, rule->ignore, rule->watermark.delta, rule->reload,
-              rule->feeds);
+    FREE_EACH(g_strfreev, rule->patterns, rule->key, rule->ignore, rule->watermark.delta,
+              rule->reload, rule->feeds);
     g_ptr_array_unref(rule->children);
     g_free(rule);
 }

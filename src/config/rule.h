@@ -31,7 +31,8 @@ typedef struct {
 
 /* A rule with neither valid_from nor load adds settings to a table that a loader recognises. */
 typedef struct {
-    char *match;
+    GStrv patterns;
+    char *match;  /* all of them, for a message */
     char *origin; /* "FILE:LINE" */
 
     char *valid_from;

@@ -105,6 +105,15 @@ bool settings_read(const Source *source, const config_setting_t *group, const Se
     return true;
 }
 
+bool settings_need(const Source *source, const config_setting_t *group, const char *name,
+                   const char *needed, GError **error)
+{
+    const config_setting_t *setting = settings_find(group, name);
+    if (setting == NULL || settings_find(group, needed) != NULL)
+        return true;
+    return source_fail(source, setting, error, _("%s needs %s beside it."), name, needed);
+}
+
 static bool read_string(const Source *source, const config_setting_t *setting, char **field,
                         GError **error)
 {
@@ -179,21 +188,26 @@ bool setting_flag(const Source *source, const config_setting_t *setting, void *f
     return true;
 }
 
-bool setting_names(const Source *source, const config_setting_t *setting, void *field,
-                   GError **error)
+bool settings_read_list(const Source *source, const config_setting_t *setting, SettingReader read,
+                        GStrv *field, GError **error)
 {
     const guint count = is_sequence(setting) ? length_of(setting) : 1;
     if (count == 0)
         return source_fail(source, setting, error, _("%s is empty."), name_of(setting));
-    GStrv names = g_new0(char *, count + 1);
-    *(GStrv *)field = names;
+    GStrv texts = *field = g_new0(char *, count + 1);
     for (guint i = 0; i < count; i++) {
-        const config_setting_t *name =
+        const config_setting_t *text =
             is_sequence(setting) ? config_setting_get_elem(setting, i) : setting;
-        if (!setting_text(source, name, &names[i], error))
+        if (!read(source, text, &texts[i], error))
             return false;
     }
     return true;
+}
+
+bool setting_names(const Source *source, const config_setting_t *setting, void *field,
+                   GError **error)
+{
+    return settings_read_list(source, setting, setting_text, field, error);
 }
 
 bool setting_command(const Source *source, const config_setting_t *setting, void *field,

@@ -27,6 +27,14 @@ bool settings_each_named(const Source *source, const config_setting_t *group, Se
 bool settings_each_listed(const Source *source, const config_setting_t *list, SettingReader read,
                           void *target, GError **error) MUST_CHECK;
 
+/* Fails where the group has the setting `name` without `needed`. */
+bool settings_need(const Source *source, const config_setting_t *group, const char *name,
+                   const char *needed, GError **error) MUST_CHECK;
+
+/* One value or a list of them, each of which `read` puts into a char *. */
+bool settings_read_list(const Source *source, const config_setting_t *setting, SettingReader read,
+                        GStrv *field, GError **error) MUST_CHECK;
+
 /* Into a char *: text that is not empty. */
 bool setting_text(const Source *source, const config_setting_t *setting, void *field,
                   GError **error);

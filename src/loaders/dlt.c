@@ -1,6 +1,7 @@
 /* Tables of dlt pipelines, as the newest schema in each dataset's _dlt_version describes them. */
 #include <jansson.h>
 
+#include "actions/runlog.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
@@ -159,24 +160,23 @@ static bool claim_all(Warehouse *warehouse, Catalog *catalog, GError **error)
 /* A load's id is the time at which it began, and its versions are stamped with that. */
 static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    const Table *log = catalog_table(timeline->catalog, timeline->table->schema, "_dlt_loads");
-    g_autoptr(Rows) rows =
-        book_read(warehouse, log, NAMES("load_id", "status", "inserted_at"), "1 = 1", NULL, error);
-    for (guint row = 0; rows != NULL && row < rows->count; row++) {
-        Moment started;
-        if (!moment_parse_number(rows_text(rows, row, 0), &started))
-            continue;
-        Run *run = run_new();
-        run->id = g_strdup(rows_text(rows, row, 0));
-        run->group = g_strdup(run->id);
+    const RunsSetting statuses = {.succeeded = (GStrv)NAMES("0")};
+    const LogFormat format = {
+        catalog_table(timeline->catalog, timeline->table->schema, "_dlt_loads"),
+        {[LOG_GROUP] = "load_id",
+         [LOG_ID] = "load_id",
+         [LOG_STARTED] = "load_id",
+         [LOG_FINISHED] = "inserted_at",
+         [LOG_STATUS] = "status"},
+        &statuses};
+    if (!runlog_read(warehouse, &format, "1 = 1", timeline->runs, NULL, error))
+        return false;
+    FOR_EACH (Run, run, timeline->runs) {
         run->stamp = timeline->by_value ? g_strdup(run->id) : NULL;
-        run->status = rows_number(rows, row, 1) == 0 ? STATUS_SUCCEEDED : STATUS_FAILED;
         /* The stamp is the id rounded to a microsecond, up or down. */
-        run->started = moment_add(started, timeline->by_value ? 0 : -1000);
-        run->has_finished = moment_parse(rows_text(rows, row, 2), &run->finished);
-        g_ptr_array_add(timeline->runs, run);
+        run->started = moment_add(run->started, timeline->by_value ? 0 : -1000);
     }
-    return rows != NULL;
+    return true;
 }
 
 /*

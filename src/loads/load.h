@@ -13,8 +13,11 @@ typedef struct {
     char *run_id;   /* a batch table's run and cycle columns, or NULL */
     char *cycle;
     bool several_runs; /* its rows differ in run or cycle */
-    bool stamped;      /* it has rows in the table now */
-    bool unusual;      /* its counts are far off the table's usual */
+    const Run *rival;  /* then, a logged run other than `run` that may have written it; or NULL */
+    bool by_time;      /* only its time ties it to its run */
+    const char *unsure_end; /* an end that it or a later load may have written, or NULL */
+    bool stamped;           /* it has rows in the table now */
+    bool unusual;           /* its counts are far off the table's usual */
 
     bool undone;      /* removed: shown crossed out */
     char *removed_by; /* these three may be NULL */

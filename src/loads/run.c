@@ -44,7 +44,58 @@ void run_free(Run *run)
 {
     if (run == NULL)
         return;
-    FREE_EACH(g_free, run->id, run->group, run->type, run->error, run->stamp, run);
+    FREE_EACH(g_free, run->id, run->group, run->type, run->error, run->stamp, run->target, run);
+}
+
+Run *run_copy(const Run *run)
+{
+    Run *copy = g_memdup2(run, sizeof *run);
+    char **const texts[] = {&copy->id,    &copy->group, &copy->type,
+                            &copy->error, &copy->stamp, &copy->target};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    return copy;
+}
+
+static int badness(Status status)
+{
+    static const Status order[] = {STATUS_SKIPPED, STATUS_SUCCEEDED, STATUS_FAILED, STATUS_PLANNED,
+                                   STATUS_RUNNING};
+    int rank = G_N_ELEMENTS(order);
+    while (rank > 0 && order[rank - 1] != status)
+        rank--;
+    return rank;
+}
+
+void run_merge(Run *run, const Run *part)
+{
+    if (moment_compare(part->started, run->started) < 0)
+        run->started = part->started;
+    if (moment_compare(part->finished, run->finished) > 0)
+        run->finished = part->finished;
+    if (badness(part->status) > badness(run->status))
+        run->status = part->status;
+    if (run->error == NULL)
+        run->error = g_strdup(part->error);
+    run->has_finished &= part->has_finished;
+    run->undone &= part->undone;
+    run->unplaced |= part->unplaced;
+}
+
+GPtrArray *runs_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+}
+
+static int compare_runs(gconstpointer left, gconstpointer right)
+{
+    return moment_compare((*(const Run *const *)left)->started,
+                          (*(const Run *const *)right)->started);
+}
+
+void runs_sort(GPtrArray *runs)
+{
+    g_ptr_array_sort(runs, compare_runs);
 }
 
 gint64 run_duration_ms(const Run *run)

@@ -33,10 +33,26 @@ typedef struct Run {
     bool has_finished;
     char *stamp; /* the stamp or batch value that the log gives for its rows */
     gint64 copied, added, changed, closed;
+
+    char *target;              /* the table as the log names it, where it has a row for each */
+    const struct Table *table; /* that table, if the `runs` setting's log names one that exists */
+    bool undone;               /* the log says that it was rolled back */
+    bool zoned;                /* its times are in UTC, and not on the loader's clock */
+    bool unplaced;             /* its times cannot be compared with the table's */
+    bool unsure;               /* its times do not show for certain which stamps are its own */
 } Run;
 
 Run *run_new(void);
+Run *run_copy(const Run *run);
 void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Widens a run by another part of it. The worse status counts. */
+void run_merge(Run *run, const Run *part);
+
+/* An array that owns its Runs, and its order by their starts. */
+GPtrArray *runs_new(void);
+void runs_sort(GPtrArray *runs);
 
 /* -1 when it has not finished. */
 gint64 run_duration_ms(const Run *run);

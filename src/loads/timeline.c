@@ -38,7 +38,7 @@ void timeline_free(Timeline *timeline)
     FREE_EACH(g_ptr_array_unref, timeline->loads, timeline->runs, timeline->checks,
               timeline->markers);
     g_array_unref(timeline->inversions);
-    rows_free(timeline->groups);
+    FREE_EACH(rows_free, timeline->groups, timeline->periods, timeline->lone_ends);
     conversion_free(timeline->validity);
     g_clear_pointer(&timeline->zones, g_ptr_array_unref);
     FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->last_undated,
@@ -94,22 +94,16 @@ bool timeline_began_undated(const Timeline *timeline)
     return timeline->undated > MOST_MEMBERS;
 }
 
-static int compare_runs(gconstpointer left, gconstpointer right)
-{
-    return moment_compare((*(const Run *const *)left)->started,
-                          (*(const Run *const *)right)->started);
-}
-
 void timeline_sort_runs(Timeline *timeline)
 {
-    g_ptr_array_sort(timeline->runs, compare_runs);
+    runs_sort(timeline->runs);
 }
 
 /* Logs round their times, so a run reaches to the ends of its first and last second. */
 static bool run_covers(const Timeline *timeline, const Run *run, Moment at)
 {
     Moment stamp;
-    if (run->status == STATUS_PLANNED || run->status == STATUS_SKIPPED)
+    if (run->status == STATUS_PLANNED || run->status == STATUS_SKIPPED || run->unsure)
         return false;
     if (timeline->by_day)
         return run->started.seconds >= at.seconds && run->started.seconds < at.seconds + 86400;
@@ -135,6 +129,8 @@ static const Run *run_by_value(const Timeline *timeline, const char *value)
 const Run *timeline_run_at(const Timeline *timeline, Moment at, const char *value)
 {
     enum { NEIGHBOURS = 4 };
+    if (timeline->own_log && (timeline->by_value || timeline->by_day))
+        return NULL;
     if (timeline->by_value)
         return run_by_value(timeline, value);
     const Moment reach = moment_add(at, timeline->by_day ? NANOS_PER_DAY - 1 : 0);

@@ -45,6 +45,7 @@ typedef struct {
     bool unreadable; /* some stamp is no time */
     bool many_current;
     bool was_reset;
+    bool own_log; /* its runs are those of the `runs` setting: see belonging.h */
 
     GPtrArray *zones;        /* the warehouse's */
     Conversion *validity;    /* where only one of valid_from and valid_to has a zone; else NULL */
@@ -62,7 +63,9 @@ typedef struct {
     char *closed_flag; /* what most closed rows have */
     GPtrArray *markers;
     GArray *inversions;
-    Rows *groups; /* what the loads were read from: see groups.h */
+    Rows *groups;  /* what the loads were read from: see groups.h */
+    Rows *periods; /* these two where versions go by their run: see versioned/by_run.h */
+    Rows *lone_ends;
 } Timeline;
 
 /* Without loads, and with the checks of the table's layout. */

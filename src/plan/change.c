@@ -5,7 +5,8 @@
 static const char *const role_names[] = {[ROLE_ROWS] = "rows",
                                          [ROLE_CHILDREN] = "children",
                                          [ROLE_SURROGATES] = "surrogates",
-                                         [ROLE_WATERMARK] = "watermark"};
+                                         [ROLE_WATERMARK] = "watermark",
+                                         [ROLE_LOG] = "log"};
 
 static const RowTitles role_titles[] = {
     [ROLE_ROWS] = {{N_("Delete rows"), N_("Put rows back")},
@@ -13,6 +14,8 @@ static const RowTitles role_titles[] = {
     [ROLE_CHILDREN] = {{N_("Delete child rows"), N_("Put child rows back")}},
     [ROLE_SURROGATES] = {{N_("Delete surrogate keys"), N_("Put surrogate keys back")}},
     [ROLE_WATERMARK] = {.update = {N_("Set the watermark"), N_("Set the watermark")}},
+    [ROLE_LOG] = {.update = {N_("Mark the run as rolled back"),
+                             N_("Give the run its status back")}},
 };
 
 static void assignment_clear(gpointer data)

@@ -6,7 +6,7 @@
 
 #include "catalog/table.h"
 
-typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK } ChangeRole;
+typedef enum { ROLE_ROWS, ROLE_CHILDREN, ROLE_SURROGATES, ROLE_WATERMARK, ROLE_LOG } ChangeRole;
 
 typedef struct {
     const Column *column;

@@ -1,26 +1,12 @@
 #include "loaders/yres/log.h"
 
+#include "actions/runlog.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/lookup.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
 #include "sql/quote.h"
-
-#define LOG_COLUMNS                                                                                \
-    NAMES("TargetTable", "LoadType", "WorkFlow", "Pipeline", "PlannedAt", "StartedAt",             \
-          "FinishedAt", "LoadStatus", "Error")
-enum {
-    LOG_TABLE,
-    LOG_TYPE,
-    LOG_WORKFLOW,
-    LOG_PIPELINE,
-    LOG_PLANNED,
-    LOG_STARTED,
-    LOG_FINISHED,
-    LOG_STATUS,
-    LOG_ERROR
-};
 
 #define PIPELINE_COLUMNS                                                                           \
     NAMES("PipelineID", "WorkflowID", "Process", "DateTime", "LoadType", "CopiedRows", "ETLDate")
@@ -45,23 +31,19 @@ static void fill(char **slot, const char *text)
         *slot = g_strdup(text);
 }
 
-/* NULL for a finished run without any time, which cannot be placed. */
-static Run *run_from_log(const Rows *rows, guint row)
+static LogFormat format_of(const Table *log)
 {
-    Run *run = run_new();
-    run->status = status_parse(rows_text(rows, row, LOG_STATUS));
-    run->has_finished = moment_parse(rows_text(rows, row, LOG_FINISHED), &run->finished);
-    run->started = run->has_finished ? run->finished : moment_now();
-    const bool placed = moment_parse(rows_text(rows, row, LOG_STARTED), &run->started) ||
-                        moment_parse(rows_text(rows, row, LOG_PLANNED), &run->started) ||
-                        run->has_finished;
-    fill(&run->id, rows_text(rows, row, LOG_PIPELINE));
-    fill(&run->group, rows_text(rows, row, LOG_WORKFLOW));
-    fill(&run->type, rows_text(rows, row, LOG_TYPE));
-    fill(&run->error, rows_text(rows, row, LOG_ERROR));
-    if (!placed && run->status != STATUS_RUNNING && run->status != STATUS_PLANNED)
-        g_clear_pointer(&run, run_free);
-    return run;
+    return (LogFormat){log,
+                       {[LOG_TARGET] = "TargetTable",
+                        [LOG_TYPE] = "LoadType",
+                        [LOG_GROUP] = "WorkFlow",
+                        [LOG_ID] = "Pipeline",
+                        [LOG_PLANNED] = "PlannedAt",
+                        [LOG_STARTED] = "StartedAt",
+                        [LOG_FINISHED] = "FinishedAt",
+                        [LOG_STATUS] = "LoadStatus",
+                        [LOG_ERROR] = "Error"},
+                       NULL};
 }
 
 /* A skipped run leaves a table as the run before it did, so it counts only where it is alone. */
@@ -75,8 +57,6 @@ static bool supersedes(const Run *run, const Run *other)
 /* The log may spell one table in several ways. */
 static void keep_later(Catalog *catalog, Table *table, Run *run)
 {
-    if (run == NULL)
-        return;
     g_ptr_array_add(catalog->latest, run);
     if (table->latest == NULL || supersedes(run, table->latest))
         table->latest = run;
@@ -100,20 +80,22 @@ static bool read_latest(Warehouse *warehouse, Catalog *catalog, GError **error)
             : g_strdup(target_name);
     g_autofree char *where = g_strdup_printf("t.%s IN (SELECT MAX(s.%s) FROM %s AS s GROUP BY %s)",
                                              id_name, id_name, log->sql, groups);
-    g_autoptr(Rows) rows = book_read(warehouse, log, LOG_COLUMNS, where, NULL, error);
-    for (guint row = 0; rows != NULL && row < rows->count; row++) {
+    const LogFormat format = format_of(log);
+    g_autoptr(GPtrArray) runs = runs_new();
+    if (!runlog_read(warehouse, &format, where, runs, NULL, error))
+        return false;
+    FOR_EACH (const Run, run, runs) {
         g_autofree char *schema = NULL;
         g_autofree char *name = NULL;
-        const char *logged = rows_text(rows, row, LOG_TABLE);
-        lookup_split(logged != NULL ? logged : "", &schema, &name);
+        lookup_split(run->target != NULL ? run->target : "", &schema, &name);
         g_autoptr(GPtrArray) tables = catalog_candidates(catalog, schema, name);
         FOR_EACH (Table, table, tables) {
             if (table->layout != NULL &&
                 (yres_table(table) == NULL || !yres_table(table)->namesake))
-                keep_later(catalog, table, run_from_log(rows, row));
+                keep_later(catalog, table, run_copy(run));
         }
     }
-    return rows != NULL;
+    return true;
 }
 
 /* LoadLog may name a pipeline by its id or by its name, so the time is the other way to its row. */
@@ -305,16 +287,10 @@ static bool read_runs(Warehouse *warehouse, Timeline *timeline, GError **error)
     g_autofree char *logged =
         yres_names_table(warehouse->dialect, books.load_log, "TargetTable", timeline->table);
     g_autoptr(Phrase) unreadable = NULL;
-    g_autoptr(Rows) rows =
-        book_read(warehouse, books.load_log, LOG_COLUMNS, logged, &unreadable, error);
-    if (rows == NULL)
+    const LogFormat format = format_of(books.load_log);
+    if (!runlog_read(warehouse, &format, logged, timeline->runs, &unreadable, error))
         return false;
     note_lack(timeline, books.load_log, &unreadable);
-    for (guint row = 0; row < rows->count; row++) {
-        Run *run = run_from_log(rows, row);
-        if (run != NULL)
-            g_ptr_array_add(timeline->runs, run);
-    }
     timeline_sort_runs(timeline);
     return read_monitor(warehouse, timeline, &books, error);
 }
@@ -376,15 +352,16 @@ static bool read_jobs(Warehouse *warehouse, GPtrArray *events, GError **error)
     const Table *log = yres_books(warehouse->catalog).load_log;
     g_autofree char *active =
         book_filter(warehouse->dialect, log, "LoadStatus", NAMES("RUNNING", "PLANNED"));
-    g_autoptr(Rows) rows = book_read(warehouse, log, LOG_COLUMNS, active, NULL, error);
-    for (guint row = 0; rows != NULL && row < rows->count; row++) {
-        const char *started = rows_text(rows, row, LOG_STARTED);
-        Event *event =
-            events_add(events, started != NULL ? started : rows_text(rows, row, LOG_PLANNED),
-                       rows_text(rows, row, LOG_TYPE), rows_text(rows, row, LOG_STATUS));
-        event->table = g_strdup(rows_text(rows, row, LOG_TABLE));
+    const LogFormat format = format_of(log);
+    g_autoptr(GPtrArray) runs = runs_new();
+    if (!runlog_read(warehouse, &format, active, runs, NULL, error))
+        return false;
+    FOR_EACH (const Run, run, runs) {
+        g_autofree char *started = moment_format(run->started);
+        g_autofree char *status = g_ascii_strup(status_name(run->status), -1);
+        events_add(events, started, run->type, status)->table = g_strdup(run->target);
     }
-    return rows != NULL && read_failed_maintenance(warehouse, events, error);
+    return read_failed_maintenance(warehouse, events, error);
 }
 
 const RunLog yres_log = {read_runs, read_latest, read_steps, read_jobs};

@@ -1,0 +1,14 @@
+/*
+ * Which run of the warehouse's own log wrote a load: the one that its run column names; else the
+ * one whose id is its value; else the one during which it was stamped. Where two runs may have
+ * written it, it belongs to neither.
+ */
+#pragma once
+
+#include "loads/timeline.h"
+
+/* Of runs that are sorted: marks those that overlap or never ended, whose stamps stay apart. */
+void belonging_mark_unsure(GPtrArray *runs);
+
+/* Gives each load its run and status, and adds a load without rows for each run that left none. */
+void belonging_settle(Timeline *timeline);
