@@ -139,8 +139,8 @@ END_TEST
 
 static const char *const refused[][2] = {
     {"\n\nprofils = {};", "/config:3: Unknown setting profils. Did you mean profiles?"},
-    {"colour = 1;",
-     ":1: Unknown setting colour. Known here are: default, profiles, tables, timezone."},
+    {"colour = 1;", ":1: Unknown setting colour. Known here are: default, profiles, tables, runs, "
+                    "relations, exclude, timezone."},
     {"\ntimezone = \"Europe/Atlantis\";", ":2: \"Europe/Atlantis\" is no time zone"},
     {"timezone = \"UTC+1\";", ":1: \"UTC+1\" is no time zone"},
     {"timezone = \"/etc/localtime\";", "is no time zone"},
