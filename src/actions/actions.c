@@ -8,6 +8,7 @@
 #include "actions/reset.h"
 #include "actions/resnapshot.h"
 #include "actions/rollback.h"
+#include "actions/run_marks.h"
 #include "actions/undo.h"
 #include "actions/whole_run.h"
 #include "base/i18n.h"
@@ -43,7 +44,19 @@ static Builder builder_for(const Request *request)
         return ask_a_loader;
     if (request->kind == ACTION_ROLLBACK && request->run != NULL)
         return whole_run_remove;
+    if (request->kind == ACTION_ROLLBACK && request->to_run != NULL)
+        return whole_run_keep;
     return builders[request->kind];
+}
+
+/* A plan for a run marks the log itself. */
+static bool heed_log(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    const Request *request = plan->request;
+    const bool removes = request->kind == ACTION_ROLLBACK || request->kind == ACTION_BACKOUT;
+    return run_marks_guard(warehouse, plan, error) &&
+           (!removes || request->run != NULL || request->to_run != NULL ||
+            run_marks_of_targets(warehouse, plan, error));
 }
 
 Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error)
@@ -53,6 +66,6 @@ Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error)
     own.procedures &= request->kind == ACTION_ROLLBACK || request->kind == ACTION_RESET;
     g_autoptr(Plan) plan = planner_begin(warehouse, &own, error);
     const bool built = plan != NULL && builder_for(&own)(warehouse, plan, error) &&
-                       planner_finish(warehouse, plan, error);
+                       heed_log(warehouse, plan, error) && planner_finish(warehouse, plan, error);
     return built ? g_steal_pointer(&plan) : NULL;
 }

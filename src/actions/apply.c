@@ -208,17 +208,16 @@ static bool not_cancelled(const Apply *apply, GError **error)
            error_set(error, ERROR_INTERRUPTED, _("Cancelled."));
 }
 
-/* The reload command of a `repeat` plan. */
-static bool run_command(Apply *apply, GError **error)
+/* A reload command of a `repeat` plan. */
+static bool run_command(Apply *apply, const Reload *reload, GError **error)
 {
-    const Work *work = apply->plan->work;
-    const ChildOptions options = {CHILD_IS_CAPTURED, work->environment,   true,
+    const ChildOptions options = {CHILD_IS_CAPTURED, reload->environment, true,
                                   apply->cancel,     .line = tell_output, .data = apply};
     int status = 0;
     g_autoptr(GError) failure = NULL;
-    if (!child_run(work->command, &options, &status, error)) {
+    if (!child_run(reload->command, &options, &status, error)) {
         apply->reload_failure =
-            g_strdup_printf("The reload command %s could not be started", work->command[0]);
+            g_strdup_printf("The reload command %s could not be started", reload->command[0]);
         return false;
     }
     if (g_spawn_check_wait_status(status, &failure))
@@ -237,8 +236,10 @@ static bool run_script(Apply *apply, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!claim_action(apply, &failure) || !send_all(apply, plan->work->before, &failure))
         return fail(apply, failure, false, error);
-    if (plan->work->command != NULL && !run_command(apply, &failure))
-        return fail(apply, failure, true, error);
+    FOR_EACH (const Reload, reload, plan->work->reloads) {
+        if (!run_command(apply, reload, &failure))
+            return fail(apply, failure, true, error);
+    }
     if (!db_execute(apply->warehouse->db, plan->work->transaction, &failure) ||
         !not_cancelled(apply, &failure))
         return fail(apply, failure, true, error);

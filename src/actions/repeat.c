@@ -1,7 +1,9 @@
 #include "actions/repeat.h"
 
+#include "actions/loads.h"
 #include "actions/planner.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
@@ -27,7 +29,7 @@ static void describe(Plan *plan, const Target *target, const Load *load)
 {
     const char *const gains[][2] = {{"LOADREWIND_TABLE", target->table->label},
                                     {"LOADREWIND_LOAD", load->id},
-                                    {"LOADREWIND_RUN", load->run_id},
+                                    {"LOADREWIND_RUN", load_run_name(load)},
                                     {"LOADREWIND_CYCLE", load->cycle}};
     GStrv environment = g_environ_unsetenv(g_get_environ(), "LOADREWIND_PASSWORD");
     g_autoptr(GString) variables = g_string_new(NULL);
@@ -36,14 +38,11 @@ static void describe(Plan *plan, const Target *target, const Load *load)
         environment = g_environ_setenv(environment, gains[i][0], value, TRUE);
         g_string_append_printf(variables, " %s=%s", gains[i][0], value);
     }
-    plan->work->environment = environment;
-    plan->work->command = g_strdupv(target->table->layout->rule->reload);
-    g_autofree char *command = g_strjoinv(" ", plan->work->command);
-
+    work_add_reload(plan->work, target->table->layout->rule->reload, environment);
+    g_autofree char *command = g_strjoinv(" ", target->table->layout->rule->reload);
     plan_add_note(plan, "%s: refill the load %s by running: %s", target->table->label, load->id,
                   command);
     plan_add_note(plan, "Its environment gains:%s", variables->str);
-    plan_add_note(plan, "loadrewind runs that command. The script below only records it.");
 }
 
 static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
@@ -82,29 +81,112 @@ static bool exclude_other_repeats(Warehouse *warehouse, Plan *plan, const Table 
     return true;
 }
 
+typedef struct {
+    const Target *target;
+    const Load *load;
+} Refill;
+
+static bool is_wanted(const Request *request, const Load *load)
+{
+    return load->status == STATUS_INCOMPLETE &&
+           (request->run == NULL || load_is_of_run(load, request->run)) &&
+           (request->cycle == NULL || text_same(load->cycle, request->cycle));
+}
+
+/* Only a table that an action has emptied a load of can have one to refill. */
+static bool add_emptied_tables(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    FOR_EACH (const Table, table, plan->catalog->listed) {
+        bool emptied = false;
+        FOR_EACH (const Action, action, warehouse->actions) {
+            const ManifestTarget *record = manifest_target(action->parsed, table);
+            emptied |= record != NULL && record->keeps_set;
+        }
+        g_autoptr(Timeline) timeline = emptied ? loads_read(warehouse, table, error) : NULL;
+        if (emptied && timeline == NULL)
+            return false;
+        bool wanted = false;
+        for (guint i = 0; emptied && i < timeline->loads->len; i++)
+            wanted |= is_wanted(plan->request, timeline->loads->pdata[i]);
+        if (wanted)
+            plan_add_target(plan, table, g_steal_pointer(&timeline));
+    }
+    return true;
+}
+
+/* Several tables go cycle by cycle, as they were loaded. */
+static int earlier_cycle_first(gconstpointer left, gconstpointer right)
+{
+    const char *cycles[] = {((const Refill *)left)->load->cycle,
+                            ((const Refill *)right)->load->cycle};
+    Moment numbers[2] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(cycles); i++)
+        moment_parse_number(cycles[i], &numbers[i]);
+    return moment_compare(numbers[0], numbers[1]);
+}
+
+static bool choose_refills(const Plan *plan, GArray *refills, GError **error)
+{
+    const Request *request = plan->request;
+    if (request->run == NULL && request->cycle == NULL) {
+        if (plan->targets->len > 1)
+            return error_set(error, ERROR_USAGE, _("repeat takes one table."));
+        const Refill refill = {plan->targets->pdata[0],
+                               choose_load(plan->targets->pdata[0], request->load, error)};
+        g_array_append_val(refills, refill);
+        return refill.load != NULL;
+    }
+    FOR_EACH (const Target, target, plan->targets) {
+        for (guint i = target->timeline->loads->len; i-- > 0;) {
+            const Refill refill = {target, target->timeline->loads->pdata[i]};
+            if (is_wanted(request, refill.load))
+                g_array_append_val(refills, refill);
+        }
+    }
+    if (request->run != NULL)
+        g_array_sort(refills, earlier_cycle_first);
+    return refills->len > 0 ||
+           error_set(error, ERROR_USAGE,
+                     _("That run or cycle has no incomplete load. Empty its loads first, with "
+                       "rollback --run --keep-set."));
+}
+
 bool repeat_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
+    const Request *request = plan->request;
+    const bool of_run = request->run != NULL || request->cycle != NULL;
     /* Only the journal knows which loads are incomplete. */
     if (warehouse->journal_error != NULL)
         return error_set(error, ERROR_FAILED, "%s", warehouse->journal_error->message);
-    if (!planner_add_named_targets(warehouse, plan, error))
+    if (of_run && request->load != NULL)
+        return error_set(error, ERROR_USAGE, _("Give either --load, or --run and --cycle."));
+    if (!(of_run && request->tables == NULL ? add_emptied_tables
+                                            : planner_add_named_targets)(warehouse, plan, error))
         return false;
-    const Target *target = plan->targets->pdata[0];
-    const Rule *rule = target->table->layout->rule;
-    if (plan->targets->len > 1)
-        return error_set(error, ERROR_USAGE, _("repeat takes one table."));
-    if (rule == NULL || rule->reload == NULL)
-        return error_set(error, ERROR_USAGE, _("The rule of %s sets no reload command."),
-                         target->table->label);
-    const Load *load = choose_load(target, plan->request->load, error);
-    if (load == NULL)
+    FOR_EACH (const Target, target, plan->targets) {
+        const Rule *rule = target->table->layout->rule;
+        if (rule == NULL || rule->reload == NULL)
+            return error_set(error, ERROR_USAGE, _("The rule of %s sets no reload command."),
+                             target->table->label);
+    }
+    g_autoptr(GArray) refills = g_array_new(FALSE, FALSE, sizeof(Refill));
+    if (!choose_refills(plan, refills, error))
         return false;
-    if (load->stamped)
-        return error_set(error, ERROR_USAGE,
-                         _("The load %s still has rows, which a reload would double. Empty it "
-                           "first, with backout --keep-set."),
-                         load->id);
-    describe(plan, target, load);
-    guard_emptiness(plan, target->table, load);
-    return exclude_other_repeats(warehouse, plan, target->table, error);
+    for (guint i = 0; i < refills->len; i++) {
+        const Refill *refill = &g_array_index(refills, Refill, i);
+        if (refill->load->stamped)
+            return error_set(error, ERROR_USAGE,
+                             _("The load %s still has rows, which a reload would double. Empty it "
+                               "first, with backout --keep-set."),
+                             refill->load->id);
+        describe(plan, refill->target, refill->load);
+        guard_emptiness(plan, refill->target->table, refill->load);
+    }
+    plan_add_note(plan, "loadrewind runs %s. The script below only records it.",
+                  refills->len > 1 ? "those commands in turn" : "that command");
+    FOR_EACH (const Target, target, plan->targets) {
+        if (!exclude_other_repeats(warehouse, plan, target->table, error))
+            return false;
+    }
+    return true;
 }

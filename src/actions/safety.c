@@ -60,7 +60,14 @@ static void check_target(Plan *plan, const Target *target)
         g_autofree char *since = run->status == STATUS_RUNNING || run->status == STATUS_PLANNED
                                      ? moment_format(run->started)
                                      : NULL;
-        if (since != NULL && plan->request->kind != ACTION_PROMOTE)
+        if (since == NULL || plan->request->kind == ACTION_PROMOTE)
+            continue;
+        if (target->timeline->own_log)
+            checks_add(plan->checks, CHECK_BLOCKER, "running-load",
+                       N_("By the log, the run %s started at %s and has not finished. Let it end. "
+                          "If it is dead, record that in the log, or accept this."),
+                       run->id, since);
+        else
             checks_add(plan->checks, CHECK_BLOCKER, "running-load",
                        N_("The log shows a load of %s that is planned or running (%s). Let it end. "
                           "Accept this only if it is known to be dead."),

@@ -3,31 +3,375 @@
 #include "actions/backout.h"
 #include "actions/loads.h"
 #include "actions/planner.h"
+#include "actions/rollback.h"
+#include "actions/run_marks.h"
+#include "actions/runlog.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "catalog/layout.h"
+#include "plan/boundary.h"
 #include "plan/loader.h"
 
-static bool has_run(const Timeline *timeline, const char *run)
+/* One run, while each table is asked about it. */
+typedef struct {
+    Warehouse *warehouse;
+    Plan *plan;
+    const char *id;
+    bool keeps;          /* --to-run */
+    bool named;          /* the request has tables of its own */
+    bool known;          /* some table has a load of it */
+    Run *logged;         /* in the log of the `runs` setting, or NULL */
+    GPtrArray *untied;   /* the labels of tables that cannot tell */
+    GHashTable *settled; /* the tables that will hold nothing of the runs that go */
+} Sweep;
+
+static void sweep_clear(Sweep *sweep)
 {
-    FOR_EACH (const Load, load, timeline->loads) {
-        if (load_is_live(load) && (load_is_of_run(load, run) || load->several_runs))
-            return true;
-    }
-    return false;
+    run_free(sweep->logged);
+    g_ptr_array_unref(sweep->untied);
+    g_hash_table_unref(sweep->settled);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
+
+static Sweep sweep_begin(Warehouse *warehouse, Plan *plan)
+{
+    const Request *request = plan->request;
+    const char *id = request->run != NULL ? request->run : request->to_run;
+    return (Sweep){warehouse,
+                   plan,
+                   id,
+                   .keeps = request->run == NULL,
+                   .named = request->tables != NULL && request->tables[0] != NULL,
+                   .logged = runlog_find(warehouse, id, NULL),
+                   .untied = g_ptr_array_new(),
+                   .settled = g_hash_table_new(NULL, NULL)};
 }
 
-static bool add_tables_of_run(Warehouse *warehouse, Plan *plan, GError **error)
+/* Whether the plan is to take this row of the log back. */
+static bool goes(const Sweep *sweep, const Run *run)
 {
-    FOR_EACH (const Table, table, plan->catalog->listed) {
-        if (table->layout->run == NULL && loader_of(warehouse, table)->log == NULL)
-            continue;
-        g_autoptr(Timeline) timeline = loads_read(warehouse, table, error);
-        if (timeline == NULL)
-            return false;
-        if (has_run(timeline, plan->request->run))
-            plan_add_target(plan, table, g_steal_pointer(&timeline));
+    if (!sweep->keeps)
+        return text_same(run->id, sweep->id);
+    return sweep->logged != NULL && !text_same(run->id, sweep->id) &&
+           moment_compare(run->started, sweep->logged->started) > 0;
+}
+
+/* False only where a log with a row for each table has none for this one. */
+static bool may_have_changed(const Sweep *sweep, const Table *table)
+{
+    FOR_EACH (const Run, run, sweep->plan->catalog->runs) {
+        if (goes(sweep, run) && !run->undone && (run->target == NULL || run->table == table))
+            return true;
     }
+    return sweep->logged == NULL;
+}
+
+/* Logs round their times to the second. */
+static bool is_during(const Run *run, Moment from, Moment to)
+{
+    return !run->unplaced && run->started.seconds <= to.seconds &&
+           (!run->has_finished || run->finished.seconds >= from.seconds);
+}
+
+static Moment end_of(const Timeline *timeline, const Load *load)
+{
+    return moment_add(load->at, timeline->by_day ? NANOS_PER_DAY - 1 : 0);
+}
+
+/* Whether a load that several runs share may be this one's in part. `run` is on the table's clock.
+ */
+static bool is_shared(const Sweep *sweep, const Timeline *timeline, const Run *run,
+                      const Load *load)
+{
+    if (!load->several_runs || !load_is_live(load))
+        return false;
+    if (load_is_of_run(load, sweep->id) ||
+        (load->rival != NULL && text_same(load->rival->id, sweep->id)))
+        return true;
+    if (load->rival == NULL && (run == NULL || timeline->table->layout->run != NULL))
+        return true;
+    return run != NULL && load->time != NULL && is_during(run, load->first, end_of(timeline, load));
+}
+
+static void refuse_shared(Plan *plan, const Table *table, const Load *load)
+{
+    if (load->rival != NULL && load->run != NULL)
+        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
+                   N_("The load %s of %s may be of the run %s or of the run %s: by the log, they "
+                      "overlap there. Name a load with --to or --before instead."),
+                   load->id, table->label, load->rival->id, load->run->id)
+            ->table = table->label;
+    else
+        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
+                   N_("The rows of the load %s in %s belong to more than one run or cycle."),
+                   load->id, table->label)
+            ->table = table->label;
+}
+
+/* From the end of the run before this one to the start of the next, in the table's own runs. */
+static Run surroundings(const Timeline *timeline, const Run *run)
+{
+    Run around = *run;
+    around.started = moment_add(run->started, -NANOS_PER_DAY);
+    around.finished = moment_add(run->finished, NANOS_PER_DAY);
+    FOR_EACH (const Run, other, timeline->runs) {
+        if (other->has_finished && moment_compare(other->finished, run->started) < 0 &&
+            moment_compare(other->finished, around.started) > 0)
+            around.started = other->finished;
+        if (run->has_finished && moment_compare(other->started, run->finished) > 0 &&
+            moment_compare(other->started, around.finished) < 0)
+            around.finished = other->started;
+    }
+    return around;
+}
+
+/* Names a table with a load that the run may have written, though nothing says so. */
+static bool note_strays(Sweep *sweep, const Timeline *timeline, const Run *run)
+{
+    const Table *table = timeline->table;
+    const bool expected = may_have_changed(sweep, table);
+    const Run around = run == NULL                     ? (Run){.unplaced = true}
+                       : expected && timeline->own_log ? surroundings(timeline, run)
+                                                       : *run;
+    bool tied = false;
+    bool loose = false;
+    for (guint i = timeline->loads->len; i-- > 0;) {
+        const Load *load = timeline->loads->pdata[i];
+        if (!load_is_live(load) || load_is_of_run(load, sweep->id)) {
+            tied |= load->stamped;
+            continue;
+        }
+        const bool has_run = load_run_name(load) != NULL || load->several_runs;
+        const bool comparable = load->time != NULL && !around.unplaced;
+        if (comparable && (!has_run || (!timeline->own_log && load->run_id == NULL)) &&
+            is_during(&around, load->first, end_of(timeline, load))) {
+            checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                       N_("The load %s of %s stays. It lies close to the run %s, and the log does "
+                          "not give it to that run."),
+                       load->id, table->label, sweep->id);
+            return true;
+        }
+        /* What came before the first known run is older than the log. */
+        loose = has_run ? loose && tied : loose || !comparable;
+        tied |= has_run;
+    }
+    if (loose && expected)
+        g_ptr_array_add(sweep->untied, (gpointer)table->label);
+    return loose;
+}
+
+static bool holds_run(Sweep *sweep, const Timeline *timeline, const Run *run)
+{
+    bool holds = false;
+    FOR_EACH (const Load, load, timeline->loads) {
+        holds |= load_is_live(load) && load_is_of_run(load, sweep->id);
+        if (is_shared(sweep, timeline, run, load)) {
+            refuse_shared(sweep->plan, timeline->table, load);
+            holds = true;
+        }
+    }
+    if (!note_strays(sweep, timeline, run))
+        g_hash_table_add(sweep->settled, (gpointer)timeline->table);
+    return holds;
+}
+
+typedef enum { SIDE_KEPT, SIDE_REMOVED, SIDE_BOTH, SIDE_UNKNOWN } Side;
+
+static Side side_of(const Timeline *timeline, const Run *run, const Load *load)
+{
+    if (run == NULL || run->unplaced)
+        return SIDE_UNKNOWN;
+    const Run *own = timeline->own_log && !load->several_runs ? load->run : NULL;
+    if (own == NULL && load->time == NULL)
+        return SIDE_UNKNOWN;
+    const Moment from = own != NULL ? own->started : load->first;
+    const Moment to = own == NULL         ? end_of(timeline, load)
+                      : own->has_finished ? own->finished
+                                          : from;
+    const Moment end = run->has_finished ? run->finished : run->started;
+    if (own != NULL ? moment_compare(from, end) >= 0 : from.seconds > end.seconds)
+        return SIDE_REMOVED;
+    return to.seconds <= end.seconds ? SIDE_KEPT : SIDE_BOTH;
+}
+
+/* Finds the newest load that the run, or an earlier one, wrote. False where nothing shows that. */
+static bool find_kept(Sweep *sweep, const Timeline *timeline, const Run *run, const Load **kept)
+{
+    bool passed = false;
+    bool own = false;
+    FOR_EACH (const Load, load, timeline->loads)
+        own |= !load->undone && load_is_of_run(load, sweep->id);
+    sweep->known |= own;
+    *kept = NULL;
+    FOR_EACH (const Load, load, timeline->loads) {
+        passed |= !load->undone && load_is_of_run(load, sweep->id);
+        if (!load_is_live(load))
+            continue;
+        const Side side = side_of(timeline, run, load);
+        if (side == SIDE_UNKNOWN && !own)
+            return false;
+        if (load->several_runs && run != NULL && side == SIDE_BOTH)
+            refuse_shared(sweep->plan, timeline->table, load);
+        else if (!load_is_of_run(load, sweep->id) &&
+                 (side == SIDE_BOTH || (own && side == (passed ? SIDE_REMOVED : SIDE_KEPT))))
+            checks_add(sweep->plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                       N_("The load %s of %s lies neither before nor after the run %s: their runs "
+                          "overlap, or are out of order. Name a load with --to instead."),
+                       load->id, timeline->table->label, sweep->id)
+                ->table = timeline->table->label;
+        if (own ? passed : side == SIDE_KEPT) {
+            *kept = load;
+            break;
+        }
+    }
+    return true;
+}
+
+/* Takes the timeline unless it is a target's already. */
+static bool consider(Sweep *sweep, Timeline *timeline, Target *target, GError **error)
+{
+    g_autoptr(Timeline) spare = target == NULL ? timeline : NULL;
+    const Table *table = timeline->table;
+    const Check *blocker = checks_first_blocker(timeline->checks);
+    const bool usable = layout_has_loads(table->layout) && !timeline->unreadable;
+    g_autoptr(Run) run = runlog_find(sweep->warehouse, sweep->id, timeline);
+    const Load *kept = NULL;
+    bool joins = usable && !sweep->keeps && holds_run(sweep, timeline, run);
+    if (usable && sweep->keeps) {
+        const bool found = find_kept(sweep, timeline, run, &kept);
+        if (!found && sweep->named)
+            return error_set(error, ERROR_USAGE, _("%s has no load of the run %s."), table->label,
+                             sweep->id);
+        if (found)
+            g_hash_table_add(sweep->settled, (gpointer)table);
+        else if (may_have_changed(sweep, table))
+            g_ptr_array_add(sweep->untied, (gpointer)table->label);
+        joins = found && (kept != timeline_newest(timeline) || timeline_pending(timeline) != NULL);
+    }
+    if (target == NULL && joins)
+        target = plan_add_target(sweep->plan, table, g_steal_pointer(&spare));
+    if (target != NULL && usable && sweep->keeps)
+        boundary_keep(target, kept);
+    /* Where the layout is in doubt, so is that the run left no load. */
+    if (target == NULL && blocker != NULL && may_have_changed(sweep, table)) {
+        checks_add_caused(sweep->plan->checks, &(Phrase){blocker->message, blocker->shown},
+                          CHECK_WARNING, "left-out", N_("%s stays as it is. %s"), table->label,
+                          blocker->message);
+        g_hash_table_remove(sweep->settled, table);
+    }
+    return true;
+}
+
+static bool consider_listed(Sweep *sweep, const Table *table, GError **error)
+{
+    Warehouse *warehouse = sweep->warehouse;
+    const bool has_runs = table->layout->run != NULL || loader_of(warehouse, table)->log != NULL;
+    if (!has_runs && sweep->logged == NULL && layout_stamp_column(table->layout) != NULL) {
+        g_ptr_array_add(sweep->untied, (gpointer)table->label);
+        return true;
+    }
+    g_autoptr(GError) failure = NULL;
+    Timeline *timeline = loads_read(warehouse, table, &failure);
+    if (timeline != NULL)
+        return consider(sweep, timeline, NULL, error);
+    if (has_runs || (error_code(failure) != ERROR_USAGE && error_code(failure) != ERROR_FAILED)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    checks_add(sweep->plan->checks, CHECK_WARNING, "left-out", N_("%s stays as it is. %s"),
+               table->label, failure->message);
+    return true;
+}
+
+static void name_tables_left(const Sweep *sweep)
+{
+    const Catalog *catalog = sweep->plan->catalog;
+    g_autoptr(GPtrArray) bare = g_ptr_array_new();
+    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Table, table, catalog->listed) {
+        g_autoptr(GPtrArray) children = g_ptr_array_copy(table->layout->children, NULL, NULL);
+        g_ptr_array_set_free_func(children, NULL);
+        FOR_EACH (const Child, child, children) {
+            g_hash_table_add(covered, (gpointer)child->table);
+            g_ptr_array_extend(children, child->children, NULL, NULL);
+        }
+    }
+    FOR_EACH (const Table, table, catalog->tables) {
+        if (!sweep->named && layout_is_missing(table) && !g_hash_table_contains(covered, table) &&
+            may_have_changed(sweep, table))
+            g_ptr_array_add(bare, (gpointer)table->label);
+    }
+    g_autofree char *without = text_join(bare, ", ");
+    g_autofree char *untied = text_join(sweep->untied, ", ");
+    if (bare->len > 0)
+        checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                   N_("These tables may have changed too, and stay as they are, as they have "
+                      "neither a layout nor a checkpoint: %s."),
+                   without);
+    if (sweep->untied->len > 0)
+        checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                   N_("In these tables, nothing shows which run wrote some of the loads, so those "
+                      "stay: %s. Describe the run log with runs, or set run in their rules."),
+                   untied);
+    FOR_EACH (const Run, run, catalog->runs) {
+        if (!sweep->named && goes(sweep, run) && run->target != NULL && run->table == NULL)
+            checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                       N_("By the log, the run %s loaded %s, and there is no such table."), run->id,
+                       run->target);
+    }
+}
+
+static bool sweep_tables(Sweep *sweep, GError **error)
+{
+    Plan *plan = sweep->plan;
+    if (!runlog_is_sound(plan->catalog, error) ||
+        (sweep->named && !planner_add_named_targets(sweep->warehouse, plan, error)))
+        return false;
+    const GPtrArray *items = sweep->named ? plan->targets : plan->catalog->listed;
+    for (guint i = 0; i < items->len; i++) {
+        Target *target = sweep->named ? items->pdata[i] : NULL;
+        if (target != NULL ? !consider(sweep, target->timeline, target, error)
+                           : !consider_listed(sweep, items->pdata[i], error))
+            return false;
+    }
+    name_tables_left(sweep);
     return planner_check_size(plan->targets->len, error);
+}
+
+/* Says what ties a table's loads to their runs, where that is no column of its rule. */
+static void check_ties(Plan *plan, Target *target)
+{
+    const Load *oldest = loads_oldest(target->removes);
+    if (oldest == NULL || !target->timeline->own_log || oldest->run_id != NULL ||
+        oldest->run == NULL || oldest->starts->len + oldest->ends->len == 0)
+        return;
+    if (oldest->by_time)
+        phrases_add(target->assumes, N_("The run log and the stamps go by one clock, and only a "
+                                        "run writes while it is at work."));
+    else
+        phrases_add(target->assumes, N_("The values of %s are the run log's ids."),
+                    layout_stamp_column(target->table->layout)->name);
+    if (oldest->by_time && !oldest->run->has_finished && plan->request->run != NULL &&
+        plan->catalog->run_log != NULL)
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The log gives no finish for the run %s, so nothing shows where its loads of "
+                      "%s end. Accept this to remove all up to the next run."),
+                   oldest->run->id, target->table->label)
+            ->table = target->table->label;
+}
+
+/* Only a plan for every table takes a whole run back. */
+static bool mark_log(const Sweep *sweep, GError **error)
+{
+    if (sweep->named || sweep->plan->request->last > 0)
+        return run_marks_of_targets(sweep->warehouse, sweep->plan, error);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    FOR_EACH (Run, run, sweep->plan->catalog->runs) {
+        if (goes(sweep, run) &&
+            (run->target == NULL || g_hash_table_contains(sweep->settled, run->table)))
+            g_ptr_array_add(runs, run);
+    }
+    return run_marks_add(sweep->warehouse, sweep->plan, runs, error);
 }
 
 static int later_cycle_first(gconstpointer left, gconstpointer right)
@@ -45,9 +389,8 @@ static int later_cycle_first(gconstpointer left, gconstpointer right)
 static GPtrArray *last_cycles(const Plan *plan)
 {
     GPtrArray *cycles = g_ptr_array_new();
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const GPtrArray *loads = ((const Target *)plan->targets->pdata[i])->timeline->loads;
-        FOR_EACH (const Load, load, loads) {
+    FOR_EACH (const Target, target, plan->targets) {
+        FOR_EACH (const Load, load, target->timeline->loads) {
             if (load_is_live(load) && load->cycle != NULL &&
                 load_is_of_run(load, plan->request->run) &&
                 !g_ptr_array_find_with_equal_func(cycles, load->cycle, g_str_equal, NULL))
@@ -64,8 +407,8 @@ static void check_one_run(Plan *plan, const Target *target)
 {
     const GPtrArray *loads = target->removes;
     const Load *newest = loads->len > 1 ? loads->pdata[0] : NULL;
-    const Load *oldest = loads->len > 1 ? loads->pdata[loads->len - 1] : NULL;
-    if (newest != NULL && newest->run_id == NULL &&
+    const Load *oldest = loads_oldest(loads);
+    if (newest != NULL && newest->run_id == NULL && newest->run != oldest->run &&
         moment_compare(newest->at, moment_add(oldest->at, NANOS_PER_DAY / 2)) > 0)
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The log gives the name %s to loads of %s from %s to %s, so it may stand for "
@@ -73,38 +416,66 @@ static void check_one_run(Plan *plan, const Target *target)
                    plan->request->run, target->table->label, oldest->id, newest->id);
 }
 
-static void choose_run(Plan *plan, Target *target, GPtrArray *cycles)
+static void choose_loads(Plan *plan, Target *target, GPtrArray *cycles)
 {
     FOR_EACH (const Load, load, target->timeline->loads) {
-        if (load->several_runs)
-            checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
-                       N_("The rows of the load %s in %s belong to more than one run or cycle."),
-                       load->id, target->table->label);
         if (load_is_live(load) && load_is_of_run(load, plan->request->run) &&
             (cycles == NULL ||
              (load->cycle != NULL &&
               g_ptr_array_find_with_equal_func(cycles, load->cycle, g_str_equal, NULL))))
             g_ptr_array_add(target->removes, (gpointer)load);
     }
+    check_one_run(plan, target);
+    check_ties(plan, target);
+}
+
+static bool fail_without_loads(const Sweep *sweep, GError **error)
+{
+    error_set(error, ERROR_USAGE,
+              sweep->plan->request->last > 0 ? _("No table has a cycle of the run %s.")
+                                             : _("No table has a load of the run %s."),
+              sweep->id);
+    if (sweep->logged == NULL && sweep->plan->catalog->run_log != NULL)
+        error_append(error, _("Nor is it in %s. `loadrewind runs` lists the runs."),
+                     sweep->plan->catalog->run_log->label);
+    if (sweep->logged != NULL && sweep->logged->undone)
+        error_append(error, _("By the log, it has been rolled back already."));
+    FOR_EACH (const Check, check, sweep->plan->checks) {
+        if (sweep->logged != NULL || sweep->plan->catalog->run_log == NULL)
+            error_append(error, "%s", check->shown);
+    }
+    return false;
 }
 
 bool whole_run_remove(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    const Request *request = plan->request;
-    const bool named = request->tables != NULL && request->tables[0] != NULL;
-    if (!(named ? planner_add_named_targets : add_tables_of_run)(warehouse, plan, error))
+    g_auto(Sweep) sweep = sweep_begin(warehouse, plan);
+    if (!sweep_tables(&sweep, error))
         return false;
-    g_autoptr(GPtrArray) cycles = request->last > 0 ? last_cycles(plan) : NULL;
+    g_autoptr(GPtrArray) cycles = plan->request->last > 0 ? last_cycles(plan) : NULL;
     guint chosen = 0;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        choose_run(plan, plan->targets->pdata[i], cycles);
-        check_one_run(plan, plan->targets->pdata[i]);
-        chosen += ((const Target *)plan->targets->pdata[i])->removes->len;
+    FOR_EACH (Target, target, plan->targets) {
+        choose_loads(plan, target, cycles);
+        chosen += target->removes->len;
     }
     if (chosen == 0 && !plan_is_blocked(plan))
-        return error_set(error, ERROR_USAGE,
-                         cycles != NULL ? _("No table has a cycle of the run %s.")
-                                        : _("No table has a load of the run %s."),
-                         request->run);
-    return planner_for_each(warehouse, plan, backout_target, error);
+        return fail_without_loads(&sweep, error);
+    return planner_for_each(warehouse, plan, backout_target, error) && mark_log(&sweep, error);
+}
+
+bool whole_run_keep(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    g_auto(Sweep) sweep = sweep_begin(warehouse, plan);
+    if (!sweep_tables(&sweep, error))
+        return false;
+    if (sweep.logged != NULL ? sweep.logged->undone : !sweep.known && !sweep.named)
+        return fail_without_loads(&sweep, error);
+    if (sweep.logged != NULL && sweep.logged->status == STATUS_FAILED && !sweep.named)
+        checks_add(plan->checks, CHECK_BLOCKER, "failed-load",
+                   N_("The run %s did not succeed, and may have left only part of its rows. Keep "
+                      "an earlier one."),
+                   sweep.id);
+    FOR_EACH (Target, target, plan->targets)
+        check_ties(plan, target);
+    return planner_for_each(warehouse, plan, rollback_target, error) && mark_log(&sweep, error);
 }

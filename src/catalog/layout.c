@@ -93,7 +93,7 @@ bool layout_has_loads(const Layout *layout)
 
 const Column *layout_stamp_column(const Layout *layout)
 {
-    if (layout->shape == SHAPE_BATCH)
+    if (layout->load != NULL)
         return layout->load;
     return layout->loaded_at != NULL ? layout->loaded_at : layout->valid_from;
 }
@@ -151,7 +151,7 @@ char *layout_describe(const Layout *layout)
     describe_column(settings, "current", layout->current);
     describe_columns(settings, "key", layout->key);
     describe_text(settings, "end_offset", offset);
-    describe_column(settings, "load", layout->load);
+    describe_column(settings, "load", layout->valid_from == NULL ? layout->load : NULL);
     describe_column(settings, "loaded_at", layout->loaded_at);
     describe_text(settings, "pending", layout->pending);
     describe_column(settings, "run", layout->run);

@@ -133,6 +133,13 @@ static void set_text(char **slot, const char *text)
         text_take(slot, g_strdup(text));
 }
 
+/* A known loader's stamps are its own, and need no other column. */
+static void go_by_run(Layout *layout)
+{
+    if (layout->valid_from != NULL && layout->run != NULL && !layout_is_loaders(layout))
+        layout->load = layout->run;
+}
+
 static void set_all(Binding *binding)
 {
     const Rule *rule = binding->rule;
@@ -146,6 +153,7 @@ static void set_all(Binding *binding)
     set_column(binding, &layout->load, table, rule->load);
     set_column(binding, &layout->run, table, rule->run);
     set_column(binding, &layout->cycle, table, rule->cycle);
+    go_by_run(layout);
     layout->key_from_index =
         rule->key != NULL && text_same(rule->key[0], UNIQUE_KEY) && rule->key[1] == NULL;
     set_columns(binding, layout->key, layout->key_from_index ? NULL : rule->key);
@@ -381,6 +389,7 @@ static Layout *copy_stamps(const Layout *old)
     layout->doubts_current = old->doubts_current;
     layout->loaded_at = old->loaded_at;
     layout->load = old->load;
+    layout->run = old->run;
     layout->offset_known = old->offset_known;
     layout->end_offset = old->end_offset;
     layout->has_load_gap = old->has_load_gap;
@@ -403,7 +412,8 @@ Layout *rules_try(const Table *table, const GPtrArray *settings)
                  {"valid_to", offsetof(Layout, valid_to)},
                  {"current", offsetof(Layout, current)},
                  {"loaded_at", offsetof(Layout, loaded_at)},
-                 {"load", offsetof(Layout, load)}};
+                 {"load", offsetof(Layout, load)},
+                 {"run", offsetof(Layout, run)}};
     const bool is_batch = g_str_equal(settings->pdata[0], "load");
     Layout *layout = is_batch || g_str_equal(settings->pdata[0], "valid_from")
                          ? layout_new(is_batch ? SHAPE_BATCH : SHAPE_VERSIONED, NULL)
@@ -429,5 +439,6 @@ Layout *rules_try(const Table *table, const GPtrArray *settings)
             layout->has_load_gap = rule_parse_gap(value, &layout->load_gap);
         layout->doubts_current &= !g_str_equal(name, "current");
     }
+    go_by_run(layout);
     return layout;
 }

@@ -13,12 +13,14 @@ const Command cmd_rollback = {
     .name = "rollback",
     .synopsis = "TABLE... --to X | --before X | --last N | --run ID",
     .summary = N_("put tables back as they were after an earlier load"),
-    .details = N_("Deletes what later loads added, reopens what they closed, and rewinds surrogate "
-                  "keys and the watermark, for all the tables in one transaction. A TABLE may be a "
-                  "pattern with * and ?. With --run and no table, it covers every table that the "
-                  "run loaded. It prints the script, and runs it only with --execute."),
+    .details = N_(
+        "Deletes what later loads added, reopens what they closed, and rewinds surrogate "
+        "keys and the watermark, for all the tables in one transaction. A TABLE may be a "
+        "pattern with * and ?. With --run or --to-run and no table, it covers every table, and "
+        "names those that it must leave. It prints the script, and runs it only with --execute."),
     .example = "ODS.Customer --last 1 --reason 'duplicate rows' --execute",
     .max_operands = OPERANDS_ANY,
-    .options = OPTIONS_CHANGE | OPTIONS_TARGET | OPTION(NO_UNDO) | OPTION(METHOD),
+    .options =
+        OPTIONS_CHANGE | OPTIONS_TARGET | OPTION(KEEP_SET) | OPTION(NO_UNDO) | OPTION(METHOD),
     .run = run,
 };

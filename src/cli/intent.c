@@ -30,6 +30,7 @@ static Request *read_options(const Arguments *arguments, ActionKind kind, GError
     request->since = g_strdup(arguments_text(arguments, OPTION_SINCE));
     request->run = g_strdup(arguments_text(arguments, OPTION_RUN));
     request->to_run = g_strdup(arguments_text(arguments, OPTION_TO_RUN));
+    request->cycle = g_strdup(arguments_text(arguments, OPTION_CYCLE));
     request->load = g_strdup(arguments_text(arguments, OPTION_LOAD));
     request->reason = g_strdup(arguments_text(arguments, OPTION_REASON));
     request->user = g_strdup(arguments_text(arguments, OPTION_USER));
@@ -66,7 +67,8 @@ static int count_targets(const Arguments *arguments)
 Request *intent_read_rollback(const Arguments *arguments, GError **error)
 {
     const int targets = count_targets(arguments);
-    if (arguments->operands[0] == NULL && !arguments_has(arguments, OPTION_RUN)) {
+    if (arguments->operands[0] == NULL && !arguments_has(arguments, OPTION_RUN) &&
+        !arguments_has(arguments, OPTION_TO_RUN)) {
         error_set(error, ERROR_USAGE, _("Name a table."));
         arguments_append_usage(arguments, error);
     } else if (targets == 0) {
@@ -76,6 +78,8 @@ Request *intent_read_rollback(const Arguments *arguments, GError **error)
     } else if (targets > 1) {
         error_set(error, ERROR_USAGE,
                   _("Give only one of --to, --before, --last, --since, --run and --to-run."));
+    } else if (arguments_has(arguments, OPTION_KEEP_SET) && !arguments_has(arguments, OPTION_RUN)) {
+        error_set(error, ERROR_USAGE, _("With rollback, --keep-set needs --run."));
     } else {
         return intent_read(arguments, ACTION_ROLLBACK, error);
     }

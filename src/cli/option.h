@@ -11,6 +11,7 @@ typedef enum {
     OPTION_SINCE,
     OPTION_RUN,
     OPTION_TO_RUN,
+    OPTION_CYCLE,
     OPTION_LOAD,
     OPTION_KEEP_SET,
     OPTION_OLDER_THAN,

@@ -3,9 +3,10 @@
 #include "base/text.h"
 
 static const size_t texts[] = {
-    offsetof(Request, to),     offsetof(Request, before), offsetof(Request, to_run),
-    offsetof(Request, since),  offsetof(Request, run),    offsetof(Request, load),
-    offsetof(Request, action), offsetof(Request, reason), offsetof(Request, user),
+    offsetof(Request, to),    offsetof(Request, before), offsetof(Request, to_run),
+    offsetof(Request, since), offsetof(Request, run),    offsetof(Request, load),
+    offsetof(Request, cycle), offsetof(Request, action), offsetof(Request, reason),
+    offsetof(Request, user),
 };
 
 Request *request_new(ActionKind kind)

@@ -28,6 +28,7 @@ typedef struct {
     char *run;
 
     char *load;     /* backout and repeat: a load's id, or "pending" */
+    char *cycle;    /* repeat: the loads of this cycle, of `run` if that is given */
     bool keep_set;  /* backout: the emptied load stays listed as incomplete */
     char *action;   /* undo: an id or the start of one; NULL for the newest not yet undone */
     int older_than; /* purge: days */

@@ -15,6 +15,13 @@ static void task_free(gpointer data)
     FREE_EACH(g_free, task->name, task->sql, task);
 }
 
+static void reload_free(gpointer data)
+{
+    Reload *reload = data;
+    FREE_EACH(g_strfreev, reload->command, reload->environment);
+    g_free(reload);
+}
+
 Work *work_new(const struct Loader *const *loaders)
 {
     const Work work = {.loaders = loaders,
@@ -22,6 +29,7 @@ Work *work_new(const struct Loader *const *loaders)
                        .guards = g_ptr_array_new_with_free_func(guard_free),
                        .proofs = g_ptr_array_new_with_free_func(guard_free),
                        .tasks = g_ptr_array_new_with_free_func(task_free),
+                       .reloads = g_ptr_array_new_with_free_func(reload_free),
                        .before = text_list_new(),
                        .noted = text_list_new()};
     return g_memdup2(&work, sizeof work);
@@ -30,8 +38,7 @@ Work *work_new(const struct Loader *const *loaders)
 void work_free(Work *work)
 {
     FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->proofs, work->tasks,
-              work->before, work->noted);
-    FREE_EACH(g_strfreev, work->command, work->environment);
+              work->before, work->noted, work->reloads);
     FREE_EACH(g_free, work->transaction, work->commit, work);
 }
 
@@ -56,4 +63,11 @@ void work_add_task(Work *work, const char *title, const char *name, const char *
 {
     const Task task = {title, g_strdup(name), g_strdup(sql)};
     g_ptr_array_add(work->tasks, g_memdup2(&task, sizeof task));
+}
+
+void work_add_reload(Work *work, GStrv command, GStrv environment)
+{
+    const Reload reload = {g_strdupv(command), environment};
+    g_ptr_array_add(work->reloads, g_memdup2(&reload, sizeof reload));
+    work->command = ((const Reload *)work->reloads->pdata[0])->command;
 }

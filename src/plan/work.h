@@ -21,6 +21,12 @@ typedef struct {
     char *sql;
 } Task;
 
+/* A program to run between the record and the transaction. */
+typedef struct {
+    GStrv command;
+    GStrv environment;
+} Reload;
+
 /* What the changes so far make of one table. The manifest records it. */
 typedef struct TargetWork {
     bool rewinds; /* the first stage leaves the table as it was after `base`, with base_rows rows */
@@ -43,8 +49,8 @@ typedef struct Work {
     GPtrArray *guards;   /* of Guard */
     GPtrArray *proofs;   /* of Guard: those that are tested after the changes */
     GPtrArray *tasks;    /* of Task */
-    GStrv command;       /* a program to run between the record and the transaction */
-    GStrv environment;
+    GPtrArray *reloads;  /* of Reload */
+    GStrv command;       /* that of the first, or NULL */
     bool keeps_copies;
     bool misses_rows; /* this login may not see or lock every row, so nobody may run its script */
 
@@ -63,3 +69,6 @@ void target_work_free(TargetWork *work);
 void work_add_guard(Work *work, Refusal why, const char *comment, const char *when);
 void work_add_proof(Work *work, const char *comment, const char *when);
 void work_add_task(Work *work, const char *title, const char *name, const char *sql);
+
+/* Takes the environment. */
+void work_add_reload(Work *work, GStrv command, GStrv environment);

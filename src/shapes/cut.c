@@ -154,7 +154,8 @@ char *cut_is_no_ghost(const Timeline *timeline, const char *alias)
 
 bool cut_follows_keys(const Layout *layout)
 {
-    return layout->loaded_at != NULL && layout->key->len > 0;
+    return (layout->loaded_at != NULL || (layout->load != NULL && layout->valid_to != NULL)) &&
+           layout->key->len > 0;
 }
 
 static char *converted(const Timeline *timeline, const char *value)
@@ -208,7 +209,7 @@ char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *la
     g_autofree char *same_key = sql_join(later, earlier, layout->key);
     g_autofree char *end = sql_column(earlier, layout->valid_to);
     g_autofree char *start = sql_column(NULL, layout->valid_from);
-    g_autofree char *loaded = sql_column(NULL, layout->loaded_at);
+    g_autofree char *loaded = sql_column(NULL, layout_stamp_column(layout));
     g_autofree char *later_start = sql_column(later, layout->valid_from);
     g_autofree char *adjacent = cut_adjoins(timeline, end, later_start);
     return g_strdup_printf("%s\n        AND %s\n        AND (%s.%s > %s.%s OR %s > %s.%s)",

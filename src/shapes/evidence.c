@@ -117,7 +117,10 @@ GPtrArray *evidence_assumes(const Timeline *timeline, const Load *kept)
                                                "deleted and wrote again, does not come back."));
     if (timeline->by_day)
         phrases_add(assumes, N_("No day had two loads: %s cannot tell them apart."), stamp);
-    if (cut_follows_keys(layout))
+    if (timeline->periods != NULL)
+        phrases_add(assumes,
+                    N_("An end without a successor was written by the first run after it."));
+    else if (cut_follows_keys(layout) && !timeline->by_value)
         phrases_add(
             assumes,
             N_("An end without a successor was written by a load of its own, at that time."));

@@ -171,7 +171,7 @@ static bool test_source_times(const Sample *sample, GPtrArray *checks, GError **
     const Timeline *timeline = sample->timeline;
     const Layout *layout = timeline->table->layout;
     const Load *kept = sample->cut->kept;
-    bool trails = kept != NULL && kept->inserted == 0;
+    bool trails = !timeline->by_value && kept != NULL && kept->inserted == 0;
     FOR_EACH (const Load, load, sample->cut->removed)
         trails &= load->inserted == 0;
     if (trails) {
@@ -186,9 +186,10 @@ static bool test_source_times(const Sample *sample, GPtrArray *checks, GError **
     }
     if (kept == NULL || kept->last_start == NULL || timeline->unsorted)
         return true;
-    const Column loaded = named(layout->loaded_at, "loaded");
-    const Column next = named(layout->loaded_at, "next_loaded");
-    g_autofree char *source = cut_neighbours(sample->timeline, layout->key, layout->loaded_at);
+    const Column *stamp = layout_stamp_column(layout);
+    const Column loaded = named(stamp, "loaded");
+    const Column next = named(stamp, "next_loaded");
+    g_autofree char *source = cut_neighbours(sample->timeline, layout->key, stamp);
     g_autofree char *goes =
         sql_compare(sample->warehouse->dialect, "t", &loaded, ">", kept->last_start);
     g_autofree char *stays =

@@ -9,6 +9,7 @@
 #include "plan/work.h"
 #include "shapes/changes.h"
 #include "shapes/shape.h"
+#include "shapes/versioned/by_run.h"
 #include "shapes/versioned/damage.h"
 #include "shapes/versioned/periods.h"
 #include "shapes/versioned/stamps.h"
@@ -66,7 +67,7 @@ static void check_halves(Plan *plan, const Target *target)
     const Layout *layout = target->table->layout;
     const Load *kept = target->keeps;
     if (kept == NULL || target->removes->len == 0 || layout_is_loaders(layout) ||
-        plan_target_has(plan, "ambiguous-boundary"))
+        target->timeline->by_value || plan_target_has(plan, "ambiguous-boundary"))
         return;
     const Load *next = loads_oldest(target->removes);
     const gint64 gap = moment_milliseconds_between(kept->at, next->first);
@@ -131,6 +132,7 @@ static bool check_result(Warehouse *warehouse, Plan *plan, const Target *target,
 {
     check_inversions(plan, target);
     check_halves(plan, target);
+    by_run_check_cut(plan, target);
     return check_current_rows(warehouse, plan, target, current, error);
 }
 
@@ -186,15 +188,27 @@ static char *is_open(const Timeline *timeline)
     return cut_is_open(timeline, "t");
 }
 
+static bool scan_versions(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
+{
+    return (timeline->table->layout->load != NULL ? by_run_scan : stamps_scan)(warehouse, timeline,
+                                                                               scan, error);
+}
+
+static void settle(Timeline *timeline)
+{
+    by_run_place_ends(timeline);
+    markers_settle(timeline);
+}
+
 const Shape shape_versioned = {
     .noun = "version",
     .titles = &(const RowTitles){{N_("Delete versions"), N_("Put versions back")},
                                  {N_("Reopen versions"), N_("Close versions again")}},
     .chained = true,
-    .scan = stamps_scan,
+    .scan = scan_versions,
     .current = is_open,
     .current_after = cut_leaves_open,
-    .settle = markers_settle,
+    .settle = settle,
     .revived = reopened,
     .revive = reopen,
     .test = periods_test,

@@ -1,0 +1,12 @@
+/* A warehouse's own run log, whole runs, and the settings that describe many tables at once. */
+#include "runs/suites.h"
+
+int main(void)
+{
+    Suite *suite = suite_create("runs");
+    lineage_add(suite);
+    log_add(suite);
+    settings_add(suite);
+    whole_add(suite);
+    return fixture_run(suite);
+}

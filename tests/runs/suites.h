@@ -1,0 +1,9 @@
+/* Each adds its tests to the suite. */
+#pragma once
+
+#include "runs/star.h"
+
+void lineage_add(Suite *suite);
+void log_add(Suite *suite);
+void settings_add(Suite *suite);
+void whole_add(Suite *suite);
