@@ -129,8 +129,6 @@ static bool choose_refills(const Plan *plan, GArray *refills, GError **error)
 {
     const Request *request = plan->request;
     if (request->run == NULL && request->cycle == NULL) {
-        if (plan->targets->len > 1)
-            return error_set(error, ERROR_USAGE, _("repeat takes one table."));
         const Refill refill = {plan->targets->pdata[0],
                                choose_load(plan->targets->pdata[0], request->load, error)};
         g_array_append_val(refills, refill);
@@ -163,6 +161,8 @@ bool repeat_build(Warehouse *warehouse, Plan *plan, GError **error)
     if (!(of_run && request->tables == NULL ? add_emptied_tables
                                             : planner_add_named_targets)(warehouse, plan, error))
         return false;
+    if (!of_run && plan->targets->len > 1)
+        return error_set(error, ERROR_USAGE, _("repeat takes one table."));
     FOR_EACH (const Target, target, plan->targets) {
         const Rule *rule = target->table->layout->rule;
         if (rule == NULL || rule->reload == NULL)
