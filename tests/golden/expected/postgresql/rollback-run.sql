@@ -51,7 +51,16 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [
+    {
+      "name": "left-out",
+      "level": "warning",
+      "message": "In these tables, nothing shows which run wrote some of the loads, so those stay: dim.contract, dim.note, dim.product. Describe the run log with runs, or set run in their rules.",
+      "table": null,
+      "accepted": false,
+      "acceptable": false
+    }
+  ]
 }
 */
 /* Notes
@@ -87,6 +96,9 @@ Delete rows | fact.sale | 3
 -- - Loads only add rows. What one overwrote, or deleted and wrote again,
 --   does not come back.
 -- Can be undone: the copy takes about 92 bytes.
+-- Warning (left-out): In these tables, nothing shows which run wrote some
+--   of the loads, so those stay: dim.contract, dim.note, dim.product.
+--   Describe the run log with runs, or set run in their rules.
 --
 -- loadrewind rollback on warehouse, by dba.
 -- To run this script: psql -X -f FILE URL

@@ -51,7 +51,24 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [
+    {
+      "name": "left-out",
+      "level": "warning",
+      "message": "These tables may have changed too, and stay as they are, as they have neither a layout nor a checkpoint: dbo.sysdatabases, dim.products.",
+      "table": null,
+      "accepted": false,
+      "acceptable": false
+    },
+    {
+      "name": "left-out",
+      "level": "warning",
+      "message": "In these tables, nothing shows which run wrote some of the loads, so those stay: dim.contract, dim.note, dim.product. Describe the run log with runs, or set run in their rules.",
+      "table": null,
+      "accepted": false,
+      "acceptable": false
+    }
+  ]
 }
 */
 /* Notes
@@ -87,6 +104,12 @@ Delete rows | fact.sale | 3
 -- - Loads only add rows. What one overwrote, or deleted and wrote again,
 --   does not come back.
 -- Can be undone: the copy takes about 87 bytes.
+-- Warning (left-out): These tables may have changed too, and stay as they
+--   are, as they have neither a layout nor a checkpoint: dbo.sysdatabases,
+--   dim.products.
+-- Warning (left-out): In these tables, nothing shows which run wrote some
+--   of the loads, so those stay: dim.contract, dim.note, dim.product.
+--   Describe the run log with runs, or set run in their rules.
 --
 -- loadrewind rollback on warehouse, by dba.
 -- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
