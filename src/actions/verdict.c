@@ -39,10 +39,25 @@ Verdict verdict_of_action(const Action *action)
             : _("This action cannot be undone: it did not succeed, or kept no undo copy.")};
 }
 
+char *verdict_space(const Plan *plan)
+{
+    if (plan->freed_bytes <= 0)
+        return NULL;
+    g_autofree char *size = g_format_size((guint64)plan->freed_bytes);
+    /* GLib puts a no-break space before the unit, which a plain terminal lacks. */
+    g_auto(GStrv) parts = g_strsplit(size, "\u00a0", -1);
+    g_autofree char *plain = g_strjoinv(" ", parts);
+    return g_strdup_printf(_("The purge frees %s in the database."), plain);
+}
+
 char *verdict_effect(const Plan *plan)
 {
     if (plan->idle)
         return g_strdup(_("There is nothing to do."));
+    if (plan->freed_bytes > 0) {
+        g_autofree char *space = verdict_space(plan);
+        return g_strjoin(" ", space, _("Cannot be undone."), NULL);
+    }
     gint64 deleted = 0;
     gint64 reopened = 0;
     gint64 closed = 0;

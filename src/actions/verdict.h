@@ -21,6 +21,9 @@ Verdict verdict_of_action(const Action *action);
 /* Of Phrase: what a rollback of the table's newest load would assume. */
 GPtrArray *verdict_assumes(const Timeline *timeline);
 
+/* The space that a purge frees; NULL where it frees none, or that is unknown. */
+char *verdict_space(const Plan *plan);
+
 /* A plan's counts, and whether it can be undone, in one line. */
 char *verdict_effect(const Plan *plan);
 

@@ -26,6 +26,21 @@ bool arguments_want_json(char *const *argv)
     return false;
 }
 
+const char *arguments_want_format(char *const *argv)
+{
+    const guint count = count_before_dashes(argv);
+    for (guint i = 1; i < count; i++) {
+        const OptionId id = option_find(argv[i]);
+        if (g_str_has_prefix(argv[i], "--format="))
+            return strchr(argv[i], '=') + 1;
+        if (id == OPTION_FORMAT)
+            return argv[i + 1];
+        if (id != OPTION_COUNT && option_table[id].value != NULL)
+            i++;
+    }
+    return NULL;
+}
+
 /* Takes the known options out of *words. Values are read as file names: byte for byte. */
 static bool take_options(Arguments *arguments, GStrv *words, GError **error)
 {
@@ -233,4 +248,14 @@ bool arguments_milliseconds(const Arguments *arguments, OptionId id, int *millis
     /* To PostgreSQL a timeout of 0 means for ever. */
     *milliseconds = MAX(1, (int)(seconds * 1000));
     return true;
+}
+
+bool arguments_time(const Arguments *arguments, OptionId id, Stamp *time, GError **error)
+{
+    g_autofree char *text = g_strdup(arguments_text(arguments, id));
+    return text == NULL || stamp_parse(g_strstrip(text), time) ||
+           error_set(
+               error, ERROR_USAGE,
+               _("--%s takes a date or time such as 2026-12-24 or \"2026-12-24 06:00\", not %s."),
+               option_table[id].name, text);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "loads/stamp.h"
 
 typedef struct {
     const Command *command;
@@ -13,6 +14,9 @@ typedef struct {
 
 /* Known before parsing, so that a usage error is JSON too. */
 bool arguments_want_json(char *const *argv);
+
+/* The same for the value of --format, which may be NULL. */
+const char *arguments_want_format(char *const *argv);
 
 /* With --help or --version, it does not insist on what the command needs. */
 Arguments *arguments_parse(char *const *argv, GError **error) MUST_CHECK;
@@ -29,6 +33,8 @@ bool arguments_number(const Arguments *arguments, OptionId id, int least, int *n
                       GError **error) MUST_CHECK;
 bool arguments_milliseconds(const Arguments *arguments, OptionId id, int *milliseconds,
                             GError **error) MUST_CHECK;
+bool arguments_time(const Arguments *arguments, OptionId id, Stamp *time,
+                    GError **error) MUST_CHECK;
 
 /* Adds the command's synopsis to *error, and returns false. */
 bool arguments_append_usage(const Arguments *arguments, GError **error);

@@ -75,6 +75,11 @@ static void offer_values(const Line *line)
         offer(line, "script", "");
         offer(line, "procedures", "");
         break;
+    case OPTION_FORMAT:
+        offer(line, "text", "");
+        offer(line, "nagios", "");
+        offer(line, "prometheus", "");
+        break;
     case OPTION_LOAD:
         offer(line, "pending", "");
         break;

@@ -118,6 +118,8 @@ void report_plan(json_t *object, const Plan *plan)
     report_flag(object, "idle", plan->idle);
     report_flag(object, "undoable", plan->undoable);
     report_count(object, "copy_bytes", plan->copy_bytes);
+    if (plan->request->kind == ACTION_PURGE)
+        report_count(object, "freed_bytes", plan->freed_bytes);
     report_text(object, "undoes", plan->undoes);
     json_t *tables = report_array(object, "tables");
     for (guint i = 0; i < plan->targets->len; i++)

@@ -48,6 +48,7 @@ typedef struct Plan {
     bool idle;          /* there is nothing to do, and apply is not needed */
     bool undoable;      /* it keeps copies, and nothing is known that would stop their undo */
     gint64 copy_bytes;  /* an estimate of the undo copy's size */
+    gint64 freed_bytes; /* by a purge, once actions/purge.h has measured it; else 0 */
     char *undoes;       /* the action that an undo reverses */
     char *script;       /* whole, as shown and saved */
 

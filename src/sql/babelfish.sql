@@ -31,6 +31,24 @@ pg_catalog.md5({values})
 -- name: signature_joint
  + ',' +
 
+--# It has no views of locks or sizes of its own.
+-- name: lock_holders
+SELECT a.pid, CAST(a.usename AS varchar(128)), CAST(a.application_name AS varchar(128)),
+    CAST(pg_catalog.host(a.client_addr) AS varchar(128)),
+    CAST(pg_catalog.to_char(pg_catalog.timezone('UTC', COALESCE(a.xact_start, a.query_start)),
+        'YYYY-MM-DD HH24:MI:SS') AS varchar(19)),
+    NULLIF(CAST(a.query AS varchar(2000)), '<insufficient privilege>'),
+    OBJECT_SCHEMA_NAME(CAST(l.relation AS int)), OBJECT_NAME(CAST(l.relation AS int)),
+    CASE WHEN l.locktype = 'relation' AND l.mode = 'AccessExclusiveLock' THEN 1 ELSE 0 END,
+    CASE WHEN pg_catalog.array_position(pg_catalog.pg_blocking_pids({session}), a.pid) IS NULL
+        THEN 0 ELSE 1 END
+FROM pg_catalog.pg_locks AS l
+JOIN pg_catalog.pg_stat_activity AS a ON a.pid = l.pid
+WHERE CAST(l.granted AS int) = 1 AND a.pid <> @@SPID
+ORDER BY 5, 1
+-- name: table_bytes
+SELECT pg_catalog.pg_total_relation_size({object_id})
+
 --# Only INFORMATION_SCHEMA keeps the letter case of names.
 -- name: columns
 SELECT i.TABLE_SCHEMA, i.TABLE_NAME, i.COLUMN_NAME,

@@ -107,6 +107,35 @@ ORDER BY {order} OFFSET {offset} ROWS FETCH NEXT {limit} ROWS ONLY
 SELECT {database_name}, SUSER_SNAME(),
     CASE WHEN CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20)) = 'READ_ONLY'
     THEN 1 ELSE 0 END
+-- name: clock_offset
+SELECT DATEPART(tzoffset, SYSDATETIMEOFFSET()) * 60
+-- name: session_id
+SELECT @@SPID
+--# This takes VIEW SERVER STATE, or in Azure SQL VIEW DATABASE STATE.
+-- name: lock_holders
+SELECT s.session_id, s.login_name, s.program_name, s.host_name,
+    CONVERT(varchar(19), DATEADD(minute, -DATEPART(tzoffset, SYSDATETIMEOFFSET()), COALESCE(
+        (SELECT MIN(x.transaction_begin_time) FROM sys.dm_tran_session_transactions AS t
+            JOIN sys.dm_tran_active_transactions AS x ON x.transaction_id = t.transaction_id
+            WHERE t.session_id = s.session_id), s.last_request_start_time)), 120),
+    (SELECT TOP (1) LEFT(x.text, 2000) FROM sys.dm_exec_connections AS c
+        CROSS APPLY sys.dm_exec_sql_text(c.most_recent_sql_handle) AS x WHERE c.session_id = s.session_id),
+    h.name, o.name, CASE WHEN l.request_mode = 'Sch-M' THEN 1 ELSE 0 END,
+    CASE WHEN EXISTS (SELECT 1 FROM sys.dm_exec_requests AS r
+        WHERE r.session_id = {session} AND r.blocking_session_id = s.session_id) THEN 1 ELSE 0 END
+FROM sys.dm_tran_locks AS l
+JOIN sys.dm_exec_sessions AS s ON s.session_id = l.request_session_id
+LEFT JOIN sys.objects AS o WITH (NOLOCK)
+    ON l.resource_type = 'OBJECT' AND o.object_id = l.resource_associated_entity_id
+LEFT JOIN sys.schemas AS h WITH (NOLOCK) ON h.schema_id = o.schema_id
+WHERE l.resource_database_id = DB_ID() AND l.resource_type IN ('OBJECT', 'APPLICATION')
+    AND l.request_status = 'GRANT' AND s.session_id <> @@SPID
+ORDER BY 5, 1
+-- name: table_bytes
+SELECT SUM(a.total_pages) * 8192 FROM sys.partitions AS p
+JOIN sys.allocation_units AS a
+    ON a.container_id = CASE WHEN a.type = 2 THEN p.partition_id ELSE p.hobt_id END
+WHERE p.object_id = {object_id}
 -- name: columns
 SELECT s.name, o.name, c.name,
     y.name + CASE
