@@ -24,3 +24,17 @@ packages_install() {
     # What configure found before may have changed.
     rm -f build/*/Makefile
 }
+
+# The tests need promtool. Installing Debian's prometheus would start a server, so its package is
+# only unpacked, in build/promtool.
+packages_promtool() {
+    PATH=$PATH:$PWD/build/promtool/usr/bin
+    ! command -v promtool >/dev/null && command -v dpkg-deb >/dev/null || return 0
+    local package=prometheus
+    # From Debian 13 on it has a package of its own.
+    ! apt-cache show promtool >/dev/null 2>&1 || package=promtool
+    echo "Unpacking $package"
+    mkdir -p build/promtool
+    (cd build/promtool && quietly apt-get download "$package" && dpkg-deb -x ./*.deb . && rm ./*.deb) ||
+        echo "Without promtool, its test is skipped."
+}
