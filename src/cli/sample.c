@@ -18,6 +18,8 @@ enum {
     FIRST_RUN = 101,
     CYCLES = 3,
     LOADS_DONE_HOUR = 3,
+    NIGHTS_AWAY = 2,
+    CRAWL_SECONDS = 41 * 60,
 };
 
 static const char templates[] =
@@ -48,6 +50,10 @@ static const Merge duplicates = {"DELTA", "all", "insert move_watermark", NULL};
 static const Merge empty_source = {"IMAGE", "none", "close_missing insert", NULL};
 static const Merge cut_short = {"DELTA", "newer", "lose_later_pages compare close_changed insert",
                                 "'The source closed the connection on page 3 of 5.'"};
+static const Merge nothing_new = {"DELTA", "none", "insert", NULL};
+static const Merge hangs = {"DELTA", "none", "hang", NULL};
+static const Merge crawls = {"DELTA", "newer", "compare close_changed insert move_watermark", NULL};
+static const Merge stays_away = {0};
 
 typedef struct {
     const char *name;
@@ -76,8 +82,17 @@ static const Feed feeds[] = {
     {"WebEvent", &additional, NULL, "'EventTime'", false, 200, 160, 0, 0},
 };
 
+/* A job of their own loads these, into the schema FIN. */
+static const Feed finance_feeds[] = {
+    {"BankStatement", &delta, &nothing_new, "'ModifiedDate'", false, 100, 24, 0, 0},
+    {"Budget", &delta, &stays_away, "'ModifiedDate'", false, 60, 12, 10, 0},
+    {"Ledger", &delta, &crawls, "'ModifiedDate'", false, 150, 30, 5, 0},
+    {"Payroll", &delta, &hangs, "'ModifiedDate'", false, 40, 9, 20, 0},
+};
+
 typedef struct {
     GString *script;
+    bool finance;
     GRand *random;
     GStringChunk *text; /* what the templates are filled with */
     int last_ids[G_N_ELEMENTS(feeds)];
@@ -114,12 +129,23 @@ static const char *tick(Builder *builder, int seconds)
                  g_rand_int_range(builder->random, 0, 10000000));
 }
 
+static const char *table_of(const Builder *builder, const Feed *feed)
+{
+    return spell(builder, "%s.%s", builder->finance ? "FIN" : "ODS", feed->name);
+}
+
+static char *part_of(const Builder *builder, const Feed *feed, const char *part)
+{
+    return sql_fill(&sample_sql,
+                    spell(builder, "%s.%s", builder->finance ? "finance" : feed->name, part), NULL);
+}
+
 static void create_table(const Builder *builder, const Feed *feed)
 {
-    g_autofree char *columns =
-        sql_fill(&sample_sql, spell(builder, "%s.columns", feed->name), NULL);
-    sql_append(builder->script, &sample_sql, "create", "name", feed->name, "columns", columns,
-               "type", feed->merge->type, "delta", feed->delta, NULL);
+    g_autofree char *columns = part_of(builder, feed, "columns");
+    sql_append(builder->script, &sample_sql, "create", "name", feed->name, "table",
+               table_of(builder, feed), "columns", columns, "type", feed->merge->type, "delta",
+               feed->delta, NULL);
 }
 
 static void change_source(const Builder *builder, const Feed *feed, int *last_id)
@@ -136,23 +162,28 @@ static void change_source(const Builder *builder, const Feed *feed, int *last_id
 
 static void run_load(Builder *builder, const Feed *feed)
 {
-    const bool goes_wrong = builder->night == NIGHTS - 1 && feed->last_night != NULL;
-    const Merge *merge = goes_wrong ? feed->last_night : feed->merge;
+    const int bad_nights = feed->last_night == &stays_away ? NIGHTS_AWAY : feed->last_night != NULL;
+    const Merge *merge = builder->night >= NIGHTS - bad_nights ? feed->last_night : feed->merge;
+    if (merge == &stays_away)
+        return;
     const char *started = tick(builder, 2);
     const char *stamp = tick(builder, 3);
-    const char *finished = tick(builder, about(builder, 12 + feed->first_rows / 40));
+    const char *finished = tick(
+        builder, merge == &crawls ? CRAWL_SECONDS : about(builder, 12 + feed->first_rows / 40));
     const char *pipeline = spell(builder, "%08x", g_rand_int(builder->random));
-    g_autofree char *values = sql_fill(&sample_sql, spell(builder, "%s.values", feed->name), NULL);
+    g_autofree char *values = part_of(builder, feed, "values");
     g_autofree char *fetched = sql_fill(&sample_sql, spell(builder, "fetched.%s", merge->fetched),
                                         "name", feed->name, NULL);
-    g_auto(GStrv) steps = g_strsplit(
-        spell(builder, "fetch %s %slog", merge->steps, feed->has_surrogates ? "add_keys " : ""),
-        " ", -1);
+    g_auto(GStrv) steps =
+        g_strsplit(spell(builder, "fetch %s%s%s", merge->steps,
+                         feed->has_surrogates ? " add_keys" : "", merge == &hangs ? "" : " log"),
+                   " ", -1);
     for (guint i = 0; steps[i] != NULL; i++)
-        sql_append(builder->script, &sample_sql, steps[i], "name", feed->name, "type", merge->type,
-                   "fetched", fetched, "values", values, "day", builder->day, "started", started,
-                   "stamp", stamp, "finished", finished, "pipeline", pipeline, "error",
-                   merge->error != NULL ? merge->error : "NULL", NULL);
+        sql_append(builder->script, &sample_sql, steps[i], "name", feed->name, "table",
+                   table_of(builder, feed), "job", builder->finance ? "finance" : "nightly", "type",
+                   merge->type, "fetched", fetched, "values", values, "day", builder->day,
+                   "started", started, "stamp", stamp, "finished", finished, "pipeline", pipeline,
+                   "error", merge->error != NULL ? merge->error : "NULL", NULL);
 }
 
 /* Last night's job crashed before it could promote its rows. */
@@ -186,11 +217,15 @@ static void run_night(Builder *builder, GDateTime *last_night)
     g_autoptr(GDateTime) date = g_date_time_add_days(last_night, builder->night - (NIGHTS - 1));
     builder->day = spell(builder, "%04d-%02d-%02d", g_date_time_get_year(date),
                          g_date_time_get_month(date), g_date_time_get_day_of_month(date));
-    builder->clock = 2 * 3600 + 10 * 60;
-    for (size_t i = 0; i < G_N_ELEMENTS(feeds); i++) {
-        change_source(builder, &feeds[i], &builder->last_ids[i]);
-        run_load(builder, &feeds[i]);
+    builder->clock = builder->finance ? 3600 : 2 * 3600 + 10 * 60;
+    const Feed *loaded = builder->finance ? finance_feeds : feeds;
+    const size_t count = builder->finance ? G_N_ELEMENTS(finance_feeds) : G_N_ELEMENTS(feeds);
+    for (size_t i = 0; i < count; i++) {
+        change_source(builder, &loaded[i], &builder->last_ids[i]);
+        run_load(builder, &loaded[i]);
     }
+    if (builder->finance)
+        return;
     run_sales_job(builder);
     if (builder->night >= NIGHTS - NIGHTS_WITH_RUNS)
         run_payment_cycles(builder, builder->night - (NIGHTS - NIGHTS_WITH_RUNS));
@@ -201,19 +236,25 @@ static bool sample_build(Db *db, GError **error)
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
+    g_autoptr(GRand) finance_random = g_rand_new_with_seed(SEED);
     Builder builder = {.script = script, .random = random, .text = text};
+    Builder finance = {.script = script, .finance = true, .random = finance_random, .text = text};
 
     sql_append(script, &sample_sql, "begin", "application_id",
                spell(&builder, "%d", APPLICATION_ID), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(feeds); i++)
         create_table(&builder, &feeds[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(finance_feeds); i++)
+        create_table(&finance, &finance_feeds[i]);
     sql_append(script, &sample_sql, "create_batches", NULL);
 
     /* No load may lie in the future. */
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autoptr(GDateTime) last_night = g_date_time_add_hours(now, -LOADS_DONE_HOUR);
-    for (; builder.night < NIGHTS; builder.night++)
+    for (; builder.night < NIGHTS; builder.night++, finance.night++) {
+        run_night(&finance, last_night);
         run_night(&builder, last_night);
+    }
     sql_append(script, &sample_sql, "end", NULL);
     return db_execute(db, script->str, error);
 }

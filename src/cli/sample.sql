@@ -49,7 +49,7 @@ CREATE TEMP TABLE stage (
 --# a, which stays with the row, and b, which differs in each revision.
 -- name: create
 CREATE TEMP TABLE "source.{name}" (id INTEGER PRIMARY KEY, revision, created, modified);
-CREATE TABLE "ODS.{name}" (
+CREATE TABLE "{table}" (
     {name}_RowID INTEGER PRIMARY KEY AUTOINCREMENT,
     {columns},
     ETL_Date DATETIME2 NOT NULL, ETL_EndDate DATETIME2 NOT NULL, IsCurrent BIT NOT NULL,
@@ -98,10 +98,10 @@ DELETE FROM stage WHERE id % 5 >= 2;
 
 -- name: compare
 UPDATE stage SET verdict = iif(t.RowHash = row_hash, 'same', 'changed')
-FROM "ODS.{name}" AS t WHERE t.KeyHash = key_hash AND t.IsCurrent = 1;
+FROM "{table}" AS t WHERE t.KeyHash = key_hash AND t.IsCurrent = 1;
 
 -- name: close
-UPDATE "ODS.{name}" SET ETL_EndDate = '{stamp}', IsCurrent = 0 WHERE IsCurrent = 1
+UPDATE "{table}" SET ETL_EndDate = '{stamp}', IsCurrent = 0 WHERE IsCurrent = 1
 
 -- name: close_changed
 {close} AND KeyHash IN (SELECT key_hash FROM stage WHERE verdict = 'changed');
@@ -119,10 +119,10 @@ VALUES ('{pipeline}', changes(), 'Closed rows', '{finished}', 'SUCCEEDED', 'Load
 {log_closed}
 
 -- name: truncate
-DELETE FROM "ODS.{name}";
+DELETE FROM "{table}";
 
 -- name: insert
-INSERT INTO "ODS.{name}"
+INSERT INTO "{table}"
 SELECT NULL, {values},
        '{stamp}', '2999-01-01 00:00:00.0000000', 1, key_hash, row_hash, verdict = 'changed'
 FROM (SELECT *, id * 2654435761 % 1000003 AS a,
@@ -146,15 +146,21 @@ WHERE ActualTableName = '{name}';
 
 -- name: log
 INSERT INTO "LoadManagement.LoadLog"
-VALUES (NULL, '{name}', '{type}', 'nightly-{day}', '{pipeline}', '{day} 02:00:00.0000000',
+VALUES (NULL, '{name}', '{type}', '{job}-{day}', '{pipeline}', '{day} 02:00:00.0000000',
         '{started}', '{finished}', iif({error} IS NULL, 'SUCCEEDED', 'FAILED'), {error});
 INSERT INTO "Monitoring.LS_Pipeline"
-SELECT 'nightly-{day}', '{pipeline}', 'PL_Load_{name}', 'Load', '{name}', '{started}', 'Schedule',
+SELECT '{job}-{day}', '{pipeline}', 'PL_Load_{name}', 'Load', '{name}', '{started}', 'Schedule',
        '{type}', (SELECT count(*) FROM stage), LatestRecord, '{stamp}'
 FROM "LoadManagement.UsedTables" WHERE ActualTableName = '{name}';
 INSERT INTO "Monitoring.LS_Trans"
 SELECT '{pipeline}', NULL, 'Copy page 3 of 5', '{finished}', 'FAILED', 'Load', {error}
 WHERE {error} IS NOT NULL;
+
+--# The run has begun, and that is the last that anybody has heard of it.
+-- name: hang
+INSERT INTO "LoadManagement.LoadLog"
+VALUES (NULL, '{name}', '{type}', '{job}-{day}', '{pipeline}', '{day} 02:00:00.0000000',
+        '{started}', NULL, 'RUNNING', NULL);
 
 --# The batch tables: a job a night, and a run a night with a cycle for each file in the inbox.
 -- name: create_batches
@@ -294,3 +300,8 @@ id, {article} || ' Works ' || id, {town}, 14 + (a + revision) % 4 * 15
 EventID INTEGER NOT NULL, CustomerID INTEGER, Page TEXT, EventTime DATETIME2
 -- name: WebEvent.values
 id, 1 + a % 1200, '/products/' || lower({article}), created
+
+-- name: finance.columns
+EntryID INTEGER NOT NULL, Account INTEGER, Amount DECIMAL(10, 2), ModifiedDate DATETIME2
+-- name: finance.values
+id, 4000 + a % 90 * 10, 5 + b % 40000 / 4.0, {touched}
