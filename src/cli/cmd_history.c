@@ -1,13 +1,61 @@
 /* `history`: the actions in the journal. */
+#include <stdio.h>
+
 #include "actions/history.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/context.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
+#include "journal/manifest.h"
 
 enum { SHORT_ID_LENGTH = 8 };
+
+static guint count_targets(const Action *action)
+{
+    return action->parsed != NULL ? action->parsed->targets->len : 0;
+}
+
+static const ManifestTarget *target_at(const Action *action, guint index)
+{
+    return &g_array_index(action->parsed->targets, ManifestTarget, index);
+}
+
+static char *label_of(const ManifestTarget *target)
+{
+    return g_strconcat(target->schema, *target->schema != '\0' ? "." : "", target->name, NULL);
+}
+
+/* The record of an action that failed says what it was to do. */
+static bool took_effect(const Action *action)
+{
+    return action_stands(action) || g_str_equal(action->status, "undone");
+}
+
+static void report_effects(json_t *item, const Action *action)
+{
+    json_t *effects = report_array(item, "effects");
+    for (guint i = 0; took_effect(action) && i < count_targets(action); i++) {
+        const ManifestTarget *target = target_at(action, i);
+        g_autofree char *label = label_of(target);
+        g_autoptr(GPtrArray) loads = manifest_loads(target);
+        json_t *effect = report_item(effects);
+        report_text(effect, "table", label);
+        report_count(effect, "rows_before", target->rows_before);
+        report_count(effect, "rows_after", target->rows_after);
+        report_text(effect, "last_load", target->newest_after);
+        json_t *removed = report_array(effect, "removed");
+        FOR_EACH (const Load, load, loads) {
+            json_t *entry = report_item(removed);
+            report_text(entry, "id", load->id);
+            report_text(entry, "run", load->run_id);
+            report_count(entry, "inserted", load->inserted);
+            report_count(entry, "closed", load->closed);
+        }
+    }
+}
 
 static void report_action(json_t *item, const Action *action)
 {
@@ -29,6 +77,7 @@ static void report_action(json_t *item, const Action *action)
     report_flag(item, "undoable", action->undoable);
     report_text(item, "undo_blocker", action->undo_blocker);
     report_flag(item, "purged", action->purged);
+    report_effects(item, action);
 }
 
 static void report_log(json_t *item, const GPtrArray *log)
@@ -74,14 +123,84 @@ static void print_actions(const GPtrArray *actions)
         listing_add(listing, action->reason);
     }
     listing_print(listing, 0);
-    if (actions->len == 0)
-        output_note(_("No action has been executed here yet."));
 }
 
-static void print_action(const Action *action)
+/* A spreadsheet would run a cell that starts like a formula. */
+static void print_csv_row(const char *const *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *printable = text_printable(cells[i] != NULL ? cells[i] : "");
+        g_autoptr(GString) cell = g_string_new(printable);
+        if (*printable != '\0' && strchr("=+-@", *printable) != NULL)
+            g_string_prepend_c(cell, '\'');
+        g_string_replace(cell, "\"", "\"\"", 0);
+        const char *quote = strpbrk(cell->str, "\",;") != NULL ? "\"" : "";
+        printf("%s%s%s%c", quote, cell->str, quote, i + 1 < count ? ',' : '\n');
+    }
+}
+
+static void print_csv_action(const Action *action)
+{
+    g_autoptr(GPtrArray) removed = text_list_new();
+    gint64 before = 0;
+    gint64 after = 0;
+    const guint count = took_effect(action) ? count_targets(action) : 0;
+    for (guint i = 0; i < count; i++) {
+        const ManifestTarget *target = target_at(action, i);
+        g_autofree char *label = label_of(target);
+        g_autoptr(GPtrArray) loads = manifest_loads(target);
+        FOR_EACH (const Load, load, loads)
+            text_list_add(removed, "%s %s", label, load->id);
+        before += target->rows_before;
+        after += target->rows_after;
+    }
+    g_autofree char *tables = table_names(action);
+    g_autofree char *loads = text_join(removed, "; ");
+    g_autofree char *rows_before = count > 0 ? g_strdup_printf("%" G_GINT64_FORMAT, before) : NULL;
+    g_autofree char *rows_after = count > 0 ? g_strdup_printf("%" G_GINT64_FORMAT, after) : NULL;
+    const char *const cells[] = {action->id,
+                                 action->kind,
+                                 action->status,
+                                 action->started,
+                                 action->finished,
+                                 action->user,
+                                 action->login,
+                                 action->reason,
+                                 action->accepted,
+                                 tables,
+                                 loads,
+                                 rows_before,
+                                 rows_after,
+                                 action->undoable ? "true" : "false",
+                                 action->purged ? "true" : "false",
+                                 action->undoes,
+                                 action->error};
+    print_csv_row(cells, G_N_ELEMENTS(cells));
+}
+
+static void print_csv(const GPtrArray *actions)
+{
+    static const char *const headings[] = {
+        "id",         "kind",     "status",   "started", "finished", "user",
+        "login",      "reason",   "accepted", "tables",  "removed",  "rows_before",
+        "rows_after", "undoable", "purged",   "undoes",  "error"};
+    print_csv_row(headings, G_N_ELEMENTS(headings));
+    FOR_EACH (const Action, action, actions)
+        print_csv_action(action);
+}
+
+static void print_action(const Action *action, const GPtrArray *actions)
 {
     static const ListingColumn columns[] = {{"", LISTING_LEFT}, {"", LISTING_LEFT}, {0}};
     g_autofree char *tables = table_names(action);
+    const Verdict verdict = verdict_of_action(action);
+    g_autofree char *undo = verdict.word != NULL
+                                ? g_strdup_printf("%s. %s", verdict.word, verdict.sentence)
+                                : g_strdup(verdict.sentence);
+    const char *undone_by = NULL;
+    FOR_EACH (const Action, other, actions)
+        undone_by =
+            text_same(other->undoes, action->id) && took_effect(other) ? other->id : undone_by;
     const char *const fields[][2] = {
         {_("Action"), action->id},
         {_("Kind"), action->kind},
@@ -95,7 +214,8 @@ static void print_action(const Action *action)
         {_("Reason"), action->reason},
         {_("Accepted"), action->accepted},
         {_("Undoes"), action->undoes},
-        {_("Undo"), verdict_of_action(action).word},
+        {_("Undone by"), undone_by},
+        {_("Undo"), undo},
     };
     g_autoptr(Listing) listing = listing_new(columns);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
@@ -105,6 +225,31 @@ static void print_action(const Action *action)
         listing_add(listing, fields[i][1]);
     }
     listing_print(listing, 0);
+}
+
+static void print_effect(const ManifestTarget *target)
+{
+    static const ListingColumn columns[] = {{N_("Removed load"), LISTING_LEFT},
+                                            {N_("Run"), LISTING_LEFT},
+                                            {N_("New"), LISTING_RIGHT},
+                                            {N_("Closed"), LISTING_RIGHT},
+                                            {0}};
+    g_autofree char *label = label_of(target);
+    g_autofree char *before = text_rows(target->rows_before);
+    g_autofree char *after = text_rows(target->rows_after);
+    output_gap();
+    output_line(_("%s went from %s to %s."), label, before, after);
+    g_autoptr(Listing) listing = listing_new(columns);
+    g_autoptr(GPtrArray) loads = manifest_loads(target);
+    FOR_EACH (const Load, load, loads) {
+        listing_add(listing, load->id);
+        listing_add(listing, load->run_id);
+        listing_add_count(listing, load->inserted);
+        listing_add_count(listing, load->closed > 0 ? load->closed : -1);
+    }
+    listing_print(listing, 2);
+    if (loads->len == MANIFEST_MOST_LOADS)
+        output_line("  %s", _("Older removed loads are not recorded one by one."));
 }
 
 static void print_log(const GPtrArray *log)
@@ -127,7 +272,8 @@ static void print_log(const GPtrArray *log)
     listing_print(listing, 0);
 }
 
-static bool show_one(Context *context, const Action *action, GError **error)
+static bool show_one(Context *context, const Action *action, const GPtrArray *actions,
+                     GError **error)
 {
     g_autoptr(GPtrArray) log = journal_log(context->warehouse, action->id, error);
     if (log == NULL)
@@ -137,31 +283,62 @@ static bool show_one(Context *context, const Action *action, GError **error)
         report_action(item, action);
         report_log(item, log);
     } else {
-        print_action(action);
+        print_action(action, actions);
+        for (guint i = 0; took_effect(action) && i < count_targets(action); i++)
+            print_effect(target_at(action, i));
         print_log(log);
     }
     return true;
 }
 
+/* A time without a zone is in UTC, as the actions are listed. */
+static bool read_since(const Context *context, Stamp *since, GError **error)
+{
+    const Arguments *arguments = context->arguments;
+    if (context->report != NULL && arguments_has(arguments, OPTION_CSV))
+        return error_set(error, ERROR_USAGE, _("Give %s or %s, not both."), "--csv", "--json");
+    if (arguments->operands[0] != NULL && arguments_has(arguments, OPTION_SINCE))
+        return error_set(error, ERROR_USAGE, _("Give %s or %s, not both."), "ACTION", "--since");
+    return arguments_time(arguments, OPTION_SINCE, since, error);
+}
+
+static void show_list(Context *context, const GPtrArray *chosen, bool any)
+{
+    if (arguments_has(context->arguments, OPTION_CSV)) {
+        print_csv(chosen);
+    } else if (context->report != NULL) {
+        json_t *array = report_array(context->report, "actions");
+        FOR_EACH (const Action, action, chosen)
+            report_action(report_item(array), action);
+    } else if (chosen->len > 0) {
+        print_actions(chosen);
+    } else {
+        output_note("%s", any ? _("No action has been executed since then.")
+                              : _("No action has been executed here yet."));
+    }
+}
+
 static bool run(Context *context, GError **error)
 {
-    if (!context_connect(context, error))
+    Stamp since = {.at.seconds = G_MININT64};
+    if (!read_since(context, &since, error) || !context_connect(context, error))
         return false;
     g_autoptr(GPtrArray) actions = history_read(context->warehouse, error);
     if (actions == NULL)
         return false;
     const char *id = context->arguments->operands[0];
-    if (id != NULL) {
-        const Action *action = journal_find(actions, id, error);
-        return action != NULL && show_one(context, action, error);
+    const Action *named = id != NULL ? journal_find(actions, id, error) : NULL;
+    if (id != NULL && (named == NULL || !arguments_has(context->arguments, OPTION_CSV)))
+        return named != NULL && show_one(context, named, actions, error);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    FOR_EACH (Action, action, actions) {
+        Moment started;
+        const bool is_older =
+            moment_parse(action->started, &started) && started.seconds < since.at.seconds;
+        if (named != NULL ? action == named : !is_older)
+            g_ptr_array_add(chosen, action);
     }
-    if (context->report == NULL) {
-        print_actions(actions);
-        return true;
-    }
-    json_t *array = report_array(context->report, "actions");
-    for (guint i = 0; i < actions->len; i++)
-        report_action(report_item(array), actions->pdata[i]);
+    show_list(context, chosen, actions->len > 0);
     return true;
 }
 
@@ -170,8 +347,10 @@ const Command cmd_history = {
     .synopsis = "[ACTION]",
     .summary = N_("list past actions, or show the log of one"),
     .details = N_("Lists the actions in the warehouse's journal, newest first. With an action's "
-                  "id, or the start of one, it shows that action and its log."),
+                  "id, or the start of one, it shows who did it and why, what was accepted, which "
+                  "loads and how many rows went, and whether it can still be undone."),
+    .example = "--since 2026-01-01 --csv",
     .max_operands = 1,
-    .options = OPTIONS_READ,
+    .options = OPTIONS_READ | OPTION(SINCE) | OPTION(CSV),
     .run = run,
 };
