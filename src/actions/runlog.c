@@ -35,14 +35,20 @@ static bool read_time(const char *text, Moment *at, Run *run)
     return true;
 }
 
-/* Without a list of running statuses, a run is running until it has a finish or has failed. */
+/*
+ * Without a list of running statuses, a run is running until it has a finish or its status says
+ * that it is over. A 0 does not say so: it is what a flag holds until the run succeeds.
+ */
 static void judge(Run *run, const RunsSetting *statuses, const char *status)
 {
     const bool open = statuses->finished != NULL && !run->has_finished;
+    const bool is_over =
+        status_parse(status) == STATUS_FAILED ||
+        (runs_status_is(status, statuses->rolled_back) && !runs_status_is(status, "0"));
     if (runs_status_in(status, statuses->succeeded) || (statuses->succeeded == NULL && !open)) {
         run->status = STATUS_SUCCEEDED;
     } else if (statuses->running != NULL ? runs_status_in(status, statuses->running)
-                                         : open && status_parse(status) != STATUS_FAILED) {
+                                         : open && !is_over) {
         run->status = STATUS_RUNNING;
     } else {
         run->undone = runs_status_is(status, statuses->rolled_back);

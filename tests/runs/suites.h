@@ -3,6 +3,7 @@
 
 #include "runs/star.h"
 
+void init_add(Suite *suite);
 void lineage_add(Suite *suite);
 void log_add(Suite *suite);
 void settings_add(Suite *suite);
