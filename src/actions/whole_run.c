@@ -244,7 +244,7 @@ static bool consider(Sweep *sweep, Timeline *timeline, Target *target, GError **
                              sweep->id);
         if (found)
             g_hash_table_add(sweep->settled, (gpointer)table);
-        else if (may_have_changed(sweep, table))
+        else
             g_ptr_array_add(sweep->untied, (gpointer)table->label);
         joins = found && (kept != timeline_newest(timeline) || timeline_pending(timeline) != NULL);
     }

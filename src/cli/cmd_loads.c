@@ -90,7 +90,10 @@ static void add_row(Listing *listing, const Timeline *timeline, const Load *load
 {
     const gint64 took = load->run != NULL ? run_duration_ms(load->run) : -1;
     listing_add(listing, load->id);
-    listing_add(listing, timeline->timed ? NULL : load->time);
+    if (load->time == NULL && load->run != NULL)
+        listing_take(listing, moment_format(load->run->started));
+    else
+        listing_add(listing, timeline->timed ? NULL : load->time);
     listing_add(listing, load_run_name(load));
     listing_add(listing, load->cycle);
     listing_add(listing, load->undone ? _("removed") : gettext(status_name(load->status)));

@@ -255,6 +255,7 @@ static bool sample_build(Db *db, GError **error)
         run_night(&finance, last_night);
         run_night(&builder, last_night);
     }
+    sql_append(script, &sample_sql, "star", "day", builder.day, "rows", "60", NULL);
     sql_append(script, &sample_sql, "end", NULL);
     return db_execute(db, script->str, error);
 }
@@ -383,7 +384,24 @@ static char *config_text(const char *path)
         "  { match = \"fact.Sales\"; load = \"id_job\"; pending = \"0\"; },\n"
         "  { match = \"fact.Payment*\"; load = \"LoadID\"; run = \"RunID\"; "
         "cycle = \"Cycle\";\n"
-        "    reload = [\"%s\", \"demo\", \"--reload\", \"%s\"]; }\n"
+        "    reload = [\"%s\", \"demo\", \"--reload\", \"%s\"]; },\n"
+        "  { match = \"star.dim_shop\"; valid_from = \"known_since\"; valid_to = \"known_until\";\n"
+        "    key = \"shop_id\"; },\n"
+        "  { match = \"star.dim_article\"; valid_from = \"known_since\"; valid_to = "
+        "\"known_until\";\n"
+        "    key = \"article_id\"; run = \"run_id\"; },\n"
+        "  { match = \"star.fact_receipt\"; load = \"run_id\"; }\n"
+        ");\n"
+        "\n"
+        "# The star has a run log of its own, and no foreign keys.\n"
+        "runs = { table = \"star.run_log\"; id = \"run_id\"; target = \"table_name\";\n"
+        "  started = \"started_at\"; finished = \"finished_at\";\n"
+        "  status = \"status\"; succeeded = [\"OK\"]; rolled_back = \"ROLLED BACK\"; };\n"
+        "relations = (\n"
+        "  { table = \"star.fact_*\"; column = \"shop_key\";\n"
+        "    parent = \"star.dim_shop\"; parent_column = \"shop_key\"; },\n"
+        "  { table = \"star.fact_*\"; column = \"article_key\";\n"
+        "    parent = \"star.dim_article\"; parent_column = \"article_key\"; }\n"
         ");\n",
         quoted_path, quoted_program, quoted_path);
 }

@@ -209,6 +209,43 @@ SELECT PaymentID, round(Amount * 0.012, 2), {load}, {run}, {cycle}
 FROM "inbox.Payments" WHERE FileName = {file_name};
 SELECT changes();
 
+--# A star without foreign keys, with a log of its own. Last night's run lost the shops' towns, and
+--# changed no article. The articles' periods hold the source's times.
+-- name: star
+CREATE TABLE "star.run_log" (run_id integer, table_name text, started_at datetime,
+    finished_at datetime, status varchar(12), PRIMARY KEY (run_id, table_name));
+CREATE TABLE "star.dim_shop" (shop_key integer PRIMARY KEY, shop_id integer, town text,
+    known_since datetime, known_until datetime);
+CREATE TABLE "star.dim_article" (article_key integer PRIMARY KEY, article_id integer, price real,
+    known_since datetime, known_until datetime, run_id integer);
+CREATE TABLE "star.fact_receipt" (receipt_id integer PRIMARY KEY, shop_key integer,
+    article_key integer, units integer, run_id integer);
+CREATE TEMP TABLE star_numbers AS {numbers} SELECT id FROM numbers;
+CREATE TEMP TABLE star_runs AS
+SELECT id AS night, 8798 + id AS run_id, datetime('{day} 00:20', (id - 14) || ' days') AS at
+FROM star_numbers WHERE id <= 14;
+INSERT INTO "star.run_log"
+SELECT run_id, name, datetime(at, step || ' minutes'), datetime(at, step || ' minutes', '40 seconds'), 'OK'
+FROM star_runs, (SELECT 0 AS step, 'dim_shop' AS name UNION SELECT 1, 'dim_article'
+    UNION SELECT 2, 'fact_receipt');
+INSERT INTO "star.dim_shop" (shop_id, town, known_since, known_until)
+SELECT id, iif(night = 14, 'n/a', 'Town ' || ((id * 7 + night) % 30)), at,
+    lead(at) OVER (PARTITION BY id ORDER BY night)
+FROM (SELECT night, datetime(at, '5 seconds') AS at FROM star_runs), star_numbers
+WHERE id <= 40 AND (night = 1 OR id % 6 = night % 6) ORDER BY night, id;
+INSERT INTO "star.dim_article" (article_id, price, known_since, known_until, run_id)
+SELECT id, 1.5 + (id * 3 + night) % 20, changed, lead(changed) OVER (PARTITION BY id ORDER BY night), run_id
+FROM (SELECT id, night, run_id, datetime(at, (-420 - id * 7) || ' minutes') AS changed
+    FROM star_runs, star_numbers WHERE night = 1 OR (night < 14 AND id % 9 = night % 9))
+ORDER BY night, id;
+INSERT INTO "star.fact_receipt" (shop_key, article_key, units, run_id)
+SELECT (SELECT max(shop_key) FROM "star.dim_shop"
+        WHERE shop_id = 1 + id % 40 AND known_since < datetime(r.at, '1 hour')),
+    (SELECT max(article_key) FROM "star.dim_article" AS a
+        WHERE article_id = 1 + (id * 7 + night) % {rows} AND a.run_id <= r.run_id),
+    1 + (id + night) % 5, run_id
+FROM star_runs AS r, star_numbers WHERE id > night * 5 % 11 ORDER BY night, id;
+
 -- name: end
 CREATE VIEW "Report.CurrentCustomer" AS
 SELECT CustomerID, Name, City, CreditLimit FROM "ODS.Customer" WHERE IsCurrent = 1;

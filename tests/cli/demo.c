@@ -121,6 +121,31 @@ START_TEST(runs_and_cycles_can_be_removed)
 }
 END_TEST
 
+START_TEST(the_stars_run_can_be_removed)
+{
+    const char *spoilt = "SELECT count(*) > 0, (SELECT max(run_id) FROM [star.fact_receipt]), "
+                         "(SELECT count(*) FROM [star.run_log] WHERE status = 'ROLLED BACK') "
+                         "FROM [star.dim_shop] WHERE town = 'n/a'";
+    expect_sql("demo.db", spoilt, "1|8812|0");
+    expect_has(program_run(4, RULES " rollback dim_shop --last 1")->err, "star.fact_receipt");
+    program_run(0, RULES " rollback --run 8812 --execute --yes");
+    expect_sql("demo.db", spoilt, "0|8811|3");
+    const Outcome *outcome = program_run(0, RULES " runs 8812 --json");
+    expect_json(outcome, "runs.0.undone", "true");
+    expect_json(outcome, "runs.0.tables.0.name", "'star.dim_shop'");
+    expect_json(outcome, "runs.0.tables.0.closed", "7");
+}
+END_TEST
+
+START_TEST(init_finds_the_star)
+{
+    expect_has(program_run(0, PLAIN " init >own.conf")->err, "Tables with a way back: ");
+    expect_has(program_run(0, "cat own.conf")->out, "run = \"run_id\"; key = [\"article_id\"];");
+    program_run(0, "cd / && loadrewind --config ~/own.conf rollback --run 8812 --execute --yes");
+    expect_sql("demo.db", "SELECT count(*) FROM [star.dim_shop] WHERE town = 'n/a'", "0");
+}
+END_TEST
+
 START_TEST(an_emptied_load_can_be_repeated)
 {
     const char *whole = "SELECT count(*) = (SELECT count(*) FROM [inbox.Payments]) "
@@ -166,6 +191,8 @@ Suite *demo_suite(void)
     tcase_add_test(incidents, the_closed_rows_can_be_reopened);
     tcase_add_test(incidents, the_pending_batch_can_be_backed_out);
     tcase_add_test(incidents, runs_and_cycles_can_be_removed);
+    tcase_add_test(incidents, the_stars_run_can_be_removed);
+    tcase_add_test(incidents, init_finds_the_star);
     tcase_add_test(incidents, an_emptied_load_can_be_repeated);
     tcase_add_test(incidents, a_dry_run_is_audited_unless_read_only);
     return suite;

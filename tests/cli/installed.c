@@ -95,6 +95,30 @@ START_TEST(the_runbook_runs)
 }
 END_TEST
 
+/* Its commands run, and each of its settings is a config. */
+START_TEST(the_page_on_runs_holds)
+{
+    g_autofree char *page = read_manual("docs/runs.md");
+    g_auto(GStrv) lines = g_strsplit(page, "\n", -1);
+    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
+    program_demo();
+    for (GStrv line = lines; *line != NULL; line++) {
+        if (g_str_has_prefix(*line, "$ lr "))
+            expect_lacks(program_run(0, "loadrewind --config demo.db.conf %s%s",
+                                     *line + strlen("$ lr "),
+                                     g_str_has_suffix(*line, "--execute") ? " --yes" : "")
+                             ->err,
+                         "nothing to do");
+    }
+    ck_assert_uint_gt(g_strv_length(parts), 12);
+    for (guint i = 1; i < g_strv_length(parts); i += 2) {
+        ck_assert(g_file_set_contents("runs.conf", parts[i], -1, NULL));
+        g_autoptr(Config) config = config_load("runs.conf", NULL);
+        ck_assert_msg(config != NULL || g_str_has_prefix(parts[i], "console"), "%s", parts[i]);
+    }
+}
+END_TEST
+
 START_TEST(the_rules_in_the_docs_load)
 {
     g_autofree char *page = read_manual("docs/rules.md");
@@ -187,6 +211,7 @@ Suite *installed_suite(void)
     tcase_add_test(group, the_manual_covers_the_command_line);
     tcase_add_test(group, the_examples_of_the_manual_run);
     tcase_add_test(group, the_runbook_runs);
+    tcase_add_test(group, the_page_on_runs_holds);
     tcase_add_test(group, the_rules_in_the_docs_load);
     tcase_add_test(group, the_example_configs_load);
     runner_add(group, bash_completes, G_N_ELEMENTS(completions), NULL);

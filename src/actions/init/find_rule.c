@@ -320,12 +320,15 @@ static bool try_batches(const Search *search, const Column *start, GError **erro
 {
     const Table *table = search->table;
     const Column *time = column_named(table, LOAD_TIME);
+    const Column *run = column_named(table, "^(etl)?run(id|key|no|nr|number)$");
     const Column *const stamps[] = {column_named(table, RUN_ID), time};
     for (size_t i = 0; search->finding->evidence == NULL && i < G_N_ELEMENTS(stamps); i++) {
         if (stamps[i] == NULL)
             continue;
         g_autoptr(GPtrArray) settings = text_list_new();
         add_setting(settings, "load", stamps[i]->name);
+        if (stamps[i] != time && run != NULL && run != stamps[i])
+            add_setting(settings, "run", run->name);
         if (stamps[i] != time && time != NULL)
             add_setting(settings, "loaded_at", time->name);
         g_autoptr(Trial) trial = try_and_mend(search, settings, error);
@@ -335,8 +338,8 @@ static bool try_batches(const Search *search, const Column *start, GError **erro
             return false;
         conclude(search->finding, settings, trial);
         const bool needs_log =
-            table->layout->load != time && (search->warehouse->catalog->run_log != NULL ||
-                                            text_is_named(table->layout->load->name, "^job"));
+            table->layout->load != time &&
+            (trial->timeline->runs->len > 0 || text_is_named(table->layout->load->name, "^job"));
         if (upserted)
             doubt(search->finding, "It has a unique key, by which a load may overwrite rows. If "
                                    "loads only ever add rows, this rule fits:");
@@ -372,8 +375,8 @@ static bool try_run(const Search *search, const GPtrArray *plain, guint loads, G
     add_setting(settings, "run", run->name);
     g_autoptr(Trial) trial = try_and_mend(search, settings, error);
     if (trial != NULL && (search->finding->evidence == NULL || trial->loads < loads) &&
-        (search->warehouse->catalog->run_log != NULL ? is_in_log(trial->timeline)
-                                                     : !text_is_named(run->name, "^job")))
+        (trial->timeline->runs->len > 0 ? is_in_log(trial->timeline)
+                                        : !text_is_named(run->name, "^job")))
         conclude(search->finding, settings, trial);
     return trial != NULL;
 }
