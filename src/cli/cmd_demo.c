@@ -25,7 +25,7 @@ static char *shell_word(const char *text)
 
 static void suggest_commands(const char *path, const char *config, bool created)
 {
-    static const char *const commands[] = {"tables", "loads ODS.Customer",
+    static const char *const commands[] = {"status", "tables", "loads ODS.Customer",
                                            "rollback ODS.Customer --last 1"};
     g_autofree char *file = shell_word(config);
     if (created)
@@ -33,7 +33,8 @@ static void suggest_commands(const char *path, const char *config, bool created)
     else
         output_line(_("The sample warehouse in %s is as you left it. Delete it to start afresh."),
                     path);
-    output_line(_("Last night, four of its loads went wrong. Find them, and take them back:"));
+    output_line(
+        _("Last night, eight of its loads went wrong. Find them, and take the bad rows back:"));
     output_gap();
     output_line("  loadrewind --config %s", file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

@@ -1,4 +1,5 @@
 /* `tables`: the tables that have loads. */
+#include "actions/holders.h"
 #include "actions/loads.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"
@@ -70,6 +71,7 @@ static bool list(Context *context, const GPtrArray *tables, GError **error)
             g_propagate_error(error, g_steal_pointer(&problem));
             return false;
         }
+        holders_explain(context->warehouse, context->profile, NULL, &problem);
         if (array != NULL)
             add_item(array, tables->pdata[i], timeline, problem);
         else

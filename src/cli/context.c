@@ -1,5 +1,6 @@
 #include "cli/context.h"
 
+#include "actions/holders.h"
 #include "actions/survey.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -91,7 +92,7 @@ bool context_connect(Context *context, GError **error)
     const Arguments *arguments = context->arguments;
     WarehouseOptions options = {
         .loaders = loaders_all,
-        .read_only = arguments_has(arguments, OPTION_READ_ONLY),
+        .read_only = context->only_reads || arguments_has(arguments, OPTION_READ_ONLY),
         .lock_timeout_ms = DEFAULT_LOCK_TIMEOUT_MS,
         .cancel = signals_cancel_flag(),
         .wants_password = &context->wants_password,
@@ -110,13 +111,26 @@ bool context_connect(Context *context, GError **error)
     return context->warehouse != NULL;
 }
 
-void context_clear(Context *context)
+void context_switch(Context *context, const Profile *profile)
 {
     g_clear_pointer(&context->warehouse, warehouse_close);
     g_clear_pointer(&context->password, password_free);
+    context->wants_password = false;
+    context->profile = profile;
+}
+
+void context_name_holders(Context *context, const Plan *plan, GError **error)
+{
+    if (!context->named_holders && context->profile != NULL)
+        holders_explain(context->warehouse, context->profile, plan, error);
+    context->named_holders = true;
+}
+
+void context_clear(Context *context)
+{
+    context_switch(context, NULL);
     g_clear_pointer(&context->config, config_free);
     g_clear_pointer(&context->report, json_decref);
-    context->profile = NULL;
 }
 
 bool context_must_stop(const GError *error)

@@ -6,10 +6,15 @@
 #include "catalog/warehouse.h"
 #include "cli/arguments.h"
 
+struct Plan;
+
 struct Context {
     const Arguments *arguments;
-    json_t *report; /* NULL without --json; main() prints it */
-    bool changed;   /* an action was committed */
+    json_t *report;     /* NULL without --json; main() prints it */
+    bool changed;       /* an action was committed */
+    bool only_reads;    /* as if --read-only were given */
+    bool named_holders; /* a lock timeout has been explained */
+    int exit_status;    /* of a command that did not fail */
 
     Config *config;
     const Profile *profile;
@@ -23,6 +28,12 @@ bool context_choose(Context *context, GError **error) MUST_CHECK;
 
 /* The same, and then opens `warehouse`. It may ask for a password. */
 bool context_connect(Context *context, GError **error) MUST_CHECK;
+
+/* Closes the warehouse, and forgets its password. The next one to open is this profile's. */
+void context_switch(Context *context, const Profile *profile);
+
+/* Adds who holds the lock to *error, if that is a lock timeout. `plan` may be NULL. */
+void context_name_holders(Context *context, const struct Plan *plan, GError **error);
 
 void context_clear(Context *context);
 

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
+#include "base/text.h"
+#include "cli/board.h"
 #include "cli/complete.h"
 #include "cli/context.h"
 #include "cli/help.h"
@@ -22,10 +24,10 @@ static void reserve_standard_streams(void)
         close(descriptor);
 }
 
-static void set_locale(bool json)
+static void set_locale(bool for_programs)
 {
     (void)setlocale(LC_CTYPE, "");
-    if (!json)
+    if (!for_programs)
         (void)setlocale(LC_MESSAGES, "");
     const char *folder = g_getenv("LOADREWIND_LOCALEDIR");
     bindtextdomain(PACKAGE_NAME, folder != NULL && *folder != '\0' ? folder : LOCALEDIR);
@@ -53,7 +55,10 @@ static bool run(Context *context, GError **error)
         show_about(context, "version", context->report != NULL ? PACKAGE_VERSION : PACKAGE_STRING);
         return true;
     }
-    return arguments->command->run(context, error);
+    if (arguments->command->run(context, error))
+        return true;
+    context_name_holders(context, NULL, error);
+    return false;
 }
 
 static void print_report(json_t *report, const GError *error)
@@ -75,13 +80,21 @@ static int finish(const Context *context, const GError *error)
     if (error != NULL && (context->report == NULL || !written || output_is_unwanted()))
         output_error(error);
     if (error != NULL || written)
-        return error != NULL ? (int)error_code(error) : EXIT_SUCCESS;
+        return error != NULL ? (int)error_code(error) : context->exit_status;
 
     /* Status 1 would promise that nothing changed. */
     if (context->changed)
         error_append(&lost, _("The action itself succeeded: see loadrewind history."));
     output_error(lost);
     return context->changed ? ERROR_OUTCOME_UNKNOWN : ERROR_FAILED;
+}
+
+/* A monitoring plugin has four statuses of its own, and says everything on stdout. */
+static int finish_as_plugin(const Context *context, const GError *error)
+{
+    if (error != NULL)
+        board_print_unknown(error);
+    return output_flush(NULL) && error == NULL ? context->exit_status : PLUGIN_UNKNOWN;
 }
 
 int main(int argc, char **argv)
@@ -93,14 +106,15 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     const bool json = arguments_want_json(argv);
-    set_locale(json);
+    const bool plugin = !json && text_same(arguments_want_format(argv), "nagios");
+    set_locale(json || plugin);
     signals_install();
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Arguments) arguments = arguments_parse(argv, &error);
     Context context = {.arguments = arguments, .report = json ? json_object() : NULL};
     const bool done = arguments != NULL && run(&context, &error);
-    const int status = finish(&context, done ? NULL : error);
+    const int status = (plugin ? finish_as_plugin : finish)(&context, done ? NULL : error);
     context_clear(&context);
     return status;
 }

@@ -18,6 +18,9 @@ void perform_describe(const Context *context, const Plan *plan)
         return;
     for (guint i = 0; i < plan->notes->len; i++)
         output_note("%s", (const char *)plan->notes->pdata[i]);
+    g_autofree char *space = verdict_space(plan);
+    if (space != NULL)
+        output_note("%s", space);
     output_checks(plan->checks, output_note, "");
 }
 
@@ -45,8 +48,10 @@ static void show_progress(const Progress *progress, void *data)
 bool perform_apply(Context *context, const Plan *plan, GError **error)
 {
     const gint64 start = g_get_monotonic_time();
-    if (!apply_plan(context->warehouse, plan, show_progress, (void *)plan, error))
+    if (!apply_plan(context->warehouse, plan, show_progress, (void *)plan, error)) {
+        context_name_holders(context, plan, error);
         return false;
+    }
     context->changed = true;
     if (context->report != NULL) {
         report_flag(context->report, "executed", true);

@@ -98,9 +98,12 @@ bool setting_days(const Source *source, const config_setting_t *setting, void *f
     const int count = is_list ? config_setting_length(setting) : 1;
     bool understood = count > 0;
     for (int i = 0; understood && i < count; i++) {
+        const config_setting_t *day =
+            is_list ? config_setting_get_elem(setting, (guint)i) : setting;
         g_autofree char *text = NULL;
-        if (!setting_value(source, is_list ? config_setting_get_elem(setting, (guint)i) : setting,
-                           &text, error))
+        if (config_setting_type(day) == CONFIG_TYPE_INT)
+            text = g_strdup_printf("%d", config_setting_get_int(day));
+        else if (!setting_value(source, day, &text, error))
             return false;
         g_auto(GStrv) words = g_strsplit(text, ",", -1);
         understood = words[0] != NULL;

@@ -290,10 +290,10 @@ Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Vi
     return health;
 }
 
-Health *health_unreadable(const GError *problem)
+Health *health_unknown(FindingKind kind, const GError *problem)
 {
     Health *health = health_new();
-    findings_add(health->findings, FINDING_UNREADABLE, "%s", problem->message);
+    findings_add(health->findings, kind, "%s", problem->message);
     return health;
 }
 
@@ -312,4 +312,12 @@ char *health_way_back(const Health *health)
     if (health->good_name != NULL)
         return g_strdup_printf(_("The last good load is %s."), health->good_name);
     return health->has_bad ? g_strdup(_("No good load is left to go back to.")) : NULL;
+}
+
+char *health_last_load(const Health *health, gint64 age)
+{
+    if (health->last_at == 0)
+        return health->last_name != NULL ? g_strdup_printf(_("load %s"), health->last_name) : NULL;
+    g_autofree char *span = finding_span(age);
+    return g_strdup_printf(_("%s ago"), span);
 }

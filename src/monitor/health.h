@@ -39,8 +39,8 @@ typedef struct {
 /* `damage` holds the Damage of the newest load, and may be NULL. */
 Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Viewpoint *viewpoint);
 
-/* Of a table that could not be read. */
-Health *health_unreadable(const GError *problem);
+/* Of a table or a warehouse that could not be read. */
+Health *health_unknown(FindingKind kind, const GError *problem);
 
 void health_free(Health *health);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Health, health_free)
@@ -50,3 +50,6 @@ const char *health_state(const Health *health);
 
 /* Which load was the last good one, where something is wrong; else NULL. The caller frees it. */
 char *health_way_back(const Health *health);
+
+/* "9 h ago" for that age; for a load without a time, "load 18"; else NULL. The caller frees it. */
+char *health_last_load(const Health *health, gint64 age);

@@ -169,8 +169,8 @@ Norm norm_of(const Series *series, int beat, Measure measure)
     const bool by_weekday = alike.count >= 3;
     const double usual =
         by_weekday ? samples_median(&alike) : samples_quantile(&figures, RECENT_PEERS, 0.5);
-    double high = by_weekday ? usual : samples_quantile(&figures, RECENT_PEERS, 0.88);
-    double low = by_weekday ? usual : samples_quantile(&figures, RECENT_PEERS, 0.12);
+    double high = by_weekday ? usual : samples_quantile(&figures, RECENT_PEERS, 0.93);
+    double low = by_weekday ? usual : samples_quantile(&figures, RECENT_PEERS, 0.07);
     for (int i = 0; !by_weekday && i < alike.count; i++) {
         high = MAX(high, alike.values[i]);
         low = MIN(low, alike.values[i]);

@@ -18,6 +18,11 @@ typedef struct {
     int offset;
 } Clock;
 
+Viewpoint viewpoint_now(void)
+{
+    return (Viewpoint){.now = {.at = moment_now(), .grain = GRAIN_SECOND, .zone = "Z"}};
+}
+
 static int offset_in(GTimeZone *zone, gint64 utc)
 {
     return g_time_zone_get_offset(zone,
@@ -84,9 +89,11 @@ static Clock set_clock(Series *series, const Timeline *timeline, const Viewpoint
 {
     const Layout *layout = timeline->table->layout;
     const bool by_rule = layout->rule != NULL && layout->rule->timezone != NULL;
+    const Run *run = timeline->runs->len > 0 ? timeline->runs->pdata[0] : NULL;
+    const bool by_log = !timeline->timed && run != NULL;
     Clock clock = {.zone = layout->timezone != NULL ? g_time_zone_new_identifier(layout->timezone)
                                                     : NULL,
-                   .converts = timeline->zoned || (layout->utc && !by_rule),
+                   .converts = (by_log ? run->zoned : timeline->zoned) || (layout->utc && !by_rule),
                    .week = G_MININT64};
     const gint64 now = viewpoint->now.at.seconds;
     if (clock.zone != NULL)
@@ -135,6 +142,19 @@ static bool has_come(const Load *load)
            load->status != STATUS_PENDING;
 }
 
+/* A run may write a table in several loads, of which the newest stands for all. */
+static void add_beat(GArray *beats, const Beat *beat)
+{
+    Beat *newer = beats->len > 0 ? &g_array_index(beats, Beat, beats->len - 1) : NULL;
+    if (newer == NULL || beat->load->run == NULL || newer->load->run != beat->load->run ||
+        newer->load->undone != beat->load->undone) {
+        g_array_append_vals(beats, beat, 1);
+        return;
+    }
+    newer->figures[MEASURE_ADDED] += beat->figures[MEASURE_ADDED];
+    newer->figures[MEASURE_CLOSED] += beat->figures[MEASURE_CLOSED];
+}
+
 /* Newest first. Among loads with a time, only those after them all may lack one. */
 static GArray *gather(const Series *series, const Timeline *timeline, Clock *clock, bool looks_back)
 {
@@ -156,7 +176,7 @@ static GArray *gather(const Series *series, const Timeline *timeline, Clock *clo
             break;
         count_rows(&beat);
         time_run(&beat, series, clock, looks_back);
-        g_array_append_val(beats, beat);
+        add_beat(beats, &beat);
     }
     return beats;
 }

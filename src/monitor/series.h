@@ -14,6 +14,8 @@ typedef struct {
     int server_offset; /* seconds by which the server's clock is ahead of UTC */
 } Viewpoint;
 
+Viewpoint viewpoint_now(void);
+
 typedef enum { MEASURE_ADDED, MEASURE_CLOSED, MEASURE_SECONDS, MEASURE_COUNT } Measure;
 
 /* A load, or a run that left none. */

@@ -1,0 +1,21 @@
+/* `status`: what the monitor needs to know of a table. It only reads. */
+#pragma once
+
+#include "catalog/warehouse.h"
+#include "loads/timeline.h"
+
+typedef struct {
+    Timeline *timeline;
+    GPtrArray *damage; /* of Damage, among the keys of the newest load */
+    int server_offset; /* seconds by which the server's clock is ahead of UTC */
+} Observation;
+
+/* `until`, unless it is NULL, picks the load to take for the newest. */
+Observation *status_observe(Warehouse *warehouse, const Table *table, const Stamp *until,
+                            GError **error) MUST_CHECK;
+void observation_free(Observation *observation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
+
+/* The evidence for a rollback, else what blocks one; NULL without loads. gettext() knows the first.
+ */
+const char *status_way_back(const Layout *layout, const GPtrArray *checks);
