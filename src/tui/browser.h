@@ -2,21 +2,30 @@
 #pragma once
 
 #include "actions/verdict.h"
+#include "monitor/health.h"
 #include "tui/widgets/list.h"
 #include "tui/worker.h"
 
-typedef enum { ORDER_NAME, ORDER_LAST_LOAD, ORDER_STATUS, ORDER_ROWS, ORDER_COUNT } Order;
+typedef enum {
+    ORDER_NAME,
+    ORDER_STATE,
+    ORDER_LAST_LOAD,
+    ORDER_NEW,
+    ORDER_CLOSED,
+    ORDER_ROWS,
+    ORDER_WAY_BACK,
+    ORDER_COUNT
+} Order;
 
 typedef struct {
     const Table *table; /* in the browser's catalog */
     bool marked;
 
-    /* From the catalog at first, and from the table itself once `exact`. */
-    bool exact;
-    gint64 rows;     /* or -1 */
-    char *last_load; /* or NULL */
-    Status status;
+    Health *health; /* NULL until the table has been read */
+
+    /* From the catalog at first, and then from the table itself. */
     Verdict verdict;
+    const char *way_back; /* or NULL */
 
     Timeline *timeline; /* NULL until it is read, and again when the entry is far out of view */
     char *revision;     /* the table's, when it was last read; NULL: to be read again */
@@ -32,7 +41,8 @@ typedef struct {
     char *filter;        /* or NULL */
     Order order;
     int marks;
-    bool paused; /* the user has cancelled the counting */
+    bool paused;   /* the user has cancelled the counting */
+    bool at_worst; /* until the first key, the cursor stays on top while the tables are read */
     List tables;
     List loads; /* of the selected entry */
 } Browser;
@@ -58,8 +68,17 @@ void browser_unmark_all(Browser *browser);
 /* The marked tables, else the selected one, as const Table. The caller unrefs the array. */
 GPtrArray *browser_chosen(const Browser *browser);
 
-/* Takes the timeline. The selected load stays selected. */
-void browser_store(Browser *browser, Entry *entry, Timeline *timeline);
+/* Takes both. The timeline is NULL where it could not be read. The selected load stays selected. */
+void browser_store(Browser *browser, Entry *entry, Timeline *timeline, Health *health);
+
+Totals browser_totals(const Browser *browser);
+
+/* The health with the newest logged run, or NULL. */
+const Health *browser_newest_run(const Browser *browser);
+
+/* Until the table has been read, these go by the catalog. Its rows are -1 where unknown. */
+FindingKind entry_finding(const Entry *entry);
+gint64 entry_rows(const Entry *entry);
 
 /* What was read stays on the screen until it has been read again. */
 void entry_expire(Entry *entry);

@@ -80,8 +80,15 @@ Arrangement console_neighbours(const Console *console)
     return (Arrangement){3, {PANE_TABLES, PANE_LOADS, shows_plan ? console->tab : PANE_DETAILS}};
 }
 
+bool console_shows_overview(const Console *console)
+{
+    return console->focus == PANE_TABLES && console->draft == NULL;
+}
+
 Arrangement console_in_view(const Console *console)
 {
+    if (console_shows_overview(console) && !console->maximised)
+        return (Arrangement){2, {console->focus, PANE_DETAILS}};
     return console->maximised ? (Arrangement){1, {console->focus}} : console_neighbours(console);
 }
 

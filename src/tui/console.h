@@ -32,7 +32,9 @@ typedef void (*TextFunc)(Console *console, const char *text);
 struct Console {
     const Pane *const *panes; /* by PaneId */
     const Profile *profile;
-    const Branch *branch; /* or NULL */
+    const GPtrArray *profiles;   /* of the config */
+    const Profile *next_profile; /* the one to open once the console has quit, or NULL */
+    const Branch *branch;        /* or NULL */
     char *login;
     bool read_only;
     Request *defaults;
@@ -89,6 +91,9 @@ void console_focus(Console *console, PaneId id);
 /* The panes that go with the focused one, even while that is maximised. */
 Arrangement console_neighbours(const Console *console);
 Arrangement console_in_view(const Console *console);
+
+/* The tables have the whole width, and the loads wait until one is opened. */
+bool console_shows_overview(const Console *console);
 
 /* Takes the draft, and shows it. NULL closes the plan. */
 void console_set_draft(Console *console, Draft *draft);

@@ -64,9 +64,12 @@ static void sort_tables(Console *console, int step)
 {
     static const char *const told[ORDER_COUNT] = {
         [ORDER_NAME] = N_("Sorted by name."),
+        [ORDER_STATE] = N_("Sorted by state, the worst first."),
         [ORDER_LAST_LOAD] = N_("Sorted by last load, newest first."),
-        [ORDER_STATUS] = N_("Sorted by status, failures first."),
+        [ORDER_NEW] = N_("Sorted by new rows, most first."),
+        [ORDER_CLOSED] = N_("Sorted by closed rows, most first."),
         [ORDER_ROWS] = N_("Sorted by rows, most first."),
+        [ORDER_WAY_BACK] = N_("Sorted by the way back, blocked tables first."),
     };
     Browser *browser = &console->browser;
     browser->order = (Order)(((int)browser->order + step + ORDER_COUNT) % ORDER_COUNT);
@@ -299,6 +302,44 @@ static void quit(Console *console, int unused G_GNUC_UNUSED)
     console->quitting = true;
 }
 
+static void profile_entered(Console *console, const char *text)
+{
+    const GPtrArray *profiles = console->profiles;
+    g_autofree char *answer = g_strstrip(g_strdup(text));
+    guint64 number = 0;
+    (void)g_ascii_string_to_unsigned(answer, 10, 1, profiles->len, &number, NULL);
+    for (guint i = 0; i < profiles->len; i++) {
+        const Profile *profile = profiles->pdata[i];
+        if (i + 1 == number || text_same(profile->name, answer))
+            console->next_profile = profile;
+    }
+    if (console->next_profile != NULL)
+        quit(console, 0);
+    else if (*answer != '\0')
+        console_say(console, STYLE_BAD, _("There is no profile %s."), answer);
+}
+
+static void ask_profile(Console *console, int unused G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) lines = text_list_new();
+    FOR_EACH (const Profile, profile, console->profiles)
+        text_list_add(lines, "%u  %s  %s  %s", lines->len + 1, profile->name,
+                      profile->address->label, profile->production ? _("PRODUCTION") : "");
+    g_autofree char *list = text_join(lines, "\n");
+    const PromptSpec spec = {.title = _("Switch profile"),
+                             .explanation = list,
+                             .label = _("Which profile? Type its number or name:")};
+    console_ask(console, &spec, profile_entered, NULL);
+}
+
+static const char *why_no_profile(const Console *console)
+{
+    const GPtrArray *profiles = console->profiles;
+    if (profiles->len == 0 || (profiles->len == 1 && profiles->pdata[0] == console->profile))
+        return _("The config has no other profile.");
+    return schedule_why_busy(console);
+}
+
 static void interrupt(Console *console, int unused G_GNUC_UNUSED)
 {
     if (schedule_noticeable(console) != NULL)
@@ -312,6 +353,9 @@ const Binding keys_table[] = {
     {.name = N_("Build a plan (always a dry run)")},
     {{'d'}, "d", planning_by_load, BY_BACKOUT, planning_why_no_load, on_pending_load,
      .label = N_("back out"), .offered = IN_LOADS | IN_DETAILS},
+    {{'b'}, "b", planning_to_good_load, 0, planning_why_no_good_load, in_tables,
+     .label = N_("roll back"), .offered = IN_TABLES,
+     .help = N_("in the list of tables: roll back to the last good load")},
     {{'b'}, "b", planning_by_load, BY_KEEPING, planning_why_no_load,
      .label = N_("roll back to here"), .offered = IN_LOADS | IN_DETAILS,
      .help = N_("roll back to the selected load, and keep it")},
@@ -392,7 +436,7 @@ const Binding keys_table[] = {
      .label = N_("filter"), .offered = IN_TABLES},
     {{'/'}, "/", ask_search, 0,
      .label = N_("search"), .offered = IN_SCRIPT | IN_HELP | IN_ACTIONS,
-     .help = N_("filter the tables (* and ? are wildcards), or search another pane")},
+     .help = N_("filter the tables by name (* and ? are wildcards) or state (! for any finding), or search another pane")},
     {{'n'}, "n N", find_next, 1, why_no_next,
      .label = N_("next"), .offered = IN_ALL, .help = N_("next or previous match")},
     {{'N'}, "N", find_next, -1, .why_off = why_no_next},
@@ -406,7 +450,7 @@ const Binding keys_table[] = {
      .help = N_("history of actions, and the job monitor")},
     {{'>'}, "< >", sort_tables, 1, why_not_in_tables,
      .label = N_("sort"), .offered = IN_TABLES,
-     .help = N_("sort the tables by name, last load, status or rows")},
+     .help = N_("sort the tables by the previous or next column")},
     {{'<'}, "<", sort_tables, -1, .why_off = why_not_in_tables},
     {{'O'}, "O", toggle_maximised, 0,
      .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
@@ -419,6 +463,8 @@ const Binding keys_table[] = {
      .label = N_("plan again"), .offered = IN_PLAN},
     {{'r', PRESS_F5}, "r F5", refresh, 0, schedule_why_busy,
      .help = N_("refresh; build an open plan again; reconnect")},
+    {{'p'}, "p", ask_profile, 0, why_no_profile,
+     .label = N_("profile"), .offered = IN_TABLES, .help = N_("switch to another profile")},
     {{PRESS_ESCAPE}, "Esc", escape, 0,
      .help = N_("cancel what is running; else clear the filter, or go back")},
     {{PRESS_CTRL_C}, "Ctrl-C", interrupt, 0,

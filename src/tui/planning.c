@@ -14,10 +14,11 @@ typedef struct {
 
 static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 {
-    Plan *plan = actions_plan(warehouse, ((Build *)job)->request, error);
-    if (plan != NULL)
-        job->draft = draft_new(plan);
-    return plan != NULL;
+    g_autoptr(Plan) plan = actions_plan(warehouse, ((Build *)job)->request, error);
+    if (plan == NULL)
+        return false;
+    job->draft = draft_new(g_steal_pointer(&plan));
+    return true;
 }
 
 /* The list of loads must show what the plan saw, even where no log announced a new load. */
@@ -100,6 +101,16 @@ static Request *request_for_load(const Console *console, const Load *load, LoadU
 void planning_by_load(Console *console, int use)
 {
     build_plan(console, request_for_load(console, browser_load(&console->browser), (LoadUse)use));
+}
+
+/* For the selected table alone, as each has a good load of its own. */
+void planning_to_good_load(Console *console, int unused G_GNUC_UNUSED)
+{
+    const Entry *entry = browser_entry(&console->browser);
+    Request *request = plain_request(console, ACTION_ROLLBACK);
+    request_add_table(request, entry->table->sql);
+    request->to = g_strdup(entry->health->good_id);
+    build_plan(console, request);
 }
 
 void planning_by_table(Console *console, int action_kind)
@@ -227,6 +238,17 @@ const char *planning_why_no_load(const Console *console)
     return browser_entry(&console->browser)->timeline == NULL
                ? _("The table's loads have not been read yet.")
                : _("This table has no loads.");
+}
+
+const char *planning_why_no_good_load(const Console *console)
+{
+    const Entry *entry = browser_entry(&console->browser);
+    if (entry == NULL || entry->health == NULL || !entry->health->has_bad ||
+        entry->health->good_id == NULL)
+        return planning_why_no_load(console);
+    if (console->browser.marks > (int)entry->marked)
+        return _("Each table has its own last good load. Esc drops the marks.");
+    return planning_why_no_table(console);
 }
 
 const char *planning_why_no_run(const Console *console)

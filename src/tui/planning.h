@@ -14,6 +14,7 @@ typedef enum {
 } LoadUse;
 
 void planning_by_load(Console *console, int use);
+void planning_to_good_load(Console *console, int unused);
 void planning_by_table(Console *console, int action_kind);
 void planning_undo(Console *console, int unused);
 void planning_ask_time(Console *console, int unused);
@@ -27,6 +28,7 @@ void planning_rebuild(Console *console, int unused);
 const char *planning_why_busy(const Console *console);
 const char *planning_why_no_table(const Console *console);
 const char *planning_why_no_load(const Console *console);
+const char *planning_why_no_good_load(const Console *console);
 const char *planning_why_no_run(const Console *console);
 const char *planning_why_no_undo(const Console *console);
 const char *planning_why_no_accept(const Console *console);

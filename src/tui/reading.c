@@ -1,6 +1,6 @@
 #include "tui/reading.h"
 
-#include "actions/loads.h"
+#include "actions/status.h"
 #include "actions/survey.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -15,6 +15,7 @@ typedef struct {
     Job job;
     const Table *table;
     Timeline *timeline;
+    Health *health;
     gint64 peak;
 } Scan;
 
@@ -31,10 +32,15 @@ typedef struct {
 static bool run_scan(Job *job, Warehouse *warehouse, GError **error)
 {
     Scan *scan = (Scan *)job;
-    scan->timeline = loads_read(warehouse, scan->table, error);
-    if (scan->timeline != NULL)
-        scan->peak = loads_peak(scan->timeline->loads);
-    return scan->timeline != NULL;
+    g_autoptr(Observation) seen = status_observe(warehouse, scan->table, NULL, error);
+    if (seen == NULL)
+        return false;
+    Viewpoint viewpoint = viewpoint_now();
+    viewpoint.server_offset = seen->server_offset;
+    scan->health = health_judge(seen->timeline, seen->damage, &viewpoint);
+    scan->peak = loads_peak(seen->timeline->loads);
+    scan->timeline = g_steal_pointer(&seen->timeline);
+    return true;
 }
 
 static void finish_scan(Job *job, Console *console)
@@ -55,13 +61,17 @@ static void finish_scan(Job *job, Console *console)
         const gint64 now = g_get_monotonic_time();
         entry->rests_until = now + (now - job->started) * REST_PER_SCAN;
         entry->peak = scan->peak;
-        browser_store(browser, entry, g_steal_pointer(&scan->timeline));
+        browser_store(browser, entry, g_steal_pointer(&scan->timeline),
+                      g_steal_pointer(&scan->health));
+    } else if (error_code(entry->error) != ERROR_INTERRUPTED) {
+        browser_store(browser, entry, NULL, health_unknown(FINDING_UNREADABLE, entry->error));
     }
 }
 
 static void clear_scan(Job *job)
 {
     g_clear_pointer(&((Scan *)job)->timeline, timeline_free);
+    health_free(((Scan *)job)->health);
 }
 
 static Job *scan_new(const Entry *entry, Urgency urgency)
@@ -82,17 +92,26 @@ Job *reading_selected_table(Console *console)
     return is_read && entry->revision != NULL ? NULL : scan_new(entry, URGENCY_SHOWN);
 }
 
-Job *reading_visible_table(Console *console)
+/* The totals need every table, but those out of view wait while a plan is open. */
+Job *reading_next_table(Console *console)
 {
     const Browser *browser = &console->browser;
     const List *list = &browser->tables;
-    for (int i = list->top; !browser->paused && i < MIN(list->top + list->height, list->count);
-         i++) {
+    Job *selected = reading_selected_table(console);
+    if (selected != NULL || browser->paused)
+        return selected;
+    for (int i = list->top; i < MIN(list->top + list->height, list->count); i++) {
         const Entry *entry = browser->shown->pdata[i];
         if (entry->revision == NULL)
             return scan_new(entry, URGENCY_IDLE);
     }
-    return NULL;
+    const Entry *next = NULL;
+    for (guint i = 0; console->draft == NULL && i < browser->catalog->listed->len; i++) {
+        const Entry *entry = browser_find(browser, browser->catalog->listed->pdata[i]);
+        if (entry->revision == NULL && (next == NULL || entry->rests_until < next->rests_until))
+            next = entry;
+    }
+    return next != NULL ? scan_new(next, URGENCY_IDLE) : NULL;
 }
 
 static bool run_inquiry(Job *job, Warehouse *warehouse, GError **error)

@@ -11,7 +11,7 @@ Job *reading_answer(Answer *answer, Question question, const Table *table, const
                     const char *doing);
 
 Job *reading_selected_table(Console *console);
-Job *reading_visible_table(Console *console);
+Job *reading_next_table(Console *console);
 Job *reading_periodic_refresh(const Console *console);
 
 /* Reconnects if need be, and has everything on the screen read again. */

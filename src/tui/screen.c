@@ -28,25 +28,51 @@ static char *banner_warnings(const Console *console)
     return g_string_free(text, FALSE);
 }
 
-/* Where room is short the address gives way, never a warning. */
-static void draw_banner(const Console *console, Rect screen)
+static char *banner_run(const Browser *browser)
 {
-    enum { SHORTEST_ADDRESS = 12 };
+    const Health *health = browser_newest_run(browser);
+    if (health == NULL)
+        return g_strdup("");
+    if (health->status == STATUS_RUNNING)
+        return g_strdup_printf(_("run %s is running"), health->run);
+    g_autofree char *age = finding_span(moment_now().seconds - health->last_at - health->seconds);
+    return g_strdup_printf(_("run %s ended %s ago"), health->run, age);
+}
+
+/*
+ * Where room is short the last run gives way, then the totals' detail, then the address, and never
+ * a warning. Returns whether the totals are there in full.
+ */
+static bool draw_banner(const Console *console, Rect screen)
+{
+    enum { SHORTEST_ADDRESS = 12, GAP = 3 };
     const Style style = console->profile->production ? STYLE_ALARM : STYLE_BANNER;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *clock = g_date_time_format(now, " %H:%M:%S UTC ");
     g_autofree char *warnings = banner_warnings(console);
     const bool has_login = console->login != NULL && *console->login != '\0';
     g_autofree char *login = has_login ? g_strdup_printf(_("as %s"), console->login) : g_strdup("");
+    const Totals totals = browser_totals(&console->browser);
+    g_autofree char *counts = totals_describe(&totals, false);
+    g_autofree char *run = banner_run(&console->browser);
 
     draw_blank((Rect){0, 0, 1, screen.width}, style);
     Pen pen = {0, 0, screen.width - draw_width(clock)};
     pen_put(&pen, style, warnings);
-    const int room = MAX(pen.end - pen.x - draw_width(login) - 2, SHORTEST_ADDRESS);
-    g_autofree char *address = draw_shorten(console->profile->address->label, room);
-    pen_printf(&pen, style, "%s  %s", address, login);
+    const int room = pen.end - pen.x - (has_login ? draw_width(login) + 2 : 0) - GAP;
+    const bool in_full = draw_width(counts) + draw_width(console->profile->address->label) <= room;
+    if (!in_full)
+        text_take(&counts, totals_describe(&totals, true));
+    g_autofree char *address = draw_shorten(console->profile->address->label,
+                                            MAX(room - draw_width(counts), SHORTEST_ADDRESS));
+    pen_printf(&pen, style, "%s%s%s", address, has_login ? "  " : "", login);
+    const char *const extras[] = {counts, run};
+    for (size_t i = 0; i < G_N_ELEMENTS(extras) && pen.x + GAP + draw_width(extras[i]) <= pen.end;
+         i++)
+        pen_printf(&pen, style, "%*s%s", GAP, "", extras[i]);
     pen = (Pen){0, pen.end, screen.width};
     pen_put(&pen, style, clock);
+    return in_full;
 }
 
 static const char *activity_of(const Console *console, const Job *job)
@@ -80,9 +106,14 @@ static void draw_activity(const Console *console, const Job *job, Pen pen)
 }
 
 /* What the status line says when nothing has just happened. */
-static char *standing_message(const Console *console, Style *style)
+static char *standing_message(const Console *console, bool with_totals, Style *style)
 {
     const Draft *draft = console->draft;
+    if (with_totals && console_shows_overview(console)) {
+        const Totals totals = browser_totals(&console->browser);
+        *style = STYLE_PLAIN;
+        return totals_describe(&totals, false);
+    }
     if (draft == NULL || draft->state != DRAFT_READY || console->focus == PANE_HELP)
         return NULL;
     const Check *blocker = checks_first_blocker(draft->plan->checks);
@@ -105,7 +136,7 @@ static int draw_message(Rect screen, int last_row, Style style, const char *text
 }
 
 /* Returns the rows that it took: one, or more for a long message. */
-static int draw_status(const Console *console, Rect screen)
+static int draw_status(const Console *console, Rect screen, bool with_totals)
 {
     const int row = screen.height - 2;
     const Job *job = schedule_noticeable(console);
@@ -116,9 +147,11 @@ static int draw_status(const Console *console, Rect screen)
         pen_put(&pen, STYLE_BAD, _("The connection is lost. Press r to reconnect."));
     const int taken = job != NULL || console->lost;
 
-    Style style = console->message_style;
-    g_autofree char *standing =
-        console->message == NULL && taken == 0 ? standing_message(console, &style) : NULL;
+    Style style = console->message != NULL ? console->message_style : STYLE_WARNING;
+    g_autofree char *standing = NULL;
+    if (console->message == NULL)
+        standing = taken == 0 ? standing_message(console, with_totals, &style)
+                              : worker_holders(console->worker);
     const char *text = console->message != NULL ? console->message : standing;
     const int rows = taken + (text != NULL ? draw_message(screen, row - taken, style, text) : 0);
     return MAX(rows, 1);
@@ -172,6 +205,12 @@ static void place_history(Rect body, Rect *frames)
     frames[0] = cut_top(&body, MAX(height / 3, 4));
     frames[1] = cut_top(&body, height / 2);
     frames[2] = body;
+}
+
+static void place_overview(Rect body, Rect *frames)
+{
+    frames[0] = cut_top(&body, body.height + 1 - CLAMP(body.height * 2 / 5, 5, 10));
+    frames[1] = body;
 }
 
 static void place_browser(const Console *console, Rect body, Rect *frames)
@@ -266,6 +305,8 @@ static void draw_panes(Console *console, Rect body)
     Rect frames[MOST_PANES] = {body};
     if (arrangement.count > 1 && pane_is_history(console->focus))
         place_history(body, frames);
+    else if (arrangement.count > 1 && console_shows_overview(console))
+        place_overview(body, frames);
     else if (arrangement.count > 1)
         place_browser(console, body, frames);
 
@@ -287,8 +328,8 @@ void screen_draw(Console *console)
     const Rect screen = draw_begin();
     console->too_small = screen.width < LEAST_WIDTH || screen.height < LEAST_HEIGHT;
     if (!console->too_small) {
-        draw_banner(console, screen);
-        const int extra = draw_status(console, screen) - 1;
+        const bool has_totals = draw_banner(console, screen);
+        const int extra = draw_status(console, screen, !has_totals) - 1;
         draw_panes(console, (Rect){1, 0, screen.height - BAR_ROWS - extra, screen.width});
         draw_keys(console, screen);
         if (console->prompt != NULL)

@@ -45,6 +45,7 @@ static void take_key(Console *console, Press press)
         (console->too_small && press != 'q' && press != PRESS_ESCAPE && press != PRESS_CTRL_C))
         return;
     g_clear_pointer(&console->message, g_free);
+    console->browser.at_worst = false;
     if (console->prompt != NULL)
         take_typing(console, press);
     else
@@ -91,7 +92,7 @@ static bool report_outcome(Console *console, GError **error)
     return true;
 }
 
-bool tui_run(Warehouse *warehouse, const Request *defaults, GError **error)
+bool tui_run(Warehouse *warehouse, const Request *defaults, ProfileChoice *choice, GError **error)
 {
     if (!terminal_open(error)) {
         warehouse_close(warehouse);
@@ -99,7 +100,11 @@ bool tui_run(Warehouse *warehouse, const Request *defaults, GError **error)
     }
     Console console;
     console_init(&console, panes, warehouse, defaults);
+    console.profiles = choice->profiles;
+    if (choice->complaint != NULL)
+        console_say(&console, STYLE_BAD, "%s", choice->complaint);
     run_until_quit(&console);
+    choice->chosen = console.next_profile;
     const bool ended_well = report_outcome(&console, error);
     console_clear(&console);
     terminal_close();

@@ -21,6 +21,16 @@ Style words_status_style(Status status)
     return status == STATUS_UNKNOWN || status == STATUS_SKIPPED ? STYLE_DIM : STYLE_WARNING;
 }
 
+char *words_finding(FindingKind kind, const char *name)
+{
+    return finding_is_critical(kind) ? g_utf8_strup(gettext(name), -1) : g_strdup(gettext(name));
+}
+
+Style words_finding_style(FindingKind kind)
+{
+    return finding_is_critical(kind) ? STYLE_BAD : STYLE_WARNING;
+}
+
 Style words_outcome_style(const char *status)
 {
     if (text_matches("succe*", status))

@@ -6,6 +6,10 @@
 const char *words_status(Status status);
 Style words_status_style(Status status);
 
+/* A state, or a finding's name. The grave ones are in capitals, which need no colour. */
+char *words_finding(FindingKind kind, const char *name);
+Style words_finding_style(FindingKind kind);
+
 /* For a status that a log or the journal spells out. */
 Style words_outcome_style(const char *status);
 

@@ -1,5 +1,7 @@
 #include "tui/worker.h"
 
+#include "actions/holders.h"
+#include "tui/lookout.h"
 #include "tui/widgets/terminal.h"
 
 /* A command that prints faster than the screen can show must wait, not fill the memory. */
@@ -8,6 +10,7 @@ enum { MOST_REPLIES = 10000, BACKLOG_PAUSE_US = 2000 };
 struct Worker {
     Warehouse *warehouse;
     atomic_bool *cancel;
+    Lookout *lookout;
     GThread *thread;
     GAsyncQueue *jobs;
     GAsyncQueue *replies;
@@ -62,8 +65,16 @@ static void *work(void *data)
 {
     Worker *worker = data;
     Warehouse *warehouse = worker->warehouse;
+    gint64 session = holders_session(warehouse);
     for (Job *job = NULL; (job = g_async_queue_pop(worker->jobs)) != &worker->farewell;) {
+        lookout_watch(worker->lookout, session);
         job->type->run(job, warehouse, &job->error);
+        lookout_rest(worker->lookout);
+        holders_explain(warehouse, warehouse->options.profile,
+                        job->draft != NULL ? job->draft->plan : NULL, &job->error);
+        /* Only what the user asked for may have connected anew. */
+        if (job->urgency == URGENCY_ASKED)
+            session = holders_session(warehouse);
         job->catalog = catalog_ref(warehouse->catalog);
         job->lost = warehouse_is_lost(warehouse);
         send_reply(worker, (Reply){.done = true});
@@ -77,6 +88,7 @@ Worker *worker_new(Warehouse *warehouse)
     Worker *worker = g_new0(Worker, 1);
     worker->warehouse = warehouse;
     worker->cancel = warehouse->options.cancel;
+    worker->lookout = lookout_new(&warehouse->options);
     worker->jobs = g_async_queue_new();
     worker->replies = g_async_queue_new();
     worker->thread = g_thread_new("warehouse", work, worker);
@@ -87,6 +99,7 @@ void worker_free(Worker *worker)
 {
     g_async_queue_push(worker->jobs, &worker->farewell);
     g_thread_join(worker->thread);
+    lookout_free(worker->lookout);
     g_async_queue_unref(worker->jobs);
     g_async_queue_unref(worker->replies);
     g_free(worker);
@@ -108,6 +121,11 @@ void worker_start(Worker *worker, Job *job)
 void worker_cancel(Worker *worker)
 {
     set_cancel(worker, true);
+}
+
+char *worker_holders(Worker *worker)
+{
+    return lookout_holders(worker->lookout);
 }
 
 Reply *worker_reply(Worker *worker)

@@ -64,6 +64,9 @@ void worker_free(Worker *worker);
 void worker_start(Worker *worker, Job *job);
 void worker_cancel(Worker *worker);
 
+/* Who holds the lock that the running job waits for, or NULL. The caller frees it. */
+char *worker_holders(Worker *worker);
+
 /* NULL when there is none yet. */
 Reply *worker_reply(Worker *worker);
 void reply_free(Reply *reply);

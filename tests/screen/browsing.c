@@ -5,11 +5,10 @@ START_TEST(first_screen_lists_tables_and_loads)
 {
     tmux_start((TmuxOptions){0});
     tmux_expect("^ dwh +warehouse.db .* \\d\\d:\\d\\d:\\d\\d UTC$");
-    tmux_expect("> fact.Sales +3 +- +7");
-    tmux_expect("ODS.Customer +2024 +ok +5");
-    tmux_expect("ODS.Product +2024 +FAILED +2");
-    tmux_keys_expect("j", "> 2024-03-03 02:00 +ok +2 +1");
+    fixture_select("ODS.Customer");
     tmux_expect("Can be rolled back exactly");
+    tmux_keys_expect("Enter", "> 2024-03-03 02:00 +ok +2 +1");
+    tmux_keys_expect("q", "q quit");
     tmux_keys("q");
     ck_assert_int_eq(tmux_exit_status(), 0);
     tmux_expect_restored();
@@ -20,9 +19,9 @@ END_TEST
 START_TEST(wide_screen_adds_columns)
 {
     tmux_start((TmuxOptions){.width = 180, .height = 40});
-    tmux_expect("ODS.Customer +2024-03-03 +ok +5 +exact");
-    tmux_expect("Batch +Status +New +Run +Cycle");
-    tmux_keys_expect("G", "2024-03-03 02:00:00 +FAILED +1 +0 +FULL +42 s +The source hung up");
+    tmux_expect("> ODS.Product");
+    tmux_keys_expect("Enter", "2024-03-03 02:00:00 +FAILED +1 +0 +FULL +42 s +The source hung up");
+    tmux_keys_expect("h j Enter", "Batch +Status +New +Run +Cycle");
 }
 END_TEST
 
@@ -30,7 +29,8 @@ START_TEST(verdict_names_the_blocker)
 {
     fixture_execute("CREATE TABLE \"fact.Broken\" (id INTEGER)");
     tmux_start((TmuxOptions){0});
-    tmux_expect("> fact.Broken .* blocked");
+    fixture_select("fact.Broken");
+    tmux_expect("> fact.Broken .* not-history");
     tmux_expect("blocker not-history");
 }
 END_TEST
@@ -40,22 +40,10 @@ START_TEST(filter_narrows_as_it_is_typed)
     tmux_start((TmuxOptions){0});
     tmux_keys_expect("/ o d s", "Tables 2/3 /ods");
     tmux_expect_gone("fact.Sales");
-    tmux_keys_expect("* D u c", "Tables 1/3 /ods\\*Duc .* Loads: ODS.Product");
+    tmux_keys_expect("* D u c", "Tables 1/3 /ods\\*Duc .*\n.*\n│> ODS.Product");
     tmux_keys_expect("z Enter", "No table matches");
     tmux_keys_expect("X", "No table is listed");
     tmux_keys_expect("Escape", "Tables 3 ");
-}
-END_TEST
-
-START_TEST(sort_goes_through_the_columns)
-{
-    tmux_start((TmuxOptions){0});
-    tmux_expect("ODS.Product .* 2 *│");
-    tmux_keys_expect("> >", "> ODS.Product.*\n.*fact.Sales.*\n.*ODS.Customer");
-    tmux_expect("failures first");
-    tmux_keys_expect(">", "> fact.Sales.*\n.*ODS.Customer.*\n.*ODS.Product");
-    tmux_expect("Rows▾");
-    tmux_keys_expect("<", "> ODS.Product");
 }
 END_TEST
 
@@ -75,7 +63,9 @@ START_TEST(a_key_that_is_off_says_why)
 {
     fixture_execute("UPDATE \"LoadManagement.LoadLog\" SET WorkFlow = NULL");
     tmux_start((TmuxOptions){0});
+    fixture_select("fact.Sales");
     tmux_keys_expect("b", "Select a load first");
+    tmux_keys_expect("p", "no other profile");
     tmux_keys_expect("a", "There is no plan yet");
     tmux_keys_expect("z", "That key does nothing here");
     fixture_open("ODS.Customer");
@@ -95,7 +85,7 @@ END_TEST
 START_TEST(a_load_shows_its_error_and_steps)
 {
     tmux_start((TmuxOptions){0});
-    tmux_keys_expect("G", "The source hung up");
+    tmux_expect("The source hung up");
     fixture_open("ODS.Customer");
     tmux_expect("succeeded, type FULL, started 2024-03-03 02:00:00, took 42 s");
     tmux_keys_expect("Enter", "Copy page 1 .* 77 rows");
@@ -111,19 +101,20 @@ START_TEST(an_unusual_load_stands_out)
         "INSERT INTO \"fact.Sales\""
         "  SELECT NULL, iif(i < 1000, 1 + i / 100, 9), NULL, NULL FROM n");
     tmux_start((TmuxOptions){0});
+    fixture_open("fact.Sales");
     tmux_expect("9 +- ! +5,100");
     tmux_expect("Rows per load, up to 5,100");
     tmux_expect("(▁ ){8}█ ▁.*\n.* ! \\^");
-    tmux_keys_expect("Enter / ! Enter", "far off this table's usual");
+    tmux_keys_expect("/ ! Enter", "far off this table's usual");
 }
 END_TEST
 
 START_TEST(new_loads_appear_by_themselves)
 {
     tmux_start((TmuxOptions){0});
-    tmux_expect("fact.Sales +3 +- +7");
+    tmux_expect("fact.Sales +ok +load 3 +3 +7");
     fixture_execute("INSERT INTO \"fact.Sales\" VALUES (8, 4, 72, 1)");
-    tmux_keys_expect("r", "fact.Sales +4 +- +8");
+    tmux_keys_expect("r", "fact.Sales +ok +load 4 +1 +8");
     fixture_execute("INSERT INTO \"LoadManagement.LoadLog\" (TargetTable, StartedAt, LoadStatus)"
                     "  VALUES ('Customer', datetime('now'), 'RUNNING')");
     tmux_expect("ODS.Customer .* running");
@@ -144,8 +135,9 @@ START_TEST(long_lists_scroll)
         "INSERT INTO \"fact.Sales\" SELECT NULL, i, 72, 1 FROM n");
     tmux_start((TmuxOptions){0});
     tmux_expect("Tables 303");
-    tmux_keys_expect("G", "fact.t299 +3 +- +7");
-    tmux_keys_expect("g Enter", "> 5000 ");
+    tmux_expect("303 tables: 302 ok, 1 failed");
+    tmux_keys_expect("G", "fact.t299 +ok +load 3 +3 +7");
+    tmux_keys_expect("g j Enter", "> 5000 ");
     tmux_keys_expect("G", "> 1 ");
     tmux_keys_expect("/ 2 5 0 0 Enter", "> 2500 ");
 }
@@ -159,7 +151,6 @@ Suite *browsing_suite(void)
     tcase_add_test(group, wide_screen_adds_columns);
     tcase_add_test(group, verdict_names_the_blocker);
     tcase_add_test(group, filter_narrows_as_it_is_typed);
-    tcase_add_test(group, sort_goes_through_the_columns);
     tcase_add_test(group, help_lists_the_keys);
     tcase_add_test(group, a_key_that_is_off_says_why);
     tcase_add_test(group, a_workflows_name_is_no_run);

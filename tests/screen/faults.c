@@ -17,6 +17,7 @@ static void start_an_apply_that_waits(TmuxOptions options)
 START_TEST(escape_cancels_an_apply_that_waits_for_a_lock)
 {
     start_an_apply_that_waits((TmuxOptions){0});
+    tmux_expect("^ Lock held by process \\d+, login \\S+, program screen, host ");
     tmux_keys_expect("q", "is being applied");
     tmux_keys_expect("1", "\\[Script\\]");
     tmux_keys_expect("Escape", "Not applied");

@@ -118,6 +118,17 @@ void fixture_expect_customers(int load)
                 states[load - 1]);
 }
 
+void fixture_select(const char *table)
+{
+    g_autofree char *selected = g_strdup_printf("> \\Q%s\\E ", table);
+    tmux_expect_gone("to read");
+    tmux_keys("/");
+    tmux_enter(table);
+    tmux_expect(selected);
+    tmux_keys("Escape");
+    tmux_expect_gone("Tables \\d+/");
+}
+
 void fixture_open(const char *table)
 {
     g_autofree char *title = g_strdup_printf("Loads: \\Q%s\\E .*\n.* Status +New", table);

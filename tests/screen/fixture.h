@@ -18,6 +18,9 @@ void fixture_configure(const char *url, const char *settings);
 /* ODS.Customer holds just what it did after its first, second or third load. */
 void fixture_expect_customers(int load);
 
+/* From the first screen: waits until every table is read, and moves the cursor to one. */
+void fixture_select(const char *table);
+
 /* From the first screen: opens a table's loads. */
 void fixture_open(const char *table);
 

@@ -2,6 +2,6 @@
 
 int main(void)
 {
-    return runner_run(browsing_suite(), plans_suite(), batches_suite(), terminal_suite(),
-                      faults_suite(), languages_suite(), NULL);
+    return runner_run(overview_suite(), browsing_suite(), plans_suite(), batches_suite(),
+                      terminal_suite(), faults_suite(), languages_suite(), NULL);
 }

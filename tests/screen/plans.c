@@ -11,7 +11,7 @@ START_TEST(rollback_and_undo)
     fixture_expect_customers(2);
     tmux_expect("✓ .* 2 rows");
     tmux_expect("x2024-03-03 02:00─+removed");
-    tmux_expect("ODS.Customer .* 3 *│");
+    tmux_expect("ODS.Customer +ok .* 1 *│");
     tmux_keys_expect("a", "has been applied");
     tmux_keys_expect("u", "Dry run. Rows: close 1, restore 2");
     fixture_expect_customers(2);
@@ -38,7 +38,8 @@ END_TEST
 START_TEST(rollback_to_a_typed_time)
 {
     tmux_start((TmuxOptions){0});
-    tmux_keys_expect("j t", "Roll back to a time");
+    fixture_select("ODS.Customer");
+    tmux_keys_expect("t", "Roll back to a time");
     tmux_enter("yesterday-ish");
     tmux_expect("^ \\w.*yesterday-ish|^ \"yesterday-ish");
     tmux_keys("t");
@@ -52,7 +53,8 @@ END_TEST
 START_TEST(reset_with_a_reason_is_undone_from_the_history)
 {
     tmux_start((TmuxOptions){0});
-    tmux_keys_expect("j X", "Dry run. Rows: delete 5");
+    fixture_select("ODS.Customer");
+    tmux_keys_expect("X", "Dry run. Rows: delete 5");
     tmux_keys_expect("c", "Why is this done");
     tmux_enter("wrong source");
     tmux_expect("-- .*wrong source");
@@ -120,6 +122,7 @@ START_TEST(a_blocker_must_be_accepted)
     fixture_apply("ODS.Customer");
     expect_rows(fixture_db(), "SELECT count(*) FROM \"ODS.Customer\"", "0");
     tmux_keys_expect("H", "Accepted: empties-table");
+    tmux_keys_expect("Tab G", "Removed from Customer: 2024-03-03 02:00:00, 2024-03-02");
 }
 END_TEST
 
@@ -140,7 +143,8 @@ START_TEST(read_only_cannot_be_accepted)
 {
     tmux_start((TmuxOptions){.arguments = {"--read-only"}});
     tmux_expect("^ read-only  dwh ");
-    tmux_keys_expect("j X", "blocker read-only");
+    fixture_select("ODS.Customer");
+    tmux_keys_expect("X", "blocker read-only");
     tmux_keys_expect("A", "^ This blocker cannot be accepted");
     tmux_keys_expect("a", "^ The connection is read-only");
     fixture_expect_customers(3);
@@ -196,9 +200,10 @@ END_TEST
 START_TEST(marked_tables_share_one_plan)
 {
     tmux_start((TmuxOptions){0});
-    tmux_keys_expect("j Space Space", "2 marked");
-    tmux_expect("\\*ODS.Customer.*\n.*\\*ODS.Product");
-    tmux_keys_expect("k Enter", "2024-03-02 02:00");
+    fixture_select("ODS.Customer");
+    tmux_keys_expect("Space g Space", "2 marked");
+    tmux_expect("\\*ODS.Product.*\n.*\n.*\\*ODS.Customer");
+    tmux_keys_expect("G Enter", "2024-03-02 02:00");
     tmux_keys_expect("j b", "Dry run. Rows: delete 3, reopen 1");
     tmux_keys_expect("a", "ODS.Product: remove 1 load, the last load will be 2024-03-01 02:00");
     tmux_enter("2 tables");
@@ -252,7 +257,9 @@ END_TEST
 START_TEST(resnapshot_queues_the_table)
 {
     tmux_start((TmuxOptions){0});
-    tmux_keys_expect("G S", "Dry run\\.");
+    fixture_execute("UPDATE \"LoadManagement.LoadLog\" SET LoadStatus = 'SUCCEEDED'");
+    fixture_select("ODS.Product");
+    tmux_keys_expect("S", "Dry run\\.");
     fixture_apply("ODS.Product");
     tmux_expect("ODS.Product .* queued");
     expect_rows(fixture_db(),

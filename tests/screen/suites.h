@@ -8,5 +8,6 @@ Suite *batches_suite(void);
 Suite *browsing_suite(void);
 Suite *faults_suite(void);
 Suite *languages_suite(void);
+Suite *overview_suite(void);
 Suite *plans_suite(void);
 Suite *terminal_suite(void);

@@ -30,8 +30,9 @@ START_TEST(wide_and_control_characters_keep_the_layout)
         "UPDATE \"ODS.Customer\" SET City = '東京' || char(13, 10) WHERE City = 'Nowhere'");
     tmux_start((TmuxOptions){0});
     /* Four wide characters take eight cells. */
-    tmux_expect("^│> fact.Sales {3}( +)3 +- +7( *)│.*\n│  fact.顧客注文\\g{1}3 +- +7\\g{2}│");
-    tmux_keys_expect("G", "a\\\\x1b\\[2Jb\\\\x07\\\\u202e\\x{fffd}");
+    tmux_expect(
+        "^│  fact.Sales {3}( +)ok .* assumed( *)│\n│  fact.顧客注文\\g{1}ok .* assumed\\g{2}│");
+    tmux_expect("a\\\\x1b\\[2Jb\\\\x07\\\\u202e\\x{fffd}");
     fixture_plan_rollback();
     tmux_keys_expect("2", "City +東京\\\\r\\\\n +Gouda");
     tmux_keys_expect("q q / C-u 顧 客", "Tables 1/4 /顧客");

@@ -26,16 +26,51 @@ static void write_error(Page *page, const Run *run)
         page_paragraph(page, STYLE_BAD, run->error);
 }
 
-static void write_table(Page *page, const Entry *entry)
+static void write_findings(Page *page, const Health *health, bool offers_key)
+{
+    FOR_EACH (const Finding, finding, health->findings) {
+        g_autofree char *name = words_finding(finding->kind, finding_name(finding->kind));
+        page_line(page, words_finding_style(finding->kind), name);
+        page_put(page, STYLE_PLAIN, " ");
+        page_flow(page, STYLE_PLAIN, finding->message);
+    }
+    g_autofree char *way_back = health_way_back(health);
+    const bool can_go = offers_key && health->has_bad && health->good_id != NULL;
+    g_autofree char *text =
+        g_strjoin(" ", way_back, can_go ? _("b plans the rollback to it.") : NULL, NULL);
+    if (way_back != NULL)
+        page_paragraph(page, STYLE_STRONG, text);
+}
+
+static void write_health(Page *page, const Health *health, bool offers_key)
+{
+    if (health->findings->len > 0) {
+        write_findings(page, health, offers_key);
+        return;
+    }
+    if (health->status == STATUS_PENDING)
+        page_paragraph(page, STYLE_WARNING,
+                       _("It has pending rows: their job is still running, or has died."));
+    if (health->last_name == NULL)
+        return;
+    g_autofree char *rows = text_rows(health->added);
+    g_autofree char *last =
+        g_strdup_printf(_("The last load, %s, added %s."), health->last_name, rows);
+    g_autofree char *text = g_strjoin(" ", last, health->habit, NULL);
+    page_paragraph(page, STYLE_PLAIN, text);
+}
+
+static void write_table(Page *page, const Entry *entry, bool offers_key)
 {
     const Layout *layout = entry->table->layout;
     const GPtrArray *checks = entry->timeline != NULL ? entry->timeline->checks : layout->checks;
-    if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED)
-        page_paragraph(page, STYLE_BAD, entry->error->message);
-    write_error(page, entry->table->latest);
+    if (entry->health != NULL)
+        write_health(page, entry->health, offers_key);
+    else
+        write_error(page, entry->table->latest);
     const char *words = entry->verdict.sentence;
     g_autofree char *sentence = g_strdup_printf("%c%s.", g_ascii_toupper(*words), words + 1);
-    if (entry->exact && entry->verdict.good)
+    if (entry->health != NULL && entry->health->findings->len == 0 && entry->verdict.good)
         page_paragraph(page, STYLE_GOOD, sentence);
     for (guint i = 0; checks != NULL && i < checks->len; i++)
         words_write_check(page, checks->pdata[i]);
@@ -136,7 +171,7 @@ static void fill(const Console *console, Page *page)
         page->top = 0;
     if (load == NULL) {
         if (entry != NULL)
-            write_table(page, entry);
+            write_table(page, entry, console->focus == PANE_TABLES);
         return;
     }
     write_load(page, entry->timeline, load);
@@ -150,7 +185,7 @@ static void fill(const Console *console, Page *page)
         words_write_events(page, &console->answers[PANE_DETAILS], no_steps);
     page_line(page, STYLE_PLAIN, "");
     page_line(page, STYLE_STRONG, entry->table->label);
-    write_table(page, entry);
+    write_table(page, entry, false);
 }
 
 static Job *wants(Console *console)

@@ -27,6 +27,8 @@ static void write_signs(Page *page)
                 _("the open plan removes this load, keeps it as the last, or brings it back"));
     write_entry(page, "x", _("a load that was removed; b on it brings it back"));
     write_entry(page, "*", _("a marked table; in Rows, a column that changes"));
+    write_entry(page, draw_glyph("_ ·", "_ ?"),
+                _("among the last loads: one without rows, and one that is missing"));
     write_entry(page, "~", _("an estimate, until the table has been counted"));
 }
 

@@ -1,5 +1,7 @@
 /* The history: what the journal holds of the selected action. */
 #include "base/i18n.h"
+#include "base/text.h"
+#include "journal/manifest.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
 #include "tui/words.h"
@@ -17,6 +19,21 @@ static void write_field(Page *page, const char *label, Style style, const char *
     page_line(page, STYLE_STRONG, label);
     page_put(page, STYLE_PLAIN, " ");
     page_flow(page, style, value);
+}
+
+static void write_removed(Page *page, const Action *action)
+{
+    for (guint i = 0;
+         action_stands(action) && action->parsed != NULL && i < action->parsed->targets->len; i++) {
+        const ManifestTarget *target = &g_array_index(action->parsed->targets, ManifestTarget, i);
+        g_autoptr(GPtrArray) loads = manifest_loads(target);
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        FOR_EACH (const Load, load, loads)
+            g_ptr_array_add(names, (gpointer)load_name(load));
+        g_autofree char *label = g_strdup_printf(_("Removed from %s:"), target->name);
+        g_autofree char *list = text_join(names, ", ");
+        write_field(page, label, STYLE_PLAIN, list);
+    }
 }
 
 static void fill(const Console *console, Page *page)
@@ -37,6 +54,7 @@ static void fill(const Console *console, Page *page)
     write_field(page, _("Undoes:"), STYLE_PLAIN, action->undoes);
     if (answer_is_about(&console->answers[PANE_RECORD], NULL, action->id))
         words_write_events(page, &console->answers[PANE_RECORD], _("It logged no steps."));
+    write_removed(page, action);
 }
 
 static GPtrArray *read_log(Warehouse *warehouse, const Table *table G_GNUC_UNUSED, const char *id,

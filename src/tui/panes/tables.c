@@ -1,16 +1,19 @@
-/* The list of tables. */
+/* The overview: each table, with its state and its last load. */
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/panes/panes.h"
 #include "tui/reading.h"
+#include "tui/widgets/chart.h"
 #include "tui/words.h"
 
-enum { COLUMN_VERDICT = ORDER_COUNT, ROOMY_WIDTH = 60, NAME_WIDTH = 19 };
+/* The columns before it are those of the first Orders. */
+enum { COLUMN_RECENT = ORDER_WAY_BACK, COLUMN_WAY_BACK };
+enum { WIDTH_FOR_ALL_LOADS = 96, NAME_WIDTH = 19 };
 
 typedef struct {
     const Browser *browser;
-    bool roomy;
-    char *today;
+    int recent; /* loads in a sparkline */
+    gint64 now;
 } Listing;
 
 static char *title(const Console *console)
@@ -30,48 +33,37 @@ static char *title(const Console *console)
     return g_string_free(text, FALSE);
 }
 
-/* With little room: the time for today, month and day for this year, and else the year. */
-static char *last_load_cell(const Listing *listing, const char *time)
+static char *count_cell(gint64 count)
 {
-    enum { YEAR = 4, DATE = 10, MINUTES = 16 };
-    if (time == NULL || strlen(time) < DATE || time[YEAR] != '-')
-        return g_strdup(time != NULL ? time : "-");
-    const bool this_year = strncmp(time, listing->today, YEAR) == 0;
-    if (listing->roomy)
-        return this_year ? g_strndup(time + YEAR + 1, MINUTES - YEAR - 1) : g_strndup(time, DATE);
-    if (strlen(time) >= MINUTES && strncmp(time, listing->today, DATE) == 0)
-        return g_strndup(time + DATE + 1, MINUTES - DATE - 1);
-    if (this_year)
-        return g_strndup(time + YEAR + 1, DATE - YEAR - 1);
-    return g_strndup(time, YEAR);
+    return count >= 0 ? text_count_shown(count) : NULL;
 }
 
-static char *rows_cell(const Entry *entry)
+static void fill_state(const Entry *entry, ListRow *row)
 {
-    if (entry->rows < 0)
-        return g_strdup("?");
-    g_autofree char *count = text_count_shown(entry->rows);
-    return g_strconcat(entry->exact ? "" : "~", count, NULL);
-}
-
-static void fill_status(const Listing *listing, const Entry *entry, ListRow *row)
-{
-    const bool quiet = entry->status == STATUS_SUCCEEDED || entry->status == STATUS_UNKNOWN;
-    const char *word = words_status(entry->status);
-    row->styles[ORDER_STATUS] = words_status_style(entry->status);
-    if (entry->error != NULL && error_code(entry->error) != ERROR_INTERRUPTED) {
-        word = _("error");
-        row->styles[ORDER_STATUS] = STYLE_BAD;
-    } else if (!entry->verdict.good && quiet && !listing->roomy) {
-        word = _("blocked");
-        row->styles[ORDER_STATUS] = STYLE_WARNING;
-    } else if (quiet && entry->timeline != NULL && entry->timeline->last != NULL &&
-               entry->timeline->last->unusual) {
-        row->cells[ORDER_STATUS] = g_strconcat(word, " !", NULL);
-        row->styles[ORDER_STATUS] = STYLE_WARNING;
+    const FindingKind kind = entry_finding(entry);
+    const char *state = entry->health != NULL ? health_state(entry->health) : finding_name(kind);
+    const bool is_ok = g_str_equal(state, finding_name(FINDING_NONE));
+    if (is_ok && entry->health == NULL) {
+        row->cells[ORDER_STATE] = g_strdup("?");
+        row->styles[ORDER_STATE] = STYLE_DIM;
         return;
     }
-    row->cells[ORDER_STATUS] = g_strdup(word);
+    row->cells[ORDER_STATE] = words_finding(kind, state);
+    row->styles[ORDER_STATE] = is_ok ? STYLE_GOOD : words_finding_style(kind);
+}
+
+static void fill_last_load(const Listing *listing, const Health *health, ListRow *row)
+{
+    const bool is_odd = findings_have(health->findings, FINDING_VOLUME) ||
+                        findings_have(health->findings, FINDING_EMPTY);
+    row->cells[ORDER_LAST_LOAD] = health_last_load(health, listing->now - health->last_at);
+    row->cells[ORDER_NEW] = count_cell(health->added);
+    row->cells[ORDER_CLOSED] = count_cell(health->closed);
+    row->styles[ORDER_NEW] = row->styles[ORDER_CLOSED] = is_odd ? STYLE_WARNING : STYLE_PLAIN;
+    const int shown = MIN(health->recent_count, listing->recent);
+    row->cells[COLUMN_RECENT] =
+        chart_sparkline(health->recent + health->recent_count - shown, shown, listing->recent);
+    row->styles[COLUMN_RECENT] = STYLE_ACCENT;
 }
 
 static void fill_row(const void *data, int index, ListRow *row)
@@ -82,13 +74,17 @@ static void fill_row(const void *data, int index, ListRow *row)
     row->mark_style = STYLE_WARNING;
     row->cells[ORDER_NAME] = g_strdup(entry->table->label);
     row->styles[ORDER_NAME] = entry->marked ? STYLE_WARNING : STYLE_PLAIN;
-    row->cells[ORDER_LAST_LOAD] = last_load_cell(listing, entry->last_load);
-    fill_status(listing, entry, row);
-    row->cells[ORDER_ROWS] = rows_cell(entry);
-    row->styles[ORDER_ROWS] = entry->exact ? STYLE_PLAIN : STYLE_DIM;
-    if (listing->roomy && (entry->exact || !entry->verdict.good)) {
-        row->cells[COLUMN_VERDICT] = g_strdup(entry->verdict.word);
-        row->styles[COLUMN_VERDICT] = !entry->verdict.good ? STYLE_WARNING : STYLE_DIM;
+    fill_state(entry, row);
+    row->cells[ORDER_ROWS] = count_cell(entry_rows(entry));
+    if (entry->health != NULL) {
+        fill_last_load(listing, entry->health, row);
+    } else if (row->cells[ORDER_ROWS] != NULL) {
+        text_take(&row->cells[ORDER_ROWS], g_strconcat("~", row->cells[ORDER_ROWS], NULL));
+        row->styles[ORDER_ROWS] = STYLE_DIM;
+    }
+    if (entry->way_back != NULL && (entry->health != NULL || !entry->verdict.good)) {
+        row->cells[COLUMN_WAY_BACK] = g_strdup(gettext(entry->way_back));
+        row->styles[COLUMN_WAY_BACK] = entry->verdict.good ? STYLE_DIM : STYLE_WARNING;
     }
 }
 
@@ -107,19 +103,24 @@ static void draw(Console *console, Rect area, bool focused)
         pane_draw_note(area, STYLE_DIM, why_empty(browser));
         return;
     }
-    g_autofree char *today = moment_format(moment_now());
-    const Listing listing = {browser, area.width >= ROOMY_WIDTH, today};
+    const Listing listing = {browser,
+                             area.width >= WIDTH_FOR_ALL_LOADS ? HEALTH_RECENT : HEALTH_RECENT / 2,
+                             moment_now().seconds};
     ListColumn columns[] = {
         [ORDER_NAME] = {_("Table"), .squeeze = NAME_WIDTH, .is_name = true},
-        [ORDER_LAST_LOAD] = {listing.roomy ? _("Last load") : _("Last"), .spare = 2, .squeeze = 16},
-        [ORDER_STATUS] = {_("Status"), .squeeze = 7},
-        [ORDER_ROWS] = {_("Rows"), .spare = 1, .right = true},
-        [COLUMN_VERDICT] = {_("Rollback"), .squeeze = 8},
+        [ORDER_STATE] = {_("State")},
+        [ORDER_LAST_LOAD] = {_("Last load"), .spare = 2, .squeeze = 12},
+        [ORDER_NEW] = {_("New"), .spare = 3, .right = true},
+        [ORDER_CLOSED] = {_("Closed"), .spare = 7, .right = true},
+        [ORDER_ROWS] = {_("Rows"), .spare = 4, .right = true},
+        [COLUMN_RECENT] = {listing.recent == HEALTH_RECENT ? _("Last 14 loads") : _("Last 7"),
+                           .spare = 6},
+        [COLUMN_WAY_BACK] = {_("Way back"), .spare = 5, .squeeze = 10},
     };
-    if (browser->order != ORDER_NAME) {
-        columns[browser->order].sorted = true;
-        columns[browser->order].spare = 0;
-    }
+    ListColumn *sorted =
+        &columns[browser->order == ORDER_WAY_BACK ? COLUMN_WAY_BACK : (int)browser->order];
+    sorted->sorted = true;
+    sorted->spare = 0;
     const ListSource source = {columns, G_N_ELEMENTS(columns), fill_row, &listing};
     list_draw(&browser->tables, area, &source, focused);
 }
@@ -138,4 +139,4 @@ static void move(Console *console, Move direction)
 }
 
 const Pane pane_tables = {
-    .title = title, .draw = draw, .move = move, .open = open_loads, .wants = reading_visible_table};
+    .title = title, .draw = draw, .move = move, .open = open_loads, .wants = reading_next_table};

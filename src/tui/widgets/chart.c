@@ -57,3 +57,20 @@ void chart_draw(Rect area, const Timeline *timeline, gint64 peak, int selected, 
         pen_put(&sign, index == selected ? STYLE_STRONG : style, sign_of(load, index == selected));
     }
 }
+
+char *chart_sparkline(const gint64 *counts, int count, int width)
+{
+    static const char *const blocks[] = {"_", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const letters[] = {"_", ".", ".", ":", ":", "o", "o", "O", "#"};
+    gint64 peak = 1;
+    for (int i = 0; i < count; i++)
+        peak = MAX(peak, counts[i]);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%*s", width - count, "");
+    for (int i = 0; i < count; i++) {
+        const gint64 part = (MAX(counts[i], 0) * EIGHTHS + peak - 1) / peak;
+        g_string_append(line, counts[i] < 0 ? draw_glyph("·", "?")
+                                            : draw_glyph(blocks[part], letters[part]));
+    }
+    return g_string_free(line, FALSE);
+}
