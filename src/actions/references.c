@@ -51,8 +51,10 @@ char *references_join(const Dialect *dialect, const Reference *reference, bool i
     for (guint i = 0; i < parents->len; i++) {
         g_autofree char *parent = sql_column("p", parents->pdata[i]);
         g_autofree char *child = sql_column("t", children->pdata[i]);
-        g_ptr_array_add(terms,
-                        sql_fill(dialect, "points_at", "parent", parent, "child", child, NULL));
+        const bool is_period =
+            reference->period != NULL && reference->columns->pdata[i] == reference->period;
+        g_ptr_array_add(terms, sql_fill(dialect, is_period ? "overlaps" : "points_at", "parent",
+                                        parent, "child", child, NULL));
     }
     return text_join(terms, " AND ");
 }

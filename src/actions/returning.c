@@ -16,25 +16,53 @@ static bool puts_back(const Change *change)
     return change->backwards && !change_is_update(change);
 }
 
+/* The parent table, and the copies from which the plan puts rows back there. */
+static GPtrArray *parent_sources(const Plan *plan, const Table *parent)
+{
+    GPtrArray *sources = text_list_new();
+    g_ptr_array_add(sources, g_strdup(parent->sql));
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->table == parent && puts_back(change))
+            g_ptr_array_add(sources, copies_of(change, plan->catalog->dialect));
+    }
+    return sources;
+}
+
+/* On alias t: the parents' periods together hold all of its own. */
+static char *is_covered(const Dialect *dialect, const Reference *reference,
+                        const GPtrArray *sources, const char *join)
+{
+    guint place = 0;
+    g_ptr_array_find(reference->columns, reference->period, &place);
+    g_autofree char *columns = sql_columns("p", reference->other_columns);
+    g_autoptr(GPtrArray) selects = text_list_new();
+    FOR_EACH (const char, source, sources)
+        text_list_add(selects, "SELECT %s FROM %s AS p", columns, source);
+    g_autofree char *parents = text_join(selects, " UNION ALL ");
+    g_autofree char *parent = sql_column("p", reference->other_columns->pdata[place]);
+    g_autofree char *child = sql_column("t", reference->period);
+    return sql_fill(dialect, "is_covered", "child", child, "parent", parent, "parents", parents,
+                    "join", join, NULL);
+}
+
 /* On alias t: it points at no row of the parent, nor at one that the plan puts back there. */
 static char *is_orphan(const Plan *plan, const Reference *reference)
 {
     g_autofree char *join = references_join(plan->catalog->dialect, reference, false);
-    GString *where = g_string_new(NULL);
+    g_autoptr(GPtrArray) sources = parent_sources(plan, reference->other);
+    g_autoptr(GPtrArray) terms = text_list_new();
     FOR_EACH (const Column, column, reference->columns) {
         g_autofree char *name = sql_column("t", column);
-        g_string_append_printf(where, "%s IS NOT NULL AND ", name);
+        text_list_add(terms, "%s IS NOT NULL", name);
     }
-    g_string_append_printf(where, "NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)",
-                           reference->other->sql, join);
-    FOR_EACH (const Change, change, plan->work->changes) {
-        if (change->table != reference->other || !puts_back(change))
-            continue;
-        g_autofree char *copy = copies_of(change, plan->catalog->dialect);
-        g_string_append_printf(where, " AND NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)", copy,
-                               join);
+    if (reference->period != NULL) {
+        g_autofree char *covered = is_covered(plan->catalog->dialect, reference, sources, join);
+        text_list_add(terms, "NOT %s", covered);
+    } else {
+        FOR_EACH (const char, source, sources)
+            text_list_add(terms, "NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)", source, join);
     }
-    return g_string_free(where, FALSE);
+    return text_join(terms, " AND ");
 }
 
 /* Each constraint that a loader may have got round: what it is called, and the rows that break it.
@@ -43,9 +71,7 @@ static bool list_constraints(Warehouse *warehouse, const Plan *plan, const Chang
                              GPtrArray *names, GPtrArray *breaches, GError **error)
 {
     const Facts *facts = facts_get(warehouse, change->table, error);
-    g_autoptr(GPtrArray) parents =
-        facts != NULL ? facts_loose_parents(warehouse, change->table, error) : NULL;
-    if (parents == NULL)
+    if (facts == NULL)
         return false;
     for (guint row = 0; row < facts->traits->count; row++) {
         if (g_str_equal(rows_text(facts->traits, row, 0), "unchecked")) {
@@ -53,8 +79,13 @@ static bool list_constraints(Warehouse *warehouse, const Plan *plan, const Chang
             text_list_add(breaches, "NOT (%s)", rows_text(facts->traits, row, 1));
         }
     }
+    if (strstr(way_verbs(change), "INSERT") == NULL)
+        return true;
+    g_autoptr(GPtrArray) parents = facts_loose_parents(warehouse, change->table, error);
+    if (parents == NULL)
+        return false;
     FOR_EACH (const Reference, parent, parents) {
-        if (parent->other != NULL && strstr(way_verbs(change), "INSERT") != NULL) {
+        if (parent->other != NULL) {
             text_list_add(names, "REFERENCES %s", parent->other->label);
             g_ptr_array_add(breaches, is_orphan(plan, parent));
         }
@@ -83,9 +114,60 @@ static bool check_constraints(Warehouse *warehouse, const Plan *plan, GPtrArray 
                                          "source", source, "where", broken, "limit", "1", NULL);
     if (rows != NULL && rows->count > 0)
         checks_add(checks, CHECK_BLOCKER, "references",
-                   N_("Rows cannot return to %s while they break its constraint %s."),
+                   change->backwards
+                       ? N_("Rows cannot return to %s while they break its constraint %s.")
+                       : N_("Rows of %s cannot be changed while they break its constraint %s."),
                    change->table->label, (const char *)names->pdata[rows_number(rows, 0, 0)]);
     return rows != NULL || warehouse_tolerates(failure, error);
+}
+
+/* A generated column is left out, as its new value is not known. */
+static char *rows_after_update(const Dialect *dialect, const Change *change)
+{
+    g_autoptr(GPtrArray) values = text_list_new();
+    FOR_EACH (const Column, column, change->table->columns) {
+        if (!column->generated && !change_sets(change, column))
+            g_ptr_array_add(values, sql_column("t", column));
+    }
+    for (guint i = 0; i < change->assignments->len; i++) {
+        const Assignment *assignment = &g_array_index(change->assignments, Assignment, i);
+        g_autofree char *literal = sql_value(dialect, assignment->column, assignment->value);
+        g_autofree char *value = sql_by_type(dialect, "typed", assignment->column, literal);
+        g_autofree char *name = sql_column(NULL, assignment->column);
+        text_list_add(values, "%s AS %s", value, name);
+    }
+    g_autofree char *list = sql_list(values);
+    return g_strdup_printf("(SELECT %s FROM %s AS t WHERE %s)", list, change->table->sql,
+                           change->where);
+}
+
+/* Old rows may break a constraint that came after them, which shows once they are updated. */
+static bool check_update(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
+{
+    if (!change_is_update(change) || change->backwards || change->stage != 0 || change->rows == 0 ||
+        change->where == NULL)
+        return true;
+    const Facts *facts = facts_get(warehouse, change->table, error);
+    if (facts == NULL || !facts_have(facts, "retested", NULL) ||
+        !facts_have(facts, "unchecked", NULL))
+        return facts != NULL;
+    g_autofree char *source = rows_after_update(warehouse->dialect, change);
+    return check_constraints(warehouse, plan, plan->checks, change, source, "1 = 1", error);
+}
+
+static bool rehearse(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
+{
+    if (change->rows == 0 || g_str_equal(way_verbs(change), "UPDATE"))
+        return true;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Rows) rows = warehouse_ask_about(warehouse, change->table, "rehearse", &failure);
+    if (rows != NULL || !warehouse_tolerates(failure, error))
+        return rows != NULL;
+    checks_add(plan->checks, CHECK_FINAL, "references",
+               N_("The database lets no rows be removed from %s or added to it: %s. Mend that "
+                  "foreign key, index or trigger first."),
+               change->table->label, failure->message);
+    return true;
 }
 
 static const Column *child_column(const GPtrArray *children, const Table *table)
@@ -177,7 +259,9 @@ bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
         g_autofree char *copy = copies_of(change, warehouse->dialect);
         const guint first = plan->checks->len;
         if ((change->replay && !note_counter(warehouse, plan, change, error)) ||
-            !guard_counter(warehouse, plan, change, error))
+            !guard_counter(warehouse, plan, change, error) ||
+            !rehearse(warehouse, plan, change, error) ||
+            !check_update(warehouse, plan, change, error))
             return false;
         if (change->backwards &&
             !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))

@@ -95,7 +95,7 @@ static GPtrArray *references_from(const Warehouse *warehouse, const Table *table
         if (starts_group(rows, row)) {
             const Reference reference = {catalog_table(warehouse->catalog, schema, name),
                                          g_ptr_array_new(), g_ptr_array_new(),
-                                         rows_number(rows, row, 5) != 0, false};
+                                         .cascades = rows_number(rows, row, 5) != 0};
             g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
         }
         Reference *reference = references->pdata[references->len - 1];
@@ -103,6 +103,8 @@ static GPtrArray *references_from(const Warehouse *warehouse, const Table *table
         const Column *own = table_column(table, rows_text(rows, row, 4));
         g_ptr_array_add(reference->other_columns, (gpointer)other);
         g_ptr_array_add(reference->columns, (gpointer)own);
+        if (rows_number(rows, row, 6) != 0)
+            reference->period = own;
         if (other == NULL || own == NULL)
             reference->other = NULL;
     }

@@ -9,7 +9,8 @@ typedef struct {
     GPtrArray *other_columns;
     GPtrArray *columns;
     bool cascades;
-    bool stated; /* by the config's relations, so several parent rows may hold one value */
+    bool stated;          /* by the config's relations, so several parent rows may hold one value */
+    const Column *period; /* the one of `columns` that is a period, which parents must cover */
 } Reference;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
+#include "loaders/spelled.h"
 #include "sql/quote.h"
 
 enum { SAMPLE_ROWS = 500, MD5_DIGITS = 32, QUARTER = 900, DAY = 86400, FEWEST_KEYS = 3 };
@@ -163,6 +164,19 @@ static bool derives_from(Moment start, Moment value)
     return start.nanos == 0 && (later >= 0 ? later < *unit : later == -1 && value.nanos != 0);
 }
 
+static bool gives_start(const char *text, Moment start)
+{
+    Moment value;
+    if (parse_source(text, &value) && derives_from(start, value))
+        return true;
+    g_autoptr(GPtrArray) readings = spelled_readings(text);
+    FOR_EACH (const char, reading, readings) {
+        if (parse_source(reading, &value) && derives_from(start, value))
+            return true;
+    }
+    return false;
+}
+
 static const Column *source_of(const Sample *sample, guint row, Moment start)
 {
     for (guint place = 0; place < sample->rows->columns; place++) {
@@ -170,9 +184,7 @@ static const Column *source_of(const Sample *sample, guint row, Moment start)
         const bool is_dbts = place == sample->start || place == sample->end ||
                              (sample->has_twin && place == sample->start - 1) ||
                              has_dbt_name(column);
-        Moment value;
-        if (!is_dbts && parse_source(rows_text(sample->rows, row, place), &value) &&
-            derives_from(start, value))
+        if (!is_dbts && gives_start(rows_text(sample->rows, row, place), start))
             return column;
     }
     return NULL;

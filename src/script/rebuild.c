@@ -14,6 +14,7 @@ static bool is_plain(const Facts *facts, const Change *deletion)
 {
     return facts->references->len == 0 && facts->triggers->count == 0 &&
            !facts_have(facts, "untruncatable", NULL) && !facts_have(facts, "lacks", NULL) &&
+           !facts_have(facts, "unchecked", NULL) &&
            deletion->columns->len == deletion->table->columns->len;
 }
 
@@ -28,6 +29,10 @@ static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Cha
     const Facts *facts = facts_get(warehouse, deletion->table, error);
     if (facts == NULL || !is_plain(facts, deletion))
         return facts != NULL;
+    /* The rows that stay are inserted again, so none may break a constraint. */
+    g_autoptr(GPtrArray) parents = facts_loose_parents(warehouse, deletion->table, error);
+    if (parents == NULL || parents->len > 0)
+        return parents != NULL;
     way_share(&way_rebuild, deletion, reopening);
     /* Where the counter has no restart of its own, TRUNCATE is that, which a DELETE would not be.
      */

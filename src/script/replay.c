@@ -168,10 +168,12 @@ static void exchange(const Writer *writer, const Change *change)
     g_autofree char *expected = way_expected(dialect, change);
     g_autofree char *all = g_strconcat(expected, " + ", spare, NULL);
     sql_comment(writer->sql, "There is no key, so identical rows that are to stay are set aside.");
+    sql_append(writer->sql, dialect, "begin_hashing", NULL);
     way_append_copy(writer, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
     sql_append(writer->sql, dialect, "delete", "table", change->table->sql, "where", change->where,
                NULL);
     sql_append(writer->sql, dialect, "expect", "rows", all, NULL);
+    sql_append(writer->sql, dialect, "end_hashing", NULL);
     replay_append_insert(writer, change, scratch, IMAGE_OLD, spare);
     way_append_drop(writer, scratch);
     if (change_is_update(change))

@@ -19,6 +19,9 @@ LOWER({value})
 -- optional: in_long_list
 -- name: points_at
 {parent} = {child}
+--# For a foreign key whose last column is a period.
+-- optional: overlaps
+-- optional: is_covered
 -- name: cut_short
 substr({value}, 1, {length})
 --# Times of one kind or type as another. See loads/zone.h.
@@ -97,6 +100,8 @@ SELECT ''
 -- optional: estimates
 -- optional: journal_lacks
 -- optional: tally
+--# Fails, and changes nothing, where the engine takes no statement that adds or removes rows.
+-- optional: rehearse
 -- name: right
 {value}
 
@@ -221,6 +226,9 @@ CROSS JOIN (SELECT s.signature, {count} AS n
     FROM (SELECT {copy_signature} AS signature FROM {copy} AS c) AS s
     GROUP BY s.signature) AS w
 WHERE {near}w.signature = {signature})
+--# Around joins on whole rows, which no index can serve.
+-- optional: begin_hashing
+-- optional: end_hashing
 -- optional: truncate
 -- optional: restart_counter
 

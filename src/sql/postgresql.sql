@@ -122,16 +122,16 @@ ORDER BY i.indisprimary DESC, i.indexrelid, k.position
 --# pg_constraint has no index on the referenced table, and pg_depend has.
 -- name: references
 SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
-    CAST(f.confdeltype IN ('c', 'n', 'd') AND {is_enforced} AS integer)
+    CAST(f.confdeltype IN ('c', 'n', 'd') AND {is_enforced} AS integer), {is_period}
 {foreign_keys} AND r.oid = f.conrelid AND f.confrelid IN {family}
     AND f.oid = ANY (ARRAY(SELECT d.objid FROM pg_depend AS d
         WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (ARRAY{family})))
 ORDER BY f.oid
 --# A loader may have turned triggers off, so even a valid key proves nothing.
 -- name: loose_parents
-SELECT f.oid, n.nspname, r.relname, p.attname, a.attname, 0
+SELECT f.oid, n.nspname, r.relname, p.attname, a.attname, 0, {is_period}
 {foreign_keys} AND r.oid = f.confrelid AND f.conrelid = ANY (ARRAY{family})
-    AND (f.conrelid = {relation} OR NOT f.convalidated) AND {is_enforced} AND to_jsonb(f) ->> 'conperiod' IS DISTINCT FROM 'true'
+    AND (f.conrelid = {relation} OR NOT f.convalidated) AND {is_enforced}
 ORDER BY f.oid
 -- name: foreign_keys
 FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = r.relnamespace, pg_constraint AS f
@@ -139,9 +139,15 @@ CROSS JOIN unnest(f.conkey, f.confkey) AS k(child, parent)
 JOIN pg_attribute AS a ON a.attrelid = f.conrelid AND a.attnum = k.child
 JOIN pg_attribute AS p ON p.attrelid = f.confrelid AND p.attnum = k.parent
 WHERE f.contype = 'f' AND f.conparentid = 0
---# As JSON, since versions before 18 lack the column.
+--# As JSON, since versions before 18 lack these columns.
+-- name: is_period
+CAST(to_jsonb(f) ->> 'conperiod' = 'true' AND k.child = f.conkey[cardinality(f.conkey)] AS integer)
 -- name: is_enforced
 to_jsonb(f) ->> 'conenforced' IS DISTINCT FROM 'false'
+-- name: overlaps
+{parent} && {child}
+-- name: is_covered
+COALESCE({child} <@ (SELECT range_agg({parent}) FROM ({parents}) AS p WHERE {join}), false)
 --# A row that moves to another partition is deleted from one and inserted into the other.
 -- name: triggers
 SELECT DISTINCT g.tgname, concat_ws(' ', CASE WHEN g.tgtype & 4 > 0 THEN 'INSERT' END,
@@ -171,6 +177,8 @@ UNION ALL SELECT 'partitioned by', a.attname
 FROM pg_depend AS d JOIN pg_attribute AS a ON a.attrelid = d.objid AND a.attnum = d.objsubid
 WHERE d.classid = CAST('pg_class' AS regclass) AND d.objid IN {family}
     AND d.refobjid = d.objid AND d.deptype = 'i'
+--# An UPDATE tests a row against every constraint, even one on columns that it leaves alone.
+UNION ALL SELECT 'retested', ''
 --# What holds for a partition's rows alone; of a key that must match in full, only its NULLs.
 UNION ALL SELECT 'unchecked', concat('NOT (' || pg_get_partition_constraintdef(nullif(f.conrelid, {relation})) || ') OR ',
     CASE f.contype WHEN 'c' THEN pg_get_expr(f.conbin, f.conrelid)
@@ -180,11 +188,16 @@ FROM pg_constraint AS f, LATERAL (SELECT string_agg(quote_ident(a.attname), ', '
     FROM pg_attribute AS a WHERE a.attrelid = f.conrelid AND a.attnum = ANY (f.conkey)) AS k
 WHERE f.conrelid = ANY (ARRAY{family}) AND (f.conrelid = {relation} OR f.coninhcount = 0)
     AND (f.contype IN ('c', 'n') OR f.confmatchtype = 'f') AND NOT f.convalidated AND {is_enforced}
+--# A default that casts the name from text, with function 1079, leaves no dependency behind.
 -- name: shares_sequence
-EXISTS (SELECT 1 FROM pg_depend AS d
+(EXISTS (SELECT 1 FROM pg_depend AS d
     LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
     WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST({sequence} AS regclass)
     AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN {family})
+OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
+    WHERE q.oid = CAST({sequence} AS regclass) AND CAST(a.adbin AS text) LIKE '%:funcid 1079 %'
+    AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
+    AND a.adrelid NOT IN {family}))
 -- name: structures
 SELECT v.name || ' ' || md5(array_to_string(ARRAY(
     SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
@@ -306,6 +319,11 @@ INSERT INTO {table} ({columns})
 OVERRIDING SYSTEM VALUE
 SELECT {values}
 FROM {copy} AS c;
+--# A wide copy without statistics is taken for one row, and each row would be compared with all.
+-- name: begin_hashing
+SET LOCAL enable_nestloop = off;
+-- name: end_hashing
+SET LOCAL enable_nestloop TO DEFAULT;
 -- name: truncate
 TRUNCATE {table};
 --# setval() would survive a rollback; ALTER SEQUENCE does not.

@@ -108,6 +108,9 @@ coalesce(f."to", (SELECT c.name FROM pragma_table_info(f."table") AS c WHERE c.p
 SELECT f.id, '', l.name, {parent_column}, f."from", 0
 FROM pragma_foreign_key_list({label}) AS f JOIN pragma_table_list(f."table") AS l
 ORDER BY f.id, f.seq
+--# A foreign key may lack its parent table or key, and an index its application's own function.
+-- name: rehearse
+EXPLAIN DELETE FROM {table}
 --# Reads each trigger's text up to its verb, a comment, a quoted name or a word at a time.
 -- name: triggers
 WITH RECURSIVE g(name, rest) AS (
@@ -213,12 +216,14 @@ SAVEPOINT any_transaction; ROLLBACK;
 UPDATE OR ABORT {table} AS t
 SET {assignments}
 WHERE {where};
+--# These rows were in the table before, even if their loader had turned its checks off.
 -- name: update_from
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT {table} AS t
 SET {assignments}
 FROM {copy} AS c
 WHERE {where};
---# The rows were in the table before, even if their loader had turned its checks off.
+PRAGMA ignore_check_constraints = OFF;
 -- name: insert
 PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO {table} ({columns})

@@ -111,6 +111,17 @@ void fixture_add_for_microsoft(Suite *suite, const TTest *test, const char *reas
         fixture_add(suite, test, 1, ON_SQLSERVER);
 }
 
+void fixture_add_for_postgresql_18(Suite *suite, const TTest *test, int repeats)
+{
+    g_autoptr(Db) db =
+        servers_get(ENGINE_POSTGRESQL)->url != NULL ? open_server(ENGINE_POSTGRESQL, NULL) : NULL;
+    gint64 version = 0;
+    if (db != NULL && db_number(db, "SHOW server_version_num", &version, NULL) && version < 180000)
+        runner_skip(repeats, "the server is older than PostgreSQL 18");
+    else
+        fixture_add(suite, test, repeats, ON_POSTGRESQL);
+}
+
 static void drop_each(Db *server, const char *names, const char *statement)
 {
     g_autofree char *query =

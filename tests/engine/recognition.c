@@ -112,6 +112,41 @@ START_TEST(source_time_is_found_behind_an_expression)
 }
 END_TEST
 
+static const char *const spellings[][2] = {
+    {"05/01/2025 16:17:18", "2025-01-05 16:17:18"},
+    {"1/5/2025 4:17 PM", "2025-01-05 16:17:00"},
+    {"5.1.25, 12:17:18 a.m.", "2025-01-05 00:17:18"},
+    {"05JAN2025:16:17:18.25", "2025-01-05 16:17:18.25"},
+    {"Jan  5 2025  4:17:18:250PM", "2025-01-05 16:17:18.25"},
+    {"Sun Jan 05 16:17:18 +0100 2025", "2025-01-05 15:17:18"},
+    {"Sun, 05 Jan 2025 16:17:18 GMT", "2025-01-05 16:17:18"},
+    {"2025-01-05-16.17.18.250000", "2025-01-05 16:17:18.25"},
+    {"05012025 161718", "2025-01-05 16:17:18"},
+    {"5 Oktober 2024", "2024-10-05 00:00:00"},
+    {"/Date(1736093838250)/", "2025-01-05 16:17:18.25"},
+};
+
+START_TEST(source_time_is_found_behind_any_spelling)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {snap.s} (changed {text}, dbt_valid_from {time}, dbt_valid_to {time})");
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        fixture_sqlf(fixture,
+                     "INSERT INTO {snap.s} VALUES ('%1$s', '%2$s', NULL), ('%1$s', '%2$s', NULL)",
+                     spellings[i][0], spellings[i][1]);
+    fixture_expect_blocked(fixture, ROLLBACK_OF("snap.s", .last = 1), "source-time",
+                           "a copy of changed");
+
+    fixture_sql(fixture,
+                "DELETE FROM {snap.s}; INSERT INTO {snap.s} VALUES ('28/02/2025 16:17:18', '" LOAD_1
+                "', NULL),"
+                " ('01/03/2025 01:59:10', '" LOAD_1 "', NULL), ('02/03/2025', '" LOAD_2 "', NULL)");
+    fixture_do(fixture, ROLLBACK_OF("snap.s", .last = 1));
+}
+END_TEST
+
 START_TEST(rows_that_each_have_their_own_stamp_are_no_runs)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -226,6 +261,7 @@ void recognition_add(Suite *suite)
                 G_N_ELEMENTS(snapshot_names), ON_ALL);
     fixture_add(suite, source_time_is_found_under_any_names, G_N_ELEMENTS(snapshot_names), ON_ALL);
     fixture_add(suite, source_time_is_found_behind_an_expression, 6, ON_ALL);
+    fixture_add(suite, source_time_is_found_behind_any_spelling, 1, ON_ALL);
     fixture_add(suite, rows_that_each_have_their_own_stamp_are_no_runs, 1, ON_ALL);
     fixture_add(suite, a_dlt_state_counts_for_every_load_of_its_run, 1, ON_ALL);
     fixture_add(suite, a_dlt_cursor_without_a_stored_state_blocks, 1, ON_ALL);

@@ -36,8 +36,9 @@ START_TEST(a_shared_sequence_carries_on)
                          "INSERT INTO {fact.sale} (job) VALUES (1)");
     fixture_rules(fixture, SALE_RULE);
     g_autoptr(Plan) earlier = fixture_plan(fixture, RESET_OF(SALE));
-    fixture_sql(fixture, "CREATE TABLE twin (LIKE {fact.sale} INCLUDING DEFAULTS);"
-                         "INSERT INTO twin (job) VALUES (1)");
+    fixture_sqlf(fixture, "CREATE TABLE twin (%s); INSERT INTO twin (job) VALUES (1)",
+                 _i == 0 ? "LIKE {fact.sale} INCLUDING DEFAULTS"
+                         : "id int DEFAULT nextval('fact.Sale_id_seq'::text), job int");
     fixture_expect_no_apply(fixture, earlier, ERROR_STALE, "stale");
     g_autoptr(Plan) plan = fixture_plan(fixture, RESET_OF(SALE));
     expect_warning(plan->checks, "identity-continues", SALE);
@@ -231,6 +232,128 @@ START_TEST(constraints_are_read_as_the_engine_does)
 }
 END_TEST
 
+#define PRICES                                                                                     \
+    "CREATE TABLE {dim.price} (job int, item int4range, during int4range, PRIMARY KEY (item, "     \
+    "during WITHOUT OVERLAPS));"                                                                   \
+    "INSERT INTO {dim.price} VALUES (1, '[1,1]', '[1,5)'), (2, '[1,1]', '[5,9)');"                 \
+    "CREATE TABLE {fact.sale} (job int, item int4range, during int4range);"
+#define PERIOD_KEY                                                                                 \
+    "ALTER TABLE {fact.sale} ADD FOREIGN KEY (item, PERIOD during) REFERENCES {dim.price} %s"
+#define PRICE_RULES SALE_RULE ", { match = \"dim.price\"; load = \"job\"; }"
+
+START_TEST(a_period_that_no_parents_cover_takes_the_promise_back)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 PRICES "INSERT INTO {fact.sale} VALUES (1, NULL, NULL), (2, '[1,1]', '[7,12)'), "
+                        "(3, '[1,1]', '[3,7)');" PERIOD_KEY,
+                 _i == 0 ? "NOT VALID" : "NOT ENFORCED");
+    fixture_rules(fixture, PRICE_RULES);
+    g_autofree char *before = fixture_dump(fixture, SALE);
+    g_autoptr(Plan) sound = fixture_plan(fixture, ROLLBACK_OF(SALE, .last = 1));
+    ck_assert(sound->undoable);
+    if (_i == 0) {
+        expect_no_promise(fixture, ROLLBACK_OF(SALE, .last = 2), "REFERENCES dim.price");
+        fixture_expect_blocked(fixture, UNDO, "references", "REFERENCES dim.price");
+        fixture_sql(fixture, "INSERT INTO {dim.price} VALUES (3, '[1,1]', '[9,20)')");
+    } else {
+        fixture_do(fixture, ROLLBACK_OF(SALE, .last = 2));
+    }
+    fixture_do(fixture, UNDO);
+    fixture_expect_table(fixture, SALE, before);
+}
+END_TEST
+
+START_TEST(a_parent_is_needed_for_any_part_of_a_period)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(
+        fixture,
+        PRICES
+        "INSERT INTO {fact.sale} VALUES (1, '[1,1]', '[2,4)'), (2, '[1,1]', '[3,7)');" PERIOD_KEY,
+        _i == 0 ? "" : "NOT ENFORCED");
+    fixture_rules(fixture, PRICE_RULES);
+    fixture_expect_blocked(fixture, ROLLBACK_OF("dim.price", .last = 1), "references",
+                           "fact.sale (rows: 1)");
+    expect_round_trip(fixture,
+                      REQUEST(ACTION_ROLLBACK, .tables = LIST("dim.price", SALE), .last = 1), SALE,
+                      "1|[1,2)|[2,4)\n");
+}
+END_TEST
+
+static void expect_reopening_blocked(const char *constraint, const char *words)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {dim.customer} (code int, name text, born {time}, died {time});"
+                 "INSERT INTO {dim.customer} VALUES (1, NULL, '" LOAD_1 "', '" LOAD_2
+                 "'), (1, 'a', '" LOAD_2 "', '" LOAD_3 "'), (1, 'b', '" LOAD_3 "', NULL);"
+                 "ALTER TABLE {dim.customer} ADD %s NOT VALID",
+                 constraint);
+    fixture_rules(fixture, CUSTOMER_RULE(""));
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 2), "references", words);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+}
+
+START_TEST(a_version_that_breaks_a_later_check_cannot_reopen)
+{
+    expect_reopening_blocked(_i == 0 ? "CHECK (name IS NOT NULL)"
+                                     : "CHECK (name IS NOT NULL OR died IS NOT NULL)",
+                             "cannot be changed");
+}
+END_TEST
+
+START_TEST(a_version_that_breaks_a_later_not_null_cannot_reopen)
+{
+    expect_reopening_blocked("NOT NULL name", "name IS NOT NULL");
+}
+END_TEST
+
+START_TEST(rows_that_stay_may_break_a_constraint)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 "CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE {fact.sale} (job int, k int);"
+                 "INSERT INTO {fact.sale} VALUES (1, -1), (2, NULL), (2, NULL), (2, NULL);"
+                 "ALTER TABLE {fact.sale} ADD %s NOT VALID",
+                 _i == 0 ? "CHECK (k > 0)" : "FOREIGN KEY (k) REFERENCES p");
+    fixture_rules(fixture, SALE_RULE);
+    fixture_do(fixture, ROLLBACK_OF(SALE, .last = 1, .no_undo = true));
+    fixture_expect_table(fixture, SALE, "1|-1\n");
+}
+END_TEST
+
+START_TEST(a_foreign_key_without_its_parent_key_blocks)
+{
+    static const char *const tables[][2] = {
+        {"CREATE TABLE {fact.sale} (job int REFERENCES gone)", "no such table"},
+        {"CREATE TABLE p (k int); CREATE TABLE {fact.sale} (job int REFERENCES p (k))", "mismatch"},
+        {"CREATE TABLE {fact.sale} (job int); CREATE TABLE c (k int REFERENCES {fact.sale} (job))",
+         "mismatch"},
+    };
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture, "PRAGMA foreign_keys = OFF; %s; INSERT INTO {fact.sale} VALUES (1), (2)",
+                 tables[_i][0]);
+    fixture_rules(fixture, SALE_RULE);
+    fixture_expect_blocked(fixture, ROLLBACK_OF(SALE, .last = 1), "references", tables[_i][1]);
+    fixture_expect_blocked(fixture, RESET_OF(SALE), "references", tables[_i][1]);
+}
+END_TEST
+
+START_TEST(an_end_that_broke_a_check_comes_back)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture,
+                "CREATE TABLE {dim.customer} (id int PRIMARY KEY, code int, born {time}, died "
+                "{time} CHECK (died <> '" LOAD_2 "'));"
+                "PRAGMA ignore_check_constraints = ON;"
+                "INSERT INTO {dim.customer} VALUES (1, 1, '" LOAD_1 "', '" LOAD_2
+                "'), (2, 1, '" LOAD_2 "', NULL)");
+    fixture_rules(fixture, CUSTOMER_RULE(""));
+    expect_round_trip(fixture, ROLLBACK(.last = 1), CUSTOMER, "1|1|" LOAD_1 "|NULL\n");
+}
+END_TEST
+
 /* The second load put the watermark there, in UTC, and the third failed before it could. */
 START_TEST(a_lagging_watermark_shows_the_loaders_zone)
 {
@@ -253,7 +376,7 @@ END_TEST
 void undo_add(Suite *suite)
 {
     fixture_add(suite, a_counter_that_was_never_called_comes_back, 2, ON_POSTGRESQL);
-    fixture_add(suite, a_shared_sequence_carries_on, 1, ON_POSTGRESQL);
+    fixture_add(suite, a_shared_sequence_carries_on, 2, ON_POSTGRESQL);
     fixture_add(suite, a_broken_foreign_key_takes_the_promise_back, 1, ON_SQLITE | ON_POSTGRESQL);
     fixture_add(suite, a_check_that_is_not_valid_takes_the_promise_back, 2, ON_POSTGRESQL);
     fixture_add(suite, an_insert_trigger_takes_the_promise_back, 1, ON_ALL);
@@ -263,6 +386,13 @@ void undo_add(Suite *suite)
     fixture_add(suite, many_named_loads_go_and_come_back, 1, ON_ALL);
     fixture_add(suite, a_reset_notices_ids_that_were_used_up_since, 1, ON_ALL);
     fixture_add(suite, constraints_are_read_as_the_engine_does, 2, ON_SQLITE | ON_POSTGRESQL);
+    fixture_add_for_postgresql_18(suite, a_period_that_no_parents_cover_takes_the_promise_back, 2);
+    fixture_add_for_postgresql_18(suite, a_parent_is_needed_for_any_part_of_a_period, 2);
+    fixture_add_for_postgresql_18(suite, a_version_that_breaks_a_later_not_null_cannot_reopen, 1);
+    fixture_add(suite, a_version_that_breaks_a_later_check_cannot_reopen, 2, ON_POSTGRESQL);
+    fixture_add(suite, rows_that_stay_may_break_a_constraint, 2, ON_POSTGRESQL);
+    fixture_add(suite, a_foreign_key_without_its_parent_key_blocks, 3, ON_SQLITE);
+    fixture_add(suite, an_end_that_broke_a_check_comes_back, 1, ON_SQLITE);
     fixture_add(suite, a_lagging_watermark_shows_the_loaders_zone, 1, ON_POSTGRESQL);
     fixture_add(suite, taken_rowids_do_not_stop_an_undo, 1, ON_SQLITE);
     fixture_add(suite, what_a_failed_load_left_is_not_doubled, 2, ON_ALL);
