@@ -7,6 +7,7 @@
   "idle": false,
   "undoable": false,
   "copy_bytes": 0,
+  "freed_bytes": 0,
   "undoes": null,
   "tables": [],
   "checks": []

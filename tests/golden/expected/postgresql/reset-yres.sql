@@ -179,12 +179,18 @@ BEGIN
 
     -- 3. Empty the table: ODS.Customer, 5 rows.
     TRUNCATE "ODS"."Customer";
-    IF EXISTS (SELECT 1 FROM pg_depend AS d
+    IF (EXISTS (SELECT 1 FROM pg_depend AS d
         LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
         WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)
         AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
             SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
         SELECT f.oid FROM family AS f))
+    OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
+        WHERE q.oid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass) AND CAST(a.adbin AS text) LIKE '%:funcid 1079 %'
+        AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
+        AND a.adrelid NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
+            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+        SELECT f.oid FROM family AS f)))
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     EXECUTE format('ALTER SEQUENCE %s RESTART', pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid'));
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,

@@ -137,6 +137,7 @@ BEGIN
 
     -- 2. Close versions again: dim.note, 1 row.
     -- There is no key, so identical rows that are to stay are set aside.
+    SET LOCAL enable_nestloop = off;
     CREATE UNLOGGED TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS
     SELECT t."body", t."valid_from", t."valid_to", t."is_current"
     FROM (SELECT t."body", t."valid_from", t."valid_to", t."is_current",
@@ -168,6 +169,7 @@ BEGIN
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
     IF loadrewind_rows <> 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1")
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    SET LOCAL enable_nestloop TO DEFAULT;
     INSERT INTO "dim"."note" ("body", "valid_from", "valid_to", "is_current")
     SELECT c."body", c."valid_from", c."valid_to", c."is_current"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare1" AS c;

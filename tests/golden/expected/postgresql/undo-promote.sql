@@ -193,6 +193,7 @@ BEGIN
 
     -- 3. Mark rows pending again: fact.refund, 2 rows.
     -- There is no key, so identical rows that are to stay are set aside.
+    SET LOCAL enable_nestloop = off;
     CREATE UNLOGGED TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare2" AS
     SELECT t."amount", t."job", t."run_id"
     FROM (SELECT t."amount", t."job", t."run_id",
@@ -218,6 +219,7 @@ BEGIN
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
     IF loadrewind_rows <> 2 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2")
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    SET LOCAL enable_nestloop TO DEFAULT;
     INSERT INTO "fact"."refund" ("amount", "job", "run_id")
     SELECT c."amount", c."job", c."run_id"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2" AS c;

@@ -202,12 +202,18 @@ BEGIN
     RAISE NOTICE 'Step 4 done';
 
     -- 5. Restore the identity counter: dim.product.
-    IF EXISTS (SELECT 1 FROM pg_depend AS d
+    IF (EXISTS (SELECT 1 FROM pg_depend AS d
         LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
         WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass)
         AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"dim"."product"' AS regclass) AS oid) UNION
             SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
         SELECT f.oid FROM family AS f))
+    OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
+        WHERE q.oid = CAST(pg_get_serial_sequence('"dim"."product"', 'sk') AS regclass) AND CAST(a.adbin AS text) LIKE '%:funcid 1079 %'
+        AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
+        AND a.adrelid NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"dim"."product"' AS regclass) AS oid) UNION
+            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+        SELECT f.oid FROM family AS f)))
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS regclass),
         8 + s.seqincrement)

@@ -170,6 +170,7 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
 SELECT 'Step 2 done' AS notice;
 
 -- 3. Close versions again: ODS.Customer, 2 rows.
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT "ODS.Customer" AS t
 SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
 FROM "loadrewind.undo_000000030000_2" AS c
@@ -190,6 +191,7 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     quote('2999-01-01 00:00:00') || ',' ||
     quote(1) || ',' ||
     quote(c."KeyHash");
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Close versions again', 'ODS.Customer', 2, NULL);

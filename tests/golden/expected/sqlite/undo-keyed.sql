@@ -138,6 +138,7 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT "LoadManagement.UsedTables" AS t
 SET "LatestRecord" = c."LatestRecord"
 FROM "loadrewind.undo_000000030000_4" AS c
@@ -155,6 +156,7 @@ WHERE t."Source" = c."Source"
     quote(c."SourceTable") || iif(instr(c."SourceTable", char(0)), hex(c."SourceTable"), '') || ',' ||
     quote(c."ActualTableName") || iif(instr(c."ActualTableName", char(0)), hex(c."ActualTableName"), '') || ',' ||
     quote('2024-02-28T11:00:00') || iif(instr('2024-02-28T11:00:00', char(0)), hex('2024-02-28T11:00:00'), '');
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
@@ -173,6 +175,7 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
 SELECT 'Step 3 done' AS notice;
 
 -- 4. Close versions again: ODS.Customer, 2 rows.
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT "ODS.Customer" AS t
 SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
 FROM "loadrewind.undo_000000030000_2" AS c
@@ -193,6 +196,7 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     quote('2999-01-01 00:00:00') || ',' ||
     quote(1) || ',' ||
     quote(c."KeyHash");
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Close versions again', 'ODS.Customer', 2, NULL);

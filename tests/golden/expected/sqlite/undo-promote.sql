@@ -154,6 +154,7 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Mark rows pending again: fact.sale, 1 row.
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT "fact.sale" AS t
 SET "job" = c."job"
 FROM "loadrewind.undo_000000010000_2" AS c
@@ -166,6 +167,7 @@ WHERE t."id" = c."id"
     quote(c."amount") || ',' ||
     quote(5) || ',' ||
     quote(c."run_id") || iif(instr(c."run_id", char(0)), hex(c."run_id"), '');
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Mark rows pending again', 'fact.sale', 1, NULL);

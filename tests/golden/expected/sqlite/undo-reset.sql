@@ -146,6 +146,7 @@ INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
 SELECT 'Step 1 done' AS notice;
 
 -- 2. Set the watermark: etl.marks, 1 row.
+PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT "etl.marks" AS t
 SET "mark_value" = c."mark_value"
 FROM "loadrewind.undo_000000050000_3" AS c
@@ -154,6 +155,7 @@ WHERE t."table_name" = c."table_name"
     quote(t."mark_value")
     = quote(c."table_name") || iif(instr(c."table_name", char(0)), hex(c."table_name"), '') || ',' ||
     quote(NULL);
+PRAGMA ignore_check_constraints = OFF;
 INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'etl.marks', 1, NULL);

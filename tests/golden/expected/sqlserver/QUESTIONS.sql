@@ -1403,17 +1403,6 @@ JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
 JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"LoadManagement"."UsedTables"')
-    AND f.is_not_trusted = 1
-ORDER BY f.object_id
-GO
-SELECT f.object_id, s.name, o.name, p.name, a.name, 0
-FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
-CROSS JOIN sys.foreign_keys AS f
-JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
-JOIN sys.columns AS p
-    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
 WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"ODS"."Customer"')
     AND f.is_not_trusted = 1
 ORDER BY f.object_id
@@ -1459,17 +1448,6 @@ JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.pa
 JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
 WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."product"')
-    AND f.is_not_trusted = 1
-ORDER BY f.object_id
-GO
-SELECT f.object_id, s.name, o.name, p.name, a.name, 0
-FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
-CROSS JOIN sys.foreign_keys AS f
-JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
-JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
-JOIN sys.columns AS p
-    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
-WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"etl"."marks"')
     AND f.is_not_trusted = 1
 ORDER BY f.object_id
 GO
