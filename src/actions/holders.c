@@ -82,6 +82,37 @@ static char *describe(const Rows *rows, Matters matters, const Plan *plan)
     return lines->len > 0 ? text_join(lines, "\n") : NULL;
 }
 
+static bool is_on(const Rows *rows, guint row, const Table *table)
+{
+    return text_same(rows_text(rows, row, HOLDER_SCHEMA), table->schema) &&
+           text_same(rows_text(rows, row, HOLDER_TABLE), table->name);
+}
+
+static bool is_in_the_way(const Rows *rows, guint row, const Plan *plan)
+{
+    bool found = false;
+    FOR_EACH (const Target, target, plan->targets)
+        found |= is_on(rows, row, target->table);
+    FOR_EACH (const Change, change, plan->work->changes)
+        found |= is_on(rows, row, change->table);
+    return found;
+}
+
+static bool is_on_journal(const Rows *rows, guint row, const Plan *plan G_GNUC_UNUSED)
+{
+    return text_same(rows_text(rows, row, HOLDER_SCHEMA), JOURNAL_SCHEMA);
+}
+
+static bool stops_readers(const Rows *rows, guint row, const Plan *plan G_GNUC_UNUSED)
+{
+    return rows_number(rows, row, HOLDER_STOPS_READERS) != 0;
+}
+
+static bool blocks_session(const Rows *rows, guint row, const Plan *plan G_GNUC_UNUSED)
+{
+    return rows_number(rows, row, HOLDER_BLOCKS_SESSION) != 0;
+}
+
 /* A reader of a file can hold up only a commit, so it matters only where nobody writes. */
 static bool locks_file(const Rows *rows, guint row, const Plan *plan G_GNUC_UNUSED)
 {
@@ -96,24 +127,47 @@ static bool writes_file(const Rows *rows, guint row, const Plan *plan G_GNUC_UNU
     return rows_number(rows, row, FILE_WRITES) != 0;
 }
 
-void holders_explain(Warehouse *warehouse G_GNUC_UNUSED, const Profile *profile,
-                     const Plan *plan G_GNUC_UNUSED, GError **error)
+static char *ask_server(Warehouse *warehouse, const Plan *plan)
+{
+    static const Matters of_plan[] = {is_in_the_way, is_on_journal};
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, &failure, "lock_holders", "session", "0", NULL);
+    if (rows == NULL)
+        return g_strdup_printf(_("The server does not say who holds the lock: %s"),
+                               failure->message);
+    char *text = NULL;
+    for (size_t i = 0; plan != NULL && text == NULL && i < G_N_ELEMENTS(of_plan); i++)
+        text = describe(rows, of_plan[i], plan);
+    return text != NULL ? text : describe(rows, stops_readers, NULL);
+}
+
+void holders_explain(Warehouse *warehouse, const Profile *profile, const Plan *plan, GError **error)
 {
     if (error == NULL || *error == NULL || error_code(*error) != ERROR_LOCK_TIMEOUT)
         return;
     g_autoptr(Rows) local = sqlite_holders_read(profile->address);
-    g_autofree char *text = local != NULL ? describe(local, locks_file, NULL) : NULL;
+    g_autofree char *text = local != NULL       ? describe(local, locks_file, NULL)
+                            : warehouse != NULL ? ask_server(warehouse, plan)
+                                                : NULL;
     if (text != NULL)
         text_take(&(*error)->message, g_strjoin("\n", (*error)->message, text, NULL));
 }
 
-gint64 holders_session(Warehouse *warehouse G_GNUC_UNUSED)
+gint64 holders_session(Warehouse *warehouse)
 {
-    return 0;
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, NULL, "session_id", NULL);
+    return rows != NULL ? rows_number(rows, 0, 0) : 0;
 }
 
-char *holders_blocking(Warehouse *other, gint64 session G_GNUC_UNUSED)
+char *holders_blocking(Warehouse *other, gint64 session)
 {
     g_autoptr(Rows) local = sqlite_holders_read(other->options.profile->address);
-    return local != NULL ? describe(local, writes_file, NULL) : NULL;
+    if (local != NULL)
+        return describe(local, writes_file, NULL);
+    if (session == 0 || (other->db == NULL && !warehouse_reconnect(other, NULL)) ||
+        warehouse_is_lost(other))
+        return NULL;
+    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, session);
+    g_autoptr(Rows) rows = warehouse_ask(other, NULL, "lock_holders", "session", number, NULL);
+    return rows != NULL ? describe(rows, blocks_session, NULL) : NULL;
 }

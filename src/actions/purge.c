@@ -16,13 +16,18 @@ static bool is_used(const GPtrArray *newer, const char *prefix)
     return false;
 }
 
+static bool is_copy(const Table *table, const char *prefix)
+{
+    return g_str_equal(table->schema, JOURNAL_SCHEMA) && g_str_has_prefix(table->name, prefix);
+}
+
 static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *action,
                          const GPtrArray *newer)
 {
     g_autofree char *prefix = copies_prefix(action->id);
     g_autoptr(GString) sql = g_string_new(NULL);
     FOR_EACH (const Table, table, warehouse->catalog->tables) {
-        if (g_str_equal(table->schema, JOURNAL_SCHEMA) && g_str_has_prefix(table->name, prefix))
+        if (is_copy(table, prefix))
             sql_append(sql, warehouse->dialect, "drop", "copy", table->sql, NULL);
     }
     if (sql->len == 0 || is_used(newer, prefix))
@@ -63,5 +68,25 @@ bool purge_build(Warehouse *warehouse, Plan *plan, GError **error)
     plan_add_note(plan,
                   "Drop the undo copies older than %d days (actions: %u). Their records stay.",
                   plan->request->older_than, plan->work->tasks->len);
+    return true;
+}
+
+/* An engine that will not tell leaves the size unknown, and stops no purge. */
+bool purge_measure(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    for (guint i = 0; plan->request->kind == ACTION_PURGE && i < plan->work->tasks->len; i++) {
+        g_autofree char *prefix = copies_prefix(((const Task *)plan->work->tasks->pdata[i])->name);
+        FOR_EACH (const Table, table, plan->catalog->tables) {
+            if (!is_copy(table, prefix))
+                continue;
+            g_autoptr(GError) failure = NULL;
+            g_autoptr(Rows) size = warehouse_ask_about(warehouse, table, "table_bytes", &failure);
+            if (size == NULL) {
+                plan->freed_bytes = -1;
+                return warehouse_tolerates(failure, error);
+            }
+            plan->freed_bytes += rows_number(size, 0, 0);
+        }
+    }
     return true;
 }

@@ -61,13 +61,23 @@ static bool find_damage(Warehouse *warehouse, Observation *observation, const St
     return timeline->shape->find_damage(warehouse, &narrowed, observation->damage, error);
 }
 
+static bool read_offset(Warehouse *warehouse, Observation *observation, GError **error)
+{
+    if (observation->timeline->zoned || observation->timeline->table->layout->timezone != NULL)
+        return true;
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "clock_offset", NULL);
+    observation->server_offset = rows != NULL ? (int)rows_number(rows, 0, 0) : 0;
+    return rows != NULL;
+}
+
 Observation *status_observe(Warehouse *warehouse, const Table *table, const Stamp *until,
                             GError **error)
 {
     g_autoptr(Observation) observation = g_new0(Observation, 1);
     observation->damage = g_ptr_array_new_with_free_func(damage_free);
     observation->timeline = loads_read(warehouse, table, error);
-    if (observation->timeline == NULL || !find_damage(warehouse, observation, until, error))
+    if (observation->timeline == NULL || !find_damage(warehouse, observation, until, error) ||
+        !read_offset(warehouse, observation, error))
         return NULL;
     return g_steal_pointer(&observation);
 }

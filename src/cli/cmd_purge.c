@@ -15,7 +15,8 @@ const Command cmd_purge = {
     .synopsis = "--older-than DAYS",
     .summary = N_("free the undo copies of old actions"),
     .details = N_("Drops the undo copies of old actions, which stay in the history but can no "
-                  "longer be undone. It prints the script, and runs it only with --execute."),
+                  "longer be undone. It prints the script and the space that it frees, and runs it "
+                  "only with --execute."),
     .example = "--older-than 30 --execute",
     .options = OPTIONS_CHANGE | OPTION(OLDER_THAN),
     .run = run,

@@ -4,6 +4,7 @@
 
 #include "actions/actions.h"
 #include "actions/apply.h"
+#include "actions/purge.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"
 #include "base/text.h"
@@ -126,7 +127,7 @@ bool perform_request(Context *context, const Request *request, GError **error)
     if (!context_connect(context, error))
         return false;
     g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
-    if (plan == NULL)
+    if (plan == NULL || !purge_measure(context->warehouse, plan, error))
         return false;
     if (context->report != NULL)
         report_plan(context->report, plan);

@@ -35,11 +35,12 @@ pg_catalog.md5({values})
 -- name: lock_holders
 SELECT a.pid, CAST(a.usename AS varchar(128)), CAST(a.application_name AS varchar(128)),
     CAST(pg_catalog.host(a.client_addr) AS varchar(128)),
-    CAST(pg_catalog.to_char(pg_catalog.timezone('UTC', COALESCE(a.xact_start, a.query_start)),
+    CAST(pg_catalog.to_char(pg_catalog.timezone(CAST('UTC' AS text), COALESCE(a.xact_start, a.query_start)),
         'YYYY-MM-DD HH24:MI:SS') AS varchar(19)),
     NULLIF(CAST(a.query AS varchar(2000)), '<insufficient privilege>'),
     OBJECT_SCHEMA_NAME(CAST(l.relation AS int)), OBJECT_NAME(CAST(l.relation AS int)),
-    CASE WHEN l.locktype = 'relation' AND l.mode = 'AccessExclusiveLock' THEN 1 ELSE 0 END,
+    CASE WHEN l.locktype = 'relation' AND l.mode = 'AccessExclusiveLock'
+        AND OBJECT_NAME(CAST(l.relation AS int)) IS NOT NULL THEN 1 ELSE 0 END,
     CASE WHEN pg_catalog.array_position(pg_catalog.pg_blocking_pids({session}), a.pid) IS NULL
         THEN 0 ELSE 1 END
 FROM pg_catalog.pg_locks AS l

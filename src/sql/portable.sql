@@ -105,6 +105,11 @@ SELECT ''
 -- name: right
 {value}
 
+--# Watching. See actions/holders.c for the columns of lock_holders.
+-- optional: clock_offset
+-- optional: session_id
+-- optional: lock_holders
+
 --# The journal
 -- name: read_actions
 SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, {started}, {finished},

@@ -82,6 +82,23 @@ FROM (SELECT CASE WHEN z.zone = 'localtime' THEN z.zone
 CAST({value} AS {type})
 -- name: whoami
 SELECT {database_name}, session_user, CAST(CAST(current_setting('transaction_read_only') AS boolean) AS integer)
+-- name: session_id
+SELECT pg_backend_pid()
+-- name: lock_holders
+SELECT a.pid, a.usename, a.application_name,
+    COALESCE(a.client_hostname, host(a.client_addr), CASE WHEN a.client_port = -1 THEN 'localhost' END),
+    to_char(COALESCE(a.xact_start, a.query_start) AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS'),
+    NULLIF(a.query, '<insufficient privilege>'), n.nspname, r.relname,
+    CAST(l.locktype = 'relation' AND l.mode = 'AccessExclusiveLock' AS integer),
+    CAST(a.pid = ANY ((SELECT pg_blocking_pids({session}))::integer[]) AS integer)
+FROM pg_locks AS l
+JOIN pg_stat_activity AS a ON a.pid = l.pid
+LEFT JOIN pg_class AS r ON r.oid = l.relation
+LEFT JOIN pg_namespace AS n ON n.oid = r.relnamespace
+WHERE l.granted AND a.pid <> pg_backend_pid() AND a.datname = current_database()
+ORDER BY 5, 1
+-- name: table_bytes
+SELECT pg_total_relation_size({relation})
 -- name: columns
 SELECT n.nspname, r.relname, a.attname,
     CASE WHEN y.typtype = 'd' THEN format_type(y.typbasetype, y.typtypmod)

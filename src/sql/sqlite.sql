@@ -64,6 +64,11 @@ PRAGMA foreign_keys = ON;
 PRAGMA threads = 1;
 -- name: whoami
 SELECT {database_name}, NULL, 0
+-- name: clock_offset
+SELECT strftime('%s', 'now', 'localtime') - strftime('%s', 'now')
+-- name: table_bytes
+SELECT SUM(pgsize) FROM dbstat('main', 1)
+WHERE name IN (SELECT name FROM sqlite_schema WHERE tbl_name = {label})
 --# sqlite_schema has no index, and grows with every undo copy. So the few objects that bear on a
 --# table are noted with the catalog. A script never reads this table.
 -- name: columns

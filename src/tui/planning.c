@@ -1,6 +1,7 @@
 #include "tui/planning.h"
 
 #include "actions/actions.h"
+#include "actions/purge.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/schedule.h"
@@ -15,7 +16,7 @@ typedef struct {
 static bool run_build(Job *job, Warehouse *warehouse, GError **error)
 {
     g_autoptr(Plan) plan = actions_plan(warehouse, ((Build *)job)->request, error);
-    if (plan == NULL)
+    if (plan == NULL || !purge_measure(warehouse, plan, error))
         return false;
     job->draft = draft_new(g_steal_pointer(&plan));
     return true;

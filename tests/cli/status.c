@@ -172,9 +172,14 @@ START_TEST(history_tells_an_auditor_what_went)
     expect_has(program_run(2, "loadrewind history --since yesterday")->err, "takes a date or time");
     program_run(2, "loadrewind history --csv --json");
 
+    expect_matches(program_run(0, "loadrewind purge --older-than 0")->err,
+                   "^The purge frees [0-9.]+ kB in the database");
     program_run(0, "loadrewind undo --execute --yes");
     expect_matches(program_run(0, "loadrewind history %s", id)->out,
                    "^Undone by +\\w{8}.*\nUndo +This action has been undone");
+    ck_assert_int_gt(json_integer_value(outcome_value(
+                         program_run(0, "loadrewind purge --older-than 0 --json"), "freed_bytes")),
+                     0);
 }
 END_TEST
 

@@ -146,6 +146,8 @@ START_TEST(a_cancel_on_a_server_is_rolled_back_and_recorded)
     expect_rows(db, "BEGIN; LOCK fact.sales IN ROW EXCLUSIVE MODE", "");
     fixture_confirm("fact.sales");
     tmux_expect("Applying the plan +1\\.\\d s");
+    tmux_expect("^ Lock held by session \\d+, login \\w+, program loadrewind, host"
+                "[^│]*LOCK\\s+fact.sales");
     tmux_keys_expect("Escape", "Rolling back\\.\\.\\.");
     tmux_expect("Not applied");
     expect_rows(db, "ROLLBACK; SELECT count(*) FROM fact.sales", "3");

@@ -275,7 +275,7 @@ START_TEST(purge_ends_the_chance_to_undo)
     fixture_apply("ODS.Customer");
     tmux_keys_expect("P", "how many days");
     tmux_keys_expect("x Enter", "\"30x\" is not a number of days");
-    tmux_keys_expect("P C-u 0 Enter", "Dry run\\.");
+    tmux_keys_expect("P C-u 0 Enter", "Dry run\\. The purge frees [0-9.]+ kB");
     fixture_apply("purge");
     tmux_keys_expect("H", "rollback +ODS.Customer");
     tmux_keys_expect("G u", "cannot be undone: its undo copy was purged");
