@@ -1,6 +1,7 @@
 /* Whatever arises after a script was saved, and would block a live plan, stops that script too. */
 #include "engine/client.h"
 #include "promises/suites.h"
+#include "sql/dialect.h"
 
 #define NOTE "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
 #define TRIGGER(verb)                                                                              \
@@ -140,6 +141,47 @@ START_TEST(a_saved_purge_spares_a_copy_that_was_used_since)
 }
 END_TEST
 
+/* Babelfish has none of these, so SQL Server's guard reads tables in the shape of its catalogs. */
+START_TEST(a_script_sees_masks_and_policies_in_mock_catalogs)
+{
+    static const char *const states[][2] = {
+        {"SELECT 1", "0"},
+        {"INSERT INTO mock.masked_columns VALUES (OBJECT_ID('dim.customer'), 1)", "0"},
+        {"DELETE FROM mock.rights WHERE name = 'UNMASK'", "1"},
+        {"UPDATE mock.masked_columns SET object_id = 1", "0"},
+        {"INSERT INTO mock.security_policies VALUES (7, 0);"
+         "INSERT INTO mock.security_predicates VALUES (7, OBJECT_ID('dim.customer'), 0)",
+         "0"},
+        {"UPDATE mock.security_policies SET is_enabled = 1", "1"},
+        {"UPDATE mock.security_predicates SET predicate_type = 1", "0"},
+        {"INSERT INTO mock.tables VALUES (OBJECT_ID('dim.customer'), 1)", "1"},
+        {"DELETE FROM mock.tables; DELETE FROM mock.rights", "1"},
+    };
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture_sql(fixture, "CREATE TABLE {mock.masked_columns} (object_id int, is_masked bit);"
+                         "CREATE TABLE mock.security_policies (object_id int, is_enabled bit);"
+                         "CREATE TABLE mock.security_predicates (object_id int, target_object_id "
+                         "int, predicate_type int);"
+                         "CREATE TABLE mock.tables (object_id int, is_memory_optimized bit);"
+                         "CREATE TABLE mock.rights (name varchar(20));"
+                         "INSERT INTO mock.rights VALUES ('UNMASK'), ('VIEW DEFINITION')");
+    fixture_sql(
+        fixture,
+        "CREATE FUNCTION mock.has(@on nvarchar(300), @class varchar(20), @name varchar(20))"
+        " RETURNS int AS BEGIN RETURN (SELECT COUNT(*) FROM mock.rights WHERE name = @name) END");
+    g_autofree char *guard = sql_fill(&dialect_sqlserver, "has_blind_spot", "objects",
+                                      "(N'dim.customer')", "object", "v.name", NULL);
+    g_autoptr(GString) question = g_string_new(NULL);
+    g_string_printf(question, "SELECT CASE WHEN %s THEN 1 ELSE 0 END", guard);
+    g_string_replace(question, "sys.", "mock.", 0);
+    g_string_replace(question, "HAS_PERMS_BY_NAME", "mock.has", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        fixture_sql(fixture, states[i][0]);
+        fixture_expect_rows(fixture, question->str, states[i][1]);
+    }
+}
+END_TEST
+
 void guards_add(Suite *suite)
 {
     const int count = G_N_ELEMENTS(arrivals);
@@ -150,6 +192,7 @@ void guards_add(Suite *suite)
     const EngineSet engines = client_engines(ON_ALL, 2);
     fixture_add(suite, an_index_or_an_unrelated_table_stops_nothing, 1, engines);
     fixture_add(suite, a_saved_purge_spares_a_copy_that_was_used_since, 1, engines);
+    fixture_add(suite, a_script_sees_masks_and_policies_in_mock_catalogs, 1, ON_SQLSERVER);
     fixture_add(suite, a_row_that_changes_partition_fires_its_insert_trigger, 2, ON_POSTGRESQL);
     fixture_add(suite, a_triggers_verb_is_found_however_it_is_written, G_N_ELEMENTS(heads),
                 ON_SQLITE);

@@ -309,6 +309,26 @@ START_TEST(a_version_that_breaks_a_later_not_null_cannot_reopen)
 }
 END_TEST
 
+START_TEST(the_right_to_maintain_is_enough_to_lock)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture,
+                "CREATE TABLE {fact.sale} (job int); INSERT INTO {fact.sale} VALUES (1), (2)");
+    fixture_rules(fixture, SALE_RULE);
+    fixture_do(fixture, ROLLBACK_OF(SALE, .last = 1));
+    g_autofree char *login = fixture_use_new_login(fixture);
+    fixture_sqlf(fixture,
+                 "GRANT ALL ON SCHEMA fact, loadrewind TO %1$s; GRANT ALL ON ALL TABLES IN SCHEMA "
+                 "loadrewind TO %1$s;"
+                 "GRANT SELECT, INSERT ON {fact.sale} TO %1$s",
+                 login);
+    fixture_expect_blocked(fixture, UNDO, "permission", "LOCK TABLE");
+    fixture_sqlf(fixture, "GRANT MAINTAIN ON {fact.sale} TO %s", login);
+    fixture_do(fixture, UNDO);
+    fixture_expect_table(fixture, SALE, "1\n2\n");
+}
+END_TEST
+
 START_TEST(rows_that_stay_may_break_a_constraint)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -390,6 +410,7 @@ void undo_add(Suite *suite)
     fixture_add_for_postgresql_18(suite, a_parent_is_needed_for_any_part_of_a_period, 2);
     fixture_add_for_postgresql_18(suite, a_version_that_breaks_a_later_not_null_cannot_reopen, 1);
     fixture_add(suite, a_version_that_breaks_a_later_check_cannot_reopen, 2, ON_POSTGRESQL);
+    fixture_add_for_postgresql_18(suite, the_right_to_maintain_is_enough_to_lock, 1);
     fixture_add(suite, rows_that_stay_may_break_a_constraint, 2, ON_POSTGRESQL);
     fixture_add(suite, a_foreign_key_without_its_parent_key_blocks, 3, ON_SQLITE);
     fixture_add(suite, an_end_that_broke_a_check_comes_back, 1, ON_SQLITE);

@@ -76,6 +76,15 @@ START_TEST(a_value_has_its_columns_type)
     ck_assert(!sql_is_number("") && !sql_is_number("-") && !sql_is_number("1."));
 }
 
+/* SQL Server converts these to text, and not to bytes. */
+START_TEST(json_and_vectors_are_compared_as_text)
+{
+    const Column column = {.declared = _i == 0 ? "json" : "vector", .type = TYPE_OTHER};
+    expect_sql(
+        sql_by_type(&dialect_sqlserver, "exact", &column, "t.c"),
+        "ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t.c AS nvarchar(max))), 2), '-')");
+}
+
 START_TEST(a_comment_stays_a_comment)
 {
     GString *script = g_string_new(NULL);
@@ -94,6 +103,7 @@ Suite *quote_suite(void)
     tcase_add_test(group, a_name_is_quoted_or_refused);
     tcase_add_test(group, a_literal_holds_nothing_that_a_client_obeys);
     tcase_add_test(group, a_value_has_its_columns_type);
+    runner_add(group, json_and_vectors_are_compared_as_text, 2, NULL);
     tcase_add_test(group, a_comment_stays_a_comment);
     return suite;
 }
