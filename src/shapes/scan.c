@@ -187,22 +187,46 @@ static void mark_bursts(Timeline *timeline, const Scan *scan)
     }
 }
 
-void scan_fold(Timeline *timeline, const Scan *scan)
+/* Takes the tallies, newest first, so that those that are used up can be given back. */
+static Tally *take_tallies(Scan *scan, gsize *count)
 {
+    Tally *tallies = g_array_steal(scan->tallies, count);
+    for (gsize i = 0; i < *count / 2; i++) {
+        const Tally tally = tallies[i];
+        tallies[i] = tallies[*count - 1 - i];
+        tallies[*count - 1 - i] = tally;
+    }
+    return tallies;
+}
+
+static Load *begin_load(Timeline *timeline, Load *previous, const Run *run)
+{
+    Load *load = load_new(NULL);
+    load->run = run;
+    load->status = run != NULL ? run->status : STATUS_UNKNOWN;
+    g_ptr_array_add(timeline->loads, load);
+    if (previous == NULL)
+        return load;
+    load->last_start = g_strdup(previous->last_start);
+    load->last_end = g_strdup(previous->last_end);
+    return load;
+}
+
+void scan_fold(Timeline *timeline, Scan *scan)
+{
+    enum { GIVEN_BACK = 16384 };
     mark_bursts(timeline, scan);
     Load *load = NULL;
     const Run *last_run = NULL;
-    for (guint i = 0; i < scan->tallies->len; i++) {
-        const Tally *tally = &g_array_index(scan->tallies, Tally, i);
+    gsize left = 0;
+    g_autofree Tally *tallies = take_tallies(scan, &left);
+    for (; left > 0; left--) {
+        if (left % GIVEN_BACK == 0)
+            tallies = g_renew(Tally, tallies, left);
+        const Tally *tally = &tallies[left - 1];
         const Run *run = timeline_run_at(timeline, tally->at, tally->text);
         if (load == NULL || !belongs_to(timeline, load, tally, run)) {
-            const Load *previous = load;
-            load = load_new(NULL);
-            load->run = run != last_run ? run : NULL;
-            load->status = load->run != NULL ? run->status : STATUS_UNKNOWN;
-            load->last_start = previous != NULL ? g_strdup(previous->last_start) : NULL;
-            load->last_end = previous != NULL ? g_strdup(previous->last_end) : NULL;
-            g_ptr_array_add(timeline->loads, load);
+            load = begin_load(timeline, load, run != last_run ? run : NULL);
             last_run = run;
         }
         absorb(timeline, load, tally);

@@ -40,5 +40,5 @@ int scan_compare(gconstpointer left, gconstpointer right);
 /* In seconds, the unit in which a number counts from 1970 to a recent time; else 0. */
 double scan_epoch_unit(Moment number);
 
-/* Makes the timeline's loads, oldest first, of the tallies and its runs. */
-void scan_fold(Timeline *timeline, const Scan *scan);
+/* Makes the timeline's loads, oldest first, of the tallies and its runs. It uses the tallies up. */
+void scan_fold(Timeline *timeline, Scan *scan);

@@ -32,6 +32,7 @@ typedef struct {
     double megabytes;
 } Usage;
 Usage bench_program(const Fixture *fixture, const char *const *arguments);
+Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code);
 
 double bench_seconds_since(gint64 start);
 void bench_report(const Fixture *fixture, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,4 +1,6 @@
 /* What the console does before its first screen, and with a very long history. */
+#include <sys/resource.h>
+
 #include "bench/bench.h"
 
 enum { TABLES = 5000, TABLES_A_BATCH = 100, LOADS = 100000 };
@@ -39,8 +41,28 @@ START_TEST(a_hundred_thousand_loads)
 }
 END_TEST
 
+/* This is here as no limit on memory can be set under ASan. */
+START_TEST(nearly_a_million_loads)
+{
+    const char *arguments[] = {"rollback", "fact.sale", "--last", "1", NULL};
+    g_autoptr(Fixture) fixture = fixture_new();
+    table_create_numbers(fixture, 990000);
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {fact.sale} (job bigint); INSERT INTO {fact.sale} SELECT k + 1 FROM numbers");
+    fixture_rules(fixture, "{ match = \"fact.sale\"; load = \"job\"; }");
+    const Usage usage = bench_program(fixture, arguments);
+    bench_report(fixture, "990,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
+                 usage.megabytes);
+    const rlim_t bytes = (rlim_t)400000 * 1024;
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}), 0);
+    bench_program_exiting(fixture, arguments, ERROR_USAGE);
+}
+END_TEST
+
 void browsing_add(Suite *suite)
 {
     fixture_add(suite, five_thousand_tables, 1, ON_ALL);
     fixture_add(suite, a_hundred_thousand_loads, 1, ON_ALL);
+    fixture_add(suite, nearly_a_million_loads, 1, ON_SQLITE | ON_POSTGRESQL);
 }

@@ -22,7 +22,7 @@ void bench_report(const Fixture *fixture, const char *format, ...)
             text);
 }
 
-Usage bench_program(const Fixture *fixture, const char *const *arguments)
+Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     const char *config = fixture->config_path != NULL ? fixture->config_path : "/dev/null";
@@ -40,8 +40,13 @@ Usage bench_program(const Fixture *fixture, const char *const *arguments)
     struct rusage usage;
     ck_assert(g_spawn_async(NULL, command, environment, flags, NULL, NULL, &child, NULL));
     ck_assert_int_eq(wait4(child, &status, 0, &usage), child);
-    ck_assert_int_eq(status, 0);
+    ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == code, "wait status %#x", status);
     return (Usage){bench_seconds_since(start), (double)usage.ru_maxrss / 1024};
+}
+
+Usage bench_program(const Fixture *fixture, const char *const *arguments)
+{
+    return bench_program_exiting(fixture, arguments, 0);
 }
 
 /* bench PROGRAM ROWS..., or bench PROGRAM growth for that part alone */
