@@ -127,7 +127,7 @@ RunList *runs_read(Warehouse *warehouse, GError **error)
         return NULL;
     g_autoptr(RunList) list = g_new0(RunList, 1);
     *list = (RunList){catalog_ref(warehouse->catalog), g_ptr_array_new_with_free_func(report_free),
-                      checks_new()};
+                      checks_new(), .read_at = g_get_monotonic_time()};
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) logged = g_hash_table_new(NULL, NULL);
     Gathering gathering = {list, by_id, logged};
@@ -144,6 +144,7 @@ RunList *runs_read(Warehouse *warehouse, GError **error)
         report->run->undone = undone;
     }
     g_ptr_array_sort(list->runs, newest_first);
+    list->read_in = g_get_monotonic_time() - list->read_at;
     return g_steal_pointer(&list);
 }
 
@@ -171,4 +172,30 @@ const char *runs_none(const RunList *list)
                ? _("The run log holds no runs.")
                : _("No runs are known. Describe the run log with the setting runs: `loadrewind "
                    "init` looks for it.");
+}
+
+static bool share_a_table(const RunReport *one, const RunReport *other)
+{
+    FOR_EACH (const RunTable, part, one->tables) {
+        FOR_EACH (const RunTable, own, other->tables) {
+            if (part->table == own->table && !own->undone)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Runs of other tables, as another loader's are, neither follow this one nor lead up to it. */
+const RunReport *runs_kept_before(const RunList *list, const RunReport *report)
+{
+    bool passed = false;
+    bool followed = false;
+    FOR_EACH (const RunReport, other, list->runs) {
+        const bool related = other != report && share_a_table(report, other);
+        if (passed && related)
+            return followed ? other : NULL;
+        followed |= related;
+        passed |= other == report;
+    }
+    return NULL;
 }

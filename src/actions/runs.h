@@ -26,6 +26,8 @@ typedef struct {
     Catalog *catalog;
     GPtrArray *runs;   /* of RunReport, newest first */
     GPtrArray *checks; /* warnings of tables that could not be read */
+    gint64 read_at;    /* on the monotonic clock, and how long that took */
+    gint64 read_in;
 } RunList;
 
 /* Scans every table that can tell its runs. */
@@ -42,3 +44,6 @@ char *run_report_time(const RunReport *report, bool finish);
 /* In the user's language: what there is to say of a run's table, or NULL; why there are no runs. */
 const char *run_table_note(const RunTable *part);
 const char *runs_none(const RunList *list);
+
+/* The older run to keep so that this one and later ones go. NULL where it can go alone, or must. */
+const RunReport *runs_kept_before(const RunList *list, const RunReport *report);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "actions/init.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/planning.h"
@@ -213,13 +214,17 @@ static void ask_to_overwrite(Console *console)
     console_ask(console, &spec, overwrite_answered, NULL);
 }
 
+static char *expand_home(const char *typed)
+{
+    return g_str_has_prefix(typed, "~/") ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
+                                         : g_strdup(typed);
+}
+
 static void path_entered(Console *console, const char *typed)
 {
     if (*typed == '\0')
         return;
-    text_take(&console->save_path, g_str_has_prefix(typed, "~/")
-                                       ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
-                                       : g_strdup(typed));
+    text_take(&console->save_path, expand_home(typed));
     const int failure = write_new_file(console->save_path, console->draft->plan->script);
     if (failure == 0)
         announce_saved(console);
@@ -252,4 +257,31 @@ const char *applying_why_no_save(const Console *console)
     if (console->draft == NULL)
         return console_why_no_plan(console);
     return schedule_why_busy(console);
+}
+
+/* A config may be years of work, so none is ever overwritten. */
+static void config_path_entered(Console *console, const char *typed)
+{
+    const GPtrArray *one = console->answers[PANE_INIT].items;
+    if (*typed == '\0' || one == NULL)
+        return;
+    g_autofree char *path = expand_home(typed);
+    const int failure = write_new_file(path, ((const Init *)one->pdata[0])->config);
+    if (failure == 0)
+        console_say(console, STYLE_GOOD, _("Saved. To use it, start again with --config %s."),
+                    path);
+    else
+        console_say(console, STYLE_BAD, _("Cannot save %s: %s."), path, g_strerror(failure));
+}
+
+void applying_ask_config_path(Console *console, int unused G_GNUC_UNUSED)
+{
+    const PromptSpec spec = {
+        .title = _("Save the config"), .label = _("File name:"), .initial = "warehouse.conf"};
+    console_ask(console, &spec, config_path_entered, NULL);
+}
+
+const char *applying_why_no_config(const Console *console)
+{
+    return console->answers[PANE_INIT].items == NULL ? _("There is no config to save yet.") : NULL;
 }

@@ -11,3 +11,7 @@ const char *applying_why_not(const Console *console);
 
 void applying_ask_path(Console *console, int unused);
 const char *applying_why_no_save(const Console *console);
+
+/* For the config that the pane of init shows. */
+void applying_ask_config_path(Console *console, int unused);
+const char *applying_why_no_config(const Console *console);

@@ -67,15 +67,22 @@ void console_focus(Console *console, PaneId id)
         g_clear_pointer(&console->search, g_free);
     if (pane_is_tab(id))
         console->tab = id;
+    if (id <= PANE_DETAILS || id == PANE_RUNS || id == PANE_RUN)
+        console->in_runs = id > PANE_DETAILS;
     console->focus = id;
 }
 
 Arrangement console_neighbours(const Console *console)
 {
-    if (console->focus == PANE_HELP)
-        return (Arrangement){1, {PANE_HELP}};
+    if (console->focus == PANE_HELP || console->focus == PANE_INIT)
+        return (Arrangement){1, {console->focus}};
     if (pane_is_history(console->focus))
         return (Arrangement){3, {PANE_ACTIONS, PANE_RECORD, PANE_JOBS}};
+    if (console->in_runs)
+        return (Arrangement){2,
+                             {PANE_RUNS, console->draft != NULL && console->focus != PANE_RUN
+                                             ? console->tab
+                                             : PANE_RUN}};
     const bool shows_plan = console->draft != NULL && console->focus != PANE_DETAILS;
     return (Arrangement){3, {PANE_TABLES, PANE_LOADS, shows_plan ? console->tab : PANE_DETAILS}};
 }
@@ -105,7 +112,9 @@ void console_set_draft(Console *console, Draft *draft)
         return;
     }
     if (!pane_is_tab(console->focus)) {
-        console->under_plan = console->focus == PANE_TABLES ? PANE_TABLES : PANE_LOADS;
+        console->under_plan = console->in_runs                ? PANE_RUNS
+                              : console->focus == PANE_TABLES ? PANE_TABLES
+                                                              : PANE_LOADS;
         console->maximised = false;
     }
     console_focus(console, plan_is_blocked(draft->plan) ? PANE_CHECKS : PANE_SCRIPT);
@@ -127,6 +136,36 @@ const Action *console_action(const Console *console)
     const GPtrArray *actions = console->answers[PANE_ACTIONS].items;
     const guint index = (guint)console->action_list.cursor;
     return actions != NULL && index < actions->len ? actions->pdata[index] : NULL;
+}
+
+const RunList *console_runs(const Console *console)
+{
+    const GPtrArray *one = console->answers[PANE_RUNS].items;
+    return one != NULL ? one->pdata[0] : NULL;
+}
+
+const RunReport *console_run(const Console *console)
+{
+    const RunList *list = console_runs(console);
+    const guint index = (guint)console->run_list.cursor;
+    return list != NULL && index < list->runs->len ? list->runs->pdata[index] : NULL;
+}
+
+bool console_shows_runs(const Console *console)
+{
+    return console_neighbours(console).panes[0] == PANE_RUNS;
+}
+
+char *console_offer_init(const Console *console)
+{
+    const Catalog *catalog = console->browser.catalog;
+    guint all = 0;
+    FOR_EACH (const Table, table, catalog->tables)
+        all += !table->internal;
+    if (console->profile->rules->len > 0 || catalog->listed->len * 2 >= all)
+        return NULL;
+    return g_strdup_printf(_("Listed: %u of %u tables. Press I for a config that describes more."),
+                           catalog->listed->len, all);
 }
 
 void answer_clear(Answer *answer)

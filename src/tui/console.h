@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "actions/runs.h"
 #include "tui/browser.h"
 #include "tui/draft.h"
 #include "tui/pane.h"
@@ -53,6 +54,8 @@ struct Console {
     Draft *draft; /* or NULL */
     Answer answers[PANE_COUNT];
     List action_list;
+    List run_list;
+    bool in_runs; /* the runs are listed in place of the tables */
 
     PaneId focus;
     PaneId tab;        /* of the plan */
@@ -103,6 +106,16 @@ void console_expire_answers(Console *console);
 
 /* The one selected in the history, or NULL. */
 const Action *console_action(const Console *console);
+
+/* The runs once they have been read, and the selected one. Either may be NULL. */
+const RunList *console_runs(const Console *console);
+const RunReport *console_run(const Console *console);
+
+/* Whether a pane of the runs has the focus, or a plan that was built there. */
+bool console_shows_runs(const Console *console);
+
+/* What to say where the config has no rules, and most tables are not listed; else NULL. */
+char *console_offer_init(const Console *console);
 
 void answer_clear(Answer *answer);
 

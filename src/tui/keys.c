@@ -18,6 +18,8 @@ enum {
     IN_ACTIONS = 1U << PANE_ACTIONS,
     IN_HELP = 1U << PANE_HELP,
     IN_HISTORY = IN_HELP - IN_ACTIONS,
+    IN_RUNS = 1U << PANE_RUNS | 1U << PANE_RUN,
+    IN_INIT = 1U << PANE_INIT,
     IN_BROWSER = IN_TABLES | IN_LOADS,
     IN_ALL = (1U << PANE_COUNT) - 1,
 };
@@ -35,6 +37,11 @@ static bool in_loads(const Console *console)
 static bool in_rows(const Console *console)
 {
     return console->focus == PANE_ROWS;
+}
+
+static bool in_init(const Console *console)
+{
+    return console->focus == PANE_INIT;
 }
 
 static bool on_pending_load(const Console *console)
@@ -197,7 +204,7 @@ static void toggle_maximised(Console *console, int unused G_GNUC_UNUSED)
 /* The plan may have been closed since the user left it. */
 static void return_to(Console *console, PaneId id)
 {
-    console_focus(console, pane_is_tab(id) && console->draft == NULL ? PANE_LOADS : id);
+    console_focus(console, pane_is_tab(id) && console->draft == NULL ? console->under_plan : id);
 }
 
 static void toggle_history(Console *console, int unused G_GNUC_UNUSED)
@@ -226,8 +233,25 @@ static void toggle_help(Console *console, int unused G_GNUC_UNUSED)
     console_focus(console, PANE_HELP);
 }
 
+static void toggle_runs(Console *console, int unused G_GNUC_UNUSED)
+{
+    console->maximised = false;
+    console->under_plan = console_shows_runs(console) ? PANE_TABLES : PANE_RUNS;
+    console_focus(console, console->under_plan);
+}
+
+static void show_init(Console *console, int unused G_GNUC_UNUSED)
+{
+    if (console->answers[PANE_INIT].error != NULL)
+        answer_clear(&console->answers[PANE_INIT]);
+    console_focus(console, PANE_INIT);
+}
+
 static void refresh(Console *console, int unused G_GNUC_UNUSED)
 {
+    /* No other refresh has these read again, as they scan every table. */
+    g_clear_pointer(&console->answers[PANE_RUNS].subject, g_free);
+    g_clear_pointer(&console->answers[PANE_INIT].subject, g_free);
     schedule_ask(console, reading_refresh(console));
 }
 
@@ -257,7 +281,8 @@ static bool is_at_top(const Console *console)
 static bool back_closes_plan(const Console *console)
 {
     return console->draft != NULL && !console->maximised &&
-           (console->focus <= PANE_LOADS || pane_is_tab(console->focus));
+           (console->focus <= PANE_LOADS || console->focus == PANE_RUNS ||
+            pane_is_tab(console->focus));
 }
 
 static const char *why_no_back(const Console *console)
@@ -279,6 +304,8 @@ static void go_back(Console *console, int unused G_GNUC_UNUSED)
         toggle_history(console, 0);
     else if (pane_is_history(console->focus))
         console_focus(console, PANE_ACTIONS);
+    else if (console->focus == PANE_RUN)
+        console_focus(console, PANE_RUNS);
     else
         console_focus(console, console->focus == PANE_DETAILS ? PANE_LOADS : PANE_TABLES);
 }
@@ -351,6 +378,16 @@ static void interrupt(Console *console, int unused G_GNUC_UNUSED)
 /* clang-format off */
 const Binding keys_table[] = {
     {.name = N_("Build a plan (always a dry run)")},
+    {{'b'}, "b", planning_by_run, BY_KEEPING, planning_why_no_whole_run, console_shows_runs,
+     .label = N_("roll back to here"), .offered = IN_RUNS},
+    {{'B'}, "B", planning_by_run, BY_REMOVING, planning_why_no_whole_run, console_shows_runs,
+     .label = N_("to before"), .offered = IN_RUNS},
+    {{'R'}, "R", planning_by_run, BY_RUN, planning_why_no_whole_run, console_shows_runs,
+     .label = N_("remove run"), .offered = IN_RUNS},
+    {{'D'}, "D", planning_by_run, BY_BACKOUT_KEEPING_SET, planning_why_no_whole_run,
+     .applies = console_shows_runs},
+    {{'e'}, "e", planning_by_run, BY_REPEATING, planning_why_no_whole_run,
+     .applies = console_shows_runs},
     {{'d'}, "d", planning_by_load, BY_BACKOUT, planning_why_no_load, on_pending_load,
      .label = N_("back out"), .offered = IN_LOADS | IN_DETAILS},
     {{'b'}, "b", planning_to_good_load, 0, planning_why_no_good_load, in_tables,
@@ -387,11 +424,16 @@ const Binding keys_table[] = {
 
     {.name = N_("With a plan")},
     {{'a'}, "a", applying_confirm, 0, applying_why_not,
-     .label = N_("apply"), .offered = IN_PLAN | IN_BROWSER,
+     .label = N_("apply"), .offered = IN_PLAN | IN_BROWSER | IN_RUNS,
      .help = N_("apply the plan, after a typed confirmation")},
+    {{'+'}, "+", planning_widen, 0, planning_why_no_widen,
+     .label = N_("add tables"), .offered = IN_PLAN,
+     .help = N_("add the tables that the blockers name to the plan")},
     {{'A'}, "A", planning_accept, 0, planning_why_no_accept,
      .label = N_("accept blocker"), .offered = IN_PLAN,
      .help = N_("accept the blocker that is selected in Checks")},
+    {{'w'}, "w", applying_ask_config_path, 0, applying_why_no_config, in_init,
+     .label = N_("save"), .offered = IN_INIT},
     {{'w'}, "w", applying_ask_path, 0, applying_why_no_save,
      .label = N_("save"), .offered = IN_PLAN & ~IN_LOG,
      .help = N_("save the script to a file")},
@@ -445,8 +487,12 @@ const Binding keys_table[] = {
      .help = N_("mark a table; a plan covers all marked tables, in one transaction")},
     {{'*'}, "*", mark_all, 0, why_not_in_tables,
      .help = N_("mark all listed tables, or drop all marks")},
+    {{'v'}, "v", toggle_runs, 0,
+     .help = N_("list the runs or the tables; among the runs, b, B and R plan a whole run")},
+    {{'I'}, "I", show_init, 0,
+     .help = N_("show a config for this warehouse, as init prints it")},
     {{'H'}, "H", toggle_history, 0,
-     .label = N_("history"), .offered = IN_BROWSER | IN_LOG,
+     .label = N_("history"), .offered = IN_BROWSER | IN_RUNS | IN_LOG,
      .help = N_("history of actions, and the job monitor")},
     {{'>'}, "< >", sort_tables, 1, why_not_in_tables,
      .label = N_("sort"), .offered = IN_TABLES,

@@ -17,6 +17,9 @@ typedef enum {
     PANE_RECORD,
     PANE_JOBS,
     PANE_HELP,
+    PANE_RUNS, /* these two stand in for the tables and their details */
+    PANE_RUN,
+    PANE_INIT,
     PANE_COUNT,
 } PaneId;
 

@@ -2,6 +2,7 @@
 
 #include "actions/actions.h"
 #include "actions/purge.h"
+#include "actions/widen.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/schedule.h"
@@ -114,6 +115,22 @@ void planning_to_good_load(Console *console, int unused G_GNUC_UNUSED)
     build_plan(console, request);
 }
 
+void planning_by_run(Console *console, int use)
+{
+    const RunReport *report = console_run(console);
+    const RunReport *kept = use == BY_KEEPING    ? report
+                            : use == BY_REMOVING ? runs_kept_before(console_runs(console), report)
+                                                 : NULL;
+    Request *request =
+        plain_request(console, use == BY_REPEATING ? ACTION_REPEAT : ACTION_ROLLBACK);
+    request->keep_set = use == BY_BACKOUT_KEEPING_SET;
+    if (kept != NULL)
+        request->to_run = g_strdup(kept->run->id);
+    else
+        request->run = g_strdup(report->run->id);
+    build_plan(console, request);
+}
+
 void planning_by_table(Console *console, int action_kind)
 {
     build_plan(console, request_for_tables(console, (ActionKind)action_kind));
@@ -211,6 +228,25 @@ void planning_accept(Console *console, int unused G_GNUC_UNUSED)
     build_again(console, request);
 }
 
+void planning_widen(Console *console, int unused G_GNUC_UNUSED)
+{
+    build_again(console, widen_request(console->draft->plan));
+}
+
+const char *planning_why_no_widen(const Console *console)
+{
+    if (console->draft == NULL)
+        return console_why_no_plan(console);
+    return draft_is_open(console->draft) && widen_is_possible(console->draft->plan)
+               ? planning_why_busy(console)
+               : _("No blocker names a table that could join this plan.");
+}
+
+const char *planning_why_no_whole_run(const Console *console)
+{
+    return console_run(console) == NULL ? _("No run is listed.") : planning_why_busy(console);
+}
+
 const char *planning_why_busy(const Console *console)
 {
     if (console->lost)
@@ -220,7 +256,7 @@ const char *planning_why_busy(const Console *console)
 
 const char *planning_why_no_table(const Console *console)
 {
-    if (console->focus == PANE_HELP || pane_is_history(console->focus))
+    if (console_neighbours(console).panes[0] != PANE_TABLES)
         return _("That key needs the tables in view. Press q to go back.");
     if (browser_entry(&console->browser) == NULL)
         return _("No table is listed.");
@@ -256,8 +292,7 @@ const char *planning_why_no_run(const Console *console)
 {
     const char *reason = planning_why_no_load(console);
     if (reason == NULL && load_run_name(browser_load(&console->browser)) == NULL)
-        return _(
-            "This load carries no run id. A batch table's rule names the column with \"run\".");
+        return _("This load carries no run id. The settings runs and run say where to find it.");
     return reason;
 }
 

@@ -109,6 +109,11 @@ static void draw_activity(const Console *console, const Job *job, Pen pen)
 static char *standing_message(const Console *console, bool with_totals, Style *style)
 {
     const Draft *draft = console->draft;
+    char *offer = console_shows_overview(console) ? console_offer_init(console) : NULL;
+    if (offer != NULL) {
+        *style = STYLE_ACCENT;
+        return offer;
+    }
     if (with_totals && console_shows_overview(console)) {
         const Totals totals = browser_totals(&console->browser);
         *style = STYLE_PLAIN;
@@ -213,6 +218,13 @@ static void place_overview(Rect body, Rect *frames)
     frames[1] = body;
 }
 
+static void place_runs(const Console *console, Rect body, Rect *frames)
+{
+    const bool reading_below = console->draft != NULL || console->focus == PANE_RUN;
+    frames[0] = cut_top(&body, MAX(body.height * (reading_below ? 2 : 3) / 5, 5));
+    frames[1] = body;
+}
+
 static void place_browser(const Console *console, Rect body, Rect *frames)
 {
     const bool reading_below = console->draft != NULL || console->focus == PANE_DETAILS;
@@ -265,7 +277,8 @@ static void draw_scrollbar(const Console *console, PaneId id, Rect frame)
 {
     const List *const lists[PANE_COUNT] = {[PANE_TABLES] = &console->browser.tables,
                                            [PANE_LOADS] = &console->browser.loads,
-                                           [PANE_ACTIONS] = &console->action_list};
+                                           [PANE_ACTIONS] = &console->action_list,
+                                           [PANE_RUNS] = &console->run_list};
     const Page *page = &console->pages[id];
     const int top = lists[id] != NULL ? lists[id]->top : page->top;
     const int shown = lists[id] != NULL ? lists[id]->height : page->height;
@@ -305,6 +318,8 @@ static void draw_panes(Console *console, Rect body)
     Rect frames[MOST_PANES] = {body};
     if (arrangement.count > 1 && pane_is_history(console->focus))
         place_history(body, frames);
+    else if (arrangement.count > 1 && console->in_runs)
+        place_runs(console, body, frames);
     else if (arrangement.count > 1 && console_shows_overview(console))
         place_overview(body, frames);
     else if (arrangement.count > 1)

@@ -1,5 +1,6 @@
 /* Taking a whole run back, marking it in the log, and running it again. */
 #include "actions/apply.h"
+#include "actions/widen.h"
 #include "commands/shop.h"
 #include "runs/suites.h"
 
@@ -118,6 +119,28 @@ START_TEST(a_fact_that_would_lose_its_dimension_row_blocks)
     star_expect_rows(fixture, good);
 }
 
+/* The product was quiet in run 2, which must not cost the stock that run's rows. */
+START_TEST(the_tables_that_a_blocker_names_lose_only_what_came_with_the_removed_load)
+{
+    g_autoptr(Fixture) fixture = star_new(2);
+    g_autofree char *good = dump_tables(fixture, LIST("dim.product", "fact.stock"));
+    star_run(fixture, 3);
+    fixture_sql(fixture, "UPDATE {fact.stock} SET product_id = 3 WHERE loaded_at > '2025-03-03'");
+    g_autofree char *config =
+        g_strconcat(STAR_TABLES "relations = ({ table = \"fact.stock\"; column = \"product_id\";"
+                                " parent = \"dim.product\"; parent_column = \"product_sk\"; });",
+                    _i == 0 ? STAR_MARKS : "", NULL);
+    fixture_config(fixture, config);
+    g_autoptr(Plan) plan =
+        fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("dim.product"),
+                                      .to = TEXT("2025-03-01 02:02:00")));
+    ck_assert(widen_is_possible(plan));
+    g_autoptr(Request) wider = widen_request(plan);
+    fixture_do(fixture, wider);
+    g_autofree char *result = dump_tables(fixture, LIST("dim.product", "fact.stock"));
+    fixture_expect_same("product and stock", result, good);
+}
+
 static void collect(const Progress *progress, void *output)
 {
     if (progress->kind == PROGRESS_OUTPUT)
@@ -153,5 +176,7 @@ void whole_add(Suite *suite)
     fixture_add(suite, without_a_log_the_tables_that_have_no_run_column_are_named, 1, ON_ALL);
     fixture_add(suite, a_mark_that_the_log_cannot_hold_is_refused, 1, ON_SERVERS);
     fixture_add(suite, a_fact_that_would_lose_its_dimension_row_blocks, 1, ON_ALL);
+    fixture_add(suite, the_tables_that_a_blocker_names_lose_only_what_came_with_the_removed_load, 2,
+                ON_ALL);
     fixture_add(suite, repeat_refills_a_run_or_one_of_its_cycles, 1, ON_ALL);
 }

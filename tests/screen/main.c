@@ -3,5 +3,5 @@
 int main(void)
 {
     return runner_run(overview_suite(), browsing_suite(), plans_suite(), batches_suite(),
-                      terminal_suite(), faults_suite(), languages_suite(), NULL);
+                      runs_suite(), terminal_suite(), faults_suite(), languages_suite(), NULL);
 }

@@ -10,4 +10,5 @@ Suite *faults_suite(void);
 Suite *languages_suite(void);
 Suite *overview_suite(void);
 Suite *plans_suite(void);
+Suite *runs_suite(void);
 Suite *terminal_suite(void);

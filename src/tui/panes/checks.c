@@ -1,4 +1,5 @@
 /* The plan's blockers, one of which is selected, its warnings, and what it assumes. */
+#include "actions/widen.h"
 #include "base/i18n.h"
 #include "tui/panes/panes.h"
 #include "tui/words.h"
@@ -23,6 +24,10 @@ static void write_blockers(const Draft *draft, Page *page)
                   check->level == CHECK_FINAL
                       ? _("This blocker cannot be accepted.")
                       : _("Press A to accept this blocker. That is recorded with the action."));
+        if (check->wants != NULL && widen_is_possible(draft->plan)) {
+            page_line(page, STYLE_ACCENT, "> ");
+            page_flow(page, STYLE_ACCENT, _("Press + to add the tables that the blockers name."));
+        }
         page->match = line;
     }
 }

@@ -30,6 +30,8 @@ static char *title(const Console *console)
         g_string_append_printf(text, ngettext("%d marked", "%d marked", (gulong)browser->marks),
                                browser->marks);
     }
+    if (browser->filter == NULL && browser->marks == 0 && console_shows_overview(console))
+        g_string_append_printf(text, "  (v %s)", _("Runs"));
     return g_string_free(text, FALSE);
 }
 
@@ -92,8 +94,8 @@ static const char *why_empty(const Browser *browser)
 {
     if (browser->filter != NULL)
         return _("No table matches the filter. Esc clears it.");
-    return _("No history table was recognised here. \"loadrewind check\" prints a rule to start "
-             "from for each table.");
+    return _(
+        "No history table was recognised here. Press I for a config that describes the tables.");
 }
 
 static void draw(Console *console, Rect area, bool focused)
