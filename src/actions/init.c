@@ -168,20 +168,38 @@ static bool choose_log(Draft *draft, const GPtrArray *logs, GError **error)
     return true;
 }
 
-/* A table that every run fills anew has nothing to go back to. */
-static void exclude_staging(Draft *draft)
+/* A log must outlive the runs that it tells of, though its rows bear their ids. */
+static bool is_log(const Table *table, const GPtrArray *logs)
+{
+    FOR_EACH (const RunsSetting, log, logs) {
+        if (g_str_equal(log->table, table->label))
+            return true;
+    }
+    return text_is_named(table->name, "(etl|err|error|audit|step|task|job|run|batch|load|process|"
+                                      "execution)logs?$|^(dim|etl)?audit$");
+}
+
+/* For such a log, and for a table that every run fills anew; else NULL. */
+static char *pattern_to_exclude(const Table *table, const GPtrArray *logs)
+{
+    if (!layout_is_missing(table) || !sql_name_is_safe(table->label) ||
+        strpbrk(table->label, "*?") != NULL)
+        return NULL;
+    if (text_is_named(table->schema, "^(stage|staging|stg|te?mp|landing)$"))
+        return g_strconcat(table->schema, ".*", NULL);
+    if (text_matches("stg_*", table->name) || text_matches("stage_*", table->name) ||
+        text_matches("staging_*", table->name))
+        return g_strdup_printf("%.*s_*", (int)strcspn(table->name, "_"), table->name);
+    return is_log(table, logs) ? g_strdup(table->label) : NULL;
+}
+
+static void write_exclude(Draft *draft, const GPtrArray *logs)
 {
     GPtrArray *patterns = draft->profile.exclude;
     FOR_EACH (const Table, table, draft->warehouse->catalog->tables) {
-        const bool by_schema = text_is_named(table->schema, "^(stage|staging|stg|te?mp|landing)$");
-        const bool by_name = text_matches("stg_*", table->name) ||
-                             text_matches("stage_*", table->name) ||
-                             text_matches("staging_*", table->name);
-        if (!layout_is_missing(table) || !(by_schema || by_name) || !sql_name_is_safe(table->label))
+        g_autofree char *pattern = pattern_to_exclude(table, logs);
+        if (pattern == NULL)
             continue;
-        g_autofree char *pattern =
-            by_schema ? g_strconcat(table->schema, ".*", NULL)
-                      : g_strdup_printf("%.*s_*", (int)strcspn(table->name, "_"), table->name);
         bool hides = g_ptr_array_find_with_equal_func(patterns, pattern, g_str_equal, NULL);
         FOR_EACH (const Table, listed, draft->warehouse->catalog->listed)
             hides |= lookup_matches(&draft->profile, pattern, listed);
@@ -192,7 +210,8 @@ static void exclude_staging(Draft *draft)
     add_list(parts, "exclude", (char **)patterns->pdata, patterns->len);
     if (patterns->len == 0)
         return;
-    g_string_append(draft->out, "\n# Tables that need no way back, such as those for staging.\n");
+    g_string_append(draft->out,
+                    "\n# Tables that need no way back, such as logs and those for staging.\n");
     write_parts(draft->out, "", "    ", parts);
     g_string_append_c(draft->out, '\n');
 }
@@ -429,7 +448,7 @@ Init *init_read(const Warehouse *warehouse, const char *url, GError **error)
     write_head(&draft, url);
     if (own == NULL || !find_logs(own, logs, error) || !choose_log(&draft, logs, error))
         return NULL;
-    exclude_staging(&draft);
+    write_exclude(&draft, logs);
     if (!survey_refresh(own, error) || !find_rules(&draft, error))
         return NULL;
     write_rules(&draft);

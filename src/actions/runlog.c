@@ -351,10 +351,10 @@ void runlog_attach(const Warehouse *warehouse, Timeline *timeline)
     belonging_mark_unsure(timeline->runs);
 }
 
-Run *runlog_find(const Warehouse *warehouse, const char *id, const Timeline *timeline)
+Run *runlog_find(const Catalog *catalog, const char *id)
 {
     Run *whole = NULL;
-    FOR_EACH (const Run, run, warehouse->catalog->runs) {
+    FOR_EACH (const Run, run, catalog->runs) {
         if (!text_same(run->id, id))
             continue;
         if (whole == NULL)
@@ -362,9 +362,15 @@ Run *runlog_find(const Warehouse *warehouse, const char *id, const Timeline *tim
         else
             run_merge(whole, run);
     }
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, whole);
-    if (whole != NULL && timeline != NULL)
-        put_on_clock(warehouse, timeline, one, NULL);
     return whole;
+}
+
+Run *runlog_on_clock(const Warehouse *warehouse, const Timeline *timeline, const Run *run)
+{
+    if (run == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, run_copy(run));
+    put_on_clock(warehouse, timeline, one, NULL);
+    return one->pdata[0];
 }

@@ -45,5 +45,8 @@ void runlog_attach(const Warehouse *warehouse, Timeline *timeline);
 /* Fails with ERROR_USAGE, and the cause, when the setting's log could not be read. */
 bool runlog_is_sound(const Catalog *catalog, GError **error) MUST_CHECK;
 
-/* All the rows of one run as one, on the clock of a timeline unless that is NULL; or NULL. */
-Run *runlog_find(const Warehouse *warehouse, const char *id, const Timeline *timeline);
+/* All the rows of one run as one, or NULL. The caller frees this and the next. */
+Run *runlog_find(const Catalog *catalog, const char *id);
+
+/* A run of the log with its times on a table's clock. NULL gives NULL. */
+Run *runlog_on_clock(const Warehouse *warehouse, const Timeline *timeline, const Run *run);

@@ -21,6 +21,7 @@ typedef struct {
     bool named;          /* the request has tables of its own */
     bool known;          /* some table has a load of it */
     Run *logged;         /* in the log of the `runs` setting, or NULL */
+    GPtrArray *going;    /* the rows of that log which the plan is to take back */
     GPtrArray *untied;   /* the labels of tables that cannot tell */
     GHashTable *settled; /* the tables that will hold nothing of the runs that go */
 } Sweep;
@@ -28,7 +29,7 @@ typedef struct {
 static void sweep_clear(Sweep *sweep)
 {
     run_free(sweep->logged);
-    g_ptr_array_unref(sweep->untied);
+    FREE_EACH(g_ptr_array_unref, sweep->going, sweep->untied);
     g_hash_table_unref(sweep->settled);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
@@ -37,30 +38,30 @@ static Sweep sweep_begin(Warehouse *warehouse, Plan *plan)
 {
     const Request *request = plan->request;
     const char *id = request->run != NULL ? request->run : request->to_run;
-    return (Sweep){warehouse,
-                   plan,
-                   id,
-                   .keeps = request->run == NULL,
-                   .named = request->tables != NULL && request->tables[0] != NULL,
-                   .logged = runlog_find(warehouse, id, NULL),
-                   .untied = g_ptr_array_new(),
-                   .settled = g_hash_table_new(NULL, NULL)};
-}
-
-/* Whether the plan is to take this row of the log back. */
-static bool goes(const Sweep *sweep, const Run *run)
-{
-    if (!sweep->keeps)
-        return text_same(run->id, sweep->id);
-    return sweep->logged != NULL && !text_same(run->id, sweep->id) &&
-           moment_compare(run->started, sweep->logged->started) > 0;
+    const Sweep sweep = {warehouse,
+                         plan,
+                         id,
+                         .keeps = request->run == NULL,
+                         .named = request->tables != NULL && request->tables[0] != NULL,
+                         .logged = runlog_find(plan->catalog, id),
+                         .going = g_ptr_array_new(),
+                         .untied = g_ptr_array_new(),
+                         .settled = g_hash_table_new(NULL, NULL)};
+    for (guint i = 0; sweep.logged != NULL && i < plan->catalog->runs->len; i++) {
+        Run *run = plan->catalog->runs->pdata[i];
+        if (!run->undone &&
+            moment_compare(run->started, sweep.logged->started) >= (int)sweep.keeps &&
+            text_same(run->id, id) != sweep.keeps)
+            g_ptr_array_add(sweep.going, run);
+    }
+    return sweep;
 }
 
 /* False only where a log with a row for each table has none for this one. */
 static bool may_have_changed(const Sweep *sweep, const Table *table)
 {
-    FOR_EACH (const Run, run, sweep->plan->catalog->runs) {
-        if (goes(sweep, run) && !run->undone && (run->target == NULL || run->table == table))
+    FOR_EACH (const Run, run, sweep->going) {
+        if (run->target == NULL || run->table == table)
             return true;
     }
     return sweep->logged == NULL;
@@ -234,7 +235,7 @@ static bool consider(Sweep *sweep, Timeline *timeline, Target *target, GError **
     const Table *table = timeline->table;
     const Check *blocker = checks_first_blocker(timeline->checks);
     const bool usable = layout_has_loads(table->layout) && !timeline->unreadable;
-    g_autoptr(Run) run = runlog_find(sweep->warehouse, sweep->id, timeline);
+    g_autoptr(Run) run = runlog_on_clock(sweep->warehouse, timeline, sweep->logged);
     const Load *kept = NULL;
     bool joins = usable && !sweep->keeps && holds_run(sweep, timeline, run);
     if (usable && sweep->keeps) {
@@ -313,8 +314,8 @@ static void name_tables_left(const Sweep *sweep)
                    N_("In these tables, nothing shows which run wrote some of the loads, so those "
                       "stay: %s. Describe the run log with runs, or set run in their rules."),
                    untied);
-    FOR_EACH (const Run, run, catalog->runs) {
-        if (!sweep->named && goes(sweep, run) && run->target != NULL && run->table == NULL)
+    FOR_EACH (const Run, run, sweep->going) {
+        if (!sweep->named && run->target != NULL && run->table == NULL)
             checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
                        N_("By the log, the run %s loaded %s, and there is no such table."), run->id,
                        run->target);
@@ -366,9 +367,8 @@ static bool mark_log(const Sweep *sweep, GError **error)
     if (sweep->named || sweep->plan->request->last > 0)
         return run_marks_of_targets(sweep->warehouse, sweep->plan, error);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    FOR_EACH (Run, run, sweep->plan->catalog->runs) {
-        if (goes(sweep, run) &&
-            (run->target == NULL || g_hash_table_contains(sweep->settled, run->table)))
+    FOR_EACH (Run, run, sweep->going) {
+        if (run->target == NULL || g_hash_table_contains(sweep->settled, run->table))
             g_ptr_array_add(runs, run);
     }
     return run_marks_add(sweep->warehouse, sweep->plan, runs, error);
@@ -441,7 +441,7 @@ static bool fail_without_loads(const Sweep *sweep, GError **error)
     if (sweep->logged != NULL && sweep->logged->undone)
         error_append(error, _("By the log, it has been rolled back already."));
     FOR_EACH (const Check, check, sweep->plan->checks) {
-        if (sweep->logged != NULL || sweep->plan->catalog->run_log == NULL)
+        if (sweep->logged != NULL ? !sweep->logged->undone : sweep->plan->catalog->run_log == NULL)
             error_append(error, "%s", check->shown);
     }
     return false;

@@ -28,6 +28,8 @@ START_TEST(a_star_is_described_and_its_run_goes_back)
     star_run(fixture, 4);
     fixture_sql(fixture, "UPDATE {etl.batch_log} SET status = 'ABORTED' WHERE batch_id = 1;"
                          "CREATE TABLE {stage.sale} (amount int, batch_id int);"
+                         "CREATE TABLE {etl.error_log} (batch_id int, message {text});"
+                         "INSERT INTO {etl.error_log} VALUES (1, 'late'), (4, 'odd');"
                          "CREATE TABLE {mart.total} (amount int);"
                          "CREATE TABLE {dim.account} (account_id int PRIMARY KEY, batch_id int);"
                          "INSERT INTO {dim.account} VALUES (1, 4), (2, 1), (3, 3), (4, 4);"
@@ -35,14 +37,14 @@ START_TEST(a_star_is_described_and_its_run_goes_back)
                          "INSERT INTO {fact.lot} VALUES (1, 7001), (1, 7002)");
     g_autofree char *accounts = fixture_dump(fixture, "dim.account");
     g_autofree char *config = use_init(fixture);
-    for (GStrv words =
-             LIST("table = \"etl.batch_log\"; id = \"batch_id\";", "failures: \"ABORTED\"",
-                  "exclude = [\"stage.*\"];", "match = [\"dim.customer\", \"dim.product\"];",
-                  "key = [\"{table}_id\"];", "{ match = \"fact.sale\"; load = \"batch_id\"; }",
-                  "{ table = \"fact.sale\"; column = \"customer_sk\"; parent = \"dim.customer\";",
-                  "loadrewind checkpoint dim.account fact.lot mart.total ",
-                  "dim.account: It has a unique key", "fact.lot: No run log holds",
-                  "4 of 7 (checkpoint: 0, loader: 0, assumed: 4)");
+    for (GStrv words = LIST(
+             "table = \"etl.batch_log\"; id = \"batch_id\";", "failures: \"ABORTED\"",
+             "\"stage.*\"", "\"etl.error_log\"", "match = [\"dim.customer\", \"dim.product\"];",
+             "key = [\"{table}_id\"];", "{ match = \"fact.sale\"; load = \"batch_id\"; }",
+             "{ table = \"fact.sale\"; column = \"customer_sk\"; parent = \"dim.customer\";",
+             "loadrewind checkpoint dim.account fact.lot mart.total ",
+             "dim.account: It has a unique key", "fact.lot: No run log holds",
+             "4 of 7 (checkpoint: 0, loader: 0, assumed: 4)");
          *words != NULL; words++)
         expect_words(config, *words);
     ck_assert(!fixture_has_table(fixture, "loadrewind.actions"));
@@ -50,6 +52,7 @@ START_TEST(a_star_is_described_and_its_run_goes_back)
     fixture_do(fixture, RUN("4"));
     star_expect_rows(fixture, good);
     fixture_expect_table(fixture, "dim.account", accounts);
+    fixture_expect_table(fixture, "etl.error_log", "1|late\n4|odd\n");
 }
 
 START_TEST(an_empty_warehouse_and_odd_names_give_a_config_that_loads)
