@@ -328,11 +328,13 @@ static bool sweep_tables(Sweep *sweep, GError **error)
     if (!runlog_is_sound(plan->catalog, error) ||
         (sweep->named && !planner_add_named_targets(sweep->warehouse, plan, error)))
         return false;
-    const GPtrArray *items = sweep->named ? plan->targets : plan->catalog->listed;
-    for (guint i = 0; i < items->len; i++) {
-        Target *target = sweep->named ? items->pdata[i] : NULL;
-        if (target != NULL ? !consider(sweep, target->timeline, target, error)
-                           : !consider_listed(sweep, items->pdata[i], error))
+    for (guint i = 0; sweep->named && i < plan->targets->len; i++) {
+        Target *target = plan->targets->pdata[i];
+        if (!consider(sweep, target->timeline, target, error))
+            return false;
+    }
+    for (guint i = 0; !sweep->named && i < plan->catalog->listed->len; i++) {
+        if (!consider_listed(sweep, plan->catalog->listed->pdata[i], error))
             return false;
     }
     name_tables_left(sweep);

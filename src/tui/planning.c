@@ -118,14 +118,13 @@ void planning_to_good_load(Console *console, int unused G_GNUC_UNUSED)
 void planning_by_run(Console *console, int use)
 {
     const RunReport *report = console_run(console);
-    const RunReport *kept = use == BY_KEEPING    ? report
-                            : use == BY_REMOVING ? runs_kept_before(console_runs(console), report)
-                                                 : NULL;
+    const RunReport *before =
+        use == BY_REMOVING ? runs_kept_before(console_runs(console), report) : NULL;
     Request *request =
         plain_request(console, use == BY_REPEATING ? ACTION_REPEAT : ACTION_ROLLBACK);
     request->keep_set = use == BY_BACKOUT_KEEPING_SET;
-    if (kept != NULL)
-        request->to_run = g_strdup(kept->run->id);
+    if (use == BY_KEEPING || before != NULL)
+        request->to_run = g_strdup((before != NULL ? before : report)->run->id);
     else
         request->run = g_strdup(report->run->id);
     build_plan(console, request);

@@ -231,9 +231,10 @@ static GArray *reaches_of(const Timeline *timeline, bool zoned)
     Moment least = moment_far_future();
     FOR_EACH (Load, load, timeline->loads) {
         const guint row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, load->id)) - 1;
-        const Run *run = load->run;
-        Reach reach = {load, run != NULL && run->zoned == zoned && !run->unplaced ? run : NULL,
-                       .limit = {.seconds = G_MININT32}};
+        const Run *run = load->run != NULL && load->run->zoned == zoned && !load->run->unplaced
+                             ? load->run
+                             : NULL;
+        Reach reach = {load, run, .limit = {.seconds = G_MININT32}};
         Moment first;
         if (load->undone || (!load->stamped && reach.run == NULL))
             continue;
@@ -242,7 +243,7 @@ static GArray *reaches_of(const Timeline *timeline, bool zoned)
             least = first;
         reach.least = least;
         moment_parse(rows_text(periods, row, GROUP_GREATEST), &reach.limit);
-        if (reach.run != NULL && run->has_finished && run->finished.seconds >= reach.limit.seconds)
+        if (run != NULL && run->has_finished && run->finished.seconds >= reach.limit.seconds)
             reach.limit = (Moment){run->finished.seconds, NANOS_PER_SECOND - 1};
         g_array_append_val(reaches, reach);
     }
