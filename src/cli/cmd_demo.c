@@ -34,7 +34,7 @@ static void suggest_commands(const char *path, const char *config, bool created)
         output_line(_("The sample warehouse in %s is as you left it. Delete it to start afresh."),
                     path);
     output_line(
-        _("Last night, eight of its loads went wrong. Find them, and take the bad rows back:"));
+        _("Last night, several of its loads went wrong. Find them, and take the bad rows back:"));
     output_gap();
     output_line("  loadrewind --config %s", file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

@@ -69,25 +69,56 @@ static bool are_enough(const Peers *peers, const Samples *figures)
            figures->days[figures->count - 1] <= peers->day - WEEK_DAYS;
 }
 
-/* How much longer than usual the load had to gather its rows: after a missed one, twice. */
-static double stretch_of(const Peers *peers)
+static double wait_of(const Beat *beat, Measure measure)
 {
-    Samples gaps = {0};
+    return (double)(measure == MEASURE_SECONDS ? beat->rest : beat->gap);
+}
+
+/* How much longer than usual the load had to gather its rows: after a missed one, twice. */
+static double stretch_of(const Peers *peers, Measure measure)
+{
+    Samples waits = {0};
     Samples alike;
     for (int i = 0; i < peers->count; i++)
-        samples_add(&gaps, peers->days[i], (double)peers->beats[i]->gap);
-    samples_on_weekday(&gaps, peers->day, &alike);
-    const double usual = samples_median(alike.count > 0 ? &alike : &gaps);
-    return peers->beat->gap > 0 && usual > 0 ? (double)peers->beat->gap / usual : 1;
+        samples_add(&waits, peers->days[i], wait_of(peers->beats[i], measure));
+    samples_on_weekday(&waits, peers->day, &alike);
+    const double usual = samples_median(alike.count > 0 ? &alike : &waits);
+    const double wait = wait_of(peers->beat, measure);
+    return wait > 0 && usual > 0 ? wait / usual : 1;
+}
+
+/* The most that catching up explains. What was missed may have been the largest of the loads. */
+static double catch_up(const Peers *peers, Measure measure, double high)
+{
+    const Series *series = peers->series;
+    double stretch = stretch_of(peers, measure);
+    if (peers->beat->previous != NULL && measure != MEASURE_SECONDS) {
+        /* A backlog may take a second load to clear. */
+        Peers before;
+        find_peers(series, (int)(peers->beat->previous - series->beats), false, &before);
+        const double earlier = stretch_of(&before, measure);
+        stretch = earlier > 2.5 ? MAX(stretch, earlier) : stretch;
+    }
+    if (stretch < 1.3)
+        return high;
+    Samples recent = {0};
+    for (int i = (int)(peers->beat - series->beats) - 1; i >= 0 && recent.count < SAMPLES_MOST;
+         i--) {
+        if (series->beats[i].sound)
+            samples_add(&recent, 0, (double)series->beats[i].figures[measure] + cushions[measure]);
+    }
+    return MAX(high, samples_quantile(&recent, SAMPLES_MOST, 0.9)) * stretch;
 }
 
 /* A noisy table gets more room, and so does one of which little is known. */
-static double factor_of(const Samples *figures)
+static double factor_of(const Samples *figures, Measure measure)
 {
     Samples steps;
     samples_steps(figures, true, &steps);
     const double step = samples_quantile(&steps, SAMPLES_MOST, 0.75);
     const double cube = step * step * step;
+    if (measure == MEASURE_SECONDS)
+        return MAX(1.5 * step * step, LEAST_FACTOR);
     const double factor = steps.count >= 24 ? cube : cube * step;
     return MAX(factor, LEAST_FACTOR);
 }
@@ -155,7 +186,9 @@ Norm norm_of(const Series *series, int beat, Measure measure)
     Peers peers;
     Samples figures = {0};
     Samples alike = {0};
-    find_peers(series, beat, measure == MEASURE_SECONDS, &peers);
+    find_peers(series, beat, false, &peers);
+    if (measure == MEASURE_SECONDS && peers.count < LEAST_PEERS)
+        find_peers(series, beat, true, &peers);
     for (int i = 0; i < peers.count; i++) {
         const gint64 figure = peers.beats[i]->figures[measure];
         if (figure >= 0)
@@ -180,17 +213,15 @@ Norm norm_of(const Series *series, int beat, Measure measure)
     if (figure <= high * LEAST_FACTOR && figure >= low / LEAST_FACTOR)
         return norm;
 
-    const double factor = factor_of(&figures);
-    const double stretch = stretch_of(&peers);
+    /* Many loads a day are many chances for a freak. */
+    const double factor = factor_of(&figures, measure) *
+                          (series->count > 4 * series->day_count && peers.dated ? 1.3 : 1);
     const double level = level_of(&figures);
-    /* What it catches up on may have been the week's largest load. */
-    if (stretch > 1.3)
-        high = MAX(high, samples_quantile(&figures, RECENT_PEERS, 0.9));
-    if (figure > high * factor * MAX(stretch, 1) * (level > 2 ? level : 1) &&
+    if (figure > catch_up(&peers, measure, high) * factor * (level > 2 ? level : 1) &&
         !(peers.dated && recurs(&peers, measure, figure / factor)))
         norm.standing = NORM_ABOVE;
     /* A load soon after another has little left to bring. */
-    if (figure < low / factor * (level < 0.5 ? level : 1) && stretch > 0.6)
+    if (figure < low / factor * (level < 0.5 ? level : 1) && stretch_of(&peers, measure) > 0.6)
         norm.standing = NORM_BELOW;
     return norm;
 }
@@ -225,6 +256,9 @@ bool norm_expects_rows(const Series *series, int beat, gint64 *usual)
     }
     samples_on_weekday(&counts, peers.day, &alike);
     *usual = (gint64)samples_median(alike.count >= 3 ? &alike : &counts);
-    return are_enough(&peers, &counts) && !norm_nears_nothing(&counts) &&
-           peers_bring_rows(&peers, &counts) && stretch_of(&peers) > 0.6;
+    /* A table that is often quiet may well have had rows all through its first week. */
+    const bool is_young = counts.count < LEAST_UNDATED_PEERS && counts.count > 0 &&
+                          counts.days[counts.count - 1] > peers.day - (gint64)2 * WEEK_DAYS;
+    return are_enough(&peers, &counts) && !is_young && !norm_nears_nothing(&counts) &&
+           peers_bring_rows(&peers, &counts) && stretch_of(&peers, MEASURE_ADDED) > 0.6;
 }

@@ -207,12 +207,16 @@ static void put_oldest_first(GArray *array)
 static void link_beats(Series *series)
 {
     const Beat *previous = NULL;
+    const Beat *last_good = NULL;
     for (int i = 0; i < series->count; i++) {
         Beat *beat = &series->beats[i];
         const bool went_well = !beat->load->undone &&
                                (beat->status == STATUS_SUCCEEDED || beat->status == STATUS_UNKNOWN);
         beat->sound = went_well && i > 0;
         beat->gap = previous != NULL && beat->dated ? beat->at - previous->at : 0;
+        beat->rest = last_good != NULL && beat->dated ? beat->at - last_good->at : 0;
+        beat->previous = previous;
+        last_good = went_well ? beat : last_good;
         previous = went_well && beat_rows(beat) > 0 ? beat : previous;
     }
 }

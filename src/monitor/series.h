@@ -19,10 +19,12 @@ Viewpoint viewpoint_now(void);
 typedef enum { MEASURE_ADDED, MEASURE_CLOSED, MEASURE_SECONDS, MEASURE_COUNT } Measure;
 
 /* A load, or a run that left none. */
-typedef struct {
+typedef struct Beat {
     const Load *load;
     gint64 at;                     /* when it began */
     gint64 gap;                    /* since the last one that went well and brought rows, or 0 */
+    gint64 rest;                   /* the same, since the last that went well */
+    const struct Beat *previous;   /* from which `gap` counts, or NULL */
     gint64 figures[MEASURE_COUNT]; /* -1 for seconds that nothing logged */
     Status status;
     bool dated;

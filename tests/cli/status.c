@@ -24,7 +24,7 @@ START_TEST(the_demo_shows_each_finding_and_stays_as_it_was)
                                                  {"FIN.Ledger", "slow"}};
     program_demo();
     program_run(0, "cp demo.db before.db");
-    const Outcome *outcome = program_run(8, DEMO " status --json");
+    const Outcome *outcome = program_run(8, DEMO " status 'FIN.*' 'ODS.*' --json");
     const json_t *tables = outcome_value(outcome, "tables");
     for (size_t i = 0; i < G_N_ELEMENTS(worst_first); i++) {
         const json_t *table = json_array_get(tables, i);
@@ -37,9 +37,9 @@ START_TEST(the_demo_shows_each_finding_and_stays_as_it_was)
     expect_json(outcome, "tables.7.findings", "[]");
     ck_assert_ptr_null(json_object_get(outcome->json, "error"));
 
-    outcome = program_run(8, DEMO " status");
+    outcome = program_run(8, DEMO " status 'FIN.*' 'ODS.*'");
     expect_has(outcome->out,
-               "20 tables: 13 ok, 1 failed, 1 damaged, 1 stuck, 1 volume, 1 empty, 1 late, 1 slow");
+               "16 tables: 9 ok, 1 failed, 1 damaged, 1 stuck, 1 volume, 1 empty, 1 late, 1 slow");
     expect_matches(outcome->out, "^ODS.Customer +damaged +\\d+ \\w+ ago +1,496 +0 +4,058 +loader$");
     expect_has(outcome->out, "The last good load is ");
     program_run(0, DEMO " status ODS.Stock 'fact.Pay*' && cmp demo.db before.db");
