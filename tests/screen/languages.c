@@ -13,8 +13,8 @@ typedef struct {
 static const Language languages[] = {
     {
         .locale = "de_DE",
-        .tables = "ODS.Product .*FEHLER +2",
-        .tables_keys = "^ Enter öffnen  / Filter .* H Verlauf .* \\? Hilfe  q Ende$",
+        .tables = "ODS.Product .*GESCHEITERT +vor \\d+ d ",
+        .tables_keys = "^ b Rollback  Enter öffnen  / Filter .* \\? Hilfe  q Ende$",
         .loads = "Geladen +Status +Neu +Geschl\\.",
         .loads_keys = "^ b Rollback hierher  B davor  X reset .* \\? Hilfe  q zurück$",
         .tabs = "Plan: \\[Skript\\] Zeilen Checks Folgen\\(2\\) Log ─",
@@ -31,8 +31,8 @@ static const Language languages[] = {
     },
     {
         .locale = "nl_NL",
-        .tables = "ODS.Product .*MISLUKT +2",
-        .tables_keys = "^ Enter openen  / filter .* H historie .* \\? hulp  q stop$",
+        .tables = "ODS.Product .*MISLUKT +\\d+ d terug ",
+        .tables_keys = "^ b rollback  Enter openen  / filter .* \\? hulp  q stop$",
         .loads = "Geladen +Status +Nieuw +Dicht",
         .loads_keys = "^ b rollback tot hier  B tot ervoor  X reset .* \\? hulp  q terug$",
         .tabs = "Plan: \\[Script\\] Rijen Checks Impact\\(2\\) Log ─",
@@ -98,8 +98,9 @@ START_TEST(the_help_fits)
     expect_whole(language->help_start);
     tmux_keys("NPage");
     expect_whole("PgUp PgDn");
-    tmux_keys("NPage");
-    expect_whole("Ctrl-Z");
+    tmux_keys("/");
+    tmux_enter("Ctrl-Z");
+    expect_whole("│ +Ctrl-Z");
     tmux_keys("G");
     expect_whole(language->help_end);
 }
@@ -110,8 +111,8 @@ START_TEST(a_spare_column_goes_before_a_heading_is_cut)
     const Language *language = &languages[_i];
     fixture_execute("ALTER TABLE \"fact.Sales\" RENAME TO \"fact.SalesReturn\"");
     start(language);
-    tmux_keys_expect("Tab", "│> 3 ");
-    expect_whole("Tabel(le)? +Status +(Rijen|Zeilen)");
+    tmux_keys_expect("j Tab", "│> 3 ");
+    expect_whole("Tabel(le)? +(Staat|Zustand)▾ *│");
 }
 END_TEST
 
