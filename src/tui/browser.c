@@ -269,8 +269,11 @@ void browser_unmark_all(Browser *browser)
 
 void browser_expire_all(Browser *browser)
 {
-    for (guint i = 0; i < browser->catalog->listed->len; i++)
-        entry_expire(browser_find(browser, browser->catalog->listed->pdata[i]));
+    FOR_EACH (const Table, table, browser->catalog->listed) {
+        Entry *entry = browser_find(browser, table);
+        entry_expire(entry);
+        entry->rests_until = 0;
+    }
     browser->paused = false;
 }
 

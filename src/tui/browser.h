@@ -41,8 +41,9 @@ typedef struct {
     char *filter;        /* or NULL */
     Order order;
     int marks;
-    bool paused;   /* the user has cancelled the counting */
-    bool at_worst; /* until the first key, the cursor stays on top while the tables are read */
+    bool paused;        /* the user has cancelled the counting */
+    bool at_worst;      /* until the first key, the cursor stays on top while the tables are read */
+    gint64 rests_until; /* no table out of view is read a second time before this */
     List tables;
     List loads; /* of the selected entry */
 } Browser;

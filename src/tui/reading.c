@@ -11,6 +11,9 @@ enum { REST_PER_REFRESH = 50 };
 /* A large table that is being loaded changes at every refresh, and must not be scanned at each. */
 enum { REST_PER_SCAN = 20 };
 
+/* The same holds for all the tables together, which may save up this much rest. */
+#define MOST_SAVED_REST (20 * G_TIME_SPAN_SECOND)
+
 typedef struct {
     Job job;
     const Table *table;
@@ -59,7 +62,10 @@ static void finish_scan(Job *job, Console *console)
     text_take(&entry->revision, survey_revision(browser->catalog, entry->table));
     if (scan->timeline != NULL) {
         const gint64 now = g_get_monotonic_time();
-        entry->rests_until = now + (now - job->started) * REST_PER_SCAN;
+        const gint64 rest = (now - job->started) * REST_PER_SCAN;
+        if (entry->rests_until != 0)
+            browser->rests_until = MAX(browser->rests_until, now - MOST_SAVED_REST) + rest;
+        entry->rests_until = now + rest;
         entry->peak = scan->peak;
         browser_store(browser, entry, g_steal_pointer(&scan->timeline),
                       g_steal_pointer(&scan->health));
@@ -111,7 +117,9 @@ Job *reading_next_table(Console *console)
         if (entry->revision == NULL && (next == NULL || entry->rests_until < next->rests_until))
             next = entry;
     }
-    return next != NULL ? scan_new(next, URGENCY_IDLE) : NULL;
+    if (next == NULL || (next->rests_until != 0 && g_get_monotonic_time() < browser->rests_until))
+        return NULL;
+    return scan_new(next, URGENCY_IDLE);
 }
 
 static bool run_inquiry(Job *job, Warehouse *warehouse, GError **error)
