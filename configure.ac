@@ -14,7 +14,7 @@ AC_PROG_RANLIB
 AM_GNU_GETTEXT([external])
 AM_GNU_GETTEXT_VERSION([0.21])
 
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 sqlite3 >= 3.38 libconfig >= 1.5 jansson ncursesw])
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 sqlite3 >= 3.38 libconfig >= 1.5 jansson ncursesw nettle])
 
 dnl FreeTDS ships no pkg-config file.
 AC_CHECK_HEADER([ctpublic.h], [], [AC_MSG_ERROR([FreeTDS is missing (Debian: freetds-dev)])])

@@ -1,7 +1,8 @@
 # Sourced by ./dev: the Debian packages that it needs.
 
 packages_build=(gcc libc6-dev make autoconf automake autopoint gettext pkg-config ca-certificates
-    libglib2.0-dev libsqlite3-dev libconfig-dev libjansson-dev libncurses-dev freetds-dev libpq-dev)
+    libglib2.0-dev libsqlite3-dev libconfig-dev libjansson-dev libncurses-dev freetds-dev libpq-dev
+    nettle-dev)
 packages_test=(check libgnutls28-dev postgresql pgbouncer sqlite3 freetds-bin tmux mandoc zsh
     locales)
 packages_lint=(clang-format clang-tidy)

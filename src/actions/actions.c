@@ -1,6 +1,7 @@
 #include "actions/actions.h"
 
 #include "actions/backout.h"
+#include "actions/checkpoint.h"
 #include "actions/guard.h"
 #include "actions/planner.h"
 #include "actions/purge.h"
@@ -38,7 +39,7 @@ static Builder builder_for(const Request *request)
         [ACTION_UNDO] = undo_build,         [ACTION_PURGE] = purge_build,
         [ACTION_BACKOUT] = backout_build,   [ACTION_PROMOTE] = guard_promote_build,
         [ACTION_REPEAT] = repeat_build,     [ACTION_RESNAPSHOT] = resnapshot_build,
-        [ACTION_INSTALL] = ask_a_loader,
+        [ACTION_INSTALL] = ask_a_loader,    [ACTION_CHECKPOINT] = checkpoint_build,
     };
     if (request->procedures)
         return ask_a_loader;

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "plan/boundary.h"
 #include "plan/work.h"
+#include "shapes/checkpointed/restore.h"
+#include "shapes/evidence.h"
 #include "shapes/rewind.h"
 #include "shapes/shape.h"
 #include "shapes/watermark.h"
@@ -33,24 +35,51 @@ static bool find_kept(Target *target)
     return newest && passed == target->removes->len;
 }
 
-static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
+/* Where versions build on each other, the layout must hold as for a rollback to before the load. */
+static bool test_layout(Warehouse *warehouse, Plan *plan, const Target *target, GError **error)
 {
-    const Cut cut = {.timeline = target->timeline, .removed = target->removes, .listed = true};
-    FOR_EACH (const Check, check, target->timeline->checks) {
-        if (!g_str_equal(check->name, "ambiguous-boundary"))
-            checks_copy(plan->checks, check);
+    g_autoptr(GPtrArray) since = g_ptr_array_new();
+    Cut cut = {
+        .timeline = target->timeline, .removed = since, .listed = target->timeline->unsorted};
+    FOR_EACH (Load, load, target->timeline->loads) {
+        if (load_is_live(load) && loads_oldest(since) == loads_oldest(target->removes)) {
+            cut.kept = load;
+            break;
+        }
+        if (load->stamped)
+            g_ptr_array_add(since, load);
     }
-    g_autofree char *removes = cut_removes(&cut, "t");
-    g_autofree char *keeps = cut_keeps(&cut, "t");
-    g_autofree char *remaining = rewind_select(target, target->table->sql, keeps);
-    target->work->leaving = rewind_select(target, target->table->sql, removes);
-    text_take(&target->work->newest_after,
-              target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
+    return evidence_test(warehouse, &cut, plan->checks, error);
+}
+
+static void warn_of_watermark(Plan *plan, const Target *target)
+{
     if (target->table->layout->delta->len > 0 && !plan->request->keep_set)
         checks_add(plan->checks, CHECK_WARNING, "not-fetched-again",
                    N_("Later loads hold the watermark of %s up, so its loader will not fetch the "
                       "removed rows again. Use repeat or resnapshot for that."),
                    target->table->label);
+}
+
+static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
+{
+    const bool is_chained = target->timeline->shape->bridge != NULL;
+    const Cut cut = {.timeline = target->timeline,
+                     .removed = target->removes,
+                     .listed = true,
+                     .from_middle = true};
+    FOR_EACH (const Check, check, target->timeline->checks) {
+        if (is_chained || !g_str_equal(check->name, "ambiguous-boundary"))
+            checks_copy(plan->checks, check);
+    }
+    if (is_chained && checks_first_blocker(target->timeline->checks) == NULL &&
+        !test_layout(warehouse, plan, target, error))
+        return false;
+    g_autofree char *removes = cut_removes(&cut, "t");
+    g_autofree char *keeps = cut_keeps(&cut, "t");
+    g_autofree char *remaining = rewind_select(target, target->table->sql, keeps);
+    if (!is_chained)
+        target->work->leaving = rewind_select(target, target->table->sql, removes);
     return rewind_add(warehouse, plan, target, &cut, error) &&
            (target->timeline->status == STATUS_QUEUED ||
             watermark_set(warehouse, plan, target, remaining, error));
@@ -58,24 +87,20 @@ static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target,
 
 bool backout_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
-
     const bool newest = find_kept(target);
     if (target->removes->len == 0) {
         plan_copy_checks(plan, target, false);
         return true;
     }
-    const Load *oldest = loads_oldest(target->removes);
-    if (target->timeline->shape->chained && !newest) {
-        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
-                   N_("Later loads of %s built on the versions of the load %s, so it cannot be "
-                      "removed alone. Roll back instead: loadrewind rollback %s --before \"%s\""),
-                   target->table->label, oldest->id, target->table->label, oldest->id);
-        return true;
-    }
-    const bool as_rollback =
-        newest && !target->timeline->unordered && oldest->status != STATUS_PENDING;
-    return as_rollback ? rollback_target(warehouse, plan, target, error)
-                       : remove_from_middle(warehouse, plan, target, error);
+    if (newest && !target->timeline->unordered &&
+        loads_oldest(target->removes)->status != STATUS_PENDING)
+        return rollback_target(warehouse, plan, target, error);
+    text_take(&target->work->newest_after,
+              target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
+    warn_of_watermark(plan, target);
+    return checkpointed_need_differences(target)
+               ? checkpointed_back_out(warehouse, plan, target, error)
+               : remove_from_middle(warehouse, plan, target, error);
 }
 
 static bool choose_load(Target *target, const char *typed, GError **error)

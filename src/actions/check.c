@@ -28,7 +28,7 @@ static void suggest_index(const Dialect *dialect, TableCheck *checked, const GPt
                           const Column *column)
 {
     const Table *table = checked->timeline->table;
-    if (indexes_lead_with(indexes, column))
+    if (column == NULL || indexes_lead_with(indexes, column))
         return;
     g_autofree char *plain = g_strdup_printf("ix_%s_%s", table->name, column->name);
     g_autofree char *name = sql_name(plain);
@@ -66,11 +66,12 @@ TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error
         return NULL;
     const Layout *layout = checked->timeline->table->layout;
     GPtrArray *checks = checked->timeline->checks;
-    if ((checks_first_blocker(checks) == NULL &&
+    if ((checks_first_blocker(checks) == NULL && checked->timeline->parts == NULL &&
          !evidence_test_newest(warehouse, checked->timeline, checks, error)) ||
         !advice_settle(warehouse, checked->timeline->table, checks, error))
         return NULL;
-    if (!layout_has_loads(layout) || checked->timeline->unreadable)
+    if (!layout_has_loads(layout) || checked->timeline->unreadable ||
+        checked->timeline->by_checkpoints)
         return g_steal_pointer(&checked);
     const Shape *shape = checked->timeline->shape;
     if ((shape->find_damage != NULL &&

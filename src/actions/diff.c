@@ -52,6 +52,11 @@ bool diff_column_changes(const DiffRow *row, guint column)
            g_strcmp0(row->now->pdata[column], row->after->pdata[column]) != 0;
 }
 
+static const GPtrArray *key_of(const Target *target)
+{
+    return target->work->key != NULL ? target->work->key : target->table->layout->key;
+}
+
 static void add_shown(GPtrArray *values, const Dialect *dialect, const GPtrArray *columns,
                       const char *alias)
 {
@@ -66,7 +71,7 @@ static void add_shown(GPtrArray *values, const Dialect *dialect, const GPtrArray
 /* The order must not change between pages, so it takes in every column that can be sorted. */
 static GPtrArray *order_of(const Target *target, const GPtrArray *columns)
 {
-    const GPtrArray *key = target->table->layout->key;
+    const GPtrArray *key = key_of(target);
     GPtrArray *order = g_ptr_array_copy((GPtrArray *)key, NULL, NULL);
     const Column *identity = table_identity(target->table);
     const Dialect *dialect = target->timeline->catalog->dialect;
@@ -115,7 +120,8 @@ static void show_as_current(const Target *target, GPtrArray *columns, GPtrArray 
     const Marker *marker = marker_at(target->timeline, target->keeps);
     Moment end;
     guint index = 0;
-    if (values == NULL || marker == NULL || !g_ptr_array_find(columns, layout->valid_to, &index) ||
+    if (values == NULL || marker == NULL || target->work->key != NULL ||
+        !g_ptr_array_find(columns, layout->valid_to, &index) ||
         !moment_parse(values->pdata[index], &end) || moment_compare(end, moment_far_future()) >= 0)
         return;
     text_take((char **)&values->pdata[index], g_strdup(marker->end));
@@ -131,7 +137,7 @@ static void add_rows(DiffPage *page, const Target *target, const Answer *answer,
         GPtrArray *values = values_from(answer, i, 0, count);
         *(part == PART_LEAVING ? &row->now : &row->after) = values;
         row->kind = part == PART_LEAVING ? DIFF_VANISHES : DIFF_RETURNS;
-        row->key = key_text(target->table->layout->key, page->columns, values);
+        row->key = key_text(key_of(target), page->columns, values);
         if (rows_number(answer->rows, i, 0) != 0) {
             row->kind = DIFF_CHANGES;
             row->after = values_from(answer, i, count, count);
@@ -218,13 +224,14 @@ static Answer read_part(Warehouse *warehouse, const Target *target, const GPtrAr
                         const DiffCursor *cursor, guint limit, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    const GPtrArray *key = target->table->layout->key;
+    const GPtrArray *key = key_of(target);
     const bool leaving = cursor->part == PART_LEAVING;
     const char *own = leaving ? target->work->leaving : target->work->arriving;
     const char *other = leaving ? target->work->arriving : target->work->leaving;
     if (own == NULL)
         return (Answer){rows_new(0), 1};
-    const bool pairs = other != NULL && key->len > 0 && !target->timeline->many_current;
+    const bool pairs = other != NULL && key->len > 0 &&
+                       (target->work->key != NULL || !target->timeline->many_current);
     g_autofree char *same = sql_join("s", "t", key);
     g_autofree char *where =
         pairs && !leaving
@@ -255,7 +262,8 @@ DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *curs
         return error_null(error, ERROR_USAGE,
                           _("This plan works in stages, so its rows cannot be shown beforehand."));
     g_autoptr(DiffPage) page = g_new0(DiffPage, 1);
-    page->columns = layout_columns(target->table);
+    page->columns =
+        (target->work->key != NULL ? table_stored_columns : layout_columns)(target->table);
     page->rows = g_ptr_array_new_with_free_func(row_free);
     while (!cursor->done && page->rows->len < limit) {
         const guint wanted = limit - page->rows->len;

@@ -7,6 +7,7 @@
 #include "plan/boundary.h"
 #include "plan/work.h"
 #include "shapes/changes.h"
+#include "shapes/checkpointed/restore.h"
 #include "shapes/watermark.h"
 #include "sql/quote.h"
 
@@ -93,7 +94,7 @@ static bool note_tables(Warehouse *warehouse, const GuardedRun *guarded, GError 
         if (known)
             g_hash_table_insert(guarded->watermarks, (gpointer)target->table->label, watermark);
         const bool promotes = target->table->layout->pending != NULL;
-        plan_copy_checks(plan, target, true);
+        plan_copy_checks(plan, target, plan->request->to == NULL);
         g_autofree char *next = promotes ? next_number(plan, target, error) : NULL;
         if (promotes && next == NULL)
             return false;
@@ -135,6 +136,9 @@ static bool take_back(Warehouse *warehouse, Plan *plan, Target *target, GError *
     guint index = 0;
     g_ptr_array_find(plan->targets, target, &index);
     const Target *before = guarded->before->targets->pdata[index];
+    const State *state = checkpointed_state_named(target->timeline, plan->request->to);
+    if (state != NULL)
+        return checkpointed_restore(warehouse, plan, target, state, error);
     const Load *kept = timeline_find(target->timeline, before->work->newest_after);
     const bool still_there =
         before->work->newest_after == NULL || (kept != NULL && load_is_live(kept));

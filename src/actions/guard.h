@@ -7,7 +7,8 @@ typedef struct GuardedRun GuardedRun;
 
 /*
  * Notes where request->tables stand. ERROR_BLOCKED when a failed run could not be taken back
- * exactly, or when rows are pending from an earlier one.
+ * exactly, or when rows are pending from an earlier one. request->to is the label of a checkpoint
+ * that was just taken of them, or NULL.
  */
 GuardedRun *guard_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 void guarded_run_free(GuardedRun *guarded);

@@ -5,6 +5,7 @@
 #include "journal/crossed.h"
 #include "loads/belonging.h"
 #include "plan/loader.h"
+#include "shapes/checkpointed/loads.h"
 #include "shapes/shapes.h"
 #include "shapes/watermark.h"
 
@@ -71,25 +72,17 @@ static bool has_layout(const Table *table, GError **error)
     if (table->layout == NULL)
         return error_set(error, ERROR_USAGE,
                          _("%s is no history table that loadrewind recognises. `loadrewind check "
-                           "%s` prints a rule to describe it with."),
+                           "%s` prints a rule to describe it with. Any table can be rolled back "
+                           "to a checkpoint, once `loadrewind checkpoint` has taken one."),
                          table->label, table->label);
     return true;
 }
 
-Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
-{
-    /* The caller may hold a table of an earlier catalog. */
-    const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
-    if (current == NULL)
-        return error_null(error, ERROR_USAGE, _("There is no table %s."), table->label);
-    return has_layout(current, error) ? loads_read_as(warehouse, current, error) : NULL;
-}
-
-Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error)
+static Timeline *read_by(Warehouse *warehouse, const Table *table, const Shape *shape,
+                         GError **error)
 {
     const Loader *loader = loader_of(warehouse, table);
     g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, table);
-    const Shape *shape = shapes_find(table->layout);
     timeline->shape = shape;
     timeline->noun = shape->noun;
     g_autoptr(Scan) scan = scan_new();
@@ -102,18 +95,62 @@ Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error
     if (!note_queued(warehouse, timeline, error))
         return NULL;
     crossed_add(warehouse, timeline);
+    if (shape->list != NULL && !shape->list(warehouse, timeline, error))
+        return NULL;
     (timeline->own_log ? belonging_settle : add_runs_without_stamps)(timeline);
     g_ptr_array_sort(timeline->loads, newest_first);
     if (scan->pending > 0)
         add_pending(timeline, scan->pending);
     if (shape->settle != NULL && !timeline->unreadable)
         shape->settle(timeline);
-    if (loader->recogniser.inspect != NULL &&
-        !loader->recogniser.inspect(warehouse, timeline, error))
+    if (loader->recogniser.inspect != NULL && shape == shapes_find(table->layout) &&
+        !timeline->by_checkpoints && !loader->recogniser.inspect(warehouse, timeline, error))
         return NULL;
     timeline_mark_unusual(timeline);
     find_last(timeline);
     return g_steal_pointer(&timeline);
+}
+
+Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error)
+{
+    return read_by(warehouse, table, shapes_find(table->layout), error);
+}
+
+Timeline *loads_read_runs(Warehouse *warehouse, const Table *table, GError **error)
+{
+    static const Shape unread = {.noun = "row"};
+    return read_by(warehouse, table, &unread, error);
+}
+
+/* Stamps that cannot be read, or that the checkpoints speak against, are left aside. */
+static Timeline *read_with_checkpoints(Warehouse *warehouse, const Table *table, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Timeline) timeline = loads_read_as(warehouse, table, &failure);
+    bool joined = false;
+    if (timeline != NULL
+            ? !checkpointed_join(warehouse, timeline, &joined, error)
+            : error_code(failure) != ERROR_USAGE && !warehouse_tolerates(failure, error))
+        return NULL;
+    if (!joined)
+        return read_by(warehouse, table, &shape_checkpointed, error);
+    timeline->last = NULL;
+    find_last(timeline);
+    return g_steal_pointer(&timeline);
+}
+
+Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
+{
+    /* The caller may hold a table of an earlier catalog. */
+    const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
+    if (current == NULL)
+        return error_null(error, ERROR_USAGE, _("There is no table %s."), table->label);
+    if (!has_layout(current, error))
+        return NULL;
+    return current->states != NULL && layout_stamp_column(current->layout) != NULL &&
+                   layout_has_loads(current->layout)
+               ? read_with_checkpoints(warehouse, current, error)
+               : loads_read_as(warehouse, current, error);
 }
 
 GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,

@@ -16,3 +16,6 @@ GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char
 
 /* Running and planned loads, and failed maintenance, of the whole warehouse, as Events. */
 GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error) MUST_CHECK;
+
+/* Only what the run log says of the table, whose rows are not read. */
+Timeline *loads_read_runs(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;

@@ -16,6 +16,7 @@
 #include "plan/work.h"
 #include "script/script.h"
 #include "script/summary.h"
+#include "shapes/checkpointed/record.h"
 #include "shapes/evidence.h"
 
 bool planner_check_size(guint tables, GError **error)
@@ -80,6 +81,15 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
     return true;
 }
 
+static bool record_states(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    FOR_EACH (const Target, target, plan->targets) {
+        if (plan->work->executor->ours && !record_action(warehouse, plan, target, error))
+            return false;
+    }
+    return true;
+}
+
 static void settle(Plan *plan)
 {
     const Request *request = plan->request;
@@ -89,7 +99,7 @@ static void settle(Plan *plan)
     FOR_EACH (Check, check, plan->checks)
         check->accepted = request_accepts(request, check, check->table);
     FOR_EACH (Target, target, plan->targets) {
-        if (target->timeline != NULL &&
+        if (target->timeline != NULL && target->work->backouts == NULL &&
             (request->kind == ACTION_ROLLBACK || request->kind == ACTION_BACKOUT))
             g_ptr_array_extend_and_steal(target->assumes,
                                          evidence_assumes(target->timeline, target->keeps));
@@ -168,8 +178,10 @@ Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request, GErro
 
 bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    if (!ask_loaders(warehouse, plan, error) || !safety_check(warehouse, plan, error) ||
-        !returning_check(warehouse, plan, error) || !lineage_read(warehouse, plan, error))
+    work_order_changes(plan->work);
+    if (!ask_loaders(warehouse, plan, error) || !record_states(warehouse, plan, error) ||
+        !safety_check(warehouse, plan, error) || !returning_check(warehouse, plan, error) ||
+        !lineage_read(warehouse, plan, error))
         return false;
     settle(plan);
     if (!returning_check_undo(warehouse, plan, error) ||

@@ -3,6 +3,7 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "journal/copies.h"
 #include "plan/work.h"
 #include "script/way.h"
 #include "sql/quote.h"
@@ -59,13 +60,21 @@ char *references_join(const Dialect *dialect, const Reference *reference, bool i
     return text_join(terms, " AND ");
 }
 
-char *references_survivors(const Plan *plan, const Change *last, const Table *table,
-                           const char *where)
+/* The script reads a patch's rows from its copies, which a plan does not have yet. */
+static const char *rows_of(const Change *change, bool planning)
+{
+    return change->source != NULL && !planning && change->where != NULL ? change->late_where
+                                                                        : change->where;
+}
+
+static char *survivors(const Plan *plan, const Change *last, const Table *table, const char *where,
+                       bool planning)
 {
     GString *narrowed = g_string_new(where);
     FOR_EACH (const Change, change, plan->work->changes) {
-        if (change->table == table && change->where != NULL && !change_is_update(change)) {
-            g_autofree char *stays = sql_unless(change->where);
+        if (change->table == table && change->where != NULL &&
+            (!change_is_update(change) || change->rewrites)) {
+            g_autofree char *stays = sql_unless(rows_of(change, planning));
             g_string_append_printf(narrowed, "\n    AND %s", stays);
         }
         if (change == last)
@@ -74,23 +83,39 @@ char *references_survivors(const Plan *plan, const Change *last, const Table *ta
     return g_string_free(narrowed, FALSE);
 }
 
+char *references_survivors(const Plan *plan, const Change *last, const Table *table,
+                           const char *where)
+{
+    return survivors(plan, last, table, where, true);
+}
+
 /* On alias t: the rows that point at the change's rows, and that the plan does not delete first. */
-static char *pointing_rows(const Plan *plan, const Change *change, const Reference *reference)
+static char *pointing_rows(const Plan *plan, const Change *change, const Reference *reference,
+                           bool planning)
 {
     g_autofree char *join = references_join(plan->catalog->dialect, reference, true);
     g_autofree char *columns = sql_columns("t", reference->columns);
     g_autofree char *where =
         g_strdup_printf("EXISTS (SELECT 1 FROM (SELECT %s FROM %s AS t WHERE %s) AS p WHERE %s)",
-                        columns, change->table->sql, change->where, join);
+                        columns, change->table->sql, rows_of(change, planning), join);
     /* A relation may point at a business key, of which an earlier version stays. */
     if (reference->stated && change->way != &way_truncate && !change_is_update(change)) {
-        g_autofree char *stays = sql_unless(change->where);
+        g_autofree char *stays = sql_unless(rows_of(change, planning));
         text_take(&where,
                   g_strdup_printf("%s\n    AND NOT EXISTS (SELECT 1 FROM (SELECT %s FROM %s "
                                   "AS t WHERE %s) AS p WHERE %s)",
                                   where, columns, change->table->sql, stays, join));
     }
-    return references_survivors(plan, change, reference->other, where);
+    /* Under a key that waits for the commit, only what the whole plan leaves counts. */
+    const bool waits = reference->defers && change->patches;
+    FOR_EACH (const Change, other, plan->work->changes) {
+        if (!waits || other->table != change->table || !other->backwards || change_is_update(other))
+            continue;
+        g_autofree char *returning = copies_rows(other, plan->catalog->dialect, 1, planning);
+        text_take(&where, g_strdup_printf("%s\n    AND NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)",
+                                          where, returning, join));
+    }
+    return survivors(plan, waits ? NULL : change, reference->other, where, planning);
 }
 
 static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *change,
@@ -100,7 +125,7 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
     const Table *child = reference->other;
     gint64 rows = 0;
     g_autoptr(GError) failure = NULL;
-    g_autofree char *where = child != NULL ? pointing_rows(plan, change, reference) : NULL;
+    g_autofree char *where = child != NULL ? pointing_rows(plan, change, reference, true) : NULL;
     if (where == NULL || !warehouse_count(warehouse, child->sql, where, &rows, &failure)) {
         checks_add(plan->checks, CHECK_BLOCKER, "references",
                    N_("A table that this login cannot read has a foreign key to %s."), label);
@@ -121,6 +146,7 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
                    label, child->label, count)
             ->wants = child->label;
     } else if (sql_name_is_safe(child->label)) {
+        text_take(&where, pointing_rows(plan, change, reference, false));
         g_autofree char *when =
             g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", child->sql, where);
         work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows that leave are now referenced.",

@@ -17,13 +17,16 @@ static bool puts_back(const Change *change)
 }
 
 /* The parent table, and the copies from which the plan puts rows back there. */
-static GPtrArray *parent_sources(const Plan *plan, const Table *parent)
+static GPtrArray *parent_sources(const Plan *plan, const Table *parent, bool is_patch)
 {
     GPtrArray *sources = text_list_new();
-    g_ptr_array_add(sources, g_strdup(parent->sql));
+    g_autofree char *stays = references_survivors(plan, NULL, parent, "1 = 1");
+    g_ptr_array_add(
+        sources, is_patch ? g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", parent->sql, stays)
+                          : g_strdup(parent->sql));
     FOR_EACH (const Change, change, plan->work->changes) {
-        if (change->table == parent && puts_back(change))
-            g_ptr_array_add(sources, copies_of(change, plan->catalog->dialect));
+        if (change->table == parent && (puts_back(change) || change->rewrites))
+            g_ptr_array_add(sources, copies_rows(change, plan->catalog->dialect, 1, true));
     }
     return sources;
 }
@@ -46,10 +49,10 @@ static char *is_covered(const Dialect *dialect, const Reference *reference,
 }
 
 /* On alias t: it points at no row of the parent, nor at one that the plan puts back there. */
-static char *is_orphan(const Plan *plan, const Reference *reference)
+static char *is_orphan(const Plan *plan, const Reference *reference, bool is_patch)
 {
     g_autofree char *join = references_join(plan->catalog->dialect, reference, false);
-    g_autoptr(GPtrArray) sources = parent_sources(plan, reference->other);
+    g_autoptr(GPtrArray) sources = parent_sources(plan, reference->other, is_patch);
     g_autoptr(GPtrArray) terms = text_list_new();
     FOR_EACH (const Column, column, reference->columns) {
         g_autofree char *name = sql_column("t", column);
@@ -68,7 +71,7 @@ static char *is_orphan(const Plan *plan, const Reference *reference)
 /* Each constraint that a loader may have got round: what it is called, and the rows that break it.
  */
 static bool list_constraints(Warehouse *warehouse, const Plan *plan, const Change *change,
-                             GPtrArray *names, GPtrArray *breaches, GError **error)
+                             bool is_undone, GPtrArray *names, GPtrArray *breaches, GError **error)
 {
     const Facts *facts = facts_get(warehouse, change->table, error);
     if (facts == NULL)
@@ -79,15 +82,18 @@ static bool list_constraints(Warehouse *warehouse, const Plan *plan, const Chang
             text_list_add(breaches, "NOT (%s)", rows_text(facts->traits, row, 1));
         }
     }
-    if (strstr(way_verbs(change), "INSERT") == NULL)
+    /* The rows of a patch may be older than their parents' last change, or than the key itself. */
+    const bool is_patch = change->source != NULL && !is_undone;
+    if (strstr(way_verbs(change), "INSERT") == NULL && !is_patch)
         return true;
-    g_autoptr(GPtrArray) parents = facts_loose_parents(warehouse, change->table, error);
+    g_autoptr(GPtrArray) parents =
+        (is_patch ? facts_parents : facts_loose_parents)(warehouse, change->table, error);
     if (parents == NULL)
         return false;
     FOR_EACH (const Reference, parent, parents) {
         if (parent->other != NULL) {
             text_list_add(names, "REFERENCES %s", parent->other->label);
-            g_ptr_array_add(breaches, is_orphan(plan, parent));
+            g_ptr_array_add(breaches, is_orphan(plan, parent, is_patch));
         }
     }
     return true;
@@ -100,7 +106,7 @@ static bool check_constraints(Warehouse *warehouse, const Plan *plan, GPtrArray 
 {
     g_autoptr(GPtrArray) names = text_list_new();
     g_autoptr(GPtrArray) breaches = text_list_new();
-    if (!list_constraints(warehouse, plan, change, names, breaches, error))
+    if (!list_constraints(warehouse, plan, change, checks != plan->checks, names, breaches, error))
         return false;
     if (breaches->len == 0)
         return true;
@@ -144,8 +150,8 @@ static char *rows_after_update(const Dialect *dialect, const Change *change)
 /* Old rows may break a constraint that came after them, which shows once they are updated. */
 static bool check_update(Warehouse *warehouse, Plan *plan, const Change *change, GError **error)
 {
-    if (!change_is_update(change) || change->backwards || change->stage != 0 || change->rows == 0 ||
-        change->where == NULL)
+    if (!change_is_update(change) || change->rewrites || change->backwards || change->stage != 0 ||
+        change->rows == 0 || change->where == NULL)
         return true;
     const Facts *facts = facts_get(warehouse, change->table, error);
     if (facts == NULL || !facts_have(facts, "retested", NULL) ||
@@ -256,17 +262,18 @@ static bool guard_counter(Warehouse *warehouse, Plan *plan, const Change *change
 bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (Change, change, plan->work->changes) {
-        g_autofree char *copy = copies_of(change, warehouse->dialect);
+        g_autofree char *copy = copies_rows(change, warehouse->dialect, 1, true);
         const guint first = plan->checks->len;
         if ((change->replay && !note_counter(warehouse, plan, change, error)) ||
             !guard_counter(warehouse, plan, change, error) ||
             !rehearse(warehouse, plan, change, error) ||
             !check_update(warehouse, plan, change, error))
             return false;
-        if (change->backwards &&
+        if ((change->backwards || (change->rewrites && change->where != NULL)) &&
             !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))
             return false;
-        if (puts_back(change) && !check_newcomers(warehouse, plan, change, copy, error))
+        if (puts_back(change) && !change->patches &&
+            !check_newcomers(warehouse, plan, change, copy, error))
             return false;
         plan_tag_checks(plan, first, change->owner);
     }
@@ -285,7 +292,7 @@ bool returning_check_undo(Warehouse *warehouse, Plan *plan, GError **error)
         const Facts *facts = facts_get(warehouse, change->table, error);
         Change back = replay_reversed(change);
         back.counter_after = change->counter;
-        if (facts == NULL || (!change->backwards && change->stage == 0 &&
+        if (facts == NULL || (!change->backwards && change->stage == 0 && change->where != NULL &&
                               !check_constraints(warehouse, plan, obstacles, &back,
                                                  change->table->sql, change->where, error)))
             return false;

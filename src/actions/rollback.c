@@ -6,6 +6,7 @@
 #include "plan/boundary.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "shapes/checkpointed/restore.h"
 #include "shapes/restore.h"
 #include "shapes/rewind.h"
 #include "shapes/shape.h"
@@ -47,8 +48,12 @@ static void describe_rows(Target *target, const Cut *cut)
 bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Timeline *timeline = target->timeline;
+    const State *state = checkpointed_state_before(timeline, target->removes);
+    if (state != NULL && plan->work->executor->ours)
+        return checkpointed_restore(warehouse, plan, target, state, error);
     plan_copy_checks(plan, target, true);
-    if (!layout_has_loads(target->table->layout) || timeline->unreadable)
+    if (!layout_has_loads(target->table->layout) || timeline->unreadable ||
+        (timeline->parts != NULL && !checkpointed_go_by_stamps(plan, target)))
         return true;
     const Cut cut = {.timeline = timeline,
                      .kept = target->keeps,
@@ -69,10 +74,53 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
            rewind_check_result(warehouse, plan, target, current, error);
 }
 
+/*
+ * Tables that are checkpointed together count their loads together, or one that had nothing new
+ * would lose an earlier load. This is the newest checkpoint that --last keeps of any table.
+ */
+static const State *newest_kept(Plan *plan)
+{
+    const State *newest = NULL;
+    FOR_EACH (Target, target, plan->targets) {
+        const Load *crossed = NULL;
+        if (target->timeline->parts == NULL || !boundary_resolve(plan, target, &crossed, NULL))
+            continue;
+        const State *state = checkpointed_state_before(target->timeline, target->removes);
+        while (state != NULL && state->kind != STATE_CHECKPOINT)
+            state = states_find(target->table, state->parent);
+        if (state != NULL && (newest == NULL || moment_compare(state->at, newest->at) > 0))
+            newest = state;
+    }
+    return newest;
+}
+
+/* The table's own state from that checkpoint, which may be NULL; or NULL. */
+static const State *shared_state(const Target *target, const State *kept)
+{
+    const State *state =
+        kept != NULL && target->timeline->parts != NULL ? states_newest(target->table) : NULL;
+    while (state != NULL && !g_str_equal(state->action, kept->action))
+        state = states_find(target->table, state->parent);
+    return state;
+}
+
+static const State *state_to_keep(const Plan *plan, const Target *target, const Load *crossed)
+{
+    if (crossed != NULL)
+        return states_find(target->table, crossed->state);
+    const State *shared = shared_state(target, plan->work->context);
+    const Load *oldest = loads_oldest(target->removes);
+    return shared != NULL && oldest != NULL && oldest->within <= shared->number ? shared : NULL;
+}
+
 static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const Load *crossed = NULL;
     const bool usable = layout_has_loads(target->table->layout) && !target->timeline->unreadable;
+    const State *state =
+        usable ? checkpointed_state_named(target->timeline, plan->request->to) : NULL;
+    if (state != NULL && plan->work->executor->ours)
+        return checkpointed_restore(warehouse, plan, target, state, error);
     if (usable && !boundary_resolve(plan, target, &crossed, error)) {
         /* Only the journal knows the crossed-out loads. */
         if (warehouse->journal_error != NULL && plan->request->to != NULL)
@@ -80,8 +128,11 @@ static bool build_target(Warehouse *warehouse, Plan *plan, Target *target, GErro
                          warehouse->journal_error->message);
         return false;
     }
+    state = state_to_keep(plan, target, crossed);
+    if (state != NULL && plan->work->executor->ours)
+        return checkpointed_restore(warehouse, plan, target, state, error);
     bool restored = false;
-    if (crossed != NULL && plan->work->executor->ours &&
+    if (crossed != NULL && plan->work->executor->ours && !target->timeline->by_checkpoints &&
         !restore_target(warehouse, plan, target, crossed, &restored, error))
         return false;
     if (crossed != NULL && !restored)
@@ -112,7 +163,7 @@ static bool goes_too_far(const Target *one, const Target *other)
                    moment_milliseconds_between(lost->at, next->first) &&
                moment_compare(lost->at, next->first) < 0;
     const Load *twin = timeline_find(other->timeline, lost->id);
-    return one->timeline->numbered && twin != NULL &&
+    return one->timeline->numbered && other->timeline->numbered && twin != NULL &&
            moment_compare(twin->order, kept->order) <= 0 &&
            text_same(one->table->layout->load->name,
                      layout_stamp_column(other->table->layout)->name);
@@ -143,7 +194,9 @@ static void check_runs(Plan *plan)
         g_ptr_array_add(names, g_regex_match_simple("^[\\w.]+$", label, 0, 0)
                                    ? g_strdup(label)
                                    : g_shell_quote(label));
-        if (lost != NULL && goes_too_far(target, latest))
+        const bool go_together = shared_state(target, plan->work->context) != NULL &&
+                                 shared_state(latest, plan->work->context) != NULL;
+        if (lost != NULL && !go_together && goes_too_far(target, latest))
             g_ptr_array_add(quiet, (gpointer)label);
         else if (lost != NULL && lost->time != NULL &&
                  moment_compare(lost->first, start->first) < 0)
@@ -164,8 +217,11 @@ static void check_runs(Plan *plan)
 
 bool rollback_build(Warehouse *warehouse, Plan *plan, GError **error)
 {
-    if (!planner_add_named_targets(warehouse, plan, error) ||
-        !planner_for_each(warehouse, plan, build_target, error))
+    if (!planner_add_named_targets(warehouse, plan, error))
+        return false;
+    if (plan->request->last > 0 && plan->targets->len > 1)
+        plan->work->context = newest_kept(plan);
+    if (!planner_for_each(warehouse, plan, build_target, error))
         return false;
     if (plan->request->last > 0 && plan->targets->len > 1)
         check_runs(plan);

@@ -50,7 +50,7 @@ static bool check_journal(Warehouse *warehouse, Plan *plan, GError **error)
 static void check_target(Plan *plan, const Target *target)
 {
     const char *label = target->table->label;
-    if (target->table->on_fallback)
+    if (target->table->on_fallback && plan->request->kind != ACTION_CHECKPOINT)
         checks_add(
             plan->checks, CHECK_BLOCKER, "fallback-branch",
             N_("%s is not on the chosen branch: this plan would change the fallback's table."),
@@ -60,7 +60,10 @@ static void check_target(Plan *plan, const Target *target)
         g_autofree char *since = run->status == STATUS_RUNNING || run->status == STATUS_PLANNED
                                      ? moment_format(run->started)
                                      : NULL;
-        if (since == NULL || plan->request->kind == ACTION_PROMOTE)
+        const bool is_own_step =
+            plan->request->kind == ACTION_CHECKPOINT && plan->request->run != NULL &&
+            (text_same(run->id, plan->request->run) || text_same(run->group, plan->request->run));
+        if (since == NULL || plan->request->kind == ACTION_PROMOTE || is_own_step)
             continue;
         if (target->timeline->own_log)
             checks_add(plan->checks, CHECK_BLOCKER, "running-load",
@@ -193,6 +196,8 @@ static bool guard_structures(Warehouse *warehouse, Plan *plan, GError **error)
         if (change->role == ROLE_ROWS && !change->replay)
             add_object(rows, seen, plan, change->table->layout->surrogates.table);
     }
+    FOR_EACH (const Table, table, plan->work->recorded)
+        add_object(rows, seen, plan, table);
     if (rows->len == 0 || !plan->work->executor->ours)
         return true;
     g_autofree char *objects = sql_list(rows);
@@ -235,6 +240,12 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
         if (!check_change(warehouse, plan, change, error))
             return false;
         plan_tag_checks(plan, first, change->owner);
+    }
+    FOR_EACH (const Table, table, plan->work->recorded) {
+        const Facts *facts = facts_get(warehouse, table, error);
+        if (facts == NULL || !check_names(table, error))
+            return false;
+        check_sight(plan, table, facts);
     }
     return guard_structures(warehouse, plan, error) &&
            (!plan->work->executor->ours || check_journal(warehouse, plan, error));

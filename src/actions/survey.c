@@ -8,6 +8,7 @@
 #include "catalog/rules.h"
 #include "journal/copies.h"
 #include "journal/journal.h"
+#include "journal/states.h"
 #include "plan/loader.h"
 
 Warehouse *survey_open(const WarehouseOptions *options, GError **error)
@@ -42,6 +43,8 @@ static bool read_journal(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     GPtrArray *actions = journal_read(warehouse, catalog, &failure);
+    if (actions != NULL && !states_read(warehouse, catalog, &failure))
+        g_clear_pointer(&actions, g_ptr_array_unref);
     if (actions == NULL && error_code(failure) != ERROR_USAGE &&
         !warehouse_tolerates(failure, error))
         return false;
@@ -73,11 +76,16 @@ bool survey_refresh(Warehouse *warehouse, GError **error)
              !log->read_latest(warehouse, catalog, error)))
             return false;
     }
+    if (!read_journal(warehouse, catalog, error))
+        return false;
     rules_apply(catalog, options->profile);
+    FOR_EACH (Table, table, catalog->tables) {
+        if (table->states != NULL && !table->excluded)
+            rules_cover(catalog, options->profile, table);
+    }
     refuse_temporal_tables(catalog);
     lookup_list(catalog, options->profile, options->branch);
-    if (!rules_read_keys(warehouse, catalog, error) || !runlog_survey(warehouse, catalog, error) ||
-        !read_journal(warehouse, catalog, error))
+    if (!rules_read_keys(warehouse, catalog, error) || !runlog_survey(warehouse, catalog, error))
         return false;
     g_clear_pointer(&warehouse->facts, g_hash_table_unref);
     catalog_unref(warehouse->catalog);

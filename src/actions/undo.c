@@ -8,6 +8,7 @@
 #include "journal/manifest.h"
 #include "plan/work.h"
 #include "script/replay.h"
+#include "shapes/checkpointed/loads.h"
 #include "shapes/fingerprint.h"
 #include "shapes/rewind.h"
 #include "shapes/shape.h"
@@ -82,9 +83,12 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
         return false;
     Target *target = plan_add_target(plan, table, timeline);
     plan_copy_checks(plan, target, false);
+    const State *made = timeline->parts != NULL ? states_made_by(table, action->id) : NULL;
     if (timeline->rows != record->rows_after ||
-        g_strcmp0(target->work->newest_after, record->newest_after) != 0 ||
-        crossed_since(warehouse->actions, action, timeline, record->newest_after))
+        (made != NULL
+             ? !checkpointed_is_at(timeline, made)
+             : g_strcmp0(target->work->newest_after, record->newest_after) != 0 ||
+                   crossed_since(warehouse->actions, action, timeline, record->newest_after)))
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
     text_take(&target->work->newest_after, g_strdup(record->newest_before));
@@ -108,6 +112,20 @@ static Target *owner_of(const Plan *plan, const Change *change)
     return NULL;
 }
 
+/* A row that goes and comes again is counted as both. */
+static void describe_patch(Target *target, const Change *change)
+{
+    const Dialect *dialect = target->timeline->catalog->dialect;
+    const bool goes = change->rewrites || !change->backwards;
+    const bool comes = change->rewrites || change->backwards;
+    *(goes && comes ? &target->changed
+      : goes        ? &target->deleted
+                    : &target->restored) += change->rows;
+    g_autofree char *leaving = goes ? copies_rows(change, dialect, -1, false) : NULL;
+    g_autofree char *arriving = comes ? copies_rows(change, dialect, 1, false) : NULL;
+    target_work_show(target->work, change->key, leaving, arriving);
+}
+
 static void describe_change(Target *target, Change *change, const char *copy, bool simple)
 {
     change_set_titles(change, target->timeline->shape->titles);
@@ -117,7 +135,7 @@ static void describe_change(Target *target, Change *change, const char *copy, bo
         *(change->backwards ? &target->closed : &target->reopened) += change->rows;
     else if (!update)
         *(change->backwards ? &target->restored : &target->deleted) += change->rows;
-    if (!simple || update != reopens)
+    if (!simple || update != reopens || target->work->key != NULL)
         return;
     g_autofree char *current =
         update ? g_strdup("1 = 1") : target->timeline->shape->current(target->timeline);
@@ -129,7 +147,7 @@ static void describe_change(Target *target, Change *change, const char *copy, bo
 static bool inspect_change(Warehouse *warehouse, Plan *plan, Change *change, GHashTable *touched,
                            bool simple, GError **error)
 {
-    g_autofree char *copy = copies_of(change, warehouse->dialect);
+    g_autofree char *copy = copies_rows(change, warehouse->dialect, -1, false);
     const gint64 recorded = change->rows;
     gint64 missing = 0;
     if (!warehouse_count(warehouse, copy, "1 = 1", &change->rows, error))
@@ -143,7 +161,8 @@ static bool inspect_change(Warehouse *warehouse, Plan *plan, Change *change, GHa
     change->stage = comparable ? 0 : 1;
     Target *target = owner_of(plan, change);
     if (change->role == ROLE_ROWS && target != NULL && layout_has_loads(target->table->layout))
-        describe_change(target, change, copy, simple);
+        change->patches ? describe_patch(target, change)
+                        : describe_change(target, change, copy, simple);
     return true;
 }
 

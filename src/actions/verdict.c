@@ -7,6 +7,8 @@
 Verdict verdict_of_table(const Layout *layout, const GPtrArray *checks)
 {
     const Check *blocker = checks_first_blocker(checks);
+    if (blocker == NULL && layout->has_checkpoints)
+        return (Verdict){true, _("exact"), _("can be rolled back exactly to a checkpoint")};
     if (blocker == NULL && layout_is_loaders(layout))
         return (Verdict){true, _("exact"), _("can be rolled back exactly")};
     if (blocker == NULL)
@@ -54,6 +56,9 @@ char *verdict_effect(const Plan *plan)
 {
     if (plan->idle)
         return g_strdup(_("There is nothing to do."));
+    if (plan->request->kind == ACTION_CHECKPOINT && !plan->request->drops)
+        return g_strdup_printf(_("Takes the checkpoint %s, and changes no table."),
+                               plan->request->label);
     if (plan->freed_bytes > 0) {
         g_autofree char *space = verdict_space(plan);
         return g_strjoin(" ", space, _("Cannot be undone."), NULL);
@@ -62,11 +67,13 @@ char *verdict_effect(const Plan *plan)
     gint64 reopened = 0;
     gint64 closed = 0;
     gint64 restored = 0;
+    gint64 changed = 0;
     FOR_EACH (const Target, target, plan->targets) {
         deleted += target->deleted;
         reopened += target->reopened;
         closed += target->closed;
         restored += target->restored;
+        changed += target->changed;
     }
     g_autoptr(GPtrArray) parts = text_list_new();
     g_autofree char *to_delete = text_count_shown(deleted);
@@ -79,6 +86,9 @@ char *verdict_effect(const Plan *plan)
         text_list_add(parts, _("reopen %s"), to_reopen);
     if (closed > 0)
         text_list_add(parts, _("close %s"), to_close);
+    g_autofree char *to_change = text_count_shown(changed);
+    if (changed > 0)
+        text_list_add(parts, _("change %s"), to_change);
     if (restored > 0)
         text_list_add(parts, _("restore %s"), to_restore);
     g_autofree char *counts = text_join(parts, ", ");

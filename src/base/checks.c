@@ -155,9 +155,9 @@ const char *check_level_shown(const Check *check)
 const char *const *check_acceptable_names(void)
 {
     static const char *const names[] = {
-        "running-load",       "failed-load",     "empties-table", "history-gone", "source-time",
-        "ambiguous-boundary", "not-history",     "references",    "loader-state", "broken-result",
-        "snapshot-queued",    "fallback-branch", "stale-column",  NULL,
+        "running-load",       "failed-load",     "empties-table", "history-gone",  "source-time",
+        "ambiguous-boundary", "not-history",     "references",    "loader-state",  "broken-result",
+        "snapshot-queued",    "fallback-branch", "stale-column",  "later-changes", NULL,
     };
     return names;
 }

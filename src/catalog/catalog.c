@@ -7,9 +7,8 @@
 static void table_free(gpointer data)
 {
     Table *table = data;
-    g_ptr_array_unref(table->columns);
+    FREE_EACH(g_ptr_array_unref, table->columns, table->states);
     layout_free(table->layout);
-
     g_free(table);
 }
 

@@ -24,7 +24,7 @@ GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **erro
     for (guint row = 0; row < rows->count; row++) {
         if (starts_group(rows, row)) {
             const Index index = {g_ptr_array_new(), rows_number(rows, row, 2) != 0,
-                                 rows_number(rows, row, 3) != 0};
+                                 rows_number(rows, row, 3) != 0, rows_number(rows, row, 4) != 0};
             g_ptr_array_add(indexes, g_memdup2(&index, sizeof index));
         }
         const Index *index = indexes->pdata[indexes->len - 1];
@@ -95,7 +95,8 @@ static GPtrArray *references_from(const Warehouse *warehouse, const Table *table
         if (starts_group(rows, row)) {
             const Reference reference = {catalog_table(warehouse->catalog, schema, name),
                                          g_ptr_array_new(), g_ptr_array_new(),
-                                         .cascades = rows_number(rows, row, 5) != 0};
+                                         .cascades = rows_number(rows, row, 5) != 0,
+                                         .defers = rows_number(rows, row, 7) != 0};
             g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
         }
         Reference *reference = references->pdata[references->len - 1];
@@ -117,6 +118,12 @@ GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError 
                            warehouse_ask_about(warehouse, table, "loose_parents", error));
 }
 
+GPtrArray *facts_parents(Warehouse *warehouse, const Table *table, GError **error)
+{
+    return references_from(warehouse, table,
+                           warehouse_ask_about(warehouse, table, "parents", error));
+}
+
 static GPtrArray *columns_named(const Table *table, GStrv names)
 {
     GPtrArray *columns = g_ptr_array_new();
@@ -135,7 +142,7 @@ static void add_relations(const Warehouse *warehouse, const Table *table, GPtrAr
         FOR_EACH (const Table, child, children) {
             const Reference reference = {child, columns_named(child, relation->columns),
                                          columns_named(table, relation->parent_columns),
-                                         .stated = true};
+                                         .defers = true, .stated = true};
             g_ptr_array_add(references, g_memdup2(&reference, sizeof reference));
         }
     }

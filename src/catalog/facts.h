@@ -9,7 +9,8 @@ typedef struct {
     GPtrArray *other_columns;
     GPtrArray *columns;
     bool cascades;
-    bool stated;          /* by the config's relations, so several parent rows may hold one value */
+    bool defers; /* it can wait until the commit, and does nothing to the other table's rows */
+    bool stated; /* by the config's relations, so several parent rows may hold one value */
     const Column *period; /* the one of `columns` that is a period, which parents must cover */
 } Reference;
 
@@ -33,6 +34,9 @@ const char *facts_detail(const Facts *facts, const char *trait);
 /* The table's own foreign keys that some of its rows may break. The caller unrefs the array. */
 GPtrArray *facts_loose_parents(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 
+/* All of them. */
+GPtrArray *facts_parents(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
 /*
  * The value before the next one of the table's identity, for the caller to free. It stays NULL
  * where the counter is not the table's alone, or not this login's to set.
@@ -47,6 +51,7 @@ typedef struct {
     GPtrArray *columns; /* NULL for an expression */
     bool unique;
     bool filtered;
+    bool defers;
 } Index;
 GPtrArray *facts_indexes(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 

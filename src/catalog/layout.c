@@ -81,8 +81,17 @@ bool layout_is_guessed(const Layout *layout)
 
 const char *layout_evidence(const Layout *layout)
 {
+    return layout != NULL && layout->has_checkpoints && layout_has_loads(layout)
+               ? N_("checkpoint")
+               : layout_stamps_evidence(layout);
+}
+
+const char *layout_stamps_evidence(const Layout *layout)
+{
     if (layout == NULL || !layout_has_loads(layout))
         return NULL;
+    if (layout->shape == SHAPE_CHECKPOINTED)
+        return N_("checkpoint");
     return layout_is_loaders(layout) ? N_("loader") : N_("assumed");
 }
 
@@ -93,6 +102,8 @@ bool layout_has_loads(const Layout *layout)
 
 const Column *layout_stamp_column(const Layout *layout)
 {
+    if (layout->shape == SHAPE_CHECKPOINTED)
+        return NULL;
     if (layout->load != NULL)
         return layout->load;
     return layout->loaded_at != NULL ? layout->loaded_at : layout->valid_from;
@@ -100,14 +111,17 @@ const Column *layout_stamp_column(const Layout *layout)
 
 const char *layout_name(const Layout *layout)
 {
-    return layout->loader != NULL ? layout->loader : "rule";
+    if (layout->loader != NULL)
+        return layout->loader;
+    return layout->shape == SHAPE_CHECKPOINTED ? "checkpoint" : "rule";
 }
 
 const char *layout_shape_name(const Layout *layout)
 {
     static const char *const names[] = {[SHAPE_NONE] = N_("none"),
                                         [SHAPE_VERSIONED] = N_("versioned"),
-                                        [SHAPE_BATCH] = N_("batch")};
+                                        [SHAPE_BATCH] = N_("batch"),
+                                        [SHAPE_CHECKPOINTED] = N_("checkpointed")};
     return names[layout->shape];
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     SHAPE_NONE, /* listed, but with nothing to roll back: `checks` says why */
     SHAPE_VERSIONED,
     SHAPE_BATCH,
+    SHAPE_CHECKPOINTED, /* only its checkpoints show its loads */
 } ShapeKind;
 
 /* The rows of a shared bookkeeping table that belong to one history table. */
@@ -33,6 +34,7 @@ typedef struct Layout {
     const Rule *rule;
     void *own;    /* what else the loader knows of the table, in one block of memory; or NULL */
     bool guessed; /* from the names of its columns alone */
+    bool has_checkpoints;
     GPtrArray *checks; /* what blocks or warns whatever the target */
 
     const Column *valid_from;
@@ -79,8 +81,11 @@ bool layout_is_loaders(const Layout *layout);
 /* Only the names of its columns say which of them hold the stamps. */
 bool layout_is_guessed(const Layout *layout);
 
-/* "loader" or "assumed"; NULL without loads. gettext() knows them. */
+/* "checkpoint", "loader" or "assumed"; NULL without loads. gettext() knows them. */
 const char *layout_evidence(const Layout *layout);
+
+/* The same for what goes by the stamps. */
+const char *layout_stamps_evidence(const Layout *layout);
 
 /* No loader has claimed it, as a history table or as its own bookkeeping. */
 bool layout_is_missing(const Table *table);
@@ -97,13 +102,13 @@ Child *layout_add_child(GPtrArray *children, const Table *table, const Column *c
 /* False for a table that is listed, and has nothing to roll back. */
 bool layout_has_loads(const Layout *layout);
 
-/* The column that says which load wrote a row. */
+/* The column that says which load wrote a row, or NULL. */
 const Column *layout_stamp_column(const Layout *layout);
 
-/* "yres", "dbt", "dlt", "kimball" or "rule". */
+/* "yres", "dbt", "dlt", "kimball", "rule" or "checkpoint". */
 const char *layout_name(const Layout *layout);
 
-/* "versioned", "batch" or "none". */
+/* "versioned", "batch", "checkpointed" or "none". */
 const char *layout_shape_name(const Layout *layout);
 
 /* The settings in force, as they would stand in a rule. The caller frees it. */

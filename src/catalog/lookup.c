@@ -225,18 +225,24 @@ static void add_once(GPtrArray *tables, const Table *table)
         g_ptr_array_add(tables, (gpointer)table);
 }
 
-static bool add_matches(const Warehouse *warehouse, const char *pattern, GPtrArray *tables,
-                        GError **error)
+static bool add_matches(const Warehouse *warehouse, const char *pattern, bool takes_any,
+                        GPtrArray *tables, GError **error)
 {
     g_autofree char *schema = NULL;
     g_autofree char *name = NULL;
     lookup_split(pattern, &schema, &name);
     bool any = false;
-    FOR_EACH (const Table, table, warehouse->catalog->listed) {
+    FOR_EACH (const Table, table,
+              takes_any ? warehouse->catalog->tables : warehouse->catalog->listed) {
+        const bool is_taken =
+            takes_any ? !table->internal && !table->excluded && table->columns->len > 0 &&
+                            is_visible(warehouse->catalog, warehouse->options.profile,
+                                       warehouse->options.branch, table)
+                      : layout_has_loads(table->layout);
         const char *home = warehouse->options.branch != NULL
                                ? lookup_home_schema(warehouse->options.profile, table->schema)
                                : table->schema;
-        if (layout_has_loads(table->layout) && text_matches(name, table->name) &&
+        if (is_taken && text_matches(name, table->name) &&
             (schema == NULL || text_matches(schema, table->schema) || text_matches(schema, home))) {
             add_once(tables, table);
             any = true;
@@ -245,12 +251,13 @@ static bool add_matches(const Warehouse *warehouse, const char *pattern, GPtrArr
     return any || error_set(error, ERROR_USAGE, _("No table matches %s."), pattern);
 }
 
-GPtrArray *lookup_tables(const Warehouse *warehouse, const char *const *typed, GError **error)
+static GPtrArray *look_up(const Warehouse *warehouse, const char *const *typed, bool takes_any,
+                          GError **error)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     for (; typed != NULL && *typed != NULL; typed++) {
         if (strpbrk(*typed, "*?") != NULL && spelled_exactly(warehouse->catalog, *typed) == NULL) {
-            if (!add_matches(warehouse, *typed, tables, error))
+            if (!add_matches(warehouse, *typed, takes_any, tables, error))
                 return NULL;
             continue;
         }
@@ -260,4 +267,14 @@ GPtrArray *lookup_tables(const Warehouse *warehouse, const char *const *typed, G
         add_once(tables, table);
     }
     return g_steal_pointer(&tables);
+}
+
+GPtrArray *lookup_tables(const Warehouse *warehouse, const char *const *typed, GError **error)
+{
+    return look_up(warehouse, typed, false, error);
+}
+
+GPtrArray *lookup_any_tables(const Warehouse *warehouse, const char *const *typed, GError **error)
+{
+    return look_up(warehouse, typed, true, error);
 }

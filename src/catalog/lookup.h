@@ -13,6 +13,10 @@ const Table *lookup_table(const Warehouse *warehouse, const char *typed, GError 
 GPtrArray *lookup_tables(const Warehouse *warehouse, const char *const *typed,
                          GError **error) MUST_CHECK;
 
+/* The same, where a pattern takes tables without loads too. */
+GPtrArray *lookup_any_tables(const Warehouse *warehouse, const char *const *typed,
+                             GError **error) MUST_CHECK;
+
 /* Splits a typed name. *schema is NULL for a bare one. The caller frees both. */
 void lookup_split(const char *typed, char **schema, char **name);
 

@@ -303,25 +303,63 @@ void rules_exclude(Catalog *catalog, const Profile *profile)
     }
 }
 
+static void apply_to(const Catalog *catalog, const Profile *profile, Table *table)
+{
+    const Rule *found = NULL;
+    FOR_EACH (const Rule, rule, profile->rules) {
+        if (found == NULL && !table->internal && matches(profile, rule, table))
+            found = rule;
+    }
+    if (found != NULL)
+        apply_rule(catalog, profile, table, found);
+    if (table->layout != NULL)
+        table->layout->timezone =
+            found != NULL && found->timezone != NULL ? found->timezone : profile->timezone;
+}
+
 void rules_apply(Catalog *catalog, const Profile *profile)
 {
     /* A loader may have added tables that it knows of. */
     rules_exclude(catalog, profile);
-    FOR_EACH (Table, table, catalog->tables) {
-        const Rule *found = NULL;
-        FOR_EACH (const Rule, rule, profile->rules) {
-            if (found == NULL && !table->internal && matches(profile, rule, table))
-                found = rule;
-        }
-        if (found != NULL)
-            apply_rule(catalog, profile, table, found);
-        if (table->layout != NULL)
-            table->layout->timezone =
-                found != NULL && found->timezone != NULL ? found->timezone : profile->timezone;
-    }
+    FOR_EACH (Table, table, catalog->tables)
+        apply_to(catalog, profile, table);
     FOR_EACH (const Rule, rule, profile->rules)
         note_unused(catalog, profile, rule);
     relations_check(catalog, profile);
+}
+
+/* A rule that does not fit may have been meant to give the table a watermark. */
+static void doubt_loader_state(Layout *layout)
+{
+    for (guint i = layout->checks->len; i-- > 0;) {
+        Check *check = layout->checks->pdata[i];
+        if (check_blocks(check) && layout->rule == NULL) {
+            g_ptr_array_remove_index(layout->checks, i);
+        } else if (check_blocks(check)) {
+            check->name = "loader-state";
+            check->level = CHECK_BLOCKER;
+        }
+    }
+}
+
+void rules_cover(const Catalog *catalog, const Profile *profile, Table *table)
+{
+    if (table->layout == NULL) {
+        table->layout = layout_new(SHAPE_CHECKPOINTED, NULL);
+        apply_to(catalog, profile, table);
+    }
+    Layout *layout = table->layout;
+    layout->has_checkpoints = table->states != NULL;
+    if (table->columns->len == 0) {
+        layout->shape = SHAPE_NONE;
+        checks_add(layout->checks, CHECK_FINAL, "history-gone",
+                   N_("%s was dropped, and only its checkpoints are left. Create it again to roll "
+                      "it back, or free them with checkpoint --drop."),
+                   table->label);
+    } else if (!layout_has_loads(layout)) {
+        layout->shape = SHAPE_CHECKPOINTED;
+        doubt_loader_state(layout);
+    }
 }
 
 bool rules_read_keys(Warehouse *warehouse, Catalog *catalog, GError **error)

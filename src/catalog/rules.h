@@ -9,6 +9,9 @@ void rules_exclude(Catalog *catalog, const Profile *profile);
 /* The first rule that matches a table describes it, or adds to what a loader found. */
 void rules_apply(Catalog *catalog, const Profile *profile);
 
+/* Gives a table that has checkpoints, or is about to, a layout with loads. */
+void rules_cover(const Catalog *catalog, const Profile *profile, Table *table);
+
 /* Gives each layout whose rule says key = "{unique}" the key that the table's indexes show. */
 bool rules_read_keys(Warehouse *warehouse, Catalog *catalog, GError **error) MUST_CHECK;
 

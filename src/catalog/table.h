@@ -14,6 +14,7 @@ typedef struct Table {
     bool temporal;
     struct Layout *layout;    /* NULL when nothing recognises the table */
     const struct Run *latest; /* its newest logged run, or NULL */
+    GPtrArray *states;        /* NULL without checkpoints: see journal/states.h */
     bool internal;            /* the journal's, or a loader's own bookkeeping */
     bool excluded;            /* by the config; it is internal too */
     bool on_fallback;         /* not on the chosen branch */

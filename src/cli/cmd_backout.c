@@ -1,4 +1,4 @@
-/* `backout`: takes back one load of a batch table. */
+/* `backout`: takes back one load, and keeps the later ones. */
 #include "base/i18n.h"
 #include "cli/intent.h"
 #include "cli/perform.h"
@@ -16,8 +16,8 @@ static bool run(Context *context, GError **error)
 const Command cmd_backout = {
     .name = "backout",
     .synopsis = "TABLE... [--load ID]",
-    .summary = N_("remove one batch, and keep the later ones"),
-    .details = N_("Removes one load of a batch table, even from the middle. Without --load, or "
+    .summary = N_("remove one load, and keep the later ones"),
+    .details = N_("Removes one load of any table, even from the middle. Without --load, or "
                   "with --load pending, it removes the rows that a crashed job left pending. It "
                   "prints the script, and runs it only with --execute."),
     .example = "fact.Payments --load 17 --keep-set --execute",

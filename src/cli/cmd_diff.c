@@ -3,6 +3,7 @@
 #include "actions/diff.h"
 #include "actions/verdict.h"
 #include "base/i18n.h"
+#include "cli/grid.h"
 #include "cli/intent.h"
 #include "cli/listing.h"
 #include "cli/output.h"
@@ -120,8 +121,25 @@ static bool show_target(Warehouse *warehouse, const Target *target, guint limit,
     return true;
 }
 
+static bool show_load(Context *context, GError **error)
+{
+    const Arguments *arguments = context->arguments;
+    bool has_target = false;
+    for (OptionId id = 0; id < OPTION_COUNT; id++)
+        has_target |= option_in(OPTIONS_TARGET, id) && arguments_has(arguments, id);
+    if (has_target || g_strv_length(arguments->operands) != 1 ||
+        !arguments_has(arguments, OPTION_LOAD))
+        return error_set(error, ERROR_USAGE,
+                         _("To see what one load changed, give one table and --load, without the "
+                           "target of a rollback. --csv goes with that alone."));
+    return grid_show(context, &(Question){.load = arguments_text(arguments, OPTION_LOAD)}, error);
+}
+
 static bool run(Context *context, GError **error)
 {
+    if (arguments_has(context->arguments, OPTION_LOAD) ||
+        arguments_has(context->arguments, OPTION_CSV))
+        return show_load(context, error);
     int limit = DEFAULT_LIMIT;
     g_autoptr(Request) request = intent_read_rollback(context->arguments, error);
     if (request == NULL || !arguments_number(context->arguments, OPTION_LIMIT, 0, &limit, error) ||
@@ -145,12 +163,14 @@ static bool run(Context *context, GError **error)
 
 const Command cmd_diff = {
     .name = "diff",
-    .synopsis = "TABLE... --to X | --before X | --last N | --run ID",
-    .summary = N_("show the rows that a rollback would change"),
+    .synopsis = "TABLE... --to X | --before X | --last N | --run ID | --load X",
+    .summary = N_("show the rows that a rollback would change, or that a load did"),
     .details = N_("Shows the current rows that would vanish, return or change in a rollback to the "
-                  "same target, with their values now and after. It changes nothing."),
+                  "same target, with their values now and after. With --load, it shows what that "
+                  "one load changed instead. It changes nothing."),
     .example = "ODS.Customer --last 1 --limit 20",
     .max_operands = OPERANDS_ANY,
-    .options = OPTIONS_READ | OPTIONS_TARGET | OPTION(LIMIT) | OPTION(ACCEPT),
+    .options =
+        OPTIONS_READ | OPTIONS_TARGET | OPTION(LIMIT) | OPTION(ACCEPT) | OPTION(LOAD) | OPTION(CSV),
     .run = run,
 };

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "actions/actions.h"
+#include "actions/apply.h"
 #include "actions/guard.h"
 #include "actions/survey.h"
 #include "actions/verdict.h"
@@ -119,10 +121,34 @@ static bool run_guarded(Context *context, const GuardedRun *guarded, GError **er
                                       : _("It had loaded nothing."));
 }
 
+/* The load that is running is the one that is about to be guarded. */
+static bool take_checkpoint(Context *context, Request *request, GError **error)
+{
+    g_autoptr(Request) taking = request_copy(request);
+    taking->kind = ACTION_CHECKPOINT;
+    taking->runs_at_once = true;
+    request_add_accept(taking, "running-load");
+    g_autoptr(Plan) plan = actions_plan(context->warehouse, taking, error);
+    if (plan == NULL)
+        return false;
+    perform_describe(context, plan);
+    if (!verdict_refusal(plan, error) || !apply_plan(context->warehouse, plan, NULL, NULL, error))
+        return false;
+    request->to = g_strdup(plan->request->label);
+    if (context->report != NULL)
+        report_text(context->report, "checkpoint", request->to);
+    return true;
+}
+
 static bool run(Context *context, GError **error)
 {
     g_autoptr(Request) request = intent_read(context->arguments, ACTION_ROLLBACK, error);
     if (request == NULL || !context_connect(context, error))
+        return false;
+    if (request->keep > 0 && !arguments_has(context->arguments, OPTION_CHECKPOINT))
+        return error_set(error, ERROR_USAGE, _("--keep goes with --checkpoint."));
+    if (arguments_has(context->arguments, OPTION_CHECKPOINT) &&
+        !take_checkpoint(context, request, error))
         return false;
     g_autoptr(GuardedRun) guarded = guard_begin(context->warehouse, request, error);
     return guarded != NULL && run_guarded(context, guarded, error);
@@ -130,7 +156,7 @@ static bool run(Context *context, GError **error)
 
 const Command cmd_guard = {
     .name = "guard",
-    .synopsis = "TABLE... -- COMMAND...",
+    .synopsis = "TABLE... [--checkpoint] -- COMMAND...",
     .summary = N_("run a loader, and take its load back if it fails"),
     .details = N_("Runs COMMAND, without a shell. If it succeeds, pending rows become a batch. If "
                   "it fails or is interrupted, pending rows are removed, other tables are rolled "
@@ -139,6 +165,6 @@ const Command cmd_guard = {
     .min_operands = 1,
     .max_operands = OPERANDS_ANY,
     .takes_program = true,
-    .options = OPTIONS_CHANGE | OPTION(NO_UNDO),
+    .options = OPTIONS_CHANGE | OPTION(NO_UNDO) | OPTION(CHECKPOINT) | OPTION(KEEP),
     .run = run,
 };

@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/context.h"
+#include "cli/csv.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -125,20 +126,6 @@ static void print_actions(const GPtrArray *actions)
     listing_print(listing, 0);
 }
 
-/* A spreadsheet would run a cell that starts like a formula. */
-static void print_csv_row(const char *const *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *printable = text_printable(cells[i] != NULL ? cells[i] : "");
-        g_autoptr(GString) cell = g_string_new(printable);
-        if (*printable != '\0' && strchr("=+-@", *printable) != NULL)
-            g_string_prepend_c(cell, '\'');
-        g_string_replace(cell, "\"", "\"\"", 0);
-        const char *quote = strpbrk(cell->str, "\",;") != NULL ? "\"" : "";
-        printf("%s%s%s%c", quote, cell->str, quote, i + 1 < count ? ',' : '\n');
-    }
-}
-
 static void print_csv_action(const Action *action)
 {
     g_autoptr(GPtrArray) removed = text_list_new();
@@ -175,7 +162,7 @@ static void print_csv_action(const Action *action)
                                  action->purged ? "true" : "false",
                                  action->undoes,
                                  action->error};
-    print_csv_row(cells, G_N_ELEMENTS(cells));
+    csv_print(cells, G_N_ELEMENTS(cells));
 }
 
 static void print_csv(const GPtrArray *actions)
@@ -184,7 +171,7 @@ static void print_csv(const GPtrArray *actions)
         "id",         "kind",     "status",   "started", "finished", "user",
         "login",      "reason",   "accepted", "tables",  "removed",  "rows_before",
         "rows_after", "undoable", "purged",   "undoes",  "error"};
-    print_csv_row(headings, G_N_ELEMENTS(headings));
+    csv_print(headings, G_N_ELEMENTS(headings));
     FOR_EACH (const Action, action, actions)
         print_csv_action(action);
 }

@@ -11,10 +11,21 @@
 enum { CHART_WIDTH = 12, EIGHTHS = 8 };
 
 static const ListingColumn columns[] = {
-    {N_("Load"), LISTING_LEFT},   {N_("Time"), LISTING_LEFT},   {N_("Run"), LISTING_LEFT},
-    {N_("Cycle"), LISTING_RIGHT}, {N_("Status"), LISTING_LEFT}, {N_("Type"), LISTING_LEFT},
-    {N_("Took"), LISTING_RIGHT},  {N_("New"), LISTING_RIGHT},   {N_("Closed"), LISTING_RIGHT},
-    {"", LISTING_LEFT},           {N_("Note"), LISTING_LEFT},   {0},
+    {N_("Load"), LISTING_LEFT},
+    {N_("Checkpoint"), LISTING_LEFT},
+    {N_("Time"), LISTING_LEFT},
+    {N_("Run"), LISTING_LEFT},
+    {N_("Cycle"), LISTING_RIGHT},
+    {N_("Status"), LISTING_LEFT},
+    {N_("Type"), LISTING_LEFT},
+    {N_("Took"), LISTING_RIGHT},
+    {N_("New"), LISTING_RIGHT},
+    {N_("Closed"), LISTING_RIGHT},
+    {N_("Changed"), LISTING_RIGHT},
+    {N_("Deleted"), LISTING_RIGHT},
+    {"", LISTING_LEFT},
+    {N_("Note"), LISTING_LEFT},
+    {0},
 };
 
 static void report_run(json_t *item, const Run *run)
@@ -40,6 +51,9 @@ static void report_load(json_t *item, const Load *load)
     report_text(item, "status", status_name(load->status));
     report_count(item, "inserted", load->inserted);
     report_count(item, "closed", load->closed);
+    report_count(item, "changed", load->changed);
+    report_count(item, "deleted", load->deleted);
+    report_text(item, "label", load->label);
     report_flag(item, "undone", load->undone);
     report_flag(item, "unusual", load->unusual);
     report_text(item, "run", load_run_name(load));
@@ -53,6 +67,7 @@ static void report_load(json_t *item, const Load *load)
 static void report_timeline(json_t *report, const Timeline *timeline)
 {
     report_table(report, timeline->table);
+    report_shape(report, timeline);
     report_count(report, "rows", timeline->rows);
     report_text(report, "status", status_name(timeline->status));
     json_t *array = report_array(report, "loads");
@@ -83,6 +98,8 @@ static char *note(const Load *load)
         return g_strdup_printf(_("by %s at %s"), load->removed_by, load->removed_at);
     if (load->run != NULL && load->run->error != NULL)
         return g_strdup(load->run->error);
+    if (load->is_difference && load->label == NULL && !load->unusual)
+        return g_strdup(_("no checkpoint after it"));
     return g_strdup(load->unusual ? _("unusual") : NULL);
 }
 
@@ -93,7 +110,8 @@ static void add_row(Listing *listing, const Timeline *timeline, const Load *load
     if (load->time == NULL && load->run != NULL)
         listing_take(listing, moment_format(load->run->started));
     else
-        listing_add(listing, timeline->timed ? NULL : load->time);
+        listing_add(listing, g_strcmp0(load->label, load->id) != 0 ? load->label : NULL);
+    listing_add(listing, timeline->timed && !timeline->by_checkpoints ? NULL : load->time);
     listing_add(listing, load_run_name(load));
     listing_add(listing, load->cycle);
     listing_add(listing, load->undone ? _("removed") : gettext(status_name(load->status)));
@@ -101,6 +119,10 @@ static void add_row(Listing *listing, const Timeline *timeline, const Load *load
     listing_take(listing, took >= 0 ? text_duration(took) : NULL);
     listing_add_count(listing, load->inserted);
     listing_add_count(listing, timeline->closes ? load->closed : -1);
+    const bool has_counts =
+        load->is_difference && (load->beyond_stamps || timeline->by_checkpoints);
+    listing_add_count(listing, has_counts ? load->changed : -1);
+    listing_add_count(listing, has_counts ? load->deleted : -1);
     listing_take(listing, bar(load_size(load), most));
     listing_take(listing, note(load));
 }

@@ -10,11 +10,12 @@ struct Plan;
 
 struct Context {
     const Arguments *arguments;
-    json_t *report;     /* NULL without --json; main() prints it */
-    bool changed;       /* an action was committed */
-    bool only_reads;    /* as if --read-only were given */
-    bool named_holders; /* a lock timeout has been explained */
-    int exit_status;    /* of a command that did not fail */
+    json_t *report;      /* NULL without --json; main() prints it */
+    bool report_is_open; /* its first field has been printed already */
+    bool changed;        /* an action was committed */
+    bool only_reads;     /* as if --read-only were given */
+    bool named_holders;  /* a lock timeout has been explained */
+    int exit_status;     /* of a command that did not fail */
 
     Config *config;
     const Profile *profile;

@@ -38,6 +38,7 @@ static Request *read_options(const Arguments *arguments, ActionKind kind, GError
     request->no_undo = arguments_has(arguments, OPTION_NO_UNDO);
     const bool valid =
         arguments_number(arguments, OPTION_LAST, 1, &request->last, error) &&
+        arguments_number(arguments, OPTION_KEEP, 1, &request->keep, error) &&
         arguments_number(arguments, OPTION_OLDER_THAN, 0, &request->older_than, error) &&
         read_accepted(arguments, request, error) && read_method(arguments, request, error);
     return valid ? g_steal_pointer(&request) : NULL;

@@ -61,20 +61,21 @@ static bool run(Context *context, GError **error)
     return false;
 }
 
-static void print_report(json_t *report, const GError *error)
+static void print_report(const Context *context, const GError *error)
 {
+    json_t *report = context->report;
     if (error != NULL) {
         report_text(report, "error", error->message);
         report_count(report, "exit_code", error_code(error));
     }
-    json_dumpf(report, stdout, JSON_INDENT(2));
-    putchar('\n');
+    json_dumpf(report, stdout, JSON_INDENT(2) | (context->report_is_open ? JSON_EMBED : 0));
+    puts(context->report_is_open ? "}" : "");
 }
 
 static int finish(const Context *context, const GError *error)
 {
     if (context->report != NULL)
-        print_report(context->report, error);
+        print_report(context, error);
     g_autoptr(GError) lost = NULL;
     const bool written = output_flush(&lost);
     if (error != NULL && (context->report == NULL || !written || output_is_unwanted()))

@@ -69,6 +69,12 @@ void report_table(json_t *object, const Table *table)
     report_text(object, "evidence", layout_evidence(layout));
 }
 
+void report_shape(json_t *object, const Timeline *timeline)
+{
+    if (timeline->by_checkpoints)
+        report_text(object, "shape", layout_shape_name(&(Layout){.shape = SHAPE_CHECKPOINTED}));
+}
+
 void report_assumes(json_t *object, const GPtrArray *assumes)
 {
     json_t *array = report_array(object, "assumes");
@@ -98,12 +104,16 @@ static void report_dependents(json_t *object, const GPtrArray *dependents)
 static void report_target(json_t *object, const Target *target)
 {
     report_table(object, target->table);
+    if (target->timeline != NULL)
+        report_shape(object, target->timeline);
+    report_text(object, "evidence", target->evidence);
     report_assumes(object, target->assumes);
     report_text(object, "keeps", target->keeps != NULL ? target->keeps->id : NULL);
     report_count(object, "delete", target->deleted);
     report_count(object, "reopen", target->reopened);
     report_count(object, "close", target->closed);
     report_count(object, "restore", target->restored);
+    report_count(object, "change", target->changed);
     report_load_ids(object, "removes", target->removes);
     report_load_ids(object, "returns", target->returns);
     report_dependents(object, target->dependents);
@@ -121,6 +131,8 @@ void report_plan(json_t *object, const Plan *plan)
     if (plan->request->kind == ACTION_PURGE)
         report_count(object, "freed_bytes", plan->freed_bytes);
     report_text(object, "undoes", plan->undoes);
+    if (plan->request->kind == ACTION_CHECKPOINT)
+        report_text(object, "label", plan->request->label);
     json_t *tables = report_array(object, "tables");
     for (guint i = 0; i < plan->targets->len; i++)
         report_target(report_item(tables), plan->targets->pdata[i]);

@@ -30,3 +30,6 @@ void report_assumes(json_t *object, const GPtrArray *assumes);
 
 /* Every field of a plan that has not been executed. */
 void report_plan(json_t *object, const Plan *plan);
+
+/* Corrects the shape of a table whose checkpoints speak against its layout. */
+void report_shape(json_t *object, const Timeline *timeline);

@@ -149,6 +149,8 @@ static CS_RETCODE read_rows(Ctlib *self, CS_COMMAND *command, Rows *rows)
     while ((status = ct_fetch(command, CS_UNUSED, CS_UNUSED, CS_UNUSED, NULL)) == CS_SUCCEED ||
            status == CS_ROW_FAIL) {
         readable = readable && status == CS_SUCCEED && read_row(command, columns, rows);
+        if (readable)
+            db_turn_page(&self->tds.db, rows);
         poll_cancel(self);
     }
     for (guint i = 0; i < rows->columns; i++)

@@ -47,6 +47,29 @@ bool db_execute(Db *db, const char *sql, GError **error)
     return rows != NULL;
 }
 
+bool db_stream(Db *db, const char *sql, DbPage page, void *data, GError **error)
+{
+    db->page = page;
+    db->page_data = data;
+    g_autoptr(Rows) rest = db_query(db, sql, error);
+    db->page = NULL;
+    if (rest != NULL && rest->count > 0)
+        page(rest, data);
+    return rest != NULL;
+}
+
+void db_turn_page(const Db *db, Rows *rows)
+{
+    enum { PAGE_ROWS = 500 };
+    if (db->page == NULL || rows->count < PAGE_ROWS)
+        return;
+    db->page(rows, db->page_data);
+    rows->count = 0;
+    g_ptr_array_set_size(rows->cells, 0);
+    g_string_chunk_free(rows->text);
+    rows->text = g_string_chunk_new(PAGE_ROWS);
+}
+
 bool db_number(Db *db, const char *sql, gint64 *number, GError **error)
 {
     g_autoptr(Rows) rows = db_query(db, sql, error);

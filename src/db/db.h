@@ -49,6 +49,9 @@ typedef struct {
  */
 typedef void (*DbNotice)(const char *text, bool cut, void *data);
 
+/* Receives a result a page at a time. */
+typedef void (*DbPage)(const Rows *rows, void *data);
+
 /* What a driver provides. A driver's own struct starts with a Db. */
 typedef struct {
     Rows *(*query)(Db *db, const char *sql, GError **error);
@@ -61,6 +64,8 @@ struct Db {
     bool lost;           /* the link is gone: every later request fails */
     DbNotice notice;
     void *notice_data;
+    DbPage page; /* while db_stream() runs */
+    void *page_data;
 };
 
 /* Stands in for a connection that could not be made again. */
@@ -75,6 +80,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 Rows *db_query(Db *db, const char *sql, GError **error) MUST_CHECK;
 bool db_execute(Db *db, const char *sql, GError **error) MUST_CHECK;
 
+/* For one query of any size: only a page of its rows is in memory at a time. */
+bool db_stream(Db *db, const char *sql, DbPage page, void *data, GError **error) MUST_CHECK;
+
 /* The first cell of a query, as a number. */
 bool db_number(Db *db, const char *sql, gint64 *number, GError **error) MUST_CHECK;
 
@@ -86,6 +94,8 @@ enum {
 };
 
 bool db_cancel_requested(const Db *db);
+/* After each row: while a result is streamed, passes a full page on and empties it. */
+void db_turn_page(const Db *db, Rows *rows);
 void db_notify(const Db *db, const char *text, bool cut);
 /* These set *error and return false. detail may be empty, and refusal any other number. */
 bool db_fail(int refusal, bool lock_timeout, const char *words, GError **error);

@@ -45,17 +45,15 @@ static PGresult *next_result(Postgresql *self)
     return PQgetResult(self->connection);
 }
 
-static Rows *copy_rows(const PGresult *result)
+static void add_rows(Rows *rows, const PGresult *result)
 {
     const int columns = PQnfields(result);
-    Rows *rows = rows_new((guint)columns);
     for (int row = 0; row < PQntuples(result); row++) {
         for (int column = 0; column < columns; column++) {
             const bool null = PQgetisnull(result, row, column);
             rows_add(rows, null ? NULL : PQgetvalue(result, row, column), -1);
         }
     }
-    return rows;
 }
 
 static bool fail(Postgresql *self, const PGresult *failure, GError **error)
@@ -90,9 +88,13 @@ static Rows *read_results(Postgresql *self, GError **error)
             db_fail_lost(&self->db, _("COPY to or from the client is not supported."), error);
             return NULL;
         }
-        if (status == PGRES_TUPLES_OK) {
-            rows_free(last);
-            last = copy_rows(result);
+        if (status == PGRES_TUPLES_OK || status == PGRES_SINGLE_TUPLE) {
+            if (self->db.page == NULL || last->columns == 0) {
+                rows_free(last);
+                last = rows_new((guint)PQnfields(result));
+            }
+            add_rows(last, result);
+            db_turn_page(&self->db, last);
         } else if (status != PGRES_COMMAND_OK && status != PGRES_EMPTY_QUERY && failure == NULL) {
             failure = g_steal_pointer(&result);
         }
@@ -107,7 +109,8 @@ static Rows *postgresql_query(Db *db, const char *sql, GError **error)
 {
     Postgresql *self = (Postgresql *)db;
     self->next_cancel = 0;
-    if (PQsendQuery(self->connection, sql))
+    if (PQsendQuery(self->connection, sql) &&
+        (db->page == NULL || PQsetSingleRowMode(self->connection)))
         return read_results(self, error);
     fail(self, NULL, error);
     return NULL;

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "db/drivers.h"
 #include "db/sqlite_claims.h"
+#include "db/sqlite_sha3.h"
 #include "db/sqlite_tally.h"
 
 #define OUR_CONSTRAINT "CHECK constraint failed: loadrewind: "
@@ -75,6 +76,7 @@ static bool run_statement(const Sqlite *self, sqlite3_stmt *statement, Rows **la
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int column = 0; column < columns; column++)
             read_cell(self, statement, column, rows);
+        db_turn_page(&self->db, rows);
     }
     if (status != SQLITE_DONE)
         return fail(self, error);
@@ -152,6 +154,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     sqlite3_busy_handler(self->handle, on_busy, self);
     sqlite3_progress_handler(self->handle, INSTRUCTIONS_BETWEEN_CANCEL_CHECKS, on_progress, self);
     sqlite_claims_add(self->handle);
+    sqlite_add_sha3(self->handle);
 
     /* Opening reads nothing, so it takes a query to learn whether this is a database. */
     return sqlite3_exec(self->handle, "PRAGMA schema_version", NULL, NULL, NULL) == SQLITE_OK;

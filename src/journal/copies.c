@@ -12,6 +12,17 @@ char *copies_of(const Change *change, const Dialect *dialect)
     return copies_table(dialect, change->copy);
 }
 
+char *copies_rows(const Change *change, const Dialect *dialect, int sign, bool planning)
+{
+    g_autofree char *all =
+        planning && change->source != NULL ? g_strdup(change->source) : copies_of(change, dialect);
+    if (!change->rewrites)
+        return g_steal_pointer(&all);
+    g_autofree char *columns = sql_columns("t", change->columns);
+    return sql_fill(dialect, "side", "columns", columns, "source", all, "relation",
+                    (sign > 0) != change->backwards ? ">" : "<", NULL);
+}
+
 char *copies_prefix(const char *action_id)
 {
     return g_strdup_printf("undo_%.8s%.4s_", action_id, action_id + MIN(strlen(action_id), 9));

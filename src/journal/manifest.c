@@ -41,13 +41,25 @@ static json_t *write_load(const Load *load, bool unsorted)
                      "last_start", load->last_start, "last_end", load->last_end);
 }
 
+static json_t *with_state(json_t *object, const Load *load)
+{
+    if (load->within != 0)
+        json_object_update_new(object, json_pack("{s:s*,s:i,s:i,s:b,s:I,s:I}", "label", load->label,
+                                                 "state", load->state, "within", load->within,
+                                                 "is_difference", load->is_difference, "changed",
+                                                 (json_int_t)load->changed, "deleted",
+                                                 (json_int_t)load->deleted));
+    return object;
+}
+
 static json_t *write_loads(const Target *target)
 {
     json_t *loads = json_array();
     for (guint i = 0; i < MIN(target->removes->len, MANIFEST_MOST_LOADS); i++) {
         if (load_is_live(target->removes->pdata[i]))
             json_array_append_new(
-                loads, write_load(target->removes->pdata[i], target->timeline->unsorted));
+                loads, with_state(write_load(target->removes->pdata[i], target->timeline->unsorted),
+                                  target->removes->pdata[i]));
     }
     return loads;
 }
@@ -92,8 +104,14 @@ static json_t *write_change(const Change *change)
                             assignment->value != NULL ? json_string(assignment->value)
                                                       : json_null());
     }
-    return json_pack("{s:o,s:o,s:s,s:i,s:b,s:s*,s:I,s:o,s:o,s:o,s:s*}", "table",
-                     write_name(change->table), "owner", write_name(change->owner), "role",
+    /* To a release that knows no patches, this is a column that is gone, and it refuses. */
+    if (change->rewrites)
+        json_object_set_new(set, "loadrewind_sign", json_null());
+    return json_pack("{s:s*,s:o,s:o,s:s,s:i,s:b,s:s*,s:I,s:o,s:o,s:o,s:s*}", "patch",
+                     !change->patches   ? NULL
+                     : change->rewrites ? "rewrites"
+                                        : "moves",
+                     "table", write_name(change->table), "owner", write_name(change->owner), "role",
                      change_role_name(change->role), "stage", change->stage, "backwards",
                      change->backwards, "copy", change->copy, "rows", (json_int_t)change->rows,
                      "columns", write_columns(change->columns, true), "key",
@@ -105,7 +123,7 @@ char *manifest_write(const Plan *plan)
 {
     json_t *targets = json_array();
     json_t *changes = json_array();
-    for (guint i = 0; i < plan->targets->len; i++)
+    for (guint i = 0; plan->request->kind != ACTION_CHECKPOINT && i < plan->targets->len; i++)
         json_array_append_new(targets, write_target(plan, plan->targets->pdata[i]));
     for (guint i = 0; plan->work->keeps_copies && i < plan->work->changes->len; i++) {
         const Change *change = plan->work->changes->pdata[i];
@@ -227,6 +245,12 @@ static Load *read_load(const json_t *object)
     load->status = status_parse(text_at(object, "status"));
     load->inserted = number_at(object, "inserted");
     load->closed = number_at(object, "closed");
+    load->label = g_strdup(text_at(object, "label"));
+    load->state = (int)number_at(object, "state");
+    load->within = (int)number_at(object, "within");
+    load->is_difference = flag_at(object, "is_difference");
+    load->changed = number_at(object, "changed");
+    load->deleted = number_at(object, "deleted");
     load->run_id = g_strdup(text_at(object, "run"));
     load->cycle = g_strdup(text_at(object, "cycle"));
     load->order = moment_at(object, "order");
@@ -328,13 +352,15 @@ static Change *bind_change(const json_t *object, const Catalog *catalog)
     change->stage = (int)number_at(object, "stage");
     change->backwards = flag_at(object, "backwards");
     change->replay = true;
+    if (text_at(object, "patch") != NULL)
+        change_make_patch(change, g_str_equal(text_at(object, "patch"), "rewrites"));
     change->copy = g_strdup(text_at(object, "copy"));
     change->counter_after =
         g_strdup(text_at(object, change->backwards ? "counter_before" : "counter"));
     change->rows = number_at(object, "rows");
     if (!bind_columns(change->columns, table, json_object_get(object, "columns")) ||
         !bind_columns(change->key, table, json_object_get(object, "key")) ||
-        !bind_assignments(change, json_object_get(object, "set")) ||
+        (!change->rewrites && !bind_assignments(change, json_object_get(object, "set"))) ||
         (change->role != ROLE_WATERMARK && change->columns->len != stored))
         return NULL;
     return g_steal_pointer(&change);

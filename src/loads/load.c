@@ -14,8 +14,9 @@ Load *load_new(const char *id)
 
 void load_free(Load *load)
 {
-    FREE_EACH(g_free, load->id, load->time, load->run_id, load->cycle, load->removed_by,
-              load->removed_at, load->removed_in, load->last_start, load->last_end);
+    FREE_EACH(g_free, load->id, load->label, load->time, load->run_id, load->cycle,
+              load->removed_by, load->removed_at, load->removed_in, load->last_start,
+              load->last_end);
     g_ptr_array_unref(load->starts);
     g_ptr_array_unref(load->ends);
     g_free(load);
@@ -38,6 +39,8 @@ bool load_is_of_run(const Load *load, const char *run)
 
 gint64 load_size(const Load *load)
 {
+    if (load->is_difference && load->closed == 0)
+        return load->inserted + load->changed + load->deleted;
     return MAX(MAX(load->inserted, load->closed), 0);
 }
 

@@ -19,6 +19,15 @@ typedef struct {
     bool stamped;           /* it has rows in the table now */
     bool unusual;           /* its counts are far off the table's usual */
 
+    /* In a table that has checkpoints: see shapes/checkpointed/loads.h. */
+    char *label;        /* of the checkpoint that ends it, or NULL */
+    int state;          /* the number of the state that ends it, or 0 */
+    int within;         /* and of the one whose difference holds it */
+    bool is_difference; /* it is all of that difference, which gives these two counts */
+    bool beyond_stamps; /* it did more than its stamps show */
+    gint64 changed;
+    gint64 deleted;
+
     bool undone;      /* removed: shown crossed out */
     char *removed_by; /* these three may be NULL */
     char *removed_at;

@@ -37,7 +37,8 @@ void timeline_free(Timeline *timeline)
         return;
     FREE_EACH(g_ptr_array_unref, timeline->loads, timeline->runs, timeline->checks,
               timeline->markers);
-    g_array_unref(timeline->inversions);
+    FREE_EACH(g_array_unref, timeline->inversions, timeline->pending);
+    g_clear_pointer(&timeline->parts, g_ptr_array_unref);
     FREE_EACH(rows_free, timeline->groups, timeline->periods, timeline->lone_ends);
     conversion_free(timeline->validity);
     g_clear_pointer(&timeline->zones, g_ptr_array_unref);
@@ -199,6 +200,11 @@ static bool far_above(gint64 count, gint64 usual)
     return count > usual * UNUSUAL_FACTOR + UNUSUAL_MARGIN;
 }
 
+static gint64 taken_by(const Load *load)
+{
+    return MAX(load->closed, load->changed + load->deleted);
+}
+
 /* The first load is left out: it is large by nature. */
 void timeline_mark_unusual(const Timeline *timeline)
 {
@@ -208,12 +214,12 @@ void timeline_mark_unusual(const Timeline *timeline)
     bool first = true;
     for (guint i = timeline->loads->len; i-- > 0;) {
         Load *load = timeline->loads->pdata[i];
-        if (load->inserted + load->closed == 0)
+        if (load_size(load) == 0)
             continue;
         if (!first) {
             g_ptr_array_add(loads, load);
             g_array_append_val(inserted, load->inserted);
-            g_array_append_val(closed, load->closed);
+            g_array_append_val(closed, ((gint64){taken_by(load)}));
         }
         first = false;
     }
@@ -223,6 +229,6 @@ void timeline_mark_unusual(const Timeline *timeline)
     const gint64 usual_closed = median(closed);
     FOR_EACH (Load, load, loads)
         load->unusual = far_above(load->inserted, usual_inserted) ||
-                        far_above(load->closed, usual_closed) ||
+                        far_above(taken_by(load), usual_closed) ||
                         far_above(usual_inserted, load->inserted);
 }

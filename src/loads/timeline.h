@@ -45,7 +45,8 @@ typedef struct {
     bool unreadable; /* some stamp is no time */
     bool many_current;
     bool was_reset;
-    bool own_log; /* its runs are those of the `runs` setting: see belonging.h */
+    bool by_checkpoints; /* its loads are differences, and no stamp is heeded */
+    bool own_log;        /* its runs are those of the `runs` setting: see belonging.h */
 
     GPtrArray *zones;        /* the warehouse's */
     Conversion *validity;    /* where only one of valid_from and valid_to has a zone; else NULL */
@@ -62,6 +63,8 @@ typedef struct {
     bool has_closed;
     char *closed_flag; /* what most closed rows have */
     GPtrArray *markers;
+    GPtrArray *parts; /* of Part, where it has checkpoints: see shapes/checkpointed/parts.h */
+    GArray *pending;  /* of Digest: what has changed in each since the newest state */
     GArray *inversions;
     Rows *groups;  /* what the loads were read from: see groups.h */
     Rows *periods; /* these two where versions go by their run: see versioned/by_run.h */

@@ -156,6 +156,10 @@ bool typed_resolve(const Timeline *timeline, const char *text, Typed *typed, GEr
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     *typed = (Typed){.load = timeline_find(timeline, trimmed)};
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (typed->load == NULL && text_same(load->label, trimmed))
+            typed->load = load;
+    }
     if (typed->load == NULL && timeline->by_value)
         typed->load = find_by_number(timeline, trimmed);
     if (typed->load != NULL)

@@ -45,13 +45,22 @@ void change_free(Change *change)
     g_array_unref(change->assignments);
     FREE_EACH(g_ptr_array_unref, change->columns, change->key);
     FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds,
-              change->counter, change->counter_after, change);
+              change->source, change->counter, change->counter_after, change);
 }
 
 void change_set(Change *change, const Column *column, const char *value)
 {
     const Assignment assignment = {column, g_strdup(value)};
     g_array_append_val(change->assignments, assignment);
+}
+
+void change_make_patch(Change *change, bool rewrites)
+{
+    static const RowTitles titles = {{N_("Delete rows"), N_("Put rows back")},
+                                     {N_("Change rows back"), N_("Change rows again")}};
+    change->titles = &titles;
+    change->patches = change->replay = true;
+    change->rewrites = rewrites;
 }
 
 bool change_sets(const Change *change, const Column *column)
@@ -65,7 +74,7 @@ bool change_sets(const Change *change, const Column *column)
 
 bool change_is_update(const Change *change)
 {
-    return change->assignments->len > 0;
+    return change->assignments->len > 0 || change->rewrites;
 }
 
 bool change_is_idle(const Change *change)
@@ -75,7 +84,7 @@ bool change_is_idle(const Change *change)
 
 void change_set_titles(Change *change, const RowTitles *titles)
 {
-    if (titles != NULL && change->role == ROLE_ROWS)
+    if (titles != NULL && change->role == ROLE_ROWS && !change->patches)
         change->titles = titles;
 }
 

@@ -1,6 +1,7 @@
 /*
  * What a plan is made of. A Change deletes rows or sets columns to constants, and keeps a copy of
  * the rows as they were. Undo replays a change backwards from that copy, so it needs no new one.
+ * The changes of a patch are replays from the start: of copies that the script first makes.
  */
 #pragma once
 
@@ -34,6 +35,7 @@ typedef struct Change {
     char *where;      /* on alias t, true of the table before the plan's first change */
     char *late_where; /* replaces it in the script when earlier changes would falsify it */
     char *holds;      /* aggregates that are true of these rows unless the plan is stale */
+    char *source;     /* of a new patch: what its copy will hold, as a source */
 
     const struct Way *way;  /* see script/way.h */
     struct Change *partner; /* where one way serves a deletion and a reopening: the other */
@@ -47,6 +49,8 @@ typedef struct Change {
     bool restarts;        /* the identity counter starts again */
     bool replay;          /* the rows come from an earlier action's copy */
     bool backwards;
+    bool patches;  /* see shapes/patch.h */
+    bool rewrites; /* its copy has each row as it was and as it becomes, with a sign */
 } Change;
 
 Change *change_new(const Table *table, const Table *owner, ChangeRole role);
@@ -54,6 +58,7 @@ void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 
 void change_set(Change *change, const Column *column, const char *value);
+void change_make_patch(Change *change, bool rewrites);
 bool change_sets(const Change *change, const Column *column);
 bool change_is_update(const Change *change);
 

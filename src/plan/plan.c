@@ -2,6 +2,7 @@
 
 #include "base/checks.h"
 #include "base/text.h"
+#include "catalog/layout.h"
 #include "plan/work.h"
 
 static void dependent_free(gpointer data)
@@ -62,6 +63,9 @@ Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline)
     Target *target = g_new0(Target, 1);
     target->table = table;
     target->timeline = timeline;
+    target->evidence = timeline != NULL && timeline->by_checkpoints
+                           ? layout_evidence(table->layout)
+                           : layout_stamps_evidence(table->layout);
     target->assumes = phrases_new();
     target->removes = g_ptr_array_new();
     target->returns = g_ptr_array_new();

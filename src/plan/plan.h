@@ -24,6 +24,8 @@ typedef struct {
     gint64 reopened;
     gint64 closed;         /* versions that an undo closes again */
     gint64 restored;       /* rows put back from an undo copy */
+    gint64 changed;        /* rows that get other values */
+    const char *evidence;  /* as layout_evidence() gives it */
     GPtrArray *dependents; /* of Dependent */
     GPtrArray *assumes;    /* of Phrase: what the result rests on, beyond the table's evidence */
 

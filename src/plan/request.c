@@ -6,7 +6,7 @@ static const size_t texts[] = {
     offsetof(Request, to),    offsetof(Request, before), offsetof(Request, to_run),
     offsetof(Request, since), offsetof(Request, run),    offsetof(Request, load),
     offsetof(Request, cycle), offsetof(Request, action), offsetof(Request, reason),
-    offsetof(Request, user),
+    offsetof(Request, user),  offsetof(Request, label),
 };
 
 Request *request_new(ActionKind kind)
@@ -84,7 +84,7 @@ const char *action_kind_name(ActionKind kind)
         [ACTION_UNDO] = "undo",         [ACTION_PURGE] = "purge",
         [ACTION_BACKOUT] = "backout",   [ACTION_PROMOTE] = "promote",
         [ACTION_REPEAT] = "repeat",     [ACTION_RESNAPSHOT] = "resnapshot",
-        [ACTION_INSTALL] = "install",
+        [ACTION_INSTALL] = "install",   [ACTION_CHECKPOINT] = "checkpoint",
     };
     return names[kind];
 }

@@ -13,6 +13,7 @@ typedef enum {
     ACTION_REPEAT,
     ACTION_RESNAPSHOT,
     ACTION_INSTALL,
+    ACTION_CHECKPOINT,
 } ActionKind;
 
 typedef struct {
@@ -32,6 +33,12 @@ typedef struct {
     bool keep_set;  /* backout: the emptied load stays listed as incomplete */
     char *action;   /* undo: an id or the start of one; NULL for the newest not yet undone */
     int older_than; /* purge: days */
+
+    char *label; /* checkpoint: NULL for the next of c1, c2...; `run` is the run whose step it is */
+    int keep;    /* how many checkpoints stay; 0 for all */
+    bool drops;  /* it drops them all, and takes none */
+    bool runs_at_once; /* nobody will read the plan first, so it need not count what it would store
+                        */
 
     GStrv accept; /* each NAME, NAME:TABLE, or for one finding its name and message on two lines */
     bool no_undo;

@@ -29,6 +29,13 @@ Work *work_new(const struct Loader *const *loaders)
                        .guards = g_ptr_array_new_with_free_func(guard_free),
                        .proofs = g_ptr_array_new_with_free_func(guard_free),
                        .tasks = g_ptr_array_new_with_free_func(task_free),
+                       .preludes = g_ptr_array_new_with_free_func(task_free),
+                       .patched = g_ptr_array_new(),
+                       .arrivals = g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
+                       .departures = g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
+                       .spares = text_list_new(),
+                       .recorded = g_ptr_array_new(),
+                       .locked = g_ptr_array_new(),
                        .reloads = g_ptr_array_new_with_free_func(reload_free),
                        .before = text_list_new(),
                        .noted = text_list_new()};
@@ -38,12 +45,15 @@ Work *work_new(const struct Loader *const *loaders)
 void work_free(Work *work)
 {
     FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->proofs, work->tasks,
-              work->before, work->noted, work->reloads);
+              work->preludes, work->patched, work->arrivals, work->departures, work->spares,
+              work->recorded, work->locked, work->before, work->noted, work->reloads);
     FREE_EACH(g_free, work->transaction, work->commit, work);
 }
 
 void target_work_free(TargetWork *work)
 {
+    g_clear_pointer(&work->key, g_ptr_array_unref);
+    g_clear_pointer(&work->backouts, g_array_unref);
     FREE_EACH(g_free, work->newest_after, work->old_watermark, work->leaving, work->arriving, work);
 }
 
@@ -59,10 +69,15 @@ void work_add_proof(Work *work, const char *comment, const char *when)
     g_ptr_array_add(work->proofs, g_memdup2(&proof, sizeof proof));
 }
 
-void work_add_task(Work *work, const char *title, const char *name, const char *sql)
+Task *task_new(const char *title, const char *name, const char *sql)
 {
     const Task task = {title, g_strdup(name), g_strdup(sql)};
-    g_ptr_array_add(work->tasks, g_memdup2(&task, sizeof task));
+    return g_memdup2(&task, sizeof task);
+}
+
+void work_add_task(Work *work, const char *title, const char *name, const char *sql)
+{
+    g_ptr_array_add(work->tasks, task_new(title, name, sql));
 }
 
 void work_add_reload(Work *work, GStrv command, GStrv environment)
@@ -70,4 +85,35 @@ void work_add_reload(Work *work, GStrv command, GStrv environment)
     const Reload reload = {g_strdupv(command), environment};
     g_ptr_array_add(work->reloads, g_memdup2(&reload, sizeof reload));
     work->command = ((const Reload *)work->reloads->pdata[0])->command;
+}
+
+void work_watch(Work *work, const Table *table, bool locks)
+{
+    g_ptr_array_add(work->recorded, (gpointer)table);
+    if (locks)
+        g_ptr_array_add(work->locked, (gpointer)table);
+}
+
+void work_order_changes(Work *work)
+{
+    while (work->arrivals->len > 0)
+        g_ptr_array_add(work->changes, g_ptr_array_steal_index(work->arrivals, 0));
+    while (work->departures->len > 0)
+        g_ptr_array_add(work->changes, g_ptr_array_steal_index(work->departures, 0));
+}
+
+static void add_select(char **selects, const char *source)
+{
+    if (source != NULL)
+        text_take(selects,
+                  g_strdup_printf("%s%sSELECT t.* FROM %s AS t", *selects != NULL ? *selects : "",
+                                  *selects != NULL ? " UNION ALL " : "", source));
+}
+
+void target_work_show(TargetWork *work, GPtrArray *key, const char *leaving, const char *arriving)
+{
+    if (work->key == NULL)
+        work->key = g_ptr_array_ref(key);
+    add_select(&work->leaving, leaving);
+    add_select(&work->arriving, arriving);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "catalog/table.h"
 #include "db/db.h"
 #include "loads/load.h"
 
@@ -39,6 +40,12 @@ typedef struct TargetWork {
     int stage;            /* of the changes being added */
     char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
     char *arriving;
+    GPtrArray
+        *key; /* what pairs those, if they are a patch's rows and not the layout's; else NULL */
+
+    /* Where the plan leaves the table as one of its states has it: see journal/states.h. */
+    int state;
+    GArray *backouts; /* NULL where it goes by the stamps */
 } TargetWork;
 
 typedef struct Work {
@@ -51,6 +58,17 @@ typedef struct Work {
     GPtrArray *tasks;    /* of Task */
     GPtrArray *reloads;  /* of Reload */
     GStrv command;       /* that of the first, or NULL */
+
+    GPtrArray *preludes;   /* of Task: those that come under the locks, before the guards */
+    GPtrArray *patched;    /* of Table: those that have a patch, in the order of their numbers */
+    GPtrArray *arrivals;   /* of Change, while the plan is built: these go behind the others, */
+    GPtrArray *departures; /* and these last */
+    GPtrArray *spares;     /* quoted names of tables to drop at the end */
+    GPtrArray *recorded;   /* of Table: those of which a state is recorded */
+    GPtrArray *locked;     /* those of them that are not shared with other loaders */
+    bool reads_snapshot;   /* a checkpoint that holds up no loader */
+    bool builds_shadows;
+
     bool keeps_copies;
     bool misses_rows; /* this login may not see or lock every row, so nobody may run its script */
 
@@ -68,7 +86,17 @@ void target_work_free(TargetWork *work);
 
 void work_add_guard(Work *work, Refusal why, const char *comment, const char *when);
 void work_add_proof(Work *work, const char *comment, const char *when);
+Task *task_new(const char *title, const char *name, const char *sql);
 void work_add_task(Work *work, const char *title, const char *name, const char *sql);
 
 /* Takes the environment. */
 void work_add_reload(Work *work, GStrv command, GStrv environment);
+
+/* Notes that the plan records a state of the table. */
+void work_watch(Work *work, const Table *table, bool locks);
+
+/* Puts the changes of the patches in their places, once all are known. */
+void work_order_changes(Work *work);
+
+/* Adds the rows of sources, each of which may be NULL, to those that leave and arrive. */
+void target_work_show(TargetWork *work, GPtrArray *key, const char *leaving, const char *arriving);

@@ -4,10 +4,8 @@
 #include "catalog/layout.h"
 #include "journal/copies.h"
 #include "plan/work.h"
+#include "script/difference.h"
 #include "sql/quote.h"
-
-/* SQLite limits the depth of an expression, so the terms of a wide row are joined in groups. */
-enum { MOST_TERMS = 24 };
 
 static char *value_in(const Dialect *dialect, const Change *change, const Column *column,
                       Image image)
@@ -32,31 +30,12 @@ static Image image_after(const Change *change)
     return change->backwards ? IMAGE_OLD : IMAGE_NEW;
 }
 
-static char *join_terms(const GPtrArray *terms, guint first, guint count, const char *separator)
-{
-    const guint size = (count + MOST_TERMS - 1) / MOST_TERMS;
-    g_autoptr(GPtrArray) parts = text_list_new();
-    for (guint done = 0; done < count; done += size) {
-        g_autofree char *group =
-            size > 1 ? join_terms(terms, first + done, MIN(size, count - done), separator) : NULL;
-        text_list_add(parts, size > 1 ? "(%s)" : "%s",
-                      size > 1 ? group : (char *)terms->pdata[first + done]);
-    }
-    return text_join(parts, separator);
-}
-
-/* One value that differs whenever two rows differ in any byte. */
 static char *signature(const Dialect *dialect, const Change *change, Image image)
 {
-    g_autoptr(GPtrArray) terms = text_list_new();
-    FOR_EACH (const Column, column, change->columns) {
-        g_autofree char *value = value_in(dialect, change, column, image);
-        g_ptr_array_add(terms, sql_by_type(dialect, "exact", column, value));
-    }
-    g_autofree char *joint = sql_fill(dialect, "signature_joint", NULL);
-    g_autofree char *separator = g_strconcat(joint, "\n    ", NULL);
-    g_autofree char *values = join_terms(terms, 0, terms->len, separator);
-    return sql_fill(dialect, "signature_of", "values", values, NULL);
+    g_autoptr(GPtrArray) values = text_list_new();
+    FOR_EACH (const Column, column, change->columns)
+        g_ptr_array_add(values, value_in(dialect, change, column, image));
+    return difference_signature_of(dialect, change->columns, values);
 }
 
 static GPtrArray *identity_in(const Dialect *dialect, const Change *change, Image image)
@@ -80,7 +59,7 @@ static char *is_same_row(const Dialect *dialect, const Change *change)
 }
 
 /* Ends in AND. Without a key, this spares most rows of the table their signature. */
-static char *is_near(const Dialect *dialect, const Change *change)
+static char *is_near(const Change *change, const char *copy)
 {
     const Layout *layout = change->table->layout;
     const Column *stamp =
@@ -89,7 +68,6 @@ static char *is_near(const Dialect *dialect, const Change *change)
         (stamp->type != TYPE_INTEGER && stamp->type != TYPE_TIME && stamp->type != TYPE_ZONED))
         return g_strdup("");
     g_autofree char *name = sql_column(NULL, stamp);
-    g_autofree char *copy = copies_of(change, dialect);
     return g_strdup_printf("(t.%s IS NULL OR t.%s >= (SELECT MIN(c.%s) FROM %s AS c))\n    AND ",
                            name, name, name, copy);
 }
@@ -153,7 +131,7 @@ static void exchange(const Writer *writer, const Change *change)
     g_autofree char *columns = sql_columns("t", change->columns);
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
-    g_autofree char *near = is_near(dialect, change);
+    g_autofree char *near = is_near(change, copy);
     g_autofree char *order = g_strdup("w.n");
     if (change->rowid != NULL) {
         text_take(&columns,
@@ -170,8 +148,8 @@ static void exchange(const Writer *writer, const Change *change)
     sql_comment(writer->sql, "There is no key, so identical rows that are to stay are set aside.");
     sql_append(writer->sql, dialect, "begin_hashing", NULL);
     way_append_copy(writer, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
-    sql_append(writer->sql, dialect, "delete", "table", change->table->sql, "where", change->where,
-               NULL);
+    sql_append(writer->sql, dialect, "delete", "table", change->table->sql, "where",
+               way_condition(change), NULL);
     sql_append(writer->sql, dialect, "expect", "rows", all, NULL);
     sql_append(writer->sql, dialect, "end_hashing", NULL);
     replay_append_insert(writer, change, scratch, IMAGE_OLD, spare);
@@ -180,20 +158,50 @@ static void exchange(const Writer *writer, const Change *change)
         put_back(writer, change);
 }
 
+/* Neither the key nor an identity is set: rows that differ there go and come again. */
+static void rewrite(const Writer *writer, const Change *change)
+{
+    const Dialect *dialect = writer->dialect;
+    g_autoptr(GPtrArray) list = text_list_new();
+    FOR_EACH (Column, column, change->columns) {
+        g_autofree char *name = sql_column(NULL, column);
+        if (!column->identity && !g_ptr_array_find(change->key, column, NULL))
+            text_list_add(list, "%s = c.%s", name, name);
+    }
+    g_autofree char *assignments = sql_list(list);
+    g_autofree char *old = copies_rows(change, dialect, -1, false);
+    g_autofree char *new = copies_rows(change, dialect, 1, false);
+    g_autofree char *same = is_same_row(dialect, change);
+    g_autofree char *missing = sql_fill(dialect, "count_missing", "copy", old, "table",
+                                        change->table->sql, "same", same, NULL);
+    g_autofree char *when = g_strdup_printf("(%s) > 0", missing);
+    g_autofree char *same_key = sql_join("t", "c", change->key);
+    g_autofree char *expected = way_expected(dialect, change);
+    if (change->source == NULL)
+        sql_refuse(writer->sql, dialect, REFUSAL_STALE, when);
+    sql_append(writer->sql, dialect, "update_from", "table", change->table->sql, "assignments",
+               assignments, "copy", new, "where", same_key, NULL);
+    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+}
+
+static const Way way_rewrite = {.change = rewrite};
 static const Way way_put_back = {.verbs = "INSERT", .change = put_back};
 static const Way way_update_from_copy = {.change = update_from_copy};
 static const Way way_exchange = {.verbs = "DELETE INSERT", .change = exchange};
 
 /* On alias t: the rows that it takes away or alters. */
-static char *match_of(const Dialect *dialect, const Change *change)
+static char *match_of(const Dialect *dialect, const Change *change, bool planning)
 {
-    g_autofree char *copy = copies_of(change, dialect);
+    g_autofree char *copy = copies_rows(change, dialect, -1, planning);
+    /* A new patch has compared the rows already. */
+    if (change->source != NULL && change->key->len > 0)
+        return difference_is_in(&(RowType){dialect, change->columns, change->key}, copy);
     g_autoptr(GPtrArray) now = identity_in(dialect, change, IMAGE_TABLE);
     g_autoptr(GPtrArray) then = identity_in(dialect, change, image_before(change));
     g_autofree char *key = text_join(now, ", ");
     g_autofree char *copy_key = text_join(then, ", ");
     if (change->way == &way_exchange) {
-        g_autofree char *near = is_near(dialect, change);
+        g_autofree char *near = is_near(change, copy);
         return g_strdup_printf("%s%s\n    IN (SELECT %s\n    FROM %s AS c)", near, key, copy_key,
                                copy);
     }
@@ -206,11 +214,11 @@ bool replay_count_missing(Warehouse *warehouse, const Change *change, gint64 *mi
                           GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autofree char *copy = copies_of(change, dialect);
+    g_autofree char *copy = copies_rows(change, dialect, -1, false);
     g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *now = signature(dialect, change, IMAGE_TABLE);
     g_autofree char *then = signature(dialect, change, image_before(change));
-    g_autofree char *near = is_near(dialect, change);
+    g_autofree char *near = is_near(change, copy);
     g_autoptr(Rows) rows = warehouse_ask(
         warehouse, error, change->way == &way_exchange ? "count_missing_alike" : "count_missing",
         "copy", copy, "table", change->table->sql, "same", same, "signature", now, "copy_signature",
@@ -230,25 +238,41 @@ static bool keeps_its_key(const Change *change)
     return change->key->len > 0;
 }
 
+static const Way *way_of(const Change *change)
+{
+    if (change->rewrites)
+        return &way_rewrite;
+    if (change->backwards && !change_is_update(change))
+        return &way_put_back;
+    if (!keeps_its_key(change) && change->role != ROLE_WATERMARK)
+        return &way_exchange;
+    return change_is_update(change) ? &way_update_from_copy : &way_by_predicate;
+}
+
 Change replay_reversed(const Change *change)
 {
     Change back = *change;
     back.backwards = !change->backwards;
-    if (back.backwards && !change_is_update(change))
-        back.way = &way_put_back;
-    else if (!keeps_its_key(change) && change->role != ROLE_WATERMARK)
-        back.way = &way_exchange;
-    else
-        back.way = change_is_update(change) ? &way_update_from_copy : &way_by_predicate;
+    back.way = way_of(&back);
     return back;
+}
+
+void replay_bind(const Dialect *dialect, Change *change)
+{
+    change->way = way_of(change);
+    if (change->way == &way_exchange)
+        g_ptr_array_set_size(change->key, 0);
+    if (change->way == &way_put_back)
+        return;
+    text_take(&change->where, match_of(dialect, change, true));
+    if (change->source != NULL)
+        text_take(&change->late_where, match_of(dialect, change, false));
 }
 
 void replay_add_reversed(Plan *plan, Change *change, int stage)
 {
-    *change = replay_reversed(change);
+    change->backwards = !change->backwards;
     change->stage = stage;
-    if (change->way == &way_exchange)
-        g_ptr_array_set_size(change->key, 0);
-    change->where = change->way != &way_put_back ? match_of(plan->catalog->dialect, change) : NULL;
+    replay_bind(plan->catalog->dialect, change);
     g_ptr_array_add(plan->work->changes, change);
 }

@@ -17,5 +17,8 @@ void replay_append_insert(const Writer *writer, const Change *change, const char
 /* The change as an undo would make it. It borrows all that it points to. */
 Change replay_reversed(const Change *change);
 
+/* Gives a replay its way, and the conditions that find its rows. */
+void replay_bind(const Dialect *dialect, Change *change);
+
 /* Adds an earlier action's change again, in the other direction. The plan takes it. */
 void replay_add_reversed(Plan *plan, Change *change, int stage);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
+#include "journal/states.h"
 #include "plan/work.h"
 #include "script/steps.h"
 #include "script/summary.h"
@@ -87,11 +88,14 @@ static char *write_record(const Warehouse *warehouse, const Plan *plan, const ch
     g_autofree char *version = g_strdup_printf("%d", JOURNAL_FORMAT);
     g_autoptr(GString) body = g_string_new(NULL);
     append_refusals(body, warehouse, plan);
-    if (!journal_exists(plan->catalog)) {
+    const bool starts_states = plan->work->recorded->len > 0 && !states_exist(plan->catalog);
+    if (!journal_exists(plan->catalog) || starts_states) {
         g_autofree char *timeout = g_strdup_printf("%d", warehouse->options.lock_timeout_ms);
         sql_append(body, dialect, "create_journal", "timeout", timeout, NULL);
         sql_append(body, dialect, "add_format", "version", version, NULL);
     }
+    if (starts_states)
+        sql_append(body, dialect, "create_states", NULL);
     refuse_if(body, dialect, REFUSAL_STALE, "is_other_format", "version", version);
     refuse_if(body, dialect, REFUSAL_HAS_RUN, "has_run", "action", action);
     /* A command runs before the work does, and cannot be taken back. */
@@ -115,7 +119,15 @@ static char *write_work(const Warehouse *warehouse, Plan *plan, const char *acti
     sql_comment(body, "Mark the action as succeeded, with what an undo needs to know.");
     append_audit(body, plan, AUDIT_SUCCEEDED, NULL);
     sql_append(body, dialect, "succeed", "action", action, "manifest", manifest, NULL);
-    return wrap(dialect, "work", "The work, all in one transaction.", body);
+    if (!plan->work->reads_snapshot)
+        return wrap(dialect, "work", "The work, all in one transaction.", body);
+    g_autofree char *locks = steps_locks_before_snapshot(plan, warehouse->options.lock_timeout_ms);
+    g_autofree char *tag = sql_dollar_tag("$script", body->str);
+    GString *batch = g_string_new(NULL);
+    sql_comment(batch, "The work, all in one transaction and on one snapshot.");
+    sql_append(batch, dialect, "snapshot_work", "locks", locks, "tag", tag, "body",
+               g_strchomp(body->str), NULL);
+    return g_string_free(batch, FALSE);
 }
 
 static void append_batch(GString *script, const Dialect *dialect, const char *batch)

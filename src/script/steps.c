@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "journal/copies.h"
+#include "journal/states.h"
 #include "plan/work.h"
 #include "script/way.h"
 #include "sql/quote.h"
@@ -59,6 +60,10 @@ static GPtrArray *tables_to_lock(const Plan *plan)
         if (!g_ptr_array_find(tables, table, NULL))
             g_ptr_array_add(tables, (gpointer)table);
     }
+    FOR_EACH (Table, table, plan->work->locked) {
+        if (!g_ptr_array_find(tables, table, NULL))
+            g_ptr_array_add(tables, table);
+    }
     g_ptr_array_sort(tables, by_label);
     return tables;
 }
@@ -67,6 +72,8 @@ static void append_table_guards(Writer *writer, const GPtrArray *tables)
 {
     sql_comment(writer->sql, "Stop if rows or columns have come or gone since this plan was made.");
     FOR_EACH (const Target, target, writer->plan->targets) {
+        if (writer->plan->request->kind == ACTION_CHECKPOINT)
+            break;
         g_autofree char *count = way_count(writer->dialect, target->table->sql);
         g_autofree char *when =
             g_strdup_printf("%s <> %" G_GINT64_FORMAT, count, target->timeline->rows);
@@ -93,18 +100,62 @@ void steps_append_guards(GString *sql, const Plan *plan)
     append_guards(sql, plan->catalog->dialect, plan->work->guards);
 }
 
+static void append_tasks(Writer *writer, const GPtrArray *tasks)
+{
+    FOR_EACH (const Task, task, tasks) {
+        begin_step(writer, task->title, task->name, -1);
+        g_string_append(writer->sql, task->sql);
+        end_step(writer, "NULL");
+    }
+}
+
+char *steps_locks_before_snapshot(const Plan *plan, int lock_timeout_ms)
+{
+    const Dialect *dialect = plan->catalog->dialect;
+    g_autoptr(GPtrArray) tables = tables_to_lock(plan);
+    g_autofree char *timeout = g_strdup_printf("%d", lock_timeout_ms);
+    GString *sql = g_string_new(NULL);
+    FOR_EACH (const Table, table, tables)
+        table_append(sql, dialect, table, "lock_before_snapshot", "timeout", timeout);
+    /* Two checkpoints of one table take turns. */
+    FOR_EACH (const Table, table, tables) {
+        const Holding *newest = state_holding(states_newest(table), table);
+        if (newest != NULL && newest->shadow->copy != NULL)
+            table_append(sql, dialect, newest->shadow->copy, "lock_shadow_before_snapshot", NULL,
+                         NULL);
+    }
+    return g_string_free(sql, FALSE);
+}
+
+/* The guards come after the preludes, since those of a patch read its copies. */
 static void append_locks(Writer *writer, int lock_timeout_ms)
 {
+    const Work *work = writer->plan->work;
     g_autoptr(GPtrArray) tables = tables_to_lock(writer->plan);
     g_autofree char *timeout = g_strdup_printf("%d", lock_timeout_ms);
     if (tables->len == 0)
         return;
     begin_step(writer, N_("Lock and compare with the plan"), NULL, -1);
-    for (guint i = 0; i < tables->len; i++)
-        table_append(writer->sql, writer->dialect, tables->pdata[i], "lock", "timeout", timeout);
+    for (guint i = 0; !work->reads_snapshot && i < tables->len; i++)
+        table_append(writer->sql, writer->dialect, tables->pdata[i],
+                     work->changes->len > 0 ? "lock" : "lock_shared", "timeout", timeout);
     append_table_guards(writer, tables);
+    if (work->preludes->len > 0) {
+        end_step(writer, "NULL");
+        append_tasks(writer, work->preludes);
+        begin_step(writer, N_("Compare the rest with the plan"), NULL, -1);
+    }
     steps_append_guards(writer->sql, writer->plan);
     end_step(writer, "NULL");
+}
+
+static bool has_patches(const Plan *plan)
+{
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->patches)
+            return true;
+    }
+    return false;
 }
 
 /* Compares the rows with the plan's: in their copy, or else where they are. */
@@ -189,20 +240,22 @@ void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
     Writer writer = {sql, plan, plan->catalog->dialect};
     gsize start = sql->len;
     append_locks(&writer, lock_timeout_ms);
+    if (has_patches(plan))
+        sql_append(sql, writer.dialect, "defer_constraints", NULL);
     for (guint i = 0; i < plan->work->changes->len; i++) {
         if (i % PART_CHANGES == 0)
             end_part(&writer, &start);
         append_change(&writer, plan->work->changes->pdata[i]);
     }
+    if (has_patches(plan))
+        sql_append(sql, writer.dialect, "check_constraints", NULL);
     g_string_append(sql, plan->work->proofs->len > 0 ? "\n" : "");
     append_guards(sql, writer.dialect, plan->work->proofs);
     for (guint i = 0; i < plan->work->changes->len; i++)
         append_cleanup(&writer, plan->work->changes->pdata[i]);
-    FOR_EACH (const Task, task, plan->work->tasks) {
-        begin_step(&writer, task->title, task->name, -1);
-        g_string_append(sql, task->sql);
-        end_step(&writer, "NULL");
-    }
+    append_tasks(&writer, plan->work->tasks);
+    FOR_EACH (const char, spare, plan->work->spares)
+        way_append_drop(&writer, spare);
     if (plan->work->command != NULL) {
         begin_step(&writer, N_("Run the reload command"), plan->work->command[0], -1);
         end_step(&writer, "NULL");

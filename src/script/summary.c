@@ -11,28 +11,36 @@
 
 enum { LONGEST_CONDITION = 400, MANY_ROWS = 10000 };
 
-static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, GError **error)
+bool summary_measure_rows(Warehouse *warehouse, const char *source, const GPtrArray *measured,
+                          gint64 rows, gint64 *bytes, GError **error)
 {
     g_autoptr(GPtrArray) sizes = text_list_new();
-    for (guint i = 0; i < change->columns->len; i++) {
-        g_autofree char *column = sql_column("t", change->columns->pdata[i]);
+    for (guint i = 0; i < measured->len; i++) {
+        g_autofree char *column = sql_column("t", measured->pdata[i]);
         g_ptr_array_add(sizes, sql_fill(warehouse->dialect, "bytes", "value", column, NULL));
     }
     g_autofree char *columns = sql_list(sizes);
-    g_autofree char *copy = copies_of(change, warehouse->dialect);
-    g_autoptr(Rows) sample = warehouse_ask(warehouse, error, "first_rows", "columns", columns,
-                                           "source", change->replay ? copy : change->table->sql,
-                                           "where", "1 = 1", "limit", "100", NULL);
+    g_autoptr(Rows) sample =
+        warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source", source, "where",
+                      "1 = 1", "limit", "100", NULL);
     gint64 total = 0;
     for (guint row = 0; sample != NULL && row < sample->count; row++) {
         for (guint column = 0; column < sample->columns; column++)
             total += rows_number(sample, row, column) + 1;
     }
-    *bytes += sample != NULL && sample->count > 0 ? total / sample->count * change->rows : 0;
+    *bytes += sample != NULL && sample->count > 0 ? total / sample->count * rows : 0;
     return sample != NULL;
 }
 
-static char *size_of(gint64 bytes)
+static bool measure(Warehouse *warehouse, const Change *change, gint64 *bytes, GError **error)
+{
+    g_autofree char *copy = copies_of(change, warehouse->dialect);
+    const bool is_there = change->replay && change->source == NULL;
+    return summary_measure_rows(warehouse, is_there ? copy : change->table->sql, change->columns,
+                                change->rows * (1 + change->rewrites), bytes, error);
+}
+
+char *summary_size(gint64 bytes)
 {
     static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
     size_t unit = 0;
@@ -45,7 +53,8 @@ bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
 {
     gint64 logged = 0;
     FOR_EACH (const Change, change, plan->work->changes) {
-        const bool is_copied = plan->work->keeps_copies && !change->replay && change->rows > 0;
+        const bool is_copied = plan->work->keeps_copies &&
+                               (!change->replay || change->source != NULL) && change->rows > 0;
         const bool is_logged =
             change->rows >= MANY_ROWS && strstr(way_verbs(change), "TRUNCATE") == NULL;
         gint64 bytes = 0;
@@ -54,7 +63,7 @@ bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
         plan->copy_bytes += is_copied ? bytes : 0;
         logged += change->rows >= MANY_ROWS ? bytes * (is_copied + is_logged) : 0;
     }
-    g_autofree char *size = size_of(logged);
+    g_autofree char *size = summary_size(logged);
     if (logged > 0 && sql_has(warehouse->dialect, "log_advice")) {
         g_autofree char *advice = sql_fill(warehouse->dialect, "log_advice", "size", size, NULL);
         plan_add_note(plan, "%s", advice);
@@ -88,17 +97,19 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
     g_autoptr(GString) rows = g_string_new(NULL);
     if (target->deleted > 0 || kind != ACTION_UNDO)
         add_count(rows, "Delete", target->deleted, noun);
-    if (target->reopened > 0 || (target->timeline->closes && kind == ACTION_ROLLBACK))
+    if (target->reopened > 0 ||
+        (target->timeline->closes && kind == ACTION_ROLLBACK && target->work->backouts == NULL))
         add_count(rows, "Reopen", target->reopened, noun);
     if (target->closed > 0)
         add_count(rows, "Close", target->closed, noun);
+    if (target->changed > 0)
+        add_count(rows, "Change", target->changed, noun);
     if (target->restored > 0)
         add_count(rows, "Put back", target->restored, noun);
     if (rows->len > 0)
         g_ptr_array_add(lines, g_strdup(rows->str + 1));
     if (target->assumes->len > 0)
-        text_list_add(lines, "Evidence: %s. This plan takes for granted:",
-                      layout_evidence(target->table->layout));
+        text_list_add(lines, "Evidence: %s. This plan takes for granted:", target->evidence);
     FOR_EACH (const Phrase, assumption, target->assumes)
         text_list_add(lines, "- %s", assumption->english);
 }
@@ -138,7 +149,7 @@ static char *describe_undo(const Plan *plan)
         return g_strdup("There is NO UNDO for this.");
     if (!plan->undoable)
         return g_strdup("The rows are copied, but an UNDO IS NOT ASSURED: see below.");
-    g_autofree char *size = size_of(plan->copy_bytes);
+    g_autofree char *size = summary_size(plan->copy_bytes);
     return plan->copy_bytes == 0 ? g_strdup("Can be undone.")
                                  : g_strdup_printf("Can be undone: the copy takes about %s.", size);
 }

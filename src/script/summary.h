@@ -8,3 +8,10 @@ bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error) MU
 
 /* Completes plan->notes, and appends them and the checks as comments. */
 void summary_append(GString *script, const Warehouse *warehouse, Plan *plan);
+
+/* Adds what so many rows would take, going by the first of the source. */
+bool summary_measure_rows(Warehouse *warehouse, const char *source, const GPtrArray *measured,
+                          gint64 rows, gint64 *bytes, GError **error) MUST_CHECK;
+
+/* "195 kB". The caller frees it. */
+char *summary_size(gint64 bytes);

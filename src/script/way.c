@@ -73,17 +73,7 @@ void way_append_copy(const Writer *writer, const Change *change, CopyKind kind, 
     g_autoptr(GPtrArray) copied = change->role == ROLE_ROWS && !change->replay
                                       ? layout_columns(change->table)
                                       : g_ptr_array_ref(change->columns);
-    g_autoptr(GPtrArray) values = text_list_new();
-    FOR_EACH (const Column, column, copied) {
-        g_autofree char *value = sql_column("t", column);
-        g_autofree char *name = sql_column(NULL, column);
-        g_autofree char *plain = sql_by_type(writer->dialect, "copied_identity", column, value);
-        if (column->identity && !g_str_equal(plain, value))
-            text_list_add(values, "%s AS %s", plain, name);
-        else
-            g_ptr_array_add(values, g_steal_pointer(&value));
-    }
-    g_autofree char *columns = sql_list(values);
+    g_autofree char *columns = sql_copied_columns(writer->dialect, copied);
     g_autofree char *names = sql_columns(NULL, copied);
     sql_append(writer->sql, writer->dialect,
                change->rowid != NULL ? "make_copy_with_rowids"

@@ -13,6 +13,7 @@ typedef struct {
     const GPtrArray *removed; /* of const Load, newest first */
     bool everything;          /* every row goes, whatever its stamp */
     bool listed;              /* name each stamp, as a range would take in others */
+    bool from_middle;         /* later loads stay */
     bool counted;             /* by --last, which takes each load for one run */
     bool unseen;              /* for rows that come back from a copy, which no scan has seen */
 } Cut;

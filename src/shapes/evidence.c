@@ -97,7 +97,7 @@ GPtrArray *evidence_assumes(const Timeline *timeline, const Load *kept)
 {
     const Layout *layout = timeline->table->layout;
     GPtrArray *assumes = phrases_new();
-    if (!layout_has_loads(layout))
+    if (!layout_has_loads(layout) || timeline->by_checkpoints)
         return assumes;
     if (timeline->undated > 0 || timeline->has_ghosts)
         phrases_add(assumes, N_("Rows dated at the beginning or the end of time came with no "

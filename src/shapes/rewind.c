@@ -126,6 +126,9 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     if (cut->everything)
         return true;
     const Shape *shape = target->timeline->shape;
+    if (cut->from_middle && shape->bridge != NULL)
+        return shape->bridge(warehouse, plan, target, cut, error) &&
+               (keys_first || surrogates_rewind(warehouse, plan, target, cut, error));
     Change *revival =
         shape->revive != NULL ? shape->revive(warehouse, plan, target, cut, deletion, error) : NULL;
     if (shape->revive != NULL && revival == NULL)
@@ -141,8 +144,7 @@ char *rewind_select(const Target *target, const char *source, const char *where)
     return g_strdup_printf("SELECT %s FROM %s AS t WHERE %s", columns, source, where);
 }
 
-bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
-                         const char *current, GError **error)
+void rewind_check_kept(Plan *plan, const Target *target)
 {
     const Load *kept = target->keeps;
     if (kept != NULL && (kept->status == STATUS_FAILED || kept->status == STATUS_RUNNING))
@@ -156,6 +158,12 @@ bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
             N_("A full reload of %s is queued, and a rollback would cancel it by setting the "
                "watermark. Let the reload run, or undo the resnapshot."),
             target->table->label);
+}
+
+bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
+                         const char *current, GError **error)
+{
+    rewind_check_kept(plan, target);
     const Shape *shape = target->timeline->shape;
     return witness_check(warehouse, plan, target, error) &&
            (shape->check_result == NULL ||

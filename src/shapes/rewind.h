@@ -21,3 +21,6 @@ void rewind_check_pending(Plan *plan, const Target *target);
 /* The checks on the result. `current` selects the rows that will be current, or is NULL. */
 bool rewind_check_result(Warehouse *warehouse, Plan *plan, const Target *target,
                          const char *current, GError **error) MUST_CHECK;
+
+/* Blocks where the kept load failed, or a reload is queued. */
+void rewind_check_kept(Plan *plan, const Target *target);

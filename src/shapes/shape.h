@@ -21,16 +21,18 @@ struct Sample;
 typedef struct Shape {
     const char *noun;
     const RowTitles *titles; /* NULL for those of plain rows */
-    bool chained;            /* a load builds on the one before, which so cannot go alone */
 
     /* Finds the stamps, and fills in the timeline's row count, flags and checks. */
     bool (*scan)(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error);
 
-    /* The rows that are current now, and those that are once the cut is made. */
+    /* The rows that are current now, and those that are once a cut by the stamps is made. */
     char *(*current)(const Timeline *timeline);
     char *(*current_after)(const Cut *cut);
 
     /* The rest may be NULL. */
+
+    /* Adds the loads that no stamp shows, among those that are crossed out; oldest first. */
+    bool (*list)(Warehouse *warehouse, Timeline *timeline, GError **error);
 
     /* Completes a timeline whose loads are all known. */
     void (*settle)(Timeline *timeline);
@@ -39,6 +41,10 @@ typedef struct Shape {
     char *(*revived)(const Cut *cut);
     Change *(*revive)(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
                       Change *deletion, GError **error);
+
+    /* In place of that, where later loads stay that built on those of the cut. */
+    bool (*bridge)(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut,
+                   GError **error);
 
     /* Its own tests of a layout, and of rows without a real start: see evidence.h. */
     bool (*test)(const struct Sample *sample, GPtrArray *checks, GError **error);

@@ -1,6 +1,6 @@
 #include "shapes/shapes.h"
 
-extern const Shape shape_versioned, shape_batch;
+extern const Shape shape_versioned, shape_batch, shape_checkpointed;
 
 const Shape *shapes_find(const Layout *layout)
 {
@@ -9,6 +9,7 @@ const Shape *shapes_find(const Layout *layout)
         [SHAPE_NONE] = &none,
         [SHAPE_VERSIONED] = &shape_versioned,
         [SHAPE_BATCH] = &shape_batch,
+        [SHAPE_CHECKPOINTED] = &shape_checkpointed,
     };
     return shapes[layout->shape];
 }

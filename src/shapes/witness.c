@@ -167,7 +167,7 @@ bool witness_check(Warehouse *warehouse, Plan *plan, const Target *target, GErro
     const bool text = has_text_ids(timeline);
     /* A batch that is removed by its name needs no place among the others. */
     if ((!text && !has_naive_times(timeline)) || timeline->unordered ||
-        (plan->request->kind != ACTION_ROLLBACK && !timeline->shape->chained))
+        (plan->request->kind != ACTION_ROLLBACK && !timeline->closes))
         return true;
     const Load *named = named_load(plan, target);
     g_autoptr(GPtrArray) loads = unsure_loads(target, text);

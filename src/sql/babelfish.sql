@@ -130,3 +130,19 @@ CONCAT(N'ALTER TABLE ', {name_variable}, N' ADD CONSTRAINT loadrewind_lock CHECK
     N'ALTER TABLE ', {name_variable}, N' DROP CONSTRAINT loadrewind_lock;')
 --# It takes no EXECUTE AS OWNER, so the caller needs rights on the tables too.
 -- name: as_owner
+
+--# Its text ignores case, whatever it was made from.
+-- name: exact_alone
+pg_catalog.md5({value})
+-- name: row_hash
+CAST(pg_catalog.hashtext({signature}) AS decimal(38))
+-- name: make_shadow
+{make_copy}
+CREATE UNIQUE INDEX loadrewind_key ON {copy} ({key});
+-- name: index_changes
+CREATE INDEX {index} ON {table} (loadrewind_state);
+--# No lock can be taken before its snapshot, to which a truncated table would be empty.
+-- name: has_snapshots
+SELECT 0, 0
+-- name: lock_shared
+{lock}

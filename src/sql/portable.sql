@@ -243,3 +243,191 @@ WHERE {near}w.signature = {signature})
 -- optional: definition
 -- optional: as_owner
 -- optional: lock_statement
+
+--# Differences: see script/difference.h. The newer rows have the alias t, and the older ones s.
+--# The columns of a comparison as values that are equal only where their bytes are. Where that
+--# is empty, the column's `exact` form is compared, as `exact_alone` has it.
+-- optional: bytewise
+-- name: bytewise.INTEGER
+{value}
+-- name: exact_alone
+{value}
+-- name: same_key_value
+{left} = {right}
+-- name: both_signs
+(SELECT 1 AS sign UNION ALL SELECT -1)
+-- name: compare
+(SELECT x.sign AS loadrewind_sign,
+    {either}
+FROM {new} AS t
+FULL JOIN {old} AS s ON {same_key}
+CROSS JOIN {both_signs} AS x
+WHERE {rows_differ}
+    AND CASE WHEN x.sign > 0 THEN t.{first} ELSE s.{first} END IS NOT NULL)
+-- name: signed_rows
+SELECT {sign} AS loadrewind_sign, {columns}
+FROM {source} AS t WHERE {where}
+-- name: side
+(SELECT {columns} FROM {source} AS t WHERE t.loadrewind_sign {relation} 0)
+-- name: sum_of_rows
+(SELECT t.loadrewind_sign, {columns}
+FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+        ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+            ORDER BY t.loadrewind_sign) AS loadrewind_nth
+    FROM (SELECT t.*, {signature} AS loadrewind_row
+        FROM ({rows}) AS t) AS t) AS t
+WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign)
+-- name: unbalanced_rows
+SELECT t.* FROM ({come}
+    UNION ALL {go}) AS t
+WHERE {signature} IN (SELECT u.signature
+    FROM (SELECT 1 AS sign, {signature} AS signature FROM {new} AS t
+        UNION ALL SELECT -1, {signature} FROM {old} AS t) AS u
+    GROUP BY u.signature HAVING SUM(u.sign) <> 0)
+-- name: applied
+(SELECT {columns} FROM {state} AS t
+LEFT JOIN {go} AS s ON {same_key}
+WHERE s.{first} IS NULL
+UNION ALL SELECT {columns} FROM {come} AS t)
+-- name: changes_by_key
+(SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * {hash}) AS hash
+FROM {source} AS t GROUP BY {key})
+-- name: changes_by_row
+(SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * {hash} AS hash
+FROM {source} AS t)
+-- name: totals_of_changes
+(SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM {source} AS t)
+-- name: store_rows
+INSERT INTO {table}
+SELECT {first}t.* FROM {source} AS t;
+--# The numbers are those of Fate in shapes/patch.c.
+-- name: fates
+(SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY {key}) = 1 THEN 0
+        WHEN MIN(t.loadrewind_values) OVER (PARTITION BY {key})
+            = MAX(t.loadrewind_values) OVER (PARTITION BY {key}) THEN 1
+        ELSE 2 + MAX(t.loadrewind_held) OVER (PARTITION BY {key}) END AS loadrewind_fate
+FROM (SELECT t.*, {values} AS loadrewind_values,
+        CASE WHEN t.loadrewind_sign < 0 AND ({is_referenced}) THEN 1 ELSE 0 END AS loadrewind_held
+    FROM {source} AS t{joins}) AS t)
+-- name: fates_without_key
+(SELECT t.*, 0 AS loadrewind_fate FROM {source} AS t)
+-- optional: defer_constraints
+-- optional: check_constraints
+-- name: parents
+{loose_parents}
+--# s is the last removed version of the key, and k has the newest start among those that stay.
+-- name: predecessors
+SELECT {columns}
+FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY {key}) AS loadrewind_closed FROM {table} AS t
+    WHERE {closed}) AS t
+LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY {key}
+        ORDER BY {start} DESC, CASE WHEN {open} THEN 0 ELSE 1 END, {end} DESC) AS loadrewind_last
+    FROM {table} AS t WHERE {removes}) AS s ON {same_key} AND s.loadrewind_last = 1
+LEFT JOIN (SELECT {key}, MAX({start}) AS loadrewind_newest FROM {table} AS t
+    WHERE {keeps} GROUP BY {key}) AS k ON {same_kept}
+WHERE {where}
+
+--# Checkpoints: see journal/states.h.
+-- name: states
+loadrewind.states
+-- name: shadows
+loadrewind.shadows
+-- name: create_states
+CREATE TABLE IF NOT EXISTS {shadows} (
+    id text NOT NULL PRIMARY KEY, owner_schema text NOT NULL, owner_name text NOT NULL,
+    definition text NOT NULL);
+CREATE TABLE IF NOT EXISTS {states} (
+    shadow text NOT NULL, number integer NOT NULL, parent integer NOT NULL, kind text NOT NULL,
+    label text, run text, action_id text NOT NULL, backouts text NOT NULL,
+    watermarks integer NOT NULL, watermark text, recorded_at {journal_time} NOT NULL,
+    row_count bigint NOT NULL, inserted bigint NOT NULL, changed bigint NOT NULL,
+    deleted bigint NOT NULL, PRIMARY KEY (shadow, number));
+-- name: journal_time
+timestamp
+-- name: read_shadows
+SELECT t.id, t.owner_schema, t.owner_name, t.definition FROM {shadows} AS t
+-- name: read_states
+SELECT t.shadow, t.number, t.kind, t.label, t.run, t.action_id, {at}, t.parent, t.backouts,
+    t.watermarks, t.watermark, t.row_count, t.inserted, t.changed, t.deleted
+FROM {states} AS t ORDER BY t.number, t.shadow
+-- name: add_shadow
+INSERT INTO {shadows} VALUES ({id}, {schema}, {name},
+    {definition});
+-- name: add_state
+INSERT INTO {states} (number, parent, shadow, kind, label, run, action_id, backouts,
+    watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
+SELECT {values},
+    {now}, {rows},
+    t.inserted, t.changed, t.deleted
+FROM {source} AS t;
+-- name: rows_since
+(SELECT s.row_count FROM {states} AS s
+    WHERE s.shadow = {id} AND s.number = {state}) + t.inserted - t.deleted
+-- name: noted_watermark
+(SELECT COUNT(*) FROM {table} AS t WHERE {where}),
+(SELECT MAX({value}) FROM {table} AS t WHERE {where})
+-- name: states_of_owner
+{states} AS s JOIN {shadows} AS o ON o.id = s.shadow
+    WHERE o.owner_schema = {schema} AND o.owner_name = {name}
+-- name: has_other_state
+COALESCE((SELECT MAX(s.action_id) FROM {states_of_owner}
+    AND s.number = (SELECT MAX(s.number) FROM {states_of_owner})), '') <> {action}
+-- name: forget_states
+DELETE FROM {states} WHERE shadow = {id} AND number < {state};
+-- name: forget_shadow
+DELETE FROM {shadows} WHERE id = {id};
+-- name: make_shadow
+{make_copy}
+ALTER TABLE {copy} ADD PRIMARY KEY ({key});
+-- name: shadow_type
+{value}
+-- name: fill_shadow
+INSERT INTO {copy}
+SELECT {columns} FROM {source} AS t;
+-- name: empty_shadow
+{truncate}
+-- name: index_changes
+CREATE INDEX {index} ON {table} (loadrewind_state);
+-- name: count_shadow
+SELECT 0, {count} FROM {copy}
+UNION ALL SELECT t.loadrewind_state, {count} FROM {changes} AS t
+WHERE t.loadrewind_state > {state} GROUP BY t.loadrewind_state
+-- name: recorded_ids
+(SELECT MAX({id}) AS {name} FROM {copy} AS t UNION ALL SELECT MIN({id}) FROM {copy} AS t
+UNION ALL SELECT {id} FROM {changes} AS t WHERE t.loadrewind_state > {state})
+--# Newest first. The shadow counts as a difference that takes all of its rows away.
+-- name: stamps_by_state
+SELECT t.state, {shown_stamp}, t.size
+FROM (SELECT 2147483647 AS state, {stamp} AS stamp, -{count} AS size FROM {copy} AS t GROUP BY {stamp}
+    UNION ALL SELECT t.loadrewind_state, {stamp}, SUM(t.loadrewind_sign) FROM {changes} AS t
+    GROUP BY t.loadrewind_state, {stamp}) AS t
+ORDER BY t.state DESC
+--# Whether a checkpoint can read a snapshot: if it continues its shadows, and if it builds some.
+-- name: has_snapshots
+SELECT 0, 0
+-- optional: lock_before_snapshot
+-- optional: lock_shadow_before_snapshot
+-- optional: lock_shared
+-- optional: snapshot_work
+
+--# The past: see shapes/past.h.
+-- name: stamped_changes
+(SELECT 'inserted' AS loadrewind_change, 1 AS loadrewind_sign, t.* FROM {table} AS t WHERE {inserted}
+UNION ALL SELECT 'closed', -1, t.* FROM {table} AS t WHERE {closed})
+-- name: named_rows
+(SELECT CASE WHEN t.loadrewind_sign > 0 THEN 'inserted' ELSE 'deleted' END AS loadrewind_change, t.*
+FROM {source} AS t)
+-- name: named_changes
+(SELECT CASE t.loadrewind_sign * COUNT(*) OVER (PARTITION BY {key}) WHEN 1 THEN 'inserted'
+    WHEN -1 THEN 'deleted' WHEN 2 THEN 'after' ELSE 'before' END AS loadrewind_change, t.*
+FROM {source} AS t)
+-- name: images_of_key
+COUNT(*) OVER (PARTITION BY t.loadrewind_state, {key})
+-- name: history_of_key
+SELECT t.loadrewind_state, t.loadrewind_sign, CASE WHEN t.loadrewind_images > 1 THEN 'changed'
+    WHEN t.loadrewind_sign > 0 THEN {word} ELSE 'deleted' END AS loadrewind_change, {columns}
+FROM (SELECT t.*, {images} AS loadrewind_images FROM {source} AS t WHERE {where}) AS t
+WHERE t.loadrewind_images = 1 OR t.loadrewind_sign > 0

@@ -129,7 +129,7 @@ WHERE {user_schema}
 -- name: indexes
 SELECT i.indexrelid, a.attname,
     CAST(i.indisunique AND (r.relkind = 'p' OR NOT r.relhassubclass) AS integer),
-    CAST(i.indpred IS NOT NULL AS integer)
+    CAST(i.indpred IS NOT NULL AS integer), CAST(NOT i.indimmediate AS integer)
 FROM pg_index AS i
 JOIN pg_class AS r ON r.oid = i.indrelid
 CROSS JOIN unnest(i.indkey) WITH ORDINALITY AS k(attnum, position)
@@ -139,7 +139,8 @@ ORDER BY i.indisprimary DESC, i.indexrelid, k.position
 --# pg_constraint has no index on the referenced table, and pg_depend has.
 -- name: references
 SELECT f.oid, n.nspname, r.relname, a.attname, p.attname,
-    CAST(f.confdeltype IN ('c', 'n', 'd') AND {is_enforced} AS integer), {is_period}
+    CAST(f.confdeltype IN ('c', 'n', 'd') AND {is_enforced} AS integer), {is_period},
+    CAST(f.condeferrable AND f.confdeltype = 'a' AS integer)
 {foreign_keys} AND r.oid = f.conrelid AND f.confrelid IN {family}
     AND f.oid = ANY (ARRAY(SELECT d.objid FROM pg_depend AS d
         WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (ARRAY{family})))
@@ -355,3 +356,45 @@ EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS r
 -- name: keep_shared_counter
 IF {shares_sequence}
 THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+
+--# As text, since some types have no =, and others one that is not exact.
+-- name: bytewise
+CAST({value} AS text) COLLATE "C"
+-- name: bytewise.bpchar
+format('%L', {value}) COLLATE "C"
+-- name: bytewise.BOOLEAN
+{value}
+-- name: bytewise.DATE
+{value}
+-- name: bytewise.TIME
+{value}
+-- name: bytewise.ZONED
+{value}
+-- name: bytewise.BINARY
+{value}
+-- name: bytewise.UUID
+{value}
+-- name: rows_differ
+ROW({left})
+IS DISTINCT FROM ROW({right})
+-- name: row_hash
+CAST(hashtextextended({signature}, 0) AS numeric)
+-- name: defer_constraints
+SET CONSTRAINTS ALL DEFERRED;
+-- name: check_constraints
+SET CONSTRAINTS ALL IMMEDIATE;
+-- name: column_default
+SELECT pg_get_expr(d.adbin, d.adrelid)
+FROM pg_attrdef AS d JOIN pg_attribute AS a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
+WHERE d.adrelid = {relation} AND a.attname = {column}
+-- name: has_snapshots
+SELECT 1, 1
+--# The locks come before the snapshot, to which a table that was truncated since would be empty.
+-- name: lock_before_snapshot
+LOCK TABLE {table} IN ACCESS SHARE MODE;
+-- name: lock_shadow_before_snapshot
+LOCK TABLE {table} IN EXCLUSIVE MODE;
+-- name: snapshot_work
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SET LOCAL row_security = off;
+{locks}{part}

@@ -231,3 +231,18 @@ void sql_comment(GString *script, const char *format, ...)
     g_autofree char *joined = text_join(lines, "\n--   ");
     g_string_append_printf(script, "--%s%s\n", lines->len > 0 ? " " : "", joined);
 }
+
+char *sql_copied_columns(const Dialect *dialect, const GPtrArray *columns)
+{
+    g_autoptr(GPtrArray) values = text_list_new();
+    FOR_EACH (const Column, column, columns) {
+        g_autofree char *value = sql_column("t", column);
+        g_autofree char *name = sql_column(NULL, column);
+        g_autofree char *plain = sql_by_type(dialect, "copied_identity", column, value);
+        if (column->identity && !g_str_equal(plain, value))
+            text_list_add(values, "%s AS %s", plain, name);
+        else
+            g_ptr_array_add(values, g_steal_pointer(&value));
+    }
+    return sql_list(values);
+}

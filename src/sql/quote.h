@@ -21,6 +21,9 @@ char *sql_join(const char *left, const char *right, const GPtrArray *columns);
 /* An array of Column, with commas; unqualified when alias is NULL. */
 char *sql_columns(const char *alias, const GPtrArray *columns);
 
+/* The same on alias t, for a copy that must not inherit an identity. */
+char *sql_copied_columns(const Dialect *dialect, const GPtrArray *columns);
+
 /* A string literal, or NULL's keyword for NULL. */
 char *sql_text(const Dialect *dialect, const char *text);
 

@@ -63,6 +63,7 @@ const Dialect dialect_sqlite = {
     .title = "SQLite",
     .files = (const char *const[]){templates, sql_portable, NULL},
     .cancels_surely = true,
+    .nests_little = true,
     .classify = classify,
     .can_sort = can_sort,
     .text = text_literal,

@@ -102,7 +102,7 @@ SELECT * FROM (SELECT i.name, c.name, i."unique", i.partial
     ORDER BY i.seq, c.seqno)
 -- name: references
 SELECT m.name || '/' || f.id, '', m.name, f."from", {parent_column},
-    f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')
+    f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT'), 0, f.on_delete IN ('NO ACTION', 'RESTRICT')
 FROM temp.loadrewind_objects AS m JOIN pragma_foreign_key_list(m.name) AS f
 WHERE m.type = 'child' AND m.about = lower({label}) AND f."table" = {label} COLLATE NOCASE
 ORDER BY m.name, f.id, f.seq
@@ -250,3 +250,52 @@ DELETE FROM sqlite_sequence WHERE name = {label};
 -- name: set_counter
 {restart_counter}
 INSERT INTO sqlite_sequence VALUES ({label}, {counter});
+
+--# Keys match byte for byte. The first term is for an index that ignores case.
+-- name: same_key_value
+{left} = {right} AND {left} = {right} COLLATE BINARY
+-- name: bytewise
+{value} COLLATE BINARY
+--# Without an affinity, 1 and 1.0 are both stored as they are, and are equal.
+-- optional: bytewise.OTHER
+-- optional: bytewise.BINARY
+-- name: rows_differ
+({left})
+IS NOT ({right})
+-- name: compare
+(SELECT x.sign AS loadrewind_sign,
+    {either}
+FROM {new} AS t
+LEFT JOIN {old} AS s ON {same_key}
+CROSS JOIN {both_signs} AS x
+WHERE {rows_differ}
+    AND (x.sign > 0 OR s.{first} IS NOT NULL)
+UNION ALL SELECT -1, {columns}
+FROM {old} AS s
+LEFT JOIN {new} AS t ON {same_key}
+WHERE t.{first} IS NULL)
+--# No function reads hexadecimal, so this takes ten of the digest's decimal digits.
+-- name: row_hash
+CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3({signature})),
+    'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER)
+-- name: defer_constraints
+PRAGMA defer_foreign_keys = ON;
+-- name: column_default
+SELECT c.dflt_value FROM pragma_table_info({label}) AS c WHERE c.name = {column}
+-- name: states
+"loadrewind.states"
+-- name: shadows
+"loadrewind.shadows"
+-- name: journal_time
+text
+--# An INTEGER PRIMARY KEY takes no index, so only a column that is one gets that type.
+-- name: make_shadow
+CREATE TABLE {copy} ({definitions},
+    PRIMARY KEY ({key}));
+{fill_shadow}
+-- name: shadow_type.integer
+INT
+-- name: shadow_type.any
+BLOB
+-- name: empty_shadow
+DELETE FROM {table};

@@ -349,8 +349,7 @@ END;
 -- name: roll_back
 IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
 -- name: lock
-EXEC @locked = sp_getapplock {label}, 'Exclusive', 'Transaction', {timeout};
-IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+{lock_label}
 {lock_table}
 -- name: lock_table
 SELECT TOP (1) @locked = 1 FROM {table} WITH (TABLOCKX, HOLDLOCK);
@@ -394,3 +393,59 @@ CONCAT(N'DECLARE @one int; SELECT TOP (1) @one = 1 FROM ', {name_variable}, N' W
 -- name: definition
 (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('{procedure}'))
+
+-- name: bytewise.BOOLEAN
+{value}
+-- name: bytewise.DATE
+{value}
+-- name: bytewise.TIME
+{value}
+-- name: bytewise.UUID
+{value}
+-- name: rows_differ
+EXISTS (SELECT {left}
+    EXCEPT SELECT {right})
+-- name: row_hash
+CAST(CAST(SUBSTRING({signature}, 1, 7) AS bigint) AS decimal(38))
+-- name: parents
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+{foreign_keys} AND o.object_id = f.referenced_object_id AND f.parent_object_id = {object_id}
+ORDER BY f.object_id
+-- name: column_default
+SELECT c.COLUMN_DEFAULT FROM INFORMATION_SCHEMA.COLUMNS AS c
+WHERE c.TABLE_SCHEMA = {schema} AND c.TABLE_NAME = {name} AND c.COLUMN_NAME = {column}
+-- name: create_states
+IF OBJECT_ID('{shadows}') IS NULL
+    CREATE TABLE {shadows} (
+        id varchar(40) NOT NULL PRIMARY KEY, owner_schema nvarchar(128) NOT NULL,
+        owner_name nvarchar(128) NOT NULL, definition nvarchar(max) NOT NULL);
+IF OBJECT_ID('{states}') IS NULL
+    CREATE TABLE {states} (
+        shadow varchar(40) NOT NULL, number int NOT NULL, parent int NOT NULL,
+        kind varchar(20) NOT NULL, label nvarchar(200) NULL, run nvarchar(max) NULL,
+        action_id varchar(36) NOT NULL, backouts varchar(max) NOT NULL, watermarks int NOT NULL,
+        watermark nvarchar(max) NULL, recorded_at datetime2(3) NOT NULL,
+        row_count bigint NOT NULL, inserted bigint NOT NULL, changed bigint NOT NULL,
+        deleted bigint NOT NULL, PRIMARY KEY (shadow, number));
+-- name: make_shadow
+{make_copy}
+CREATE UNIQUE CLUSTERED INDEX loadrewind_key ON {copy} ({key});
+-- name: index_changes
+CREATE CLUSTERED INDEX {index} ON {table} (loadrewind_state);
+--# A transaction that reads a snapshot may not create an index.
+-- name: has_snapshots
+SELECT CASE WHEN d.snapshot_isolation_state = 1 THEN 1 ELSE 0 END, 0
+FROM sys.databases AS d WHERE d.database_id = DB_ID()
+-- name: snapshot_work
+DECLARE @locked int;
+SET TRANSACTION ISOLATION LEVEL SNAPSHOT;
+BEGIN TRANSACTION;
+{locks}{body}
+-- name: lock_label
+EXEC @locked = sp_getapplock {label}, 'Exclusive', 'Transaction', {timeout};
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+-- name: lock_before_snapshot
+{lock_label}
+-- name: lock_shared
+{lock_label}
+SELECT TOP (1) @locked = 1 FROM {table} WITH (TABLOCK, HOLDLOCK);

@@ -12,9 +12,12 @@ START_TEST(a_load_leaves_from_the_middle)
     shop_expect_undo(fixture, before);
 }
 
-START_TEST(a_versioned_table_refuses_and_offers_the_rollback)
+START_TEST(a_versioned_table_without_a_key_refuses_and_offers_the_rollback)
 {
     g_autoptr(Fixture) fixture = shop_new();
+    fixture_rules(
+        fixture,
+        "{ match = \"dim.customer\"; valid_from = \"valid_from\"; valid_to = \"valid_to\"; }");
     fixture_expect_blocked(fixture,
                            REQUEST(ACTION_BACKOUT, .tables = CUSTOMER, .load = TEXT(DAY_2),
                                    .accept = LIST("ambiguous-boundary")),
@@ -60,7 +63,7 @@ START_TEST(a_load_must_be_named_where_nothing_is_pending)
 void backout_add(Suite *suite)
 {
     fixture_add(suite, a_load_leaves_from_the_middle, 1, ON_ALL);
-    fixture_add(suite, a_versioned_table_refuses_and_offers_the_rollback, 1, ON_ALL);
+    fixture_add(suite, a_versioned_table_without_a_key_refuses_and_offers_the_rollback, 1, ON_ALL);
     fixture_add(suite, the_newest_load_of_a_versioned_table_leaves_as_in_a_rollback, 1, ON_ALL);
     fixture_add(suite, a_kept_set_stays_listed_as_incomplete, 1, ON_ALL);
     fixture_add(suite, a_load_must_be_named_where_nothing_is_pending, 1, ON_SQLITE);

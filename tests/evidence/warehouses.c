@@ -82,6 +82,43 @@ START_TEST(a_warehouse_meets_its_expectation)
 }
 END_TEST
 
+/* Even cases have a checkpoint after the bad load too. */
+START_TEST(a_warehouse_comes_back_from_its_checkpoints)
+{
+    const int warehouse = _i / 2;
+    const char *name = folders->pdata[warehouse];
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autofree char *names = read_field(warehouse, "\ntable: ");
+    g_auto(GStrv) tables = g_strsplit(names, " ", -1);
+    g_autofree char *config = read_file(warehouse, "rule.conf");
+    if (config != NULL)
+        fixture_config(fixture, config);
+    const Request *checkpoint = REQUEST(ACTION_CHECKPOINT, .tables = tables, .runs_at_once = true);
+    run_file(fixture, warehouse, "setup.sql");
+    for (GStrv file = LIST("load-1.sql", "load-2.sql", "load-3.sql"); *file != NULL; file++) {
+        run_file(fixture, warehouse, *file);
+        fixture_do(fixture, checkpoint);
+    }
+    g_autofree char *right = dump_all(fixture, tables);
+    run_file(fixture, warehouse, "load-4.sql");
+    g_autofree char *bad = dump_all(fixture, tables);
+    if (_i % 2 == 0)
+        fixture_do(fixture, checkpoint);
+
+    g_autoptr(Plan) plan =
+        fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .tables = tables, .last = 1));
+    ck_assert_ptr_null(checks_find(plan->checks, "different-runs"));
+    FOR_EACH (const Target, target, plan->targets)
+        ck_assert_msg(g_str_equal(target->evidence, "checkpoint"), "%s goes by its stamps", name);
+    fixture_apply(fixture, plan);
+    g_autofree char *result = dump_all(fixture, tables);
+    fixture_expect_same(name, result, right);
+    fixture_do(fixture, REQUEST(ACTION_UNDO));
+    g_autofree char *undone = dump_all(fixture, tables);
+    fixture_expect_same(name, undone, bad);
+}
+END_TEST
+
 static int by_name(gconstpointer left, gconstpointer right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -100,7 +137,8 @@ void warehouses_add(Suite *suite)
     g_ptr_array_sort(folders, by_name);
     if (folders->len == 0)
         runner_skip(1, "LOADREWIND_TEST_WAREHOUSES names no folder of warehouses");
-    else
-        fixture_add(suite, a_warehouse_meets_its_expectation, (int)folders->len,
-                    ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_warehouse_meets_its_expectation, (int)folders->len,
+                ON_SQLITE | ON_POSTGRESQL);
+    fixture_add(suite, a_warehouse_comes_back_from_its_checkpoints, 2 * (int)folders->len,
+                ON_SQLITE | ON_POSTGRESQL);
 }

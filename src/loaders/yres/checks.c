@@ -276,7 +276,7 @@ bool yres_check(Warehouse *warehouse, Plan *plan, Target *target, GError **error
     const GPtrArray *own = target->table->layout->checks;
     for (guint i = 0; (kind == ACTION_RESET || kind == ACTION_UNDO) && i < own->len; i++)
         checks_copy(plan->checks, own->pdata[i]);
-    if ((kind == ACTION_ROLLBACK || kind == ACTION_BACKOUT) &&
+    if ((kind == ACTION_ROLLBACK || kind == ACTION_BACKOUT) && target->work->backouts == NULL &&
         (target->removes->len > 0 || target->keeps == NULL)) {
         check_overwrite(plan, target);
         if (!yres_check_archive(warehouse, plan, target, error) ||

@@ -9,6 +9,7 @@
 #include "plan/work.h"
 #include "shapes/changes.h"
 #include "shapes/shape.h"
+#include "shapes/versioned/bridge.h"
 #include "shapes/versioned/by_run.h"
 #include "shapes/versioned/damage.h"
 #include "shapes/versioned/periods.h"
@@ -204,13 +205,13 @@ const Shape shape_versioned = {
     .noun = "version",
     .titles = &(const RowTitles){{N_("Delete versions"), N_("Put versions back")},
                                  {N_("Reopen versions"), N_("Close versions again")}},
-    .chained = true,
     .scan = scan_versions,
     .current = is_open,
     .current_after = cut_leaves_open,
     .settle = settle,
     .revived = reopened,
     .revive = reopen,
+    .bridge = bridge_add,
     .test = periods_test,
     .test_members = periods_test_members,
     .check_result = check_result,
