@@ -23,6 +23,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "0"
       ],
@@ -43,6 +44,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "0"
       ],

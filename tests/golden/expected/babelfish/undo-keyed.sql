@@ -20,6 +20,7 @@
       "reopen": 0,
       "close": 2,
       "restore": 3,
+      "change": 0,
       "removes": [],
       "returns": [
         "2024-03-03 02:00:05",

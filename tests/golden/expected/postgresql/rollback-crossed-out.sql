@@ -20,6 +20,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 1,
+      "change": 0,
       "removes": [],
       "returns": [
         "2024-03-02 02:00:05"

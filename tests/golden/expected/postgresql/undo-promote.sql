@@ -20,6 +20,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "5"
       ],
@@ -37,6 +38,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "5"
       ],

@@ -20,6 +20,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [],
       "returns": [],
       "dependents": []
@@ -35,6 +36,7 @@
       "reopen": 0,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [],
       "returns": [],
       "dependents": []

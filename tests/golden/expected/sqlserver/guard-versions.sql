@@ -23,6 +23,7 @@
       "reopen": 1,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "2024-03-04 02:00:05"
       ],
@@ -165,7 +166,7 @@ IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"e
     THROW 57705, N'loadrewind: blocked', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -2924186691', N'"dim"."product" 6418357684',
+    N'"dim"."price" -575921104', N'"dim"."product" 6492176920',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
         AS structure

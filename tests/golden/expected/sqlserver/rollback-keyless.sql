@@ -23,6 +23,7 @@
       "reopen": 1,
       "close": 0,
       "restore": 0,
+      "change": 0,
       "removes": [
         "2024-03-02 02:00:05"
       ],
