@@ -162,8 +162,9 @@ static void change_source(const Builder *builder, const Feed *feed, int *last_id
 
 static void run_load(Builder *builder, const Feed *feed)
 {
-    const int bad_nights = feed->last_night == &stays_away ? NIGHTS_AWAY : feed->last_night != NULL;
-    const Merge *merge = builder->night >= NIGHTS - bad_nights ? feed->last_night : feed->merge;
+    const int bad_nights = feed->last_night == &stays_away ? NIGHTS_AWAY : 1;
+    const bool goes_wrong = builder->night >= NIGHTS - bad_nights && feed->last_night != NULL;
+    const Merge *merge = goes_wrong ? feed->last_night : feed->merge;
     if (merge == &stays_away)
         return;
     const char *started = tick(builder, 2);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *first; /* the first load */
     const char *last;  /* no load comes after this */
-    int hours_apart;
+    gint64 hours_apart;
     const char *days; /* the dates, as "%u %d", that have loads match this; NULL for all */
     const char *rule; /* its settings */
     bool zoned;
@@ -33,7 +33,7 @@ static const Lateness latenesses[] = {
      "2026-04-01 06:00", "monthly"},
     {"2025-10-15 02:00", "2026-03-15 02:00", 24, " (01|15)", "", false, "2026-04-01 12:00",
      "2026-04-04", "apart"},
-    {"2025-10-06 02:00", "2026-03-02 02:00", 24 * 14, NULL, "", false, "2026-03-10", "2026-03-11",
+    {"2025-10-06 02:00", "2026-03-02 02:00", 336, NULL, "", false, "2026-03-10", "2026-03-11",
      "14 d apart"},
     {"2026-03-02 00:05", "2026-03-20 10:05", 1, NULL, "", false, "2026-03-20 12:00",
      "2026-03-20 13:00", "about 1 h apart"},
@@ -168,7 +168,7 @@ START_TEST(a_load_is_late_by_its_rhythm_or_its_rule)
     g_autoptr(History) history = history_new(test->rule);
     history->timeline.zoned = test->zoned;
     for (gint64 at = seconds_at(test->first); at <= seconds_at(test->last);
-         at += (gint64)test->hours_apart * HOUR) {
+         at += test->hours_apart * HOUR) {
         g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(at);
         g_autofree char *date = g_date_time_format(time, "%u %d");
         if (test->days == NULL || g_regex_match_simple(test->days, date, 0, 0))
