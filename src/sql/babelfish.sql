@@ -51,6 +51,7 @@ ORDER BY 5, 1
 SELECT pg_catalog.pg_total_relation_size({object_id})
 
 --# Only INFORMATION_SCHEMA keeps the letter case of names.
+--# OBJECT_ID takes the view sysdatabases, which every database has there, for a table.
 -- name: columns
 SELECT i.TABLE_SCHEMA, i.TABLE_NAME, i.COLUMN_NAME,
     CONCAT(i.DATA_TYPE, CASE
@@ -71,6 +72,7 @@ FROM INFORMATION_SCHEMA.COLUMNS AS i
 JOIN pg_catalog.pg_attribute AS a ON a.attnum = i.ORDINAL_POSITION
     AND a.attrelid = OBJECT_ID(CONCAT('"', REPLACE(i.TABLE_SCHEMA, '"', '""'), '"."',
         REPLACE(i.TABLE_NAME, '"', '""'), '"'), 'U')
+WHERE NOT (i.TABLE_SCHEMA = 'dbo' AND i.TABLE_NAME = 'sysdatabases')
 ORDER BY i.TABLE_SCHEMA, i.TABLE_NAME, i.ORDINAL_POSITION
 --# sys.indexes shows no filters there, and sys.sql_expression_dependencies is empty.
 -- name: indexes

@@ -57,7 +57,7 @@
     {
       "name": "left-out",
       "level": "warning",
-      "message": "These tables may have changed too, and stay as they are, as they have neither a layout nor a checkpoint: dbo.sysdatabases, dim.products.",
+      "message": "These tables may have changed too, and stay as they are, as they have neither a layout nor a checkpoint: dim.products.",
       "table": null,
       "accepted": false,
       "acceptable": false
@@ -107,8 +107,7 @@ Delete rows | fact.sale | 3
 --   does not come back.
 -- Can be undone: the copy takes about 87 bytes.
 -- Warning (left-out): These tables may have changed too, and stay as they
---   are, as they have neither a layout nor a checkpoint: dbo.sysdatabases,
---   dim.products.
+--   are, as they have neither a layout nor a checkpoint: dim.products.
 -- Warning (left-out): In these tables, nothing shows which run wrote some
 --   of the loads, so those stay: dim.contract, dim.note, dim.product.
 --   Describe the run log with runs, or set run in their rules.
