@@ -397,8 +397,10 @@ static void write_checkpoints(const Draft *draft)
         return;
     g_autofree char *names = text_join(words, " ");
     g_string_append_c(draft->out, '\n');
-    comment(draft->out, "No stamp can bring these tables back, and a checkpoint can. Run this now, "
-                        "and then with each run:");
+    comment(draft->out,
+            "No stamp can bring these tables back, and a checkpoint can. Run this now, "
+            "and then as the last step of each run%s:",
+            draft->profile.runs != NULL ? ", there with --run and the run's id" : "");
     g_string_append_printf(draft->out, "#\n#   loadrewind checkpoint %s --execute --yes\n%s", names,
                            reasons->str);
 }

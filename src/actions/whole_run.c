@@ -89,14 +89,22 @@ static bool is_shared(const Sweep *sweep, const Timeline *timeline, const Run *r
     if (load_is_of_run(load, sweep->id) ||
         (load->rival != NULL && text_same(load->rival->id, sweep->id)))
         return true;
-    if (load->rival == NULL && (run == NULL || timeline->table->layout->run != NULL))
-        return true;
-    return run != NULL && load->time != NULL && is_during(run, load->first, end_of(timeline, load));
+    if (load->rival != NULL && load->run != NULL)
+        return run != NULL && moment_compare(load->rival->started, run->started) <= 0 &&
+               moment_compare(run->started, load->run->started) <= 0;
+    return run == NULL || timeline->table->layout->run != NULL ||
+           (load->time != NULL && is_during(run, load->first, end_of(timeline, load)));
 }
 
 static void refuse_shared(Plan *plan, const Table *table, const Load *load)
 {
-    if (load->rival != NULL && load->run != NULL)
+    if (load->rival != NULL && load->run != NULL && load->starts->len + load->ends->len == 0)
+        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
+                   N_("The load %s of %s holds what the runs %s to %s changed, as no checkpoint "
+                      "lies between them. Take them back together, with --to-run."),
+                   load->id, table->label, load->rival->id, load->run->id)
+            ->table = table->label;
+    else if (load->rival != NULL && load->run != NULL)
         checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
                    N_("The load %s of %s may be of the run %s or of the run %s: by the log, they "
                       "overlap there. Name a load with --to or --before instead."),
@@ -182,13 +190,19 @@ static Side side_of(const Timeline *timeline, const Run *run, const Load *load)
 {
     if (run == NULL || run->unplaced)
         return SIDE_UNKNOWN;
-    const Run *own = timeline->own_log && !load->several_runs ? load->run : NULL;
+    const Run *own =
+        timeline->own_log && (!load->several_runs || load->rival != NULL) ? load->run : NULL;
     if (own == NULL && load->time == NULL)
         return SIDE_UNKNOWN;
-    const Moment from = own != NULL ? own->started : load->first;
-    const Moment to = own == NULL         ? end_of(timeline, load)
-                      : own->has_finished ? own->finished
-                                          : from;
+    Moment from = load->first;
+    Moment to = end_of(timeline, load);
+    if (own != NULL) {
+        g_autoptr(Run) all = run_copy(own);
+        if (load->rival != NULL)
+            run_merge(all, load->rival);
+        from = all->started;
+        to = all->has_finished ? all->finished : own->started;
+    }
     const Moment end = run->has_finished ? run->finished : run->started;
     if (own != NULL ? moment_compare(from, end) >= 0 : from.seconds > end.seconds)
         return SIDE_REMOVED;

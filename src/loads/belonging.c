@@ -46,7 +46,8 @@ static Window *windows_of(const GPtrArray *runs)
     return windows;
 }
 
-/* The newest two runs that were at work between these times. Either may be NULL. */
+/* The newest and the oldest of the runs that were at work between these times. Either may be NULL.
+ */
 static void find_during(const GPtrArray *runs, const Window *windows, Moment from, Moment to,
                         const Run *found[2])
 {
@@ -59,8 +60,7 @@ static void find_during(const GPtrArray *runs, const Window *windows, Moment fro
             high = middle;
     }
     found[0] = found[1] = NULL;
-    for (guint i = after;
-         found[1] == NULL && i-- > 0 && moment_compare(windows[i].reach, from) > 0;) {
+    for (guint i = after; i-- > 0 && moment_compare(windows[i].reach, from) > 0;) {
         const Run *run = runs->pdata[i];
         if (!run->unplaced && moment_compare(windows[i].to, from) > 0)
             found[found[0] != NULL] = run;

@@ -136,6 +136,23 @@ START_TEST(a_source_time_end_without_a_successor_goes_by_the_log_or_blocks)
     change(sql, 3, "02 12:00:00", 4);
     send(fixture, sql);
     fixture_expect_blocked(fixture, RUN("4"), "source-time", "has no successor");
+    fixture_expect_blocked(fixture, RUN("3"), "source-time", "has no successor");
+}
+
+START_TEST(a_run_in_the_middle_hands_its_ends_to_the_versions_before)
+{
+    g_autoptr(Fixture) fixture = city_after_two_runs(LINEAGE KEYED);
+    g_autoptr(GString) sql = g_string_new(NULL);
+    change(sql, 2, "02 10:00:00", 2);
+    log_run(sql, 3);
+    change(sql, 1, "03 11:00:00", 3);
+    send(fixture, sql);
+    fixture_do(fixture, RUN("2"));
+    fixture_expect_table(fixture, "dim.city",
+                         "1|1|8|2025-03-01 08:00:00|2025-03-03 11:00:00|1\n"
+                         "2|2|15|2025-03-01 08:00:00|9999-12-31 00:00:00|1\n"
+                         "3|3|22|2025-03-01 08:00:00|9999-12-31 00:00:00|1\n"
+                         "6|1|10|2025-03-03 11:00:00|9999-12-31 00:00:00|3\n");
 }
 
 START_TEST(a_run_column_that_cannot_tell_is_refused)
@@ -186,6 +203,7 @@ void lineage_add(Suite *suite)
     fixture_add(suite, random_runs_go_back_to_what_the_table_held, 12, ON_SQLITE);
     fixture_add(suite, random_runs_go_back_to_what_the_table_held, 2, ON_SERVERS);
     fixture_add(suite, a_source_time_end_without_a_successor_goes_by_the_log_or_blocks, 1, ON_ALL);
+    fixture_add(suite, a_run_in_the_middle_hands_its_ends_to_the_versions_before, 1, ON_ALL);
     fixture_add(suite, a_run_column_that_cannot_tell_is_refused, 1, ON_ALL);
     fixture_add(suite, a_log_with_a_row_for_each_table_speaks_and_is_marked_for_that_table, 1,
                 ON_ALL);

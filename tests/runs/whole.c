@@ -22,7 +22,87 @@ START_TEST(a_run_goes_from_every_table_and_the_log_says_so_until_the_undo)
     star_expect_rows(fixture, bad);
     star_expect_statuses(fixture, "OK\nOK\nOK\nOK");
     fixture_expect_no_plan(fixture, RUN("44"), ERROR_USAGE, "Nor is it in etl.batch_log");
-    fixture_expect_blocked(fixture, RUN("3"), "ambiguous-boundary", "cannot be removed alone");
+}
+
+START_TEST(a_run_in_the_middle_goes_as_if_it_had_never_been)
+{
+    g_autoptr(Fixture) model = star_new(2);
+    star_run(model, 4);
+    g_autofree char *without = star_rows(model);
+    g_autoptr(Fixture) fixture = star_new(4);
+    fixture_do(fixture, RUN("3"));
+    star_expect_rows(fixture, without);
+    star_expect_statuses(fixture, "OK\nOK\nROLLED BACK\nOK");
+}
+
+/* It overwrites a row, adds one and deletes one, and takes a checkpoint as its last step. */
+static void run_with_totals(Fixture *fixture, int run, bool checkpoints)
+{
+    g_autofree char *id = g_strdup_printf("%d", run);
+    star_run(fixture, run);
+    fixture_sqlf(fixture,
+                 "UPDATE {mart.total} SET amount = amount + 1 WHERE id = 0;"
+                 "DELETE FROM {mart.total} WHERE id > 0; INSERT INTO {mart.total} VALUES (%d, 9)",
+                 run);
+    if (checkpoints)
+        fixture_do(fixture, REQUEST(ACTION_CHECKPOINT, .tables = LIST("mart.total"), .run = id));
+}
+
+static char *dump_with_totals(Fixture *fixture)
+{
+    return dump_tables(
+        fixture, LIST("dim.customer", "dim.product", "fact.sale", "fact.stock", "mart.total"));
+}
+
+static void expect_with_totals(Fixture *fixture, const char *expected)
+{
+    g_autofree char *actual = dump_with_totals(fixture);
+    fixture_expect_same("the star and its totals", actual, expected);
+}
+
+static Fixture *star_with_totals(void)
+{
+    Fixture *fixture = star_new(0);
+    fixture_sql(fixture, "CREATE TABLE {mart.total} (id int PRIMARY KEY, amount int);"
+                         "INSERT INTO {mart.total} VALUES (0, 0)");
+    run_with_totals(fixture, 1, true);
+    return fixture;
+}
+
+START_TEST(one_run_goes_from_a_versioned_a_batch_and_a_checkpointed_table)
+{
+    g_autoptr(Fixture) fixture = star_with_totals();
+    g_autofree char *first = dump_with_totals(fixture);
+    run_with_totals(fixture, 2, true);
+    g_autofree char *second = dump_with_totals(fixture);
+    run_with_totals(fixture, 3, true);
+    g_autofree char *third = dump_with_totals(fixture);
+    g_autoptr(Plan) plan = fixture_plan(fixture, RUN("3"));
+    expect_targets(plan, "dim.customer dim.product fact.sale fact.stock mart.total");
+    ck_assert_uint_eq(plan->checks->len, 0);
+    fixture_apply(fixture, plan);
+    expect_with_totals(fixture, second);
+    star_expect_statuses(fixture, "OK\nOK\nROLLED BACK");
+    fixture_do(fixture, REQUEST(ACTION_UNDO));
+    expect_with_totals(fixture, third);
+    star_expect_statuses(fixture, "OK\nOK\nOK");
+    fixture_do(fixture, TO_RUN("1"));
+    expect_with_totals(fixture, first);
+}
+
+START_TEST(a_difference_that_two_runs_share_blocks_both)
+{
+    g_autoptr(Fixture) fixture = star_with_totals();
+    g_autofree char *first = dump_with_totals(fixture);
+    run_with_totals(fixture, 2, false);
+    run_with_totals(fixture, 3, false);
+    fixture_sql(fixture, "UPDATE {loadrewind.states} SET recorded_at = '2025-03-01 02:09:00'");
+    for (GStrv run = LIST("2", "3"); *run != NULL; run++)
+        fixture_expect_blocked(fixture, RUN(*run), "ambiguous-boundary",
+                               "of mart.total holds what the runs 2 to 3 changed");
+    fixture_expect_blocked(fixture, TO_RUN("2"), "ambiguous-boundary", "mart.total");
+    fixture_do(fixture, TO_RUN("1"));
+    expect_with_totals(fixture, first);
 }
 
 START_TEST(to_run_keeps_a_table_that_was_quiet_in_that_run_as_it_was_then)
@@ -170,6 +250,9 @@ START_TEST(repeat_refills_a_run_or_one_of_its_cycles)
 void whole_add(Suite *suite)
 {
     fixture_add(suite, a_run_goes_from_every_table_and_the_log_says_so_until_the_undo, 1, ON_ALL);
+    fixture_add(suite, a_run_in_the_middle_goes_as_if_it_had_never_been, 1, ON_ALL);
+    fixture_add(suite, one_run_goes_from_a_versioned_a_batch_and_a_checkpointed_table, 1, ON_ALL);
+    fixture_add(suite, a_difference_that_two_runs_share_blocks_both, 1, ON_ALL);
     fixture_add(suite, to_run_keeps_a_table_that_was_quiet_in_that_run_as_it_was_then, 1, ON_ALL);
     fixture_add(suite, a_plan_for_some_tables_leaves_the_status_of_the_whole_run, 1, ON_ALL);
     fixture_add(suite, each_table_that_stays_is_named_with_its_reason, 1, ON_ALL);

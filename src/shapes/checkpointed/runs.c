@@ -63,7 +63,9 @@ void checkpointed_give_run(const Timeline *timeline, const Span *span, Load *loa
         knows_step |= is_named(run, span->last_step);
         if (share < best)
             continue;
-        load->rival = share == best ? load->run : NULL;
+        /* The rival is the oldest of those that share it. */
+        if (share > best || load->rival == NULL)
+            load->rival = share == best ? load->run : NULL;
         load->run = run;
         best = share;
     }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "loads/marker.h"
 #include "shapes/patch.h"
+#include "shapes/versioned/by_run.h"
 #include "sql/quote.h"
 
 /* Each column of a predecessor t as it becomes. s is the last removed version of its key, if any.
@@ -82,6 +83,7 @@ bool bridge_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
                    table->label, oldest->id, table->label, oldest->id);
         return true;
     }
+    by_run_check_cuts(plan, target);
     g_autofree char *count = text_count(returned);
     if (returned > 0)
         checks_add(plan->checks, CHECK_BLOCKER, "later-changes",

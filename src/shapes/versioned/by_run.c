@@ -315,12 +315,26 @@ void by_run_place_ends(Timeline *timeline)
     }
 }
 
-void by_run_check_cut(Plan *plan, const Target *target)
+static void refuse_unsure(Plan *plan, const Target *target, const Load *load)
 {
-    const Load *kept = target->keeps;
-    if (kept != NULL && kept->unsure_end != NULL && target->removes->len > 0)
+    if (load != NULL && load->unsure_end != NULL)
         checks_add(plan->checks, CHECK_BLOCKER, "source-time",
                    N_("A version in %s ends at %s and has no successor, and nothing shows whether "
                       "the load %s closed it or a later one. Accept this to go by its time."),
-                   target->table->label, kept->unsure_end, kept->id);
+                   target->table->label, load->unsure_end, load->id);
+}
+
+void by_run_check_cuts(Plan *plan, const Target *target)
+{
+    const Load *newer = NULL;
+    if (target->timeline->periods == NULL)
+        return;
+    FOR_EACH (const Load, load, target->timeline->loads) {
+        if (!load_is_live(load))
+            continue;
+        if (newer != NULL && g_ptr_array_find(target->removes, newer, NULL) !=
+                                 g_ptr_array_find(target->removes, load, NULL))
+            refuse_unsure(plan, target, load);
+        newer = load;
+    }
 }

@@ -13,5 +13,5 @@ bool by_run_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
 /* Gives each end without a successor to a load, once the loads have their runs. */
 void by_run_place_ends(Timeline *timeline);
 
-/* Blocks a cut on either side of which such an end may lie. */
-void by_run_check_cut(Plan *plan, const Target *target);
+/* Blocks where such an end may be that of a load that goes, or of one that stays. */
+void by_run_check_cuts(Plan *plan, const Target *target);

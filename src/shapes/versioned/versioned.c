@@ -133,7 +133,7 @@ static bool check_result(Warehouse *warehouse, Plan *plan, const Target *target,
 {
     check_inversions(plan, target);
     check_halves(plan, target);
-    by_run_check_cut(plan, target);
+    by_run_check_cuts(plan, target);
     return check_current_rows(warehouse, plan, target, current, error);
 }
 
