@@ -64,9 +64,11 @@ static void append_advice(Check *check)
     text_take(&check->shown, g_strconcat(check->shown, " ", _(check->advice), NULL));
 }
 
-bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, GError **error)
+bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, guint first,
+                   GError **error)
 {
-    FOR_EACH (Check, check, checks) {
+    for (guint i = first; i < checks->len; i++) {
+        Check *check = checks->pdata[i];
         g_autoptr(GPtrArray) settings = g_steal_pointer(&check->settings);
         bool pass = false;
         if (settings == NULL)

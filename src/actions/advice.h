@@ -4,8 +4,9 @@
 
 #include "catalog/warehouse.h"
 
-/* Ends each check that has a suggestion with the settings that work, or says that none does. */
-bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks,
+/* Ends each suggestion from check `first` on with the settings that work, or says that none does.
+ */
+bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, guint first,
                    GError **error) MUST_CHECK;
 
 /* For a table without a layout: a rule in the config's syntax, or NULL where none passes. */

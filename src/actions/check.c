@@ -68,7 +68,7 @@ TableCheck *check_table(Warehouse *warehouse, const Table *table, GError **error
     GPtrArray *checks = checked->timeline->checks;
     if ((checks_first_blocker(checks) == NULL && checked->timeline->parts == NULL &&
          !evidence_test_newest(warehouse, checked->timeline, checks, error)) ||
-        !advice_settle(warehouse, checked->timeline->table, checks, error))
+        !advice_settle(warehouse, checked->timeline->table, checks, 0, error))
         return NULL;
     if (!layout_has_loads(layout) || checked->timeline->unreadable ||
         checked->timeline->by_checkpoints)

@@ -129,7 +129,7 @@ bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError
         Target *target = ordered->pdata[i];
         const guint first = plan->checks->len;
         sound = build(warehouse, plan, target, error) &&
-                advice_settle(warehouse, target->table, plan->checks, error);
+                advice_settle(warehouse, target->table, plan->checks, first, error);
         plan_tag_checks(plan, first, target->table);
     }
     return sound;

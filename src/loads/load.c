@@ -12,11 +12,30 @@ Load *load_new(const char *id)
     return load;
 }
 
+static char *newest_start(const Load *load)
+{
+    return load->starts->len > 0 ? load->starts->pdata[load->starts->len - 1] : NULL;
+}
+
+void load_share_texts(Load *load)
+{
+    char *start = newest_start(load);
+    char **texts[] = {&load->id, &load->time, &load->last_start};
+    for (size_t i = 0; start != NULL && i < G_N_ELEMENTS(texts); i++) {
+        if (*texts[i] != start && g_strcmp0(*texts[i], start) == 0)
+            text_take(texts[i], start);
+    }
+}
+
 void load_free(Load *load)
 {
-    FREE_EACH(g_free, load->id, load->label, load->time, load->run_id, load->cycle,
-              load->removed_by, load->removed_at, load->removed_in, load->last_start,
-              load->last_end);
+    char *texts[] = {load->id, load->time, load->last_start};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i] != newest_start(load))
+            g_free(texts[i]);
+    }
+    FREE_EACH(g_free, load->label, load->run_id, load->cycle, load->removed_by, load->removed_at,
+              load->removed_in, load->last_end);
     g_ptr_array_unref(load->starts);
     g_ptr_array_unref(load->ends);
     g_free(load);

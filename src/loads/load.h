@@ -44,6 +44,12 @@ typedef struct {
 
 Load *load_new(const char *id);
 
+/*
+ * Saves memory, as a table may have a million loads: `id`, `time` and `last_start` become the
+ * newest of `starts` where they equal it. None of those four may be changed afterwards.
+ */
+void load_share_texts(Load *load);
+
 void load_free(Load *load);
 
 /* Whether --last counts it, and a rollback can keep or remove it. */

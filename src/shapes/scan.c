@@ -199,7 +199,7 @@ static Tally *take_tallies(Scan *scan, gsize *count)
     return tallies;
 }
 
-static Load *begin_load(Timeline *timeline, Load *previous, const Run *run)
+static Load *begin_load(Timeline *timeline, const Load *previous, const Run *run)
 {
     Load *load = load_new(NULL);
     load->run = run;
@@ -209,6 +209,11 @@ static Load *begin_load(Timeline *timeline, Load *previous, const Run *run)
         return load;
     load->last_start = g_strdup(previous->last_start);
     load->last_end = g_strdup(previous->last_end);
+    /* Where no load has ends, one empty list serves them all. */
+    if (!timeline->closes) {
+        g_ptr_array_unref(load->ends);
+        load->ends = g_ptr_array_ref(previous->ends);
+    }
     return load;
 }
 
@@ -226,9 +231,13 @@ void scan_fold(Timeline *timeline, Scan *scan)
         const Tally *tally = &tallies[left - 1];
         const Run *run = timeline_run_at(timeline, tally->at, tally->text);
         if (load == NULL || !belongs_to(timeline, load, tally, run)) {
+            if (load != NULL)
+                load_share_texts(load);
             load = begin_load(timeline, load, run != last_run ? run : NULL);
             last_run = run;
         }
         absorb(timeline, load, tally);
     }
+    if (load != NULL)
+        load_share_texts(load);
 }
