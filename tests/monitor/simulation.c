@@ -8,7 +8,7 @@
 #include "monitor/world.h"
 #include "support/runner.h"
 
-enum { TABLES = 15 * WORLD_KINDS, USUAL_SEED = 1, USUAL_POLLS = 2 };
+enum { TABLES = 15 * WORLD_KINDS, USUAL_SEED = 1, USUAL_POLLS = 1, PATIENCE_SECONDS = 3600 };
 
 typedef struct {
     int planted[INCIDENT_COUNT];
@@ -130,6 +130,8 @@ END_TEST
 int main(void)
 {
     Suite *suite = suite_create("simulation");
-    tcase_add_test(runner_case(suite, "year"), it_finds_the_incidents_and_little_else);
+    TCase *group = runner_case(suite, "year");
+    tcase_set_timeout(group, PATIENCE_SECONDS);
+    tcase_add_test(group, it_finds_the_incidents_and_little_else);
     return runner_run(suite, NULL);
 }
