@@ -265,6 +265,7 @@ DiffPage *diff_read(Warehouse *warehouse, const Target *target, DiffCursor *curs
     page->columns =
         (target->work->key != NULL ? table_stored_columns : layout_columns)(target->table);
     page->rows = g_ptr_array_new_with_free_func(row_free);
+    page->is_whole = target->work->key != NULL;
     while (!cursor->done && page->rows->len < limit) {
         const guint wanted = limit - page->rows->len;
         const Answer answer = read_part(warehouse, target, page->columns, cursor, wanted, error);

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     GPtrArray *columns; /* of const Column, which live as long as the plan */
     GPtrArray *rows;    /* of DiffRow */
+    bool is_whole;      /* they are the rows themselves, and not the current versions of keys */
 } DiffPage;
 
 /* Up to `limit` more rows. Long values are cut, and end in "...". */

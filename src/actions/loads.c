@@ -122,15 +122,17 @@ Timeline *loads_read_runs(Warehouse *warehouse, const Table *table, GError **err
     return read_by(warehouse, table, &unread, error);
 }
 
-/* Stamps that cannot be read, or that the checkpoints speak against, are left aside. */
+/* Stamps that are too many to read, or that the checkpoints speak against, are left aside. */
 static Timeline *read_with_checkpoints(Warehouse *warehouse, const Table *table, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Timeline) timeline = loads_read_as(warehouse, table, &failure);
+    if (timeline == NULL && error_code(failure) != ERROR_USAGE) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
     bool joined = false;
-    if (timeline != NULL
-            ? !checkpointed_join(warehouse, timeline, &joined, error)
-            : error_code(failure) != ERROR_USAGE && !warehouse_tolerates(failure, error))
+    if (timeline != NULL && !checkpointed_join(warehouse, timeline, &joined, error))
         return NULL;
     if (!joined)
         return read_by(warehouse, table, &shape_checkpointed, error);

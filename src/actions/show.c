@@ -16,7 +16,7 @@ enum { MOST_SORTED = 32 };
 
 typedef struct {
     Warehouse *warehouse;
-    const Question *question;
+    const ShowRequest *question;
     View *view;
     Plan *plan;
     Target *target;
@@ -211,7 +211,7 @@ static void write_query(const Asking *self, const char *where)
 
 static bool ask(Asking *self, GError **error)
 {
-    const Question *question = self->question;
+    const ShowRequest *question = self->question;
     const Table *table = self->target->table;
     if (!layout_has_loads(table->layout) || self->target->timeline->unreadable) {
         plan_copy_checks(self->plan, self->target, true);
@@ -237,7 +237,7 @@ static bool ask(Asking *self, GError **error)
     return answered;
 }
 
-View *show_prepare(Warehouse *warehouse, const char *table, const Question *question,
+View *show_prepare(Warehouse *warehouse, const char *table, const ShowRequest *question,
                    GError **error)
 {
     const Request request = {ACTION_ROLLBACK, (GStrv)(const char *[]){table, NULL},

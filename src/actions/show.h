@@ -10,7 +10,7 @@ typedef struct {
     const char *const *key; /* a value for each column of the key; without `at`, its history */
     GStrv accept;           /* as a request's */
     gint64 limit;           /* 0 for all rows */
-} Question;
+} ShowRequest;
 
 typedef struct {
     Plan *plan;         /* it holds the timeline, and the checks that speak against the answer */
@@ -19,7 +19,7 @@ typedef struct {
     char *query;        /* NULL where a blocker rules an answer out */
 } View;
 
-View *show_prepare(Warehouse *warehouse, const char *table, const Question *question,
+View *show_prepare(Warehouse *warehouse, const char *table, const ShowRequest *question,
                    GError **error) MUST_CHECK;
 void view_free(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)

@@ -132,7 +132,8 @@ static bool show_load(Context *context, GError **error)
         return error_set(error, ERROR_USAGE,
                          _("To see what one load changed, give one table and --load, without the "
                            "target of a rollback. --csv goes with that alone."));
-    return grid_show(context, &(Question){.load = arguments_text(arguments, OPTION_LOAD)}, error);
+    return grid_show(context, &(ShowRequest){.load = arguments_text(arguments, OPTION_LOAD)},
+                     error);
 }
 
 static bool run(Context *context, GError **error)

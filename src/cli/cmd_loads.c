@@ -119,8 +119,7 @@ static void add_row(Listing *listing, const Timeline *timeline, const Load *load
     listing_take(listing, took >= 0 ? text_duration(took) : NULL);
     listing_add_count(listing, load->inserted);
     listing_add_count(listing, timeline->closes ? load->closed : -1);
-    const bool has_counts =
-        load->is_difference && (load->beyond_stamps || timeline->by_checkpoints);
+    const bool has_counts = load->is_difference && load->beyond_stamps;
     listing_add_count(listing, has_counts ? load->changed : -1);
     listing_add_count(listing, has_counts ? load->deleted : -1);
     listing_take(listing, bar(load_size(load), most));

@@ -15,7 +15,8 @@ static bool run(Context *context, GError **error)
     g_strv_builder_addv(builder, (const char **)arguments->operands + 1);
     g_auto(GStrv) key = g_strv_builder_end(builder);
     return grid_show(
-        context, &(Question){arguments_text(arguments, OPTION_AT), .key = (const char *const *)key},
+        context,
+        &(ShowRequest){arguments_text(arguments, OPTION_AT), .key = (const char *const *)key},
         error);
 }
 

@@ -97,7 +97,7 @@ static bool print_rows(Context *context, Grid *grid, GError **error)
     return read;
 }
 
-bool grid_show(Context *context, Question *question, GError **error)
+bool grid_show(Context *context, ShowRequest *question, GError **error)
 {
     const Arguments *arguments = context->arguments;
     const bool is_csv = arguments_has(arguments, OPTION_CSV);

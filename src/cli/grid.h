@@ -5,4 +5,4 @@
 #include "cli/context.h"
 
 /* Asks about the command's table. It fills in the question's limit and what is accepted. */
-bool grid_show(Context *context, Question *question, GError **error) MUST_CHECK;
+bool grid_show(Context *context, ShowRequest *question, GError **error) MUST_CHECK;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
+#include "cli/sample_stock.h"
 #include "cli/signals.h"
 #include "db/open.h"
 #include "sql/quote.h"
@@ -330,7 +331,7 @@ Db *sample_files_open(const char *path, bool read_only, GError **error)
 static bool fill(const char *path, GError **error)
 {
     g_autoptr(Db) db = open_file(path, false, error);
-    return db != NULL && sample_build(db, error);
+    return db != NULL && sample_build(db, error) && sample_stock_add(path, error);
 }
 
 /* link() refuses a name that was taken meanwhile. Some file systems have only rename(). */

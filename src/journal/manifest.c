@@ -41,7 +41,7 @@ static json_t *write_load(const Load *load, bool unsorted)
                      "last_start", load->last_start, "last_end", load->last_end);
 }
 
-static json_t *with_state(json_t *object, const Load *load)
+static json_t *with_state(json_t *object, const Load *load, bool has_order)
 {
     if (load->within != 0)
         json_object_update_new(object, json_pack("{s:s*,s:i,s:i,s:b,s:I,s:I}", "label", load->label,
@@ -49,6 +49,11 @@ static json_t *with_state(json_t *object, const Load *load)
                                                  "is_difference", load->is_difference, "changed",
                                                  (json_int_t)load->changed, "deleted",
                                                  (json_int_t)load->deleted));
+    /* Without stamps, its times are those of its state, which the script has yet to record. */
+    for (const char *const *key =
+             (const char *const[]){"time", "first", "at", has_order ? NULL : "order", NULL};
+         load_is_stampless(load) && *key != NULL; key++)
+        json_object_del(object, *key);
     return object;
 }
 
@@ -59,7 +64,7 @@ static json_t *write_loads(const Target *target)
         if (load_is_live(target->removes->pdata[i]))
             json_array_append_new(
                 loads, with_state(write_load(target->removes->pdata[i], target->timeline->unsorted),
-                                  target->removes->pdata[i]));
+                                  target->removes->pdata[i], !target->timeline->by_checkpoints));
     }
     return loads;
 }
@@ -249,6 +254,8 @@ static Load *read_load(const json_t *object)
     load->state = (int)number_at(object, "state");
     load->within = (int)number_at(object, "within");
     load->is_difference = flag_at(object, "is_difference");
+    load->beyond_stamps =
+        load->is_difference && json_array_size(json_object_get(object, "starts")) == 0;
     load->changed = number_at(object, "changed");
     load->deleted = number_at(object, "deleted");
     load->run_id = g_strdup(text_at(object, "run"));

@@ -82,3 +82,9 @@ const char *load_name(const Load *load)
 {
     return load->time != NULL ? load->time : load->id;
 }
+
+bool load_is_stampless(const Load *load)
+{
+    return load->state != 0 && load->starts->len + load->ends->len == 0 &&
+           load->status != STATUS_PENDING;
+}

@@ -71,3 +71,6 @@ const Load *loads_oldest(const GPtrArray *loads);
 
 /* Its time, else its id. */
 const char *load_name(const Load *load);
+
+/* A difference that left no stamp. */
+bool load_is_stampless(const Load *load);

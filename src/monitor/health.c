@@ -139,7 +139,9 @@ static void judge_volume(GPtrArray *findings, const Series *series, int index, c
     g_autofree char *usual = roughly(norm.usual);
     findings_add(findings, FINDING_VOLUME,
                  odd == MEASURE_ADDED ? _("%s added %s; %s usually adds about %s.")
-                                      : _("%s closed %s; %s usually closes about %s."),
+                 : beat->load->closed < beat->load->changed + beat->load->deleted
+                     ? _("%s changed or deleted %s; %s usually does so to about %s.")
+                     : _("%s closed %s; %s usually closes about %s."),
                  subject, rows, usual_for(beat, &norm), usual);
 }
 
@@ -251,7 +253,8 @@ static void describe_last(Health *health, const Timeline *timeline, const Series
     health->last_at = beat->dated ? beat->at - series->offset : 0;
     health->age = beat->dated ? MAX(series->now - beat->at, 0) : -1;
     health->added = beat->figures[MEASURE_ADDED];
-    health->closed = timeline->closes ? beat->figures[MEASURE_CLOSED] : -1;
+    health->closed =
+        timeline->closes || timeline->by_checkpoints ? beat->figures[MEASURE_CLOSED] : -1;
     health->seconds = beat->figures[MEASURE_SECONDS];
 }
 

@@ -113,7 +113,8 @@ static void count_rows(Beat *beat)
     const bool by_log = !load->stamped && !load->undone && run != NULL;
     beat->figures[MEASURE_ADDED] =
         by_log ? MAX(run->added, 0) + MAX(run->changed, 0) : MAX(load->inserted, 0);
-    beat->figures[MEASURE_CLOSED] = MAX(by_log ? run->closed : load->closed, 0);
+    beat->figures[MEASURE_CLOSED] =
+        MAX(by_log ? run->closed : MAX(load->closed, load->changed + load->deleted), 0);
 }
 
 static void time_run(Beat *beat, const Series *series, Clock *clock, bool looks_back)
@@ -155,15 +156,28 @@ static void add_beat(GArray *beats, const Beat *beat)
     newer->figures[MEASURE_CLOSED] += beat->figures[MEASURE_CLOSED];
 }
 
+/*
+ * A difference came at some time between two checkpoints. A job that takes them last leaves nothing
+ * pending, and then the later one is close to the load.
+ */
+static bool checkpoints_come_last(const Timeline *timeline)
+{
+    const Load *newest = timeline_newest(timeline);
+    return timeline->by_checkpoints && (newest == NULL || newest->label != NULL);
+}
+
 /* Newest first. Among loads with a time, only those after them all may lack one. */
 static GArray *gather(const Series *series, const Timeline *timeline, Clock *clock, bool looks_back)
 {
     GArray *beats =
         g_array_sized_new(FALSE, FALSE, sizeof(Beat), MIN(timeline->loads->len, BUSY_BEATS));
     gint64 newest = G_MININT64;
+    const bool comes_last = checkpoints_come_last(timeline);
     FOR_EACH (const Load, load, timeline->loads) {
         Beat beat = {.load = load, .status = load->status};
         beat.dated = start_of(load, &beat.at);
+        if (load->run == NULL && comes_last)
+            beat.at = load->at.seconds;
         beat.at = beat.dated ? on_clock(clock, beat.at) : G_MAXINT64;
         if (beat.dated && looks_back && beat.at > series->now) {
             g_array_set_size(beats, newest == G_MININT64 ? 0 : beats->len);

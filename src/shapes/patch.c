@@ -25,8 +25,8 @@ typedef struct {
     const Patch *patch;
     const Facts *facts;
     RowType type;
-    char *fates;      /* the source of the rows with their fates, now */
-    char *late_fates; /* and in the script */
+    char *fates; /* the source of the rows with their fates, now */
+    char *spare; /* the table that holds them in the script */
     gint64 going[FATE_COUNT];
     gint64 coming[FATE_COUNT];
     GString *sql; /* what the script does before its changes */
@@ -173,11 +173,14 @@ static char *spare_table(const Plan *plan, guint number)
     return copies_table(plan->catalog->dialect, name);
 }
 
-char *patch_place(const Plan *plan, const Table *table)
+char *patch_place(const Plan *plan, const Table *table, const RowType *type)
 {
     guint index = 0;
-    return g_ptr_array_find(plan->work->patched, table, &index) ? spare_table(plan, index + 1)
-                                                                : NULL;
+    if (!g_ptr_array_find(plan->work->patched, table, &index))
+        return NULL;
+    g_autofree char *spare = spare_table(plan, index + 1);
+    g_autofree char *rows = difference_signed(type, "t." DIFFERENCE_SIGN, spare, "1 = 1");
+    return g_strdup_printf("(%s)", rows);
 }
 
 /* NULL where no row meets these fates. */
@@ -197,7 +200,7 @@ static Change *new_change(const Patching *self, const char *name, int sign, Fate
     g_ptr_array_extend(change->key, self->facts->key, NULL, NULL);
     replay_bind(dialect, change);
     g_autofree char *copy = copies_of(change, dialect);
-    g_autofree char *source = rows_of(self, self->late_fates, sign, one, other);
+    g_autofree char *source = rows_of(self, self->spare, sign, one, other);
     sql_append(self->sql, dialect, "make_copy", "copy", copy, "columns", "t.*", "source", source,
                "where", "1 = 1", NULL);
     if (self->plan->request->no_undo)
@@ -362,15 +365,18 @@ static void describe_rows(const Patching *self)
     target_work_show(target->work, self->facts->key, leaving, arriving);
 }
 
-static bool store_difference(Patching *self, const char *spare, GError **error)
+static bool store_difference(Patching *self, const GPtrArray *constrained, GError **error)
 {
     const Dialect *dialect = self->type.dialect;
     const Patch *patch = self->patch;
+    const char *spare = self->spare;
     difference_append_table(self->sql, &self->type, spare, patch->table->sql,
-                            "0 AS " DIFFERENCE_SIGN);
-    g_autofree char *source = sql_flatten(dialect, patch->late_source);
-    sql_append(self->sql, dialect, "store_rows", "table", spare, "first", "", "source", source,
-               NULL);
+                            "0 AS loadrewind_fate, 0 AS " DIFFERENCE_SIGN);
+    g_autofree char *fates = fates_of(self, patch->late_source, constrained);
+    g_autofree char *source = sql_flatten(dialect, fates);
+    g_autofree char *columns = sql_columns("t", self->type.columns);
+    sql_append(self->sql, dialect, "store_patch", "table", spare, "columns", columns, "source",
+               source, NULL);
     g_ptr_array_add(self->plan->work->spares, g_strdup(spare));
     Digest digest;
     if (patch->is_guarded)
@@ -409,10 +415,9 @@ bool patch_add(Warehouse *warehouse, Plan *plan, Target *target, const Patch *pa
     if (!has_rows(&self))
         return true;
     g_ptr_array_add(plan->work->patched, (gpointer)patch->table);
-    g_autofree char *spare = spare_table(plan, plan->work->patched->len);
-    g_autofree char *late_fates = self.late_fates = fates_of(&self, spare, constrained);
+    g_autofree char *spare = self.spare = spare_table(plan, plan->work->patched->len);
     describe_rows(&self);
-    if (!store_difference(&self, spare, error) || !add_changes(&self, error))
+    if (!store_difference(&self, constrained, error) || !add_changes(&self, error))
         return false;
     g_ptr_array_add(plan->work->preludes, task_new(N_("Keep a copy of the rows that differ"),
                                                    patch->table->label, sql->str));

@@ -23,5 +23,5 @@ typedef struct {
 bool patch_add(Warehouse *warehouse, Plan *plan, Target *target, const Patch *patch,
                GError **error) MUST_CHECK;
 
-/* Where the script holds the plan's patch of this table, or NULL. The caller frees it. */
-char *patch_place(const Plan *plan, const Table *table);
+/* The source of the plan's patch of this table in its script, or NULL. The caller frees it. */
+char *patch_place(const Plan *plan, const Table *table, const RowType *type);

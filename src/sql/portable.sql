@@ -302,7 +302,11 @@ FROM {source} AS t)
 FROM {source} AS t)
 -- name: store_rows
 INSERT INTO {table}
-SELECT {first}t.* FROM {source} AS t;
+SELECT {state}, t.* FROM {source} AS t;
+-- name: store_patch
+INSERT INTO {table}
+SELECT t.loadrewind_fate, t.loadrewind_sign, {columns}
+FROM {source} AS t;
 --# The numbers are those of Fate in shapes/patch.c.
 -- name: fates
 (SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY {key}) = 1 THEN 0

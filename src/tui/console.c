@@ -33,7 +33,8 @@ void console_clear(Console *console)
         page_clear(&console->pages[id]);
     }
     request_free(console->defaults);
-    FREE_EACH(g_free, console->login, console->search, console->save_path, console->message);
+    FREE_EACH(g_free, console->login, console->past, console->search, console->save_path,
+              console->message);
 }
 
 void console_say(Console *console, Style style, const char *format, ...)
@@ -74,7 +75,7 @@ void console_focus(Console *console, PaneId id)
 
 Arrangement console_neighbours(const Console *console)
 {
-    if (console->focus == PANE_HELP || console->focus == PANE_INIT)
+    if (console->focus == PANE_HELP || console->focus == PANE_INIT || console->focus == PANE_PAST)
         return (Arrangement){1, {console->focus}};
     if (pane_is_history(console->focus))
         return (Arrangement){3, {PANE_ACTIONS, PANE_RECORD, PANE_JOBS}};

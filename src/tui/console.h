@@ -28,6 +28,8 @@ typedef struct {
     PaneId panes[MOST_PANES];
 } Arrangement;
 
+typedef enum { PAST_AT = 'a', PAST_LOAD = 'l', PAST_KEY = 'k' } PastKind;
+
 typedef void (*TextFunc)(Console *console, const char *text);
 
 struct Console {
@@ -68,6 +70,7 @@ struct Console {
     char *search;            /* or NULL */
     Prompt *prompt;          /* or NULL */
     TextFunc accept, change; /* of the prompt */
+    char *past; /* what that pane shows: a PastKind, and on a second line its load or key */
     char *save_path;
     char *message; /* or NULL; it stays until the next key */
     Style message_style;

@@ -58,6 +58,7 @@ static void draft_clear(void *data)
     g_queue_clear_full(&draft->log, log_line_free);
     g_clear_error(&draft->preview_error);
     g_array_unref(draft->previews);
+    g_free(draft->preview_search);
     g_hash_table_unref(draft->fates);
     plan_free(draft->plan);
 }

@@ -46,6 +46,7 @@ typedef struct {
     GArray *previews;     /* of Preview */
     guint preview_target; /* the next to be read; past the last when all are */
     DiffCursor preview_cursor;
+    char *preview_search; /* what the previews were filtered by, or NULL */
     GError *preview_error;
     bool all_columns;
 } Draft;

@@ -20,6 +20,7 @@ enum {
     IN_HISTORY = IN_HELP - IN_ACTIONS,
     IN_RUNS = 1U << PANE_RUNS | 1U << PANE_RUN,
     IN_INIT = 1U << PANE_INIT,
+    IN_PAST = 1U << PANE_PAST,
     IN_BROWSER = IN_TABLES | IN_LOADS,
     IN_ALL = (1U << PANE_COUNT) - 1,
 };
@@ -247,6 +248,33 @@ static void show_init(Console *console, int unused G_GNUC_UNUSED)
     console_focus(console, PANE_INIT);
 }
 
+static void show_past(Console *console, PastKind kind, const char *subject)
+{
+    text_take(&console->past, g_strdup_printf("%c\n%s", kind, subject));
+    answer_clear(&console->answers[PANE_PAST]);
+    page_reset(&console->pages[PANE_PAST]);
+    console_focus(console, PANE_PAST);
+}
+
+static void show_load(Console *console, int kind)
+{
+    show_past(console, (PastKind)kind, browser_load(&console->browser)->id);
+}
+
+static void key_entered(Console *console, const char *text)
+{
+    if (text[strspn(text, " ")] != '\0')
+        show_past(console, PAST_KEY, text);
+}
+
+static void ask_key(Console *console, int unused G_GNUC_UNUSED)
+{
+    const PromptSpec spec = {
+        .title = _("The history of one key"),
+        .label = _("A value for each column of the key, with blanks between them:")};
+    console_ask(console, &spec, key_entered, NULL);
+}
+
 static void refresh(Console *console, int unused G_GNUC_UNUSED)
 {
     /* No other refresh has these read again, as they scan every table. */
@@ -307,7 +335,9 @@ static void go_back(Console *console, int unused G_GNUC_UNUSED)
     else if (console->focus == PANE_RUN)
         console_focus(console, PANE_RUNS);
     else
-        console_focus(console, console->focus == PANE_DETAILS ? PANE_LOADS : PANE_TABLES);
+        console_focus(console, console->focus == PANE_DETAILS || console->focus == PANE_PAST
+                                   ? PANE_LOADS
+                                   : PANE_TABLES);
 }
 
 static void escape(Console *console, int unused G_GNUC_UNUSED)
@@ -418,6 +448,8 @@ const Binding keys_table[] = {
      .help = N_("remove the selected load's run from every table")},
     {{'S'}, "S", planning_by_table, ACTION_RESNAPSHOT, planning_why_no_table,
      .help = N_("resnapshot: have the next load fetch everything")},
+    {{'C'}, "C", planning_by_table, ACTION_CHECKPOINT, planning_why_no_table,
+     .help = N_("take a checkpoint of the table, or of the marked ones")},
     {{'P'}, "P", planning_ask_purge, 0, planning_why_busy,
      .label = N_("purge"), .offered = IN_ACTIONS,
      .help = N_("purge old undo copies")},
@@ -471,13 +503,21 @@ const Binding keys_table[] = {
     {{PRESS_ENTER}, "Enter", open_in_pane, 0, why_no_open,
      .label = N_("open"), .offered = IN_TABLES,
      .help = N_("open a table's loads, a load's steps, or an action's log")},
+    {{'s'}, "s", show_load, PAST_AT, planning_why_no_load,
+     .label = N_("show"), .offered = IN_LOADS,
+     .help = N_("show the table as it was after the selected load")},
+    {{'f'}, "f", show_load, PAST_LOAD, planning_why_no_load,
+     .label = N_("changes"), .offered = IN_LOADS,
+     .help = N_("show what the selected load changed")},
+    {{'K'}, "K", ask_key, 0, planning_why_no_table,
+     .label = N_("key"), .offered = IN_PAST, .help = N_("show the history of one key")},
     {{PRESS_TAB}, "Tab", step_pane, 1,
      .label = N_("next pane"), .offered = IN_HISTORY, .help = N_("next pane")},
     {{PRESS_BACK_TAB}, "Shift-Tab", step_pane, .argument = -1},
     {{'/'}, "/", ask_filter, .applies = in_tables,
      .label = N_("filter"), .offered = IN_TABLES},
     {{'/'}, "/", ask_search, 0,
-     .label = N_("search"), .offered = IN_SCRIPT | IN_HELP | IN_ACTIONS,
+     .label = N_("search"), .offered = IN_SCRIPT | IN_PAST | IN_HELP | IN_ACTIONS,
      .help = N_("filter the tables by name (* and ? are wildcards) or state (! for any finding), or search another pane")},
     {{'n'}, "n N", find_next, 1, why_no_next,
      .label = N_("next"), .offered = IN_ALL, .help = N_("next or previous match")},
@@ -499,7 +539,7 @@ const Binding keys_table[] = {
      .help = N_("sort the tables by the previous or next column")},
     {{'<'}, "<", sort_tables, -1, .why_off = why_not_in_tables},
     {{'O'}, "O", toggle_maximised, 0,
-     .label = N_("maximise"), .offered = IN_ALL & ~IN_HELP,
+     .label = N_("maximise"), .offered = IN_ALL & ~(IN_HELP | IN_PAST),
      .help = N_("maximise the pane, or restore it")},
 
     {.name = N_("The console")},

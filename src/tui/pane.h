@@ -20,6 +20,7 @@ typedef enum {
     PANE_RUNS, /* these two stand in for the tables and their details */
     PANE_RUN,
     PANE_INIT,
+    PANE_PAST,
     PANE_COUNT,
 } PaneId;
 

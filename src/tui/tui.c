@@ -14,6 +14,7 @@ static const Pane *const panes[PANE_COUNT] = {
     [PANE_DEPENDS] = &pane_depends, [PANE_LOG] = &pane_log,     [PANE_ACTIONS] = &pane_actions,
     [PANE_RECORD] = &pane_record,   [PANE_JOBS] = &pane_jobs,   [PANE_HELP] = &pane_help,
     [PANE_RUNS] = &pane_runs,       [PANE_RUN] = &pane_run,     [PANE_INIT] = &pane_init,
+    [PANE_PAST] = &pane_past,
 };
 
 /* An idle console wakes once a second, just as the clock turns. */

@@ -31,7 +31,7 @@ static void take_page(const Rows *rows, void *data)
     }
 }
 
-static Answer ask(Fixture *fixture, const Question *question, guint columns)
+static Answer ask(Fixture *fixture, const ShowRequest *question, guint columns)
 {
     g_autoptr(GError) error = NULL;
     Answer answer = {g_string_new(NULL), columns, 0};
@@ -43,7 +43,7 @@ static Answer ask(Fixture *fixture, const Question *question, guint columns)
     return answer;
 }
 
-static void expect_answer(Fixture *fixture, const Question *question, guint columns,
+static void expect_answer(Fixture *fixture, const ShowRequest *question, guint columns,
                           const char *expected)
 {
     g_autoptr(GString) text = ask(fixture, question, columns).text;
@@ -59,25 +59,25 @@ START_TEST(a_checkpointed_table_shows_its_past)
         "UPDATE {mart.item} SET price = 11 WHERE id = 1; DELETE FROM {mart.item} WHERE id = 2;"
         "INSERT INTO {mart.item} VALUES (4, NULL, 40)");
     fixture_sql(fixture, "DELETE FROM {mart.item} WHERE id = 1");
-    expect_answer(fixture, &(Question){.at = "c1"}, 9, "1|a|10 2|b|20 3|c|30");
-    expect_answer(fixture, &(Question){.at = "c2", .limit = 2}, 9, "1|a|11 3|c|30");
-    expect_answer(fixture, &(Question){.at = "c1", KEY("2")}, 9, "2|b|20");
-    expect_answer(fixture, &(Question){.at = "c2+1"}, 9, "3|c|30 4|NULL|40");
-    expect_answer(fixture, &(Question){.load = "c1"}, 2, "inserted|1 inserted|2 inserted|3");
-    expect_answer(fixture, &(Question){.load = "c2"}, 9,
+    expect_answer(fixture, &(ShowRequest){.at = "c1"}, 9, "1|a|10 2|b|20 3|c|30");
+    expect_answer(fixture, &(ShowRequest){.at = "c2", .limit = 2}, 9, "1|a|11 3|c|30");
+    expect_answer(fixture, &(ShowRequest){.at = "c1", KEY("2")}, 9, "2|b|20");
+    expect_answer(fixture, &(ShowRequest){.at = "c2+1"}, 9, "3|c|30 4|NULL|40");
+    expect_answer(fixture, &(ShowRequest){.load = "c1"}, 2, "inserted|1 inserted|2 inserted|3");
+    expect_answer(fixture, &(ShowRequest){.load = "c2"}, 9,
                   "before|1|a|10 after|1|a|11 deleted|2|b|20 inserted|4|NULL|40");
-    expect_answer(fixture, &(Question){.load = "c2+1"}, 9, "deleted|1|a|11");
-    expect_answer(fixture, &(Question){KEY("1")}, 9,
+    expect_answer(fixture, &(ShowRequest){.load = "c2+1"}, 9, "deleted|1|a|11");
+    expect_answer(fixture, &(ShowRequest){KEY("1")}, 9,
                   "c1|held|1|a|10 c2|changed|1|a|11 c2+1|deleted|1|a|11");
 
     fixture_sql(fixture, "ALTER TABLE {mart.item} ADD stock int");
     load_and_checkpoint(fixture, "UPDATE {mart.item} SET stock = 5, price = 41 WHERE id = 4");
-    expect_answer(fixture, &(Question){.load = "c3"}, 9,
+    expect_answer(fixture, &(ShowRequest){.load = "c3"}, 9,
                   "deleted|1|a|11 before|4|NULL|40 after|4|NULL|41");
-    expect_answer(fixture, &(Question){KEY("4")}, 9,
+    expect_answer(fixture, &(ShowRequest){KEY("4")}, 9,
                   "c2|inserted|4|NULL|40|NULL c3|held|4|NULL|41|5");
     fixture_do(fixture, TO("c1"));
-    expect_answer(fixture, &(Question){.at = "c3"}, 9, "3|c|30|NULL 4|NULL|41|5");
+    expect_answer(fixture, &(ShowRequest){.at = "c3"}, 9, "3|c|30|NULL 4|NULL|41|5");
 }
 END_TEST
 
@@ -93,18 +93,18 @@ START_TEST(stamped_tables_show_their_past)
         " (1, 12, 1, '2024-03-03 02:00:00', NULL)");
     fixture_rules(fixture, "{ match = \"mart.item\"; valid_from = \"since\"; valid_to = \"until\"; "
                            "current = \"live\"; key = [\"id\"]; }");
-    expect_answer(fixture, &(Question){.at = "2024-03-02 02:00:00"}, 3, "1|10|0 1|11|1 2|20|1");
-    expect_answer(fixture, &(Question){.load = "2024-03-02 02:00:00"}, 3,
+    expect_answer(fixture, &(ShowRequest){.at = "2024-03-02 02:00:00"}, 3, "1|10|0 1|11|1 2|20|1");
+    expect_answer(fixture, &(ShowRequest){.load = "2024-03-02 02:00:00"}, 3,
                   "closed|1|10 inserted|1|11");
-    expect_answer(fixture, &(Question){KEY("1")}, 2, "1|10 1|11 1|12");
+    expect_answer(fixture, &(ShowRequest){KEY("1")}, 2, "1|10 1|11 1|12");
     fixture_rules(
         fixture,
         "{ match = \"mart.item\"; load = \"id\"; ignore = [\"since\", \"until\", \"live\"]; }");
-    expect_answer(fixture, &(Question){.at = "1"}, 2, "1|10 1|11 1|12");
-    expect_answer(fixture, &(Question){.load = "2"}, 3, "inserted|2|20");
+    expect_answer(fixture, &(ShowRequest){.at = "1"}, 2, "1|10 1|11 1|12");
+    expect_answer(fixture, &(ShowRequest){.load = "2"}, 3, "inserted|2|20");
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(
-        show_prepare(fixture_warehouse(fixture), "mart.item", &(Question){KEY("1")}, &error));
+        show_prepare(fixture_warehouse(fixture), "mart.item", &(ShowRequest){KEY("1")}, &error));
     expect_error(error, ERROR_USAGE, "no key");
 }
 END_TEST
@@ -117,7 +117,7 @@ START_TEST(rows_arrive_a_page_at_a_time)
                      "INSERT INTO {mart.item} SELECT id + %d, name, price FROM {mart.item}", size);
     load_and_checkpoint(fixture, NULL);
     fixture_sql(fixture, "DELETE FROM {mart.item}");
-    const Answer answer = ask(fixture, &(Question){.at = "c1"}, 1);
+    const Answer answer = ask(fixture, &(ShowRequest){.at = "c1"}, 1);
     g_autoptr(GString) text = answer.text;
     g_autoptr(GString) expected = g_string_new("1");
     for (int id = 2; id <= 1536; id++)

@@ -4,6 +4,7 @@
 
 Suite *changing_suite(void);
 Suite *demo_suite(void);
+Suite *checkpoints_suite(void);
 Suite *guard_suite(void);
 Suite *installed_suite(void);
 Suite *reading_suite(void);

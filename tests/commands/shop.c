@@ -123,8 +123,20 @@ char *shop_copies(Fixture *fixture)
     g_autoptr(Rows) journal = journal_tables(fixture);
     g_autoptr(GPtrArray) names = text_list_new();
     for (guint row = 0; row < journal->count; row++) {
-        if (g_str_has_prefix(rows_text(journal, row, 0), "undo_"))
-            g_ptr_array_add(names, g_strdup(rows_text(journal, row, 0)));
+        const char *name = rows_text(journal, row, 0);
+        g_autofree char *label = g_strconcat("loadrewind.", name, NULL);
+        g_autofree char *rows =
+            g_str_has_prefix(name, "shadow_") || g_str_has_prefix(name, "changes_")
+                ? fixture_dump(fixture, label)
+                : NULL;
+        const gint64 states =
+            g_str_equal(name, "states")
+                ? fixture_number(fixture, "SELECT COUNT(*) FROM {loadrewind.states}")
+                : 0;
+        if (g_str_has_prefix(name, "undo_") || rows != NULL)
+            g_ptr_array_add(names, g_strjoin(": ", name, rows, NULL));
+        if (states > 0)
+            text_list_add(names, "%d states", (int)states);
     }
     return fixture_sorted(names);
 }

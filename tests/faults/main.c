@@ -5,6 +5,7 @@
 int main(void)
 {
     Suite *suite = suite_create("faults");
+    checkpoints_add(suite);
     deaths_add(suite);
     disk_add(suite);
     hosts_add(suite);

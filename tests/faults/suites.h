@@ -3,6 +3,7 @@
 
 #include "faults/stall.h"
 
+void checkpoints_add(Suite *suite);
 void deaths_add(Suite *suite);
 void disk_add(Suite *suite);
 void hosts_add(Suite *suite);

@@ -12,6 +12,11 @@ typedef struct TrialKind {
     const char *way; /* words of the script that large tables get */
 } TrialKind;
 
+#define CHECKPOINT REQUEST(ACTION_CHECKPOINT, .tables = CUSTOMER)
+#define OVERWRITE                                                                                  \
+    "UPDATE {dim.customer} SET city = 'Nowhere' WHERE id = 1; DELETE FROM {dim.customer} WHERE "   \
+    "id = 2"
+
 static const TrialKind kinds[TRIAL_KINDS] = {
     {"rollback", REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1), NULL, NULL, NULL},
     {"rollback to a crossed-out load",
@@ -38,6 +43,16 @@ static const TrialKind kinds[TRIAL_KINDS] = {
     {"rebuilding rollback",
      REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .last = 1, .no_undo = true),
      .way = "come back open"},
+    {"first checkpoint", .request = CHECKPOINT},
+    {"later checkpoint", REQUEST(ACTION_CHECKPOINT, .tables = CUSTOMER, .keep = 1), CHECKPOINT,
+     OVERWRITE, NULL},
+    {"drop of checkpoints", REQUEST(ACTION_CHECKPOINT, .tables = CUSTOMER, .drops = true),
+     CHECKPOINT, NULL, NULL},
+    {"rollback to a checkpoint", REQUEST(ACTION_ROLLBACK, .tables = CUSTOMER, .to = TEXT("c1")),
+     CHECKPOINT, OVERWRITE, NULL},
+    {"backout of a middle version",
+     .request = REQUEST(ACTION_BACKOUT, .tables = CUSTOMER, .load = TEXT(DAY_2),
+                        .accept = LIST("loader-state"))},
 };
 
 static State read_state(Fixture *fixture)

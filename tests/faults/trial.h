@@ -5,7 +5,7 @@
 #include "faults/injector.h"
 
 /* The first is a rollback of a table with a watermark and surrogate keys. */
-enum { TRIAL_KINDS = 12 };
+enum { TRIAL_KINDS = 17 };
 
 typedef struct {
     char *rows;

@@ -4,6 +4,7 @@
 #include "screen/tmux.h"
 #include "support/runner.h"
 
+Suite *checkpoints_suite(void);
 Suite *batches_suite(void);
 Suite *browsing_suite(void);
 Suite *faults_suite(void);

@@ -326,13 +326,19 @@ static void audit_target(const Trail *trail, AuditEvent event, const char *reaso
     }
 }
 
+/* The trail is of loads that go, and a checkpoint takes none away. */
+static bool is_audited(const Plan *plan)
+{
+    return plan->targets->len > 0 && plan->request->kind != ACTION_CHECKPOINT;
+}
+
 static void append(const Plan *plan, AuditEvent event, const char *reason, GString *sql)
 {
     Trail trail = {plan, plan->catalog->dialect, yres_books(plan->catalog), NULL, NULL, sql};
     /* A saved script keeps the action's id, so the dry run that printed it needs one of its own. */
     g_autofree char *id = event == AUDIT_PRINTED ? g_uuid_string_random() : g_strdup(plan->id);
     const guint64 tail = g_ascii_strtoull(id + 32, NULL, 16);
-    for (guint i = 0; i < plan->targets->len; i++) {
+    for (guint i = 0; is_audited(plan) && i < plan->targets->len; i++) {
         g_autofree char *process =
             g_strdup_printf("%.32s%04x", id, (unsigned)((tail + i) & 0xffff));
         trail.target = plan->targets->pdata[i];
@@ -359,7 +365,7 @@ static bool check_rights(Warehouse *warehouse, Plan *plan, const Table *book, co
 static bool check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     const YresBooks books = yres_books(plan->catalog);
-    if (plan->targets->len == 0 || !plan->work->executor->ours)
+    if (!is_audited(plan) || !plan->work->executor->ours)
         return true;
     const char *const *wanted = NAMES("ProcessID", "TableName", "DateFrom", "AppUSer",
                                       "DeletedRecords", "DurationMS", "Status");

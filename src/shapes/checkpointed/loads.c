@@ -286,10 +286,12 @@ static void settle_crossed(Timeline *timeline)
         load->within = is_known ? load->within : 0;
         if (state == NULL)
             g_clear_pointer(&load->label, g_free);
-        if (state != NULL && timeline->shape == &shape_checkpointed)
-            load->order = state->at;
-        if (state == NULL &&
-            (timeline->shape == &shape_checkpointed || load->starts->len + load->ends->len == 0))
+        if (state != NULL && (timeline->by_checkpoints || load_is_stampless(load))) {
+            load->first = load->at = on_clock(timeline, state->at);
+            load->order = timeline->by_checkpoints ? load->at : load->order;
+            text_take(&load->time, moment_format(load->at));
+        }
+        if (state == NULL && (timeline->by_checkpoints || load->starts->len + load->ends->len == 0))
             g_ptr_array_remove_index(timeline->loads, i);
     }
 }

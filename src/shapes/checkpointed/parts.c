@@ -133,8 +133,7 @@ static const Holding *holding_in(const State *state, const Shadow *shadow)
     return NULL;
 }
 
-/* What the shadow itself holds. */
-static const Holding *last_in(const Table *owner, const Shadow *shadow)
+const Holding *part_last_in(const Table *owner, const Shadow *shadow)
 {
     const Holding *holding = NULL;
     for (guint i = owner->states->len; holding == NULL && i-- > 0;)
@@ -165,7 +164,7 @@ bool part_verify(Warehouse *warehouse, const Table *owner, const Shadow *shadow,
     }
     const char *lost = NULL;
     *differences = 0;
-    const Holding *last = last_in(owner, shadow);
+    const Holding *last = part_last_in(owner, shadow);
     FOR_EACH (const State, each, owner->states) {
         const Holding *holding = holding_in(each, shadow);
         const bool is_needed = holding != NULL && each->number > state;

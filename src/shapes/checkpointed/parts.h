@@ -49,3 +49,6 @@ char *part_rows_at(const Dialect *dialect, const Shadow *shadow, int state, cons
  */
 bool part_verify(Warehouse *warehouse, const Table *owner, const Shadow *shadow, int state,
                  GPtrArray *checks, gint64 *differences, GError **error) MUST_CHECK;
+
+/* The newest holding in a shadow: what the shadow itself holds. */
+const Holding *part_last_in(const Table *owner, const Shadow *shadow);

@@ -172,14 +172,15 @@ static void continue_shadow(const Record *record, const Part *part, const Place 
                             const Digest *digest)
 {
     const Dialect *dialect = record->dialect;
-    g_autofree char *source = record->is_patched ? patch_place(record->plan, part->table)
-                                                 : difference_between(&part->type, place->copy,
-                                                                      part->rows, part->columns);
-    g_autofree char *first = g_strdup_printf("%d, ", record->number);
+    g_autofree char *source =
+        record->is_patched
+            ? patch_place(record->plan, part->table, &part->type)
+            : difference_between(&part->type, place->copy, part->rows, part->columns);
+    g_autofree char *state = g_strdup_printf("%d", record->number);
     g_autofree char *difference = g_strdup_printf(
         "(SELECT * FROM %s AS t WHERE t.loadrewind_state = %d)", place->changes, record->number);
     if (source != NULL)
-        sql_append(record->sql, dialect, "store_rows", "table", place->changes, "first", first,
+        sql_append(record->sql, dialect, "store_rows", "table", place->changes, "state", state,
                    "source", source, NULL);
     if (digest != NULL) {
         g_autofree char *when = difference_has_changed(&part->type, difference, digest);

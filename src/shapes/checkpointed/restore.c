@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "script/way.h"
 #include "shapes/checkpointed/loads.h"
 #include "shapes/checkpointed/parts.h"
 #include "shapes/checkpointed/recast.h"
@@ -242,6 +243,11 @@ static bool restore_part(const Return *self, const State *state, const char *onl
         late = reverting(self, state->number, only, false);
     } else {
         g_autofree char *rows = part_rows_at(part->type.dialect, shadow, state->number, only);
+        g_autofree char *count = way_count(part->type.dialect, shadow->copy->sql);
+        g_autofree char *when = g_strdup_printf("%s <> %" G_GINT64_FORMAT, count,
+                                                part_last_in(part->owner, shadow)->rows);
+        work_add_guard(self->plan->work, REFUSAL_STALE,
+                       "Stop if the older shadow has lost or gained rows.", when);
         if (!recast_difference(self->warehouse, self->plan, part, shadow, rows, &source, error))
             return false;
     }

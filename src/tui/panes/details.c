@@ -152,6 +152,11 @@ static void write_load(Page *page, const Timeline *timeline, const Load *load)
     add_count(facts, _("new"), load->inserted);
     if (timeline->closes)
         add_count(facts, _("closed"), load->closed);
+    if (load->is_difference && load->beyond_stamps) {
+        add_count(facts, _("changed"), load->changed);
+        add_count(facts, _("deleted"), load->deleted);
+    }
+    add_fact(facts, _("checkpoint"), load->label);
     add_fact(facts, _("run"), load_run_name(load));
     add_fact(facts, _("cycle"), load->cycle);
     write_facts(page, load->undone ? _("It had:") : _("In the table:"), facts);

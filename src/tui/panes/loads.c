@@ -11,6 +11,9 @@ enum {
     COLUMN_STATUS,
     COLUMN_NEW,
     COLUMN_CLOSED,
+    COLUMN_CHANGED,
+    COLUMN_DELETED,
+    COLUMN_LABEL,
     COLUMN_TYPE,
     COLUMN_DURATION,
     COLUMN_RUN,
@@ -48,6 +51,11 @@ static char *time_cell(const Listing *listing, int index)
     const Load *load = loads->pdata[index];
     if (load->time == NULL)
         return g_strdup(load->id);
+    /* Beside its label, the month and the day are enough. */
+    if (load_is_stampless(load))
+        return load->label != NULL
+                   ? g_strdup_printf("%s %.11s", load->id, load->time + strlen("2026-"))
+                   : g_strdup(load->id);
     const bool precise = listing->with_seconds || shares_minute(loads, index, index - 1) ||
                          shares_minute(loads, index, index + 1);
     return g_strndup(load->time, precise ? TO_THE_SECOND : TO_THE_MINUTE);
@@ -98,7 +106,13 @@ static void fill_row(const void *data, int index, ListRow *row)
     row->cells[COLUMN_NEW] = load->inserted >= 0 ? text_count_shown(load->inserted) : NULL;
     if (listing->timeline->closes && load->closed >= 0)
         row->cells[COLUMN_CLOSED] = text_count_shown(load->closed);
-    row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
+    if (load->is_difference && load->beyond_stamps) {
+        row->cells[COLUMN_CHANGED] = text_count_shown(load->changed);
+        row->cells[COLUMN_DELETED] = text_count_shown(load->deleted);
+    }
+    row->cells[COLUMN_LABEL] = load_is_stampless(load) ? NULL : g_strdup(load->label);
+    row->styles[COLUMN_NEW] = row->styles[COLUMN_CLOSED] = row->styles[COLUMN_CHANGED] =
+        row->styles[COLUMN_DELETED] = unusual ? STYLE_WARNING : STYLE_PLAIN;
     fill_run(listing, load, row);
     if (load->undone && (load->removed_by != NULL || load->removed_at != NULL))
         row->cells[COLUMN_NOTE] =
@@ -111,10 +125,16 @@ static void draw_list(Console *console, const Timeline *timeline, Rect area, boo
     const Listing listing = {timeline, console->draft, area.width >= ROOMY_WIDTH,
                              area.width >= WIDTH_FOR_SECONDS};
     const ListColumn columns[] = {
-        [COLUMN_TIME] = {timeline->timed ? _("Loaded") : _("Batch"), .squeeze = TO_THE_SECOND},
+        [COLUMN_TIME] = {timeline->by_checkpoints ? _("Checkpoint")
+                         : timeline->timed        ? _("Loaded")
+                                                  : _("Batch"),
+                         .squeeze = timeline->by_checkpoints ? 10 : TO_THE_SECOND},
         [COLUMN_STATUS] = {_("Status"), .squeeze = 10},
         [COLUMN_NEW] = {_("New"), .right = true},
         [COLUMN_CLOSED] = {_("Closed"), .spare = 1, .right = true},
+        [COLUMN_CHANGED] = {_("Changed"), .right = true},
+        [COLUMN_DELETED] = {_("Deleted"), .spare = 1, .right = true},
+        [COLUMN_LABEL] = {_("Checkpoint"), .spare = 2, .squeeze = 10, .is_name = true},
         [COLUMN_TYPE] = {_("Type"), .spare = 4},
         [COLUMN_DURATION] = {_("Took"), .spare = 5, .right = true},
         [COLUMN_RUN] = {_("Run"), .spare = 2, .squeeze = 12, .is_name = true},
@@ -167,8 +187,12 @@ static void move(Console *console, Move direction)
 static bool load_matches(const void *item, const char *text)
 {
     const Load *load = item;
-    const char *const fields[] = {load->id, load->time, load_run_name(load),
-                                  words_status(load->status), load->unusual ? "!" : NULL};
+    const char *const fields[] = {load->id,
+                                  load->label,
+                                  load->time,
+                                  load_run_name(load),
+                                  words_status(load->status),
+                                  load->unusual ? "!" : NULL};
     return pane_fields_match(fields, G_N_ELEMENTS(fields), text);
 }
 

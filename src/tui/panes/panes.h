@@ -5,4 +5,4 @@
 
 extern const Pane pane_tables, pane_loads, pane_details, pane_script, pane_rows, pane_checks,
     pane_depends, pane_log, pane_actions, pane_record, pane_jobs, pane_help, pane_runs, pane_run,
-    pane_init;
+    pane_init, pane_past;

@@ -1,14 +1,18 @@
-/* What the plan does to the current rows, read a page ahead of the view. */
+/*
+ * What the plan does to the current rows, read a page ahead of the view. A search reads on through
+ * all of them, and lists those that match.
+ */
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/panes/panes.h"
 
-enum { ROWS_PER_READ = 100, NAME_START = 4 };
+enum { ROWS_PER_READ = 100, ROWS_PER_SEARCH = 20000, NAME_START = 4 };
 
 typedef struct {
     Job job;
     const Target *target;
     DiffCursor cursor;
+    char *wanted; /* or NULL */
     DiffPage *page;
 } Fetch;
 
@@ -57,8 +61,8 @@ static bool is_shown(const Draft *draft, const Preview *preview, guint index)
 {
     const Layout *layout = preview->target->table->layout;
     const Column *column = preview->page->columns->pdata[index];
-    return column != layout->valid_to && column != layout->current &&
-           (draft->all_columns || !is_bookkeeping(layout, column));
+    return preview->page->is_whole || (column != layout->valid_to && column != layout->current &&
+                                       (draft->all_columns || !is_bookkeeping(layout, column)));
 }
 
 /* The values that do not change, on the row's heading. */
@@ -79,7 +83,7 @@ static void write_in_brief(Page *page, const Draft *draft, const Preview *previe
 /* A hash tells nobody which row this is. */
 static bool has_readable_key(const Layout *layout)
 {
-    return layout->key->len > 0 && ((const Column *)layout->key->pdata[0])->type != TYPE_BINARY;
+    return layout->key->len == 0 || ((const Column *)layout->key->pdata[0])->type != TYPE_BINARY;
 }
 
 static void write_row(Page *page, const Draft *draft, const Preview *preview, const DiffRow *row)
@@ -123,7 +127,9 @@ static void write_ending(Page *page, const Draft *draft)
     else if (draft->preview_target < draft->plan->targets->len)
         page_paragraph(page, STYLE_DIM, _("Rows can be read only before the plan is applied."));
     else if (page_length(page) == 1)
-        page_paragraph(page, STYLE_DIM, _("No current row changes."));
+        page_paragraph(page, STYLE_DIM,
+                       draft->preview_search != NULL ? _("No row matches.")
+                                                     : _("No current row changes."));
 }
 
 static void fill(const Console *console, Page *page)
@@ -148,17 +154,35 @@ static void toggle_columns(Console *console)
     page_reset(&console->pages[PANE_ROWS]);
 }
 
+static bool holds(const GPtrArray *values, const char *text)
+{
+    return values != NULL &&
+           pane_fields_match((const char *const *)values->pdata, values->len, text);
+}
+
 static bool run_fetch(Job *job, Warehouse *warehouse, GError **error)
 {
     Fetch *fetch = (Fetch *)job;
-    fetch->page = diff_read(warehouse, fetch->target, &fetch->cursor, ROWS_PER_READ, error);
-    return fetch->page != NULL;
+    const char *wanted = fetch->wanted;
+    fetch->page = diff_read(warehouse, fetch->target, &fetch->cursor,
+                            wanted != NULL ? ROWS_PER_SEARCH : ROWS_PER_READ, error);
+    GPtrArray *rows = fetch->page != NULL ? fetch->page->rows : NULL;
+    for (guint i = rows != NULL && wanted != NULL ? rows->len : 0; i-- > 0;) {
+        const DiffRow *row = rows->pdata[i];
+        const char *const heading[] = {row->key, _(diff_kind_name(row->kind))};
+        if (!holds(row->now, wanted) && !holds(row->after, wanted) &&
+            !pane_fields_match(heading, G_N_ELEMENTS(heading), wanted))
+            g_ptr_array_remove_index(rows, i);
+    }
+    return rows != NULL;
 }
 
 static void finish_fetch(Job *job, Console *console G_GNUC_UNUSED)
 {
     Fetch *fetch = (Fetch *)job;
     Draft *draft = job->draft;
+    if (g_strcmp0(fetch->wanted, draft->preview_search) != 0)
+        return;
     if (job->error != NULL) {
         draft->preview_error = g_steal_pointer(&job->error);
         error_append(&draft->preview_error, _("Press r to build the plan again."));
@@ -173,6 +197,29 @@ static void finish_fetch(Job *job, Console *console G_GNUC_UNUSED)
 static void clear_fetch(Job *job)
 {
     g_clear_pointer(&((Fetch *)job)->page, diff_page_free);
+    g_free(((Fetch *)job)->wanted);
+}
+
+static void follow_search(Console *console)
+{
+    Draft *draft = console->draft;
+    const char *wanted = console->focus == PANE_ROWS ? console->search : NULL;
+    if (console->prompt != NULL || draft->state != DRAFT_READY ||
+        g_strcmp0(wanted, draft->preview_search) == 0)
+        return;
+    text_take(&draft->preview_search, g_strdup(wanted));
+    g_array_set_size(draft->previews, 0);
+    g_clear_error(&draft->preview_error);
+    draft->preview_target = 0;
+    draft->preview_cursor = (DiffCursor){0};
+    page_reset(&console->pages[PANE_ROWS]);
+}
+
+/* What is not among the rows in view may still be among the rest. */
+static bool find(Console *console, const char *text, int step)
+{
+    return page_find(&console->pages[PANE_ROWS], text, step) ||
+           (step == 0 && console->draft->state == DRAFT_READY);
 }
 
 static Job *wants(Console *console)
@@ -180,17 +227,20 @@ static Job *wants(Console *console)
     static const JobType type = {.run = run_fetch, .finish = finish_fetch, .clear = clear_fetch};
     const Page *page = &console->pages[PANE_ROWS];
     Draft *draft = console->draft;
+    follow_search(console);
     if (!has_more(draft) || page_length(page) > page->top + 2 * page->height)
         return NULL;
     Fetch *fetch = job_new(&type, sizeof *fetch, URGENCY_SHOWN, g_strdup(_("Reading the rows")));
     fetch->job.draft = draft_ref(draft);
     fetch->target = draft->plan->targets->pdata[draft->preview_target];
     fetch->cursor = draft->preview_cursor;
+    fetch->wanted = g_strdup(draft->preview_search);
     return &fetch->job;
 }
 
 const Pane pane_rows = {.name = N_("Rows"),
                         .fill = fill,
                         .filling = FILL_BIT_BY_BIT,
+                        .find = find,
                         .open = toggle_columns,
                         .wants = wants};

@@ -3,7 +3,7 @@
 
 #include "tui/widgets/draw.h"
 
-enum { LIST_MAX_COLUMNS = 10 };
+enum { LIST_MAX_COLUMNS = 12 };
 
 typedef enum {
     MOVE_UP,
