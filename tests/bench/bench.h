@@ -43,3 +43,4 @@ extern GArray *bench_rows;
 void rollback_add(Suite *suite);
 void browsing_add(Suite *suite);
 void growth_add(Suite *suite);
+void checkpoints_add(Suite *suite);

@@ -49,12 +49,13 @@ Usage bench_program(const Fixture *fixture, const char *const *arguments)
     return bench_program_exiting(fixture, arguments, 0);
 }
 
-/* bench PROGRAM ROWS..., or bench PROGRAM growth for that part alone */
+/* bench PROGRAM [PART] ROWS..., where a PART, growth or checkpoints, runs alone */
 int main(int argc, char **argv)
 {
     bench_rows = g_array_new(FALSE, FALSE, sizeof(int));
-    const bool growth_only = argc == 3 && g_str_equal(argv[2], "growth");
-    for (int i = 2; i < argc && !growth_only; i++) {
+    const bool growth_only = argc > 2 && g_str_equal(argv[2], "growth");
+    const bool checkpoints_only = argc > 2 && g_str_equal(argv[2], "checkpoints");
+    for (int i = 2 + (growth_only || checkpoints_only); i < argc; i++) {
         gint64 number = 0;
         if (!g_ascii_string_to_signed(argv[i], 10, 1000, 100000000, &number, NULL)) {
             g_printerr("%s is no number of rows from 1000 to 100000000.\n", argv[i]);
@@ -65,10 +66,13 @@ int main(int argc, char **argv)
     }
     program = argv[1];
     Suite *suite = suite_create("bench");
-    if (!growth_only) {
+    if (!growth_only && !checkpoints_only) {
         rollback_add(suite);
         browsing_add(suite);
     }
-    growth_add(suite);
+    if (!growth_only)
+        checkpoints_add(suite);
+    if (!checkpoints_only)
+        growth_add(suite);
     return fixture_run(suite);
 }
