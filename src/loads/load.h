@@ -6,27 +6,27 @@
 typedef struct {
     char *id;   /* the stored stamp or batch value; a run's start when it left none */
     char *time; /* "2026-12-25 02:10:00" on the table's clock; NULL for a plain batch number */
-    Status status;
     gint64 inserted;
     gint64 closed;
     const Run *run; /* or NULL */
     char *run_id;   /* a batch table's run and cycle columns, or NULL */
     char *cycle;
-    bool several_runs; /* its rows differ in run or cycle */
-    const Run *rival;  /* then, a logged run other than `run` that may have written it; or NULL */
-    bool by_time;      /* only its time ties it to its run */
+    const Run *rival; /* with several_runs, another logged run that may have written it; or NULL */
     const char *unsure_end; /* an end that it or a later load may have written, or NULL */
-    bool stamped;           /* it has rows in the table now */
-    bool unusual;           /* its counts are far off the table's usual */
+    Status status;
+    bool several_runs; /* its rows differ in run or cycle */
+    bool by_time;      /* only its time ties it to its run */
+    bool stamped;      /* it has rows in the table now */
+    bool unusual;      /* its counts are far off the table's usual */
 
     /* In a table that has checkpoints: see shapes/checkpointed/loads.h. */
-    char *label;        /* of the checkpoint that ends it, or NULL */
-    int state;          /* the number of the state that ends it, or 0 */
-    int within;         /* and of the one whose difference holds it */
-    bool is_difference; /* it is all of that difference, which gives these two counts */
-    bool beyond_stamps; /* it did more than its stamps show */
+    char *label; /* of the checkpoint that ends it, or NULL */
+    int state;   /* the number of the state that ends it, or 0 */
+    int within;  /* and of the one whose difference holds it */
     gint64 changed;
     gint64 deleted;
+    bool is_difference; /* it is all of that difference, which gives those two counts */
+    bool beyond_stamps; /* it did more than its stamps show */
 
     bool undone;      /* removed: shown crossed out */
     char *removed_by; /* these three may be NULL */

@@ -396,15 +396,15 @@ START_TEST(a_backout_takes_one_batch_from_the_middle)
 }
 END_TEST
 
-START_TEST(a_backout_of_versions_takes_only_the_newest_load)
+START_TEST(a_backout_of_the_newest_versions_is_a_rollback)
 {
     g_autoptr(Fixture) fixture = fixture_new();
     g_autoptr(Model) model = model_for(fixture, 0);
     load(model, 3);
     const Snapshot *middle = model->head->parent;
-    fixture_expect_blocked(fixture,
-                           REQUEST(ACTION_BACKOUT, .tables = LIST("ODS.Delta"), .load = middle->id),
-                           "ambiguous-boundary", "Roll back instead");
+    fixture_do(fixture, REQUEST(ACTION_BACKOUT, .tables = LIST("ODS.Delta"), .load = middle->id));
+    fixture_do(fixture, REQUEST(ACTION_UNDO));
+    model_expect(model, "backout of the middle load, undone");
     g_free(carry_out(model, REQUEST(ACTION_BACKOUT, .load = model->head->id)));
     model_set(model, middle, middle->state);
     model_expect(model, "backout");
@@ -429,6 +429,6 @@ int main(void)
     fixture_add(suite, a_reset_restarts_the_identity_and_its_undo_restores_it, 1, ON_ALL);
     fixture_add(suite, history_ends_at_an_overwrite, 1, ON_ALL);
     fixture_add(suite, a_backout_takes_one_batch_from_the_middle, 2, ON_ALL);
-    fixture_add(suite, a_backout_of_versions_takes_only_the_newest_load, 1, ON_ALL);
+    fixture_add(suite, a_backout_of_the_newest_versions_is_a_rollback, 1, ON_ALL);
     return fixture_run(suite);
 }
