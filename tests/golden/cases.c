@@ -10,6 +10,7 @@
 #define PRODUCT LIST("dim.product")
 #define SALE LIST("fact.sale")
 #define FACTS LIST("fact.*")
+#define MART LIST("mart.*")
 #define ROLLBACK(...) REQUEST(ACTION_ROLLBACK, __VA_ARGS__)
 
 /* On T-SQL, `install` makes these. */
@@ -89,6 +90,17 @@ static const char product_load[] =
     "INSERT INTO {dim.product} (id, changed, valid_from) VALUES (4, 40, " DAY_4 ");"
     "UPDATE {etl.marks} SET mark_value = 40 WHERE table_name = 'dim.product'";
 
+static const char mart_tables[] =
+    "CREATE TABLE {mart.item} (id {identity}, code {text} NOT NULL UNIQUE, price int);"
+    "INSERT INTO {mart.item} (code, price) VALUES ('a', 10), ('b', 20), ('c', 30);"
+    "CREATE TABLE {mart.tag} (item bigint REFERENCES {mart.item} (id), tag {text});"
+    "INSERT INTO {mart.tag} VALUES (1, 'x'), (1, 'x')";
+
+static const char mart_load[] =
+    "UPDATE {mart.item} SET price = 0 WHERE id = 1; DELETE FROM {mart.item} WHERE id = 2;"
+    "INSERT INTO {mart.item} (code, price) VALUES ('d', 40); INSERT INTO {mart.tag} VALUES (1, "
+    "'x')";
+
 const char cases_rules[] =
     "{ match = \"dim.product\"; valid_from = \"valid_from\"; valid_to = \"valid_to\"; key = \"id\";"
     "  watermark = { delta = [\"changed\"]; table = \"etl.marks\"; value = \"mark_value\";"
@@ -152,5 +164,15 @@ const Case cases_all[] = {
     {"reset-children", REQUEST(ACTION_RESET, .tables = PRODUCT), .apply = true},
     {"undo-reset", .request = REQUEST(ACTION_UNDO)},
     {"purge", .request = REQUEST(ACTION_PURGE)},
+
+    {"backout-version",
+     REQUEST(ACTION_BACKOUT, .tables = LIST("dim.contract"), .load = TEXT("2024-03-02 02:00:05")),
+     "INSERT INTO {dim.contract} VALUES (3, '2023-01-01', NULL, " DAY_3 ")", .apply = false},
+    {"checkpoint-first", REQUEST(ACTION_CHECKPOINT, .tables = MART), mart_tables, .apply = true},
+    {"checkpoint-later", REQUEST(ACTION_CHECKPOINT, .tables = MART, .keep = 1), mart_load,
+     .apply = false},
+    {"rollback-checkpoint", ROLLBACK(.tables = MART, .last = 1), .apply = true},
+    {"undo-checkpoint", .request = REQUEST(ACTION_UNDO)},
+    {"checkpoint-drop", .request = REQUEST(ACTION_CHECKPOINT, .tables = MART, .drops = true)},
     {0},
 };

@@ -9,7 +9,8 @@ enum { ID_HEAD = 32, MOST_TABLES = 4 };
 #define DATABASE "loadrewind_test_[0-9a-f]{8}_\\d+_\\d+"
 #define GAP "(\\n--  )? "
 /* Later than every load in cases.c, as the real clock is. */
-#define CLOCK "2025-01-01 12:00:00"
+#define CLOCK_DAY "2025-01-01"
+#define CLOCK CLOCK_DAY " 12:00:00"
 
 static GPtrArray *actions;
 
@@ -34,7 +35,7 @@ static void replace_pattern(GString *text, const char *pattern, const char *repl
 
 static char *copy_prefix(const char *id)
 {
-    return g_strdup_printf("undo_%.8s%.4s_", id, id + sizeof "01234567");
+    return g_strdup_printf("%.8s%.4s_", id, id + sizeof "01234567");
 }
 
 /* In the audit tables, a plan's further tables count on from its id. */
@@ -80,8 +81,8 @@ static void replace_clock(GString *text)
     g_autofree char *yesterday = date_from_today(-1);
     g_autofree char *today = date_from_today(0);
     g_autofree char *tomorrow = date_from_today(1);
-    g_autofree char *pattern =
-        g_strdup_printf("(%s|%s|%s)[ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?", yesterday, today, tomorrow);
+    g_autofree char *pattern = g_strdup_printf(
+        "(%s|%s|%s|" CLOCK_DAY ")[ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?", yesterday, today, tomorrow);
     replace_pattern(text, pattern, CLOCK);
 }
 

@@ -348,9 +348,8 @@ bool checkpointed_restore(Warehouse *warehouse, Plan *plan, Target *target, cons
         return true;
     g_autofree char *only = checkpointed_keep_backouts(plan, owner, state, target->work->backouts);
     list_loads(target, state, target->work->backouts);
-    g_autofree char *at = moment_format(state->at);
-    plan_add_note(plan, "%s: the rows come from its state %s, recorded at %s UTC%s.", owner->label,
-                  state->id, at, *only != '\0' ? ", less the loads backed out since" : "");
+    plan_add_note(plan, "%s: the rows come from its state %s%s.", owner->label, state->id,
+                  *only != '\0' ? ", less the loads backed out since" : "");
     const Holding *own = state_holding(state, owner);
     if (target->keeps == NULL && own != NULL && own->rows == 0)
         checks_add(plan->checks, CHECK_BLOCKER, "empties-table",

@@ -155,7 +155,7 @@ IF EXISTS (SELECT 1 FROM "dim"."price" AS t
     THROW 57701, N'loadrewind: stale plan', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -3472601559', N'"dim"."product" 6178906310',
+    N'"dim"."price" -546415692', N'"dim"."product" 7230459767',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item

@@ -435,7 +435,74 @@ UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.obje
 UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
 WHERE k.parent_object_id = OBJECT_ID(N'"fact"."sale"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
 GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'mart'), N'.', QUOTENAME(N'item')), 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'mart' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"mart"."item"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"mart"."item"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"mart"."item"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"mart"."item"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"mart"."item"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"mart"."item"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
+GO
+SELECT 'lacks', p.need
+FROM (VALUES ('DELETE', 'DELETE'), ('UPDATE', 'UPDATE'), ('INSERT', 'INSERT'),
+    ('TRUNCATE', 'ALTER'), ('IDENTITY', 'ALTER')) AS p(need, permission)
+WHERE HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'mart'), N'.', QUOTENAME(N'tag')), 'OBJECT', p.permission) = 0
+UNION ALL SELECT 'lacks', 'OWNER'
+FROM sys.schemas AS s WHERE s.name = N'mart' AND s.principal_id <> DATABASE_PRINCIPAL_ID()
+    AND ISNULL(IS_MEMBER(USER_NAME(s.principal_id)), 0) = 0 AND USER_NAME() <> 'dbo'
+    AND IS_MEMBER('db_owner') = 0 AND IS_MEMBER('db_ddladmin') = 0
+UNION ALL SELECT 'hides', 'VIEW DEFINITION'
+WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+UNION ALL SELECT 'hides', 'UNMASK'
+WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(N'"mart"."tag"') AND m.is_masked = 1)
+    AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+UNION ALL SELECT 'filtered', ''
+FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+WHERE p.target_object_id = OBJECT_ID(N'"mart"."tag"') AND p.predicate_type = 0 AND y.is_enabled = 1
+UNION ALL SELECT 'lockless', ''
+FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"mart"."tag"') AND o.is_memory_optimized = 1
+UNION ALL SELECT 'untruncatable', '' FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(N'"mart"."tag"')
+    AND (o.is_replicated = 1 OR o.is_merge_published = 1 OR o.is_tracked_by_cdc = 1
+    OR EXISTS (SELECT 1 FROM sys.foreign_keys AS f WHERE f.referenced_object_id = o.object_id)
+    OR EXISTS (SELECT 1 FROM sys.dm_sql_referencing_entities(N'"mart"."tag"', 'OBJECT') AS d
+        JOIN sys.views AS v ON v.object_id = d.referencing_id
+        JOIN sys.indexes AS i ON i.object_id = v.object_id))
+UNION ALL SELECT 'autoincrement', '' FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')
+UNION ALL SELECT 'unchecked', k.definition COLLATE DATABASE_DEFAULT FROM sys.check_constraints AS k
+WHERE k.parent_object_id = OBJECT_ID(N'"mart"."tag"') AND k.is_disabled = 0 AND k.is_not_trusted = 1
+GO
+SELECT 0, COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_1_1"
+UNION ALL SELECT t.loadrewind_state, COUNT_BIG(*) FROM "loadrewind"."changes_000000070000_1_1" AS t
+WHERE t.loadrewind_state > 1 GROUP BY t.loadrewind_state
+GO
+SELECT 0, COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_2_1"
+UNION ALL SELECT t.loadrewind_state, COUNT_BIG(*) FROM "loadrewind"."changes_000000070000_2_1" AS t
+WHERE t.loadrewind_state > 1 GROUP BY t.loadrewind_state
+GO
 SELECT CASE WHEN CAST(SERVERPROPERTY('Babelfish') AS nvarchar(10)) IN ('1', 'true') THEN 1 ELSE 0 END
+GO
+SELECT CASE WHEN d.snapshot_isolation_state = 1 THEN 1 ELSE 0 END, 0
+FROM sys.databases AS d WHERE d.database_id = DB_ID()
 GO
 SELECT CAST(t."LoadStatus" AS nvarchar(max)) FROM "LoadManagement"."LoadLog" AS t WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."LoadStatus" IN (N'FAILED')
@@ -636,6 +703,32 @@ FROM (VALUES (N'"fact"."sale"'), (N'"fact"."refund"')) AS v(name) CROSS APPLY (
     ) AS d(item)
 GROUP BY v.name
 GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"mart"."item"'), (N'"mart"."tag"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
+SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
+    AS structure
+FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name) CROSS APPLY (
+    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(item)
+GROUP BY v.name
+GO
 SELECT CONVERT(varchar(40), MAX(t."Modified"), 121) FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AS t
@@ -733,6 +826,10 @@ GO
 SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 40
 GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_1_1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_2_1" AS t WHERE 1 = 1
+GO
 SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_1" AS t WHERE 1 = 1
 GO
 SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000020000_2" AS c WHERE NOT EXISTS (SELECT 1 FROM "fact"."sale" AS t WHERE t."id" = c."id"
@@ -807,6 +904,145 @@ SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS c WHERE NOT EXIST
 GO
 SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000060000_3" AS t WHERE 1 = 1
 GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000080000_in2" AS c WHERE NOT EXISTS (SELECT 1 FROM "mart"."item" AS t WHERE t."id" = c."id"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."price" AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000080000_in2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000080000_out1" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "loadrewind"."undo_000000080000_out2" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "mart"."item" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "mart"."tag" AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM "mart"."tag" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_000000080000_in2" AS c WHERE t."id" = c."id"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."price" AS varbinary(max))), 2), '-')))) AS p WHERE p."id" = t."item")
+GO
+SELECT COUNT_BIG(*) FROM "mart"."tag" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price"
+    FROM (SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY t."id") = 1 THEN 0
+        WHEN MIN(t.loadrewind_values) OVER (PARTITION BY t."id")
+            = MAX(t.loadrewind_values) OVER (PARTITION BY t."id") THEN 1
+        ELSE 2 + MAX(t.loadrewind_held) OVER (PARTITION BY t."id") END AS loadrewind_fate
+FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-')) AS loadrewind_values,
+        CASE WHEN t.loadrewind_sign < 0 AND (1 = 0 OR r0."item" IS NOT NULL) THEN 1 ELSE 0 END AS loadrewind_held
+    FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
+    FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+            ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+                ORDER BY t.loadrewind_sign) AS loadrewind_nth
+        FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-')) AS loadrewind_row
+            FROM (SELECT -t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+            FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state > 1
+            UNION ALL SELECT -t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+            FROM (SELECT x.sign AS loadrewind_sign,
+                CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
+                    CASE WHEN x.sign > 0 THEN t."code" ELSE s."code" END AS "code",
+                    CASE WHEN x.sign > 0 THEN t."price" ELSE s."price" END AS "price"
+            FROM "mart"."item" AS t
+            FULL JOIN "loadrewind"."shadow_000000070000_1_1" AS s ON t."id" = s."id"
+            CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
+            WHERE EXISTS (SELECT t."id",
+                ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-'),
+                t."price"
+                EXCEPT SELECT s."id",
+                    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(s."code" AS varbinary(max))), 2), '-'),
+                    s."price")
+                AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t WHERE 1 = 1) AS t) AS t) AS t
+    WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t
+    LEFT JOIN (SELECT DISTINCT c."item" FROM "mart"."tag" AS c) AS r0 ON r0."item" = t."id") AS t) AS t
+    WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS c WHERE c."id" = t."id")) AS p WHERE p."id" = t."item")
+    AND CASE WHEN HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-'))
+    IN (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."item" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."tag" AS varbinary(max))), 2), '-'))
+    FROM (SELECT t."item", t."tag"
+    FROM (SELECT t.*, 0 AS loadrewind_fate FROM (SELECT t.loadrewind_sign, t."item", t."tag"
+FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+        ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+            ORDER BY t.loadrewind_sign) AS loadrewind_nth
+    FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) AS loadrewind_row
+        FROM (SELECT -t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
+        FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state > 1
+        UNION ALL SELECT -t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
+        FROM (SELECT t.loadrewind_sign, t."item", t."tag"
+        FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+                ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+                    ORDER BY t.loadrewind_sign) AS loadrewind_nth
+            FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) AS loadrewind_row
+                FROM (SELECT t.* FROM (SELECT 1 AS loadrewind_sign, t."item", t."tag"
+                FROM "mart"."tag" AS t WHERE 1 = 1
+                    UNION ALL SELECT -1 AS loadrewind_sign, t."item", t."tag"
+                    FROM "loadrewind"."shadow_000000070000_2_1" AS t WHERE 1 = 1) AS t
+                WHERE HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) IN (SELECT u.signature
+                    FROM (SELECT 1 AS sign, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) AS signature FROM "mart"."tag" AS t
+                        UNION ALL SELECT -1, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) FROM "loadrewind"."shadow_000000070000_2_1" AS t) AS u
+                    GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
+        WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t WHERE 1 = 1) AS t) AS t) AS t
+WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t) AS t
+    WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS c) THEN 0 ELSE 1 END = 1
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one
+FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+    WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+        AND (1 = 0
+            OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+        AND t."valid_to" < CAST('<far year>-01-01' AS date)
+        AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+        ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+    FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+    WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+WHERE s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from") AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM (SELECT 1 AS one
+FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+    WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+        AND (1 = 0
+            OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+        AND t."valid_to" < CAST('<far year>-01-01' AS date)
+        AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+        ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+    FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+    WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+WHERE t.loadrewind_closed > 1) AS t WHERE 1 = 1
+GO
 SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."amount" AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(5 AS int) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."run_id" AS varbinary(max))), 2), '-')) AS signature FROM "loadrewind"."undo_000000020000_1" AS c
@@ -823,6 +1059,18 @@ SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(ma
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-')) FROM "dim"."note" AS t WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
             AND 1 = 1) AS m
+GO
+SELECT COUNT_BIG(*) FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign > 0) AS c WHERE NOT EXISTS (SELECT 1 FROM "mart"."item" AS t WHERE t."id" = c."id"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."price" AS varbinary(max))), 2), '-')))
+GO
+SELECT COUNT_BIG(*) FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign > 0) AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*), CAST(MAX(t."id") AS nvarchar(max)) FROM "mart"."item" AS t WHERE 1 = 1
 GO
 SELECT COUNT_BIG(*), CAST(MAX(t."job") AS nvarchar(max)) FROM "fact"."refund" AS t WHERE (t."job" > 5 OR t."job" = 0)
 GO
@@ -863,6 +1111,8 @@ SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."loaded_at"), 121), CONVERT(varc
     AND t."loaded_at" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
 GO
 SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."loaded_at"), 121), CONVERT(varchar(10), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END), 121) FROM "dim"."contract" AS t WHERE t."loaded_at" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."loaded_at"), 121), CONVERT(varchar(10), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END), 121) FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))
 GO
 SELECT COUNT_BIG(*), CONVERT(varchar(40), MAX(t."valid_from"), 121), CONVERT(varchar(40), MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END), 121) FROM "dim"."note" AS t WHERE 1 = 1
 GO
@@ -915,6 +1165,90 @@ SELECT COUNT_BIG(*), SUM(t.n), COUNT(NULLIF(t.n, 1)) FROM (SELECT COUNT_BIG(*) A
     WHERE 1 = 1
     AND t."id" IS NOT NULL GROUP BY t."id") AS t WHERE 1 = 1
 GO
+SELECT COUNT_BIG(*), t.loadrewind_fate, t.loadrewind_sign FROM (SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY t."id") = 1 THEN 0
+        WHEN MIN(t.loadrewind_values) OVER (PARTITION BY t."id")
+            = MAX(t.loadrewind_values) OVER (PARTITION BY t."id") THEN 1
+        ELSE 2 + MAX(t.loadrewind_held) OVER (PARTITION BY t."id") END AS loadrewind_fate
+FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-')) AS loadrewind_values,
+        CASE WHEN t.loadrewind_sign < 0 AND (1 = 0 OR r0."item" IS NOT NULL) THEN 1 ELSE 0 END AS loadrewind_held
+    FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
+    FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+            ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+                ORDER BY t.loadrewind_sign) AS loadrewind_nth
+        FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-')) AS loadrewind_row
+            FROM (SELECT -t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+            FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state > 1
+            UNION ALL SELECT -t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+            FROM (SELECT x.sign AS loadrewind_sign,
+                CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
+                    CASE WHEN x.sign > 0 THEN t."code" ELSE s."code" END AS "code",
+                    CASE WHEN x.sign > 0 THEN t."price" ELSE s."price" END AS "price"
+            FROM "mart"."item" AS t
+            FULL JOIN "loadrewind"."shadow_000000070000_1_1" AS s ON t."id" = s."id"
+            CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
+            WHERE EXISTS (SELECT t."id",
+                ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-'),
+                t."price"
+                EXCEPT SELECT s."id",
+                    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(s."code" AS varbinary(max))), 2), '-'),
+                    s."price")
+                AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t WHERE 1 = 1) AS t) AS t) AS t
+    WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t
+    LEFT JOIN (SELECT DISTINCT c."item" FROM "mart"."tag" AS c) AS r0 ON r0."item" = t."id") AS t) AS t WHERE 1 = 1 GROUP BY t.loadrewind_fate, t.loadrewind_sign
+GO
+SELECT COUNT_BIG(*), t.loadrewind_fate, t.loadrewind_sign FROM (SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY t."id", t."valid_from") = 1 THEN 0
+        WHEN MIN(t.loadrewind_values) OVER (PARTITION BY t."id", t."valid_from")
+            = MAX(t.loadrewind_values) OVER (PARTITION BY t."id", t."valid_from") THEN 1
+        ELSE 2 + MAX(t.loadrewind_held) OVER (PARTITION BY t."id", t."valid_from") END AS loadrewind_fate
+FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-')) AS loadrewind_values,
+        CASE WHEN t.loadrewind_sign < 0 AND (1 = 0) THEN 1 ELSE 0 END AS loadrewind_held
+    FROM (SELECT -1 AS loadrewind_sign, t."id", t."valid_from", t."valid_to", t."loaded_at"
+    FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+        WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+                WHERE s."id" = t."id"
+                AND s."valid_from" = t."valid_to"
+                AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+                AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+            AND (1 = 0
+                OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+                WHERE s."id" = t."id"
+                AND s."valid_from" = t."valid_to"
+                AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+                AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+            AND t."valid_to" < CAST('<far year>-01-01' AS date)
+            AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+    LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+            ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+        FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+    LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+        WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+    WHERE CASE WHEN s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from" THEN 0 ELSE 1 END = 1
+    UNION ALL SELECT 1, t."id", t."valid_from",
+        CASE WHEN s.loadrewind_last = 1 THEN s."valid_to" ELSE CAST(NULL AS date) END,
+        t."loaded_at"
+    FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+        WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+                WHERE s."id" = t."id"
+                AND s."valid_from" = t."valid_to"
+                AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+                AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+            AND (1 = 0
+                OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+                WHERE s."id" = t."id"
+                AND s."valid_from" = t."valid_to"
+                AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+                AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+            AND t."valid_to" < CAST('<far year>-01-01' AS date)
+            AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+    LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+            ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+        FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+    LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+        WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+    WHERE CASE WHEN s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from" THEN 0 ELSE 1 END = 1) AS t) AS t) AS t WHERE 1 = 1 GROUP BY t.loadrewind_fate, t.loadrewind_sign
+GO
 SELECT DISTINCT s.name, v.name, 0
 FROM sys.dm_sql_referencing_entities(N'"ODS"."Customer"', 'OBJECT') AS d
 JOIN sys.views AS v ON v.object_id = d.referencing_id
@@ -950,6 +1284,16 @@ FROM sys.dm_sql_referencing_entities(N'"fact"."sale"', 'OBJECT') AS d
 JOIN sys.views AS v ON v.object_id = d.referencing_id
 JOIN sys.schemas AS s ON s.schema_id = v.schema_id
 GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"mart"."item"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
+SELECT DISTINCT s.name, v.name, 0
+FROM sys.dm_sql_referencing_entities(N'"mart"."tag"', 'OBJECT') AS d
+JOIN sys.views AS v ON v.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = v.schema_id
+GO
 SELECT HAS_PERMS_BY_NAME(CONCAT(QUOTENAME(N'ODS'), N'.', QUOTENAME(N'Customer')), 'OBJECT', 'SELECT')
 GO
 SELECT IDENT_CURRENT(N'"ODS"."Customer"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
@@ -958,7 +1302,13 @@ GO
 SELECT IDENT_CURRENT(N'"fact"."sale"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
     FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"'))
 GO
+SELECT IDENT_CURRENT(N'"mart"."item"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"'))
+GO
 SELECT MAX(f.version) FROM loadrewind.format AS f
+GO
+SELECT MAX(t."id"), MIN(t."id") FROM (SELECT MAX(t."id") AS "id" FROM "loadrewind"."shadow_000000070000_1_1" AS t UNION ALL SELECT MIN(t."id") FROM "loadrewind"."shadow_000000070000_1_1" AS t
+UNION ALL SELECT t."id" FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state > 1) AS t
 GO
 SELECT OBJECT_ID('LoadManagement.spLoadrewind'), (SELECT LEFT(m.definition, 1000) FROM sys.sql_modules AS m
     WHERE m.object_id = OBJECT_ID('LoadManagement.spLoadrewind'))
@@ -1024,6 +1374,10 @@ SELECT TOP (100) CAST(DATALENGTH(t."id") AS bigint),
     CAST(DATALENGTH(t."run_id") AS bigint) FROM "fact"."sale" AS t WHERE 1 = 1
 GO
 SELECT TOP (100) CAST(DATALENGTH(t."id") AS bigint),
+    CAST(DATALENGTH(t."code") AS bigint),
+    CAST(DATALENGTH(t."price") AS bigint) FROM "mart"."item" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."id") AS bigint),
     CAST(DATALENGTH(t."valid_from") AS bigint),
     CAST(DATALENGTH(t."valid_to") AS bigint),
     CAST(DATALENGTH(t."loaded_at") AS bigint) FROM "dim"."contract" AS t WHERE 1 = 1
@@ -1033,6 +1387,9 @@ SELECT TOP (100) CAST(DATALENGTH(t."intKey") AS bigint),
     CAST(DATALENGTH(t."jsonKey") AS bigint),
     CAST(DATALENGTH(t."TableName") AS bigint),
     CAST(DATALENGTH(t."CreatedAt") AS bigint) FROM "LoadManagement"."SurrogateKeys" AS t WHERE 1 = 1
+GO
+SELECT TOP (100) CAST(DATALENGTH(t."item") AS bigint),
+    CAST(DATALENGTH(t."tag") AS bigint) FROM "mart"."tag" AS t WHERE 1 = 1
 GO
 SELECT TOP (100) CAST(DATALENGTH(t."product") AS bigint),
     CAST(DATALENGTH(t."cents") AS bigint) FROM "dim"."price" AS t WHERE 1 = 1
@@ -1385,6 +1742,28 @@ JOIN sys.columns AS p
 WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"fact"."sale"')
 ORDER BY f.object_id
 GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"mart"."item"')
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, a.name, p.name,
+    CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.parent_object_id AND f.referenced_object_id = OBJECT_ID(N'"mart"."tag"')
+ORDER BY f.object_id
+GO
 SELECT f.object_id, s.name, o.name, p.name, a.name, 0
 FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 CROSS JOIN sys.foreign_keys AS f
@@ -1416,6 +1795,16 @@ JOIN sys.columns AS p
     ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
 WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."contract"')
     AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"dim"."contract"')
 ORDER BY f.object_id
 GO
 SELECT f.object_id, s.name, o.name, p.name, a.name, 0
@@ -1473,6 +1862,48 @@ WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_ob
     AND f.is_not_trusted = 1
 ORDER BY f.object_id
 GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"mart"."item"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"mart"."item"')
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"mart"."tag"')
+    AND f.is_not_trusted = 1
+ORDER BY f.object_id
+GO
+SELECT f.object_id, s.name, o.name, p.name, a.name, 0
+FROM sys.tables AS o JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+CROSS JOIN sys.foreign_keys AS f
+JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+JOIN sys.columns AS a ON a.object_id = k.parent_object_id AND a.column_id = k.parent_column_id
+JOIN sys.columns AS p
+    ON p.object_id = k.referenced_object_id AND p.column_id = k.referenced_column_id
+WHERE f.is_disabled = 0 AND o.object_id = f.referenced_object_id AND f.parent_object_id = OBJECT_ID(N'"mart"."tag"')
+ORDER BY f.object_id
+GO
 SELECT g.name, e.type_desc
 FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
 WHERE g.parent_id = OBJECT_ID(N'"LoadManagement"."SurrogateKeys"') AND g.is_disabled = 0
@@ -1512,6 +1943,14 @@ GO
 SELECT g.name, e.type_desc
 FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
 WHERE g.parent_id = OBJECT_ID(N'"fact"."sale"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"mart"."item"') AND g.is_disabled = 0
+GO
+SELECT g.name, e.type_desc
+FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+WHERE g.parent_id = OBJECT_ID(N'"mart"."tag"') AND g.is_disabled = 0
 GO
 SELECT i.index_id, c.name, i.is_unique, i.has_filter
 FROM sys.indexes AS i
@@ -1583,6 +2022,20 @@ JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
 WHERE i.object_id = OBJECT_ID(N'"fact"."sale"') AND i.is_disabled = 0 AND k.key_ordinal > 0
 ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
 GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"mart"."item"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
+SELECT i.index_id, c.name, i.is_unique, i.has_filter
+FROM sys.indexes AS i
+JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+WHERE i.object_id = OBJECT_ID(N'"mart"."tag"') AND i.is_disabled = 0 AND k.key_ordinal > 0
+ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
+GO
 SELECT s.name, o.name, SUM(p.rows), SUM(p.rows), MAX(o.temporal_type)
 FROM sys.tables AS o
 JOIN sys.schemas AS s ON s.schema_id = o.schema_id
@@ -1609,6 +2062,109 @@ JOIN sys.types AS y WITH (NOLOCK) ON y.user_type_id =
     CASE WHEN c.system_type_id = 240 OR c.user_type_id < 256 THEN c.user_type_id ELSE c.system_type_id END
 WHERE o.is_ms_shipped = 0
 ORDER BY o.object_id, c.column_id
+GO
+SELECT t.* FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')), 1, 7) AS bigint) AS decimal(38)) AS hash
+FROM (SELECT t.loadrewind_sign, t."item", t."tag"
+FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+        ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+            ORDER BY t.loadrewind_sign) AS loadrewind_nth
+    FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) AS loadrewind_row
+        FROM (SELECT t.* FROM (SELECT 1 AS loadrewind_sign, t."item", t."tag"
+        FROM "mart"."tag" AS t WHERE 1 = 1
+            UNION ALL SELECT -1 AS loadrewind_sign, t."item", t."tag"
+            FROM "loadrewind"."shadow_000000070000_2_1" AS t WHERE 1 = 1) AS t
+        WHERE HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+            ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) IN (SELECT u.signature
+            FROM (SELECT 1 AS sign, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) AS signature FROM "mart"."tag" AS t
+                UNION ALL SELECT -1, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."item" AS varbinary(max))), 2), '-') +
+                    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."tag" AS varbinary(max))), 2), '-')) FROM "loadrewind"."shadow_000000070000_2_1" AS t) AS u
+            GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
+WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t) AS t) AS t
+GO
+SELECT t.* FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."price" AS varbinary(max))), 2), '-')), 1, 7) AS bigint) AS decimal(38))) AS hash
+FROM (SELECT x.sign AS loadrewind_sign,
+    CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
+        CASE WHEN x.sign > 0 THEN t."code" ELSE s."code" END AS "code",
+        CASE WHEN x.sign > 0 THEN t."price" ELSE s."price" END AS "price"
+FROM "mart"."item" AS t
+FULL JOIN "loadrewind"."shadow_000000070000_1_1" AS s ON t."id" = s."id"
+CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
+WHERE EXISTS (SELECT t."id",
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."code" AS varbinary(max))), 2), '-'),
+    t."price"
+    EXCEPT SELECT s."id",
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(s."code" AS varbinary(max))), 2), '-'),
+        s."price")
+    AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t GROUP BY t."id") AS t) AS t
+GO
+SELECT t.* FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."loaded_at" AS varbinary(max))), 2), '-')), 1, 7) AS bigint) AS decimal(38))) AS hash
+FROM (SELECT -1 AS loadrewind_sign, t."id", t."valid_from", t."valid_to", t."loaded_at"
+FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+    WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+        AND (1 = 0
+            OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+        AND t."valid_to" < CAST('<far year>-01-01' AS date)
+        AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+        ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+    FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+    WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+WHERE CASE WHEN s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from" THEN 0 ELSE 1 END = 1
+UNION ALL SELECT 1, t."id", t."valid_from",
+    CASE WHEN s.loadrewind_last = 1 THEN s."valid_to" ELSE CAST(NULL AS date) END,
+    t."loaded_at"
+FROM (SELECT t.*, COUNT(*) OVER (PARTITION BY t."id") AS loadrewind_closed FROM "dim"."contract" AS t
+    WHERE NOT EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND CASE WHEN s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1)
+        AND (1 = 0
+            OR EXISTS (SELECT 1 FROM "dim"."contract" AS s
+            WHERE s."id" = t."id"
+            AND s."valid_from" = t."valid_to"
+            AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
+            AND s."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))))
+        AND t."valid_to" < CAST('<far year>-01-01' AS date)
+        AND CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1) AS t
+LEFT JOIN (SELECT t.*, ROW_NUMBER() OVER (PARTITION BY t."id"
+        ORDER BY t."valid_from" DESC, CASE WHEN (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01' AS date))) THEN 0 ELSE 1 END, t."valid_to" DESC) AS loadrewind_last
+    FROM "dim"."contract" AS t WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))) AS s ON s."id" = t."id" AND s.loadrewind_last = 1
+LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
+    WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
+WHERE CASE WHEN s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from" THEN 0 ELSE 1 END = 1) AS t GROUP BY t."id", t."valid_from") AS t) AS t
+GO
+SELECT t.id, t.owner_schema, t.owner_name, t.definition FROM loadrewind.shadows AS t
+GO
+SELECT t.shadow, t.number, t.kind, t.label, t.run, t.action_id, CONVERT(varchar(40), t."recorded_at", 121), t.parent, t.backouts,
+    t.watermarks, t.watermark, t.row_count, t.inserted, t.changed, t.deleted
+FROM loadrewind.states AS t ORDER BY t.number, t.shadow
 GO
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;

@@ -1,0 +1,521 @@
+/* JSON
+{
+  "kind": "rollback",
+  "executed": false,
+  "action": null,
+  "blocked": false,
+  "idle": false,
+  "undoable": true,
+  "copy_bytes": 75,
+  "undoes": null,
+  "tables": [
+    {
+      "name": "mart.item",
+      "layout": "checkpoint",
+      "shape": "checkpointed",
+      "evidence": "checkpoint",
+      "assumes": [],
+      "keeps": "c1",
+      "delete": 1,
+      "reopen": 0,
+      "close": 0,
+      "restore": 1,
+      "change": 1,
+      "removes": [
+        "c1+1"
+      ],
+      "returns": [],
+      "dependents": [
+        {
+          "name": "mart.tag",
+          "kind": "foreign key",
+          "depth": 1,
+          "rebuild": false
+        }
+      ]
+    },
+    {
+      "name": "mart.tag",
+      "layout": "checkpoint",
+      "shape": "checkpointed",
+      "evidence": "checkpoint",
+      "assumes": [],
+      "keeps": "c1",
+      "delete": 1,
+      "reopen": 0,
+      "close": 0,
+      "restore": 0,
+      "change": 0,
+      "removes": [
+        "c1+1"
+      ],
+      "returns": [],
+      "dependents": []
+    }
+  ],
+  "checks": []
+}
+*/
+/* Notes
+mart.item: keep the load c1. Remove 1 load.
+Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load.
+Delete 1 row.
+mart.tag: the rows come from its state c1.
+mart.item: the rows come from its state c1.
+Can be undone: the copy takes about 75 bytes.
+Depending on mart.item: mart.tag (foreign key).
+*/
+/* Steps
+Lock and compare with the plan | - | -1
+Store what has changed since the checkpoint | mart.tag | -1
+Store what has changed since the checkpoint | mart.item | -1
+Keep a copy of the rows that differ | mart.tag | -1
+Keep a copy of the rows that differ | mart.item | -1
+Compare the rest with the plan | - | -1
+Delete rows | mart.tag | 1
+Delete rows | mart.item | 1
+Change rows back | mart.item | 1
+Put rows back | mart.item | 1
+Advance the shadow | mart.item | -1
+Advance the shadow | mart.tag | -1
+*/
+-- mart.item: keep the load c1. Remove 1 load.
+-- Delete 1 row. Change 1 row. Put back 1 row.
+-- mart.tag: keep the load c1. Remove 1 load.
+-- Delete 1 row.
+-- mart.tag: the rows come from its state c1.
+-- mart.item: the rows come from its state c1.
+-- Can be undone: the copy takes about 75 bytes.
+-- Depending on mart.item: mart.tag (foreign key).
+--
+-- loadrewind rollback on warehouse, by dba.
+-- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
+
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- Record the action. This is committed on its own.
+BEGIN TRANSACTION;
+IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
+    THROW 57704, N'loadrewind: other database', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+    THROW 57703, N'loadrewind: already run', 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'rollback', N'["mart.item","mart.tag"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'mart.item',
+    CAST('2025-01-01 12:00:00' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'mart.tag',
+    CAST('2025-01-01 12:00:00' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+COMMIT TRANSACTION;
+GO
+
+-- The work, all in one transaction.
+DECLARE @locked int, @seed decimal(38);
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
+    THROW 57703, N'loadrewind: already run', 1;
+
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'mart.item', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+ALTER TABLE "mart"."item" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
+ALTER TABLE "mart"."item" DROP CONSTRAINT loadrewind_lock;
+EXEC @locked = sp_getapplock N'mart.tag', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+ALTER TABLE "mart"."tag" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
+ALTER TABLE "mart"."tag" DROP CONSTRAINT loadrewind_lock;
+-- Stop if rows or columns have come or gone since this plan was made.
+IF (SELECT COUNT_BIG(*) FROM "mart"."item") <> 3
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT_BIG(*) FROM "mart"."tag") <> 3
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')) <> 3
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')) <> 2
+    THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
+    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
+RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- 2. Store what has changed since the checkpoint: mart.tag.
+-- Stop if a checkpoint was taken or dropped since this plan was made.
+IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+    WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
+    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+        WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N'00000007-0000-4000-8000-000000000000'
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_2_1") <> 2
+    THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO "loadrewind"."changes_000000070000_2_1"
+SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
+FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+        ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+            ORDER BY t.loadrewind_sign) AS loadrewind_nth
+    FROM (SELECT t.*, pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+        pg_catalog.format('%L', t."tag")) AS loadrewind_row
+        FROM (SELECT t.* FROM (SELECT 1 AS loadrewind_sign, t."item", t."tag"
+        FROM "mart"."tag" AS t WHERE 1 = 1
+            UNION ALL SELECT -1 AS loadrewind_sign, t."item", t."tag"
+            FROM "loadrewind"."shadow_000000070000_2_1" AS t WHERE 1 = 1) AS t
+        WHERE pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+            pg_catalog.format('%L', t."tag")) IN (SELECT u.signature
+            FROM (SELECT 1 AS sign, pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+                pg_catalog.format('%L', t."tag")) AS signature FROM "mart"."tag" AS t
+                UNION ALL SELECT -1, pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+                    pg_catalog.format('%L', t."tag")) FROM "loadrewind"."shadow_000000070000_2_1" AS t) AS u
+            GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
+WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t;
+IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+    pg_catalog.format('%L', t."tag"))) AS decimal(38)) AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
+    WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = -425882738)
+    THROW 57701, N'loadrewind: stale plan', 1;
+TRUNCATE TABLE "loadrewind"."shadow_000000070000_2_1";
+INSERT INTO "loadrewind"."shadow_000000070000_2_1"
+SELECT t."item", t."tag" FROM "mart"."tag" AS t;
+INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
+    watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
+SELECT 2, 1, N'000000070000_2_1', N'found', NULL, NULL,
+N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
+    SYSUTCDATETIME(), (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_2_1' AND s.number = 1) + t.inserted - t.deleted,
+    t.inserted, t.changed, t.deleted
+FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
+    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL);
+RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Store what has changed since the checkpoint: mart.item.
+-- Stop if a checkpoint was taken or dropped since this plan was made.
+IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+    WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
+    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+        WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N'00000007-0000-4000-8000-000000000000'
+    THROW 57701, N'loadrewind: stale plan', 1;
+IF (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_1_1") <> 3
+    THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO "loadrewind"."changes_000000070000_1_1"
+SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
+    CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
+        CASE WHEN x.sign > 0 THEN t."code" ELSE s."code" END AS "code",
+        CASE WHEN x.sign > 0 THEN t."price" ELSE s."price" END AS "price"
+FROM "mart"."item" AS t
+FULL JOIN "loadrewind"."shadow_000000070000_1_1" AS s ON t."id" = s."id"
+CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
+WHERE EXISTS (SELECT t."id", pg_catalog.md5(pg_catalog.format('%L', t."code")),
+    t."price"
+    EXCEPT SELECT s."id", pg_catalog.md5(pg_catalog.format('%L', s."code")),
+        s."price")
+    AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
+IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+    pg_catalog.format('%L', t."code") + ',' +
+    pg_catalog.format('%L', t."price"))) AS decimal(38))) AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
+    WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 2026162252)
+    THROW 57701, N'loadrewind: stale plan', 1;
+DELETE t FROM "loadrewind"."shadow_000000070000_1_1" AS t
+WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c WHERE c."id" = t."id");
+INSERT INTO "loadrewind"."shadow_000000070000_1_1"
+SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign > 0) AS t;
+INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
+    watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
+SELECT 2, 1, N'000000070000_1_1', N'found', NULL, NULL,
+N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
+    SYSUTCDATETIME(), (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_1_1' AND s.number = 1) + t.inserted - t.deleted,
+    t.inserted, t.changed, t.deleted
+FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
+    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL);
+RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Keep a copy of the rows that differ: mart.tag.
+SELECT 0 AS loadrewind_fate, 0 AS loadrewind_sign, t."item", t."tag"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_patch1"
+FROM "mart"."tag" AS t
+WHERE 1 = 0;
+INSERT INTO "loadrewind"."undo_aaaaaaaaaaaa_patch1"
+SELECT t.loadrewind_fate, t.loadrewind_sign, t."item", t."tag"
+FROM (SELECT t.*, 0 AS loadrewind_fate FROM (SELECT t.loadrewind_sign, t."item", t."tag"
+FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+        ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+            ORDER BY t.loadrewind_sign) AS loadrewind_nth
+    FROM (SELECT t.*, pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+        pg_catalog.format('%L', t."tag")) AS loadrewind_row
+        FROM (SELECT -t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
+        FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state > 1) AS t) AS t) AS t
+WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t) AS t;
+SELECT t.*
+INTO "loadrewind"."undo_aaaaaaaaaaaa_out1"
+FROM (SELECT t."item", t."tag"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t
+    WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS t
+WHERE 1 = 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
+    SYSUTCDATETIME(), N'Keep a copy of the rows that differ', N'mart.tag', NULL, NULL);
+RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+
+-- 5. Keep a copy of the rows that differ: mart.item.
+SELECT 0 AS loadrewind_fate, 0 AS loadrewind_sign, CAST(t."id" AS bigint) AS "id", t."code", t."price"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_patch2"
+FROM "mart"."item" AS t
+WHERE 1 = 0;
+INSERT INTO "loadrewind"."undo_aaaaaaaaaaaa_patch2"
+SELECT t.loadrewind_fate, t.loadrewind_sign, t."id", t."code", t."price"
+FROM (SELECT t.*, CASE WHEN COUNT(*) OVER (PARTITION BY t."id") = 1 THEN 0
+        WHEN MIN(t.loadrewind_values) OVER (PARTITION BY t."id")
+            = MAX(t.loadrewind_values) OVER (PARTITION BY t."id") THEN 1
+        ELSE 2 + MAX(t.loadrewind_held) OVER (PARTITION BY t."id") END AS loadrewind_fate
+FROM (SELECT t.*, pg_catalog.md5(pg_catalog.format('%L', t."code")) AS loadrewind_values,
+        CASE WHEN t.loadrewind_sign < 0 AND (1 = 0 OR r0."item" IS NOT NULL) THEN 1 ELSE 0 END AS loadrewind_held
+    FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
+    FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
+            ROW_NUMBER() OVER (PARTITION BY t.loadrewind_row, t.loadrewind_sign
+                ORDER BY t.loadrewind_sign) AS loadrewind_nth
+        FROM (SELECT t.*, pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+            pg_catalog.format('%L', t."code") + ',' +
+            pg_catalog.format('%L', t."price")) AS loadrewind_row
+            FROM (SELECT -t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+            FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state > 1) AS t) AS t) AS t
+    WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t
+    LEFT JOIN (SELECT DISTINCT c."item" FROM "mart"."tag" AS c) AS r0 ON r0."item" = t."id") AS t) AS t;
+SELECT t.*
+INTO "loadrewind"."undo_aaaaaaaaaaaa_out2"
+FROM (SELECT t."id", t."code", t."price"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t
+    WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS t
+WHERE 1 = 1;
+SELECT t.*
+INTO "loadrewind"."undo_aaaaaaaaaaaa_in2"
+FROM (SELECT t."id", t."code", t."price"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t
+    WHERE t.loadrewind_sign > 0 AND t.loadrewind_fate IN (0, 2)) AS t
+WHERE 1 = 1;
+SELECT t.*
+INTO "loadrewind"."undo_aaaaaaaaaaaa_both2"
+FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t
+    WHERE t.loadrewind_sign <> 0 AND t.loadrewind_fate IN (1, 3)) AS t
+WHERE 1 = 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
+    SYSUTCDATETIME(), N'Keep a copy of the rows that differ', N'mart.item', NULL, NULL);
+RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- 6. Compare the rest with the plan.
+-- Stop if rows that leave are now referenced.
+IF EXISTS (SELECT 1 FROM "mart"."tag" AS t
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c WHERE c."id" = t."id")) AS p WHERE p."id" = t."item")
+    AND CASE WHEN pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+    pg_catalog.format('%L', t."tag"))
+    IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
+    pg_catalog.format('%L', c."tag"))
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1)
+    THROW 57701, N'loadrewind: stale plan', 1;
+-- Stop if columns, triggers or foreign keys have changed.
+IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
+    N'"mart"."item" -2277500598', N'"mart"."tag" 3438738315') THEN 1 END) = 2 THEN 0 ELSE 1 END
+    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT pg_catalog.concat_ws(' ', g.tgname, g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g WHERE g.tgrelid = v.id) AS d)) AS structure
+    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name)) AS v) AS s) = 1
+    THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
+    SYSUTCDATETIME(), N'Compare the rest with the plan', NULL, NULL, NULL);
+RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+
+-- 7. Delete rows: mart.tag, 1 row.
+-- There is no key, so identical rows that are to stay are set aside.
+SELECT t."item", t."tag"
+INTO "loadrewind"."undo_aaaaaaaaaaaa_spare6"
+FROM (SELECT t."item", t."tag",
+    ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY w.n) - w.n AS loadrewind_spare
+FROM "mart"."tag" AS t
+CROSS JOIN (SELECT s.signature, COUNT_BIG(*) AS n
+    FROM (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
+        pg_catalog.format('%L', c."tag")) AS signature FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) AS s
+    GROUP BY s.signature) AS w
+WHERE w.signature = pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+    pg_catalog.format('%L', t."tag"))) AS t
+WHERE t.loadrewind_spare > 0;
+DELETE t FROM "mart"."tag" AS t
+WHERE pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+    pg_catalog.format('%L', t."tag"))
+    IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
+    pg_catalog.format('%L', c."tag"))
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c);
+IF ROWCOUNT_BIG() <> 1 + (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO "mart"."tag" ("item", "tag")
+SELECT c."item", c."tag"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6" AS c;
+IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") THROW 57701, N'loadrewind: stale plan', 1;
+DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare6";
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
+    SYSUTCDATETIME(), N'Delete rows', N'mart.tag', 1, NULL);
+RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+
+-- 8. Delete rows: mart.item, 1 row.
+DELETE t FROM "mart"."item" AS t
+WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c WHERE c."id" = t."id");
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
+    SYSUTCDATETIME(), N'Delete rows', N'mart.item', 1, NULL);
+RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+
+-- 9. Change rows back: mart.item, 1 row.
+UPDATE t SET "code" = c."code", "price" = c."price"
+FROM "mart"."item" AS t, (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
+WHERE t."id" = c."id";
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
+    SYSUTCDATETIME(), N'Change rows back', N'mart.item', 1, NULL);
+RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+
+-- 10. Put rows back: mart.item, 1 row.
+SET IDENTITY_INSERT "mart"."item" ON;
+INSERT INTO "mart"."item" ("id", "code", "price")
+SELECT c."id", c."code", c."price"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_in2" AS c;
+IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
+SET IDENTITY_INSERT "mart"."item" OFF;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
+    SYSUTCDATETIME(), N'Put rows back', N'mart.item', 1, NULL);
+RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
+
+-- 11. Advance the shadow: mart.item.
+INSERT INTO "loadrewind"."changes_000000070000_1_1"
+SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t WHERE 1 = 1) AS t;
+DELETE t FROM "loadrewind"."shadow_000000070000_1_1" AS t
+WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign < 0) AS c WHERE c."id" = t."id");
+INSERT INTO "loadrewind"."shadow_000000070000_1_1"
+SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign > 0) AS t;
+INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
+    watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
+SELECT 3, 1, N'000000070000_1_1', N'made', NULL, NULL,
+N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
+    SYSUTCDATETIME(), (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_1_1' AND s.number = 2) + t.inserted - t.deleted,
+    t.inserted, t.changed, t.deleted
+FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 3) AS t GROUP BY t."id") AS t) AS t;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
+    SYSUTCDATETIME(), N'Advance the shadow', N'mart.item', NULL, NULL);
+RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
+
+-- 12. Advance the shadow: mart.tag.
+INSERT INTO "loadrewind"."changes_000000070000_2_1"
+SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t WHERE 1 = 1) AS t;
+TRUNCATE TABLE "loadrewind"."shadow_000000070000_2_1";
+INSERT INTO "loadrewind"."shadow_000000070000_2_1"
+SELECT t."item", t."tag" FROM "mart"."tag" AS t;
+INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
+    watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
+SELECT 3, 1, N'000000070000_2_1', N'made', NULL, NULL,
+N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
+    SYSUTCDATETIME(), (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_2_1' AND s.number = 2) + t.inserted - t.deleted,
+    t.inserted, t.changed, t.deleted
+FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
+FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 3) AS t) AS t) AS t;
+INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
+    SYSUTCDATETIME(), N'Advance the shadow', N'mart.tag', NULL, NULL);
+RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1";
+DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch2";
+
+-- Mark the action as succeeded, with what an undo needs to know.
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
+    N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
+    "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
+    FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
+INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
+    "spStep", "returnCode", "message1", "message2", "message3",
+    "errorMessage")
+SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
+    N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
+    LEFT(g.step, 400),
+    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), ''),
+    CASE WHEN g.step = 'Failed' THEN g.detail END
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = N'mart.tag';
+UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
+    manifest = N'{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","nvarchar(200)"]],"key":[],"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{},"counter_before":"4"}]}'
+WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+GO
+
+IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
+    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
+    COMMIT TRANSACTION;
+ELSE
+BEGIN
+    IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
+    THROW 50001, N'loadrewind: this run changed nothing', 1;
+END;
+GO
