@@ -26,7 +26,7 @@ static void report_check(json_t *item, const TableCheck *checked)
     g_autoptr(GPtrArray) assumes = verdict_assumes(checked->timeline);
     report_flag(item, "exact",
                 verdict_of_table(layout, checked->timeline->checks).good &&
-                    layout_is_loaders(layout));
+                    (layout_is_loaders(layout) || layout->has_checkpoints));
     report_assumes(item, assumes);
     report_text(item, "settings", settings);
     report_checks(item, checked->timeline->checks);
@@ -56,8 +56,8 @@ static void print_check(const TableCheck *checked, bool in_full)
 {
     const Table *table = checked->timeline->table;
 
-    output_line("%s (%s, %s): %s", table->label, layout_name(table->layout),
-                layout_shape_name(table->layout),
+    output_line("%s (%s, %s): %s%s", table->label, layout_name(table->layout),
+                layout_shape_name(table->layout), checked->damage->len > 0 ? _("DAMAGED; ") : "",
                 verdict_of_table(table->layout, checked->timeline->checks).sentence);
     output_checks(checked->timeline->checks, output_line, "  ");
     for (guint i = 0; i < checked->damage->len; i++)

@@ -26,6 +26,7 @@ START_TEST(a_nightly_checkpoint_brings_any_table_back)
     expect_json(outcome, "loads.0.changed", "1");
     expect_json(outcome, "loads.0.deleted", "2");
     expect_json(outcome, "loads.1.label", "'c1'");
+    expect_json(program_run(0, "loadrewind check item --json"), "tables.0.exact", "true");
     outcome = program_run(0, "loadrewind rollback item --last 1 --execute --yes --json");
     expect_json(outcome, "tables.0.evidence", "'checkpoint'");
     expect_json(outcome, "tables.0.change", "1");

@@ -59,6 +59,7 @@ START_TEST(the_duplicates_can_be_removed)
     expect_json(program_run(0, PLAIN " loads Customer --json"), "loads.0.unusual", "true");
     expect_json(program_run(0, PLAIN " check Customer --json"), "tables.0.damage.0.kind",
                 "'two-current-rows'");
+    expect_has(program_run(0, PLAIN " check Customer")->out, "DAMAGED; can be rolled back");
 
     expect_json(program_run(0, PLAIN " rollback Customer --last 1 --execute --yes --json"),
                 "tables.0.dependents.0.name", "'Report.CurrentCustomer'");
