@@ -77,7 +77,7 @@ bool advice_settle(Warehouse *warehouse, const Table *table, GPtrArray *checks, 
             return false;
         g_autofree char *text = describe(table, settings, " ");
         if (!pass)
-            check_append(check, N_("No rule is known to mend that: only a copy of the table from "
+            check_append(check, N_("No rule is known to mend that: only a checkpoint from "
                                    "before the load can bring it back."));
         else if (check->advice != NULL)
             append_advice(check);

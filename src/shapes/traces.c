@@ -188,7 +188,7 @@ static void refuse_audit(const Trace *trace, GPtrArray *checks)
     g_autofree char *quoted = layout_quote(trace->column->name);
     checks_add(checks, CHECK_BLOCKER, "stale-column",
                N_("In %s, %s shows that a removed load changed rows that stay. What they held "
-                  "before is gone: only a copy of the table from before the load has it. If the "
+                  "before is gone: only a checkpoint from before the load has it. If the "
                   "column is ordinary data, set ignore = [%s] in the table's rule."),
                trace->sample->timeline->table->label, trace->column->name, quoted);
 }
