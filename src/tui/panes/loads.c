@@ -54,7 +54,9 @@ static char *time_cell(const Listing *listing, int index)
     /* Beside its label, the month and the day are enough. */
     if (load_is_stampless(load))
         return load->label != NULL
-                   ? g_strdup_printf("%s %.11s", load->id, load->time + strlen("2026-"))
+                   ? g_strdup_printf("%s %.*s", load->id,
+                                     (int)strlen(listing->with_seconds ? "12-31 23:59" : "12-31"),
+                                     load->time + strlen("2026-"))
                    : g_strdup(load->id);
     const bool precise = listing->with_seconds || shares_minute(loads, index, index - 1) ||
                          shares_minute(loads, index, index + 1);
