@@ -37,7 +37,8 @@ static void check_parent(const Catalog *catalog, const Profile *profile, const R
 {
     const char *column = missing_column(parent, relation->parent_columns);
     const Table *lacking = column != NULL ? parent : NULL;
-    for (guint i = 0; lacking != parent && i < catalog->tables->len; i++) {
+    const bool fits_parent = lacking == NULL;
+    for (guint i = 0; fits_parent && i < catalog->tables->len; i++) {
         const Table *table = catalog->tables->pdata[i];
         if (!lookup_matches(profile, relation->table, table))
             continue;
