@@ -1,5 +1,6 @@
 #include "actions/run_marks.h"
 
+#include "actions/runlog.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/executor.h"
@@ -49,15 +50,16 @@ static char *is_running(const Log *log)
     const RunsSetting *setting = log->setting;
     if (setting->running != NULL)
         return has_status(log, setting->running);
+    g_autofree char *says_so = has_status(log, runlog_running_words());
     if (setting->finished == NULL)
-        return NULL;
+        return setting->status != NULL ? g_steal_pointer(&says_so) : NULL;
     g_autofree char *shown =
         sql_shown(log->dialect, "t", table_column(log->table, setting->finished));
     g_autofree char *succeeded = has_status(log, setting->succeeded);
     /* A finish that is no time of this century, nor a count since 1970, stands in for none. */
-    return g_strdup_printf("COALESCE(%s, '') NOT LIKE '20%%'\n    AND (COALESCE(%s, '') NOT LIKE "
-                           "'1%%' OR %s LIKE '%%-%%')\n    AND NOT (%s)",
-                           shown, shown, shown, succeeded);
+    return g_strdup_printf("(COALESCE(%s, '') NOT LIKE '20%%'\n    AND (COALESCE(%s, '') NOT LIKE "
+                           "'1%%' OR %s LIKE '%%-%%')\n    OR %s)\n    AND NOT (%s)",
+                           shown, shown, shown, says_so, succeeded);
 }
 
 static bool is_for_plan(const Plan *plan, const Run *run)

@@ -35,6 +35,13 @@ static bool read_time(const char *text, Moment *at, Run *run)
     return true;
 }
 
+GStrv runlog_running_words(void)
+{
+    static const char *const words[] = {"running",     "started",   "in progress",
+                                        "in_progress", "executing", NULL};
+    return (GStrv)words;
+}
+
 /*
  * Without a list of running statuses, a run is running until it has a finish or its status says
  * that it is over. A 0 does not say so: it is what a flag holds until the run succeeds.
@@ -47,8 +54,9 @@ static void judge(Run *run, const RunsSetting *statuses, const char *status)
         (runs_status_is(status, statuses->rolled_back) && !runs_status_is(status, "0"));
     if (runs_status_in(status, statuses->succeeded) || (statuses->succeeded == NULL && !open)) {
         run->status = STATUS_SUCCEEDED;
-    } else if (statuses->running != NULL ? runs_status_in(status, statuses->running)
-                                         : open && !is_over) {
+    } else if (statuses->running != NULL
+                   ? runs_status_in(status, statuses->running)
+                   : (open && !is_over) || runs_status_in(status, runlog_running_words())) {
         run->status = STATUS_RUNNING;
     } else {
         run->undone = runs_status_is(status, statuses->rolled_back);

@@ -20,6 +20,9 @@ typedef enum {
     LOG_COLUMNS,
 } LogColumn;
 
+/* The statuses that mean running, finish or not, where the setting lists none. */
+GStrv runlog_running_words(void);
+
 typedef struct {
     const Table *table;               /* NULL gives no runs */
     const char *columns[LOG_COLUMNS]; /* one that is NULL, or that the table lacks, reads as NULL */

@@ -101,8 +101,12 @@ static bool add_table(Warehouse *warehouse, Gathering *gathering, const Table *t
     FOR_EACH (const Load, load, timeline->loads) {
         if (load_run_name(load) != NULL)
             add_load(gathering, table, load_run_name(load), load);
-        if (load->rival != NULL)
-            add_load(gathering, table, load->rival->id, load);
+        if (load->rival == NULL || load->rival == load->run)
+            continue;
+        /* The newest of the runs that share a load has its counts. */
+        Load uncounted = *load;
+        uncounted.inserted = uncounted.closed = 0;
+        add_load(gathering, table, load->rival->id, &uncounted);
     }
     return true;
 }

@@ -66,6 +66,17 @@ START_TEST(a_running_run_blocks_and_one_that_starts_later_stops_the_script)
     fixture_expect_no_apply(fixture, later, ERROR_STALE, "");
 }
 
+START_TEST(a_status_that_says_running_needs_no_list_and_outweighs_a_finish)
+{
+    g_autoptr(Fixture) fixture = star_new(2);
+    fixture_config(fixture, "runs = { table = \"etl.batch_log\"; " COLUMNS "};" STAR_TABLES);
+    g_autoptr(Plan) plan = fixture_plan(fixture, RUN("2"));
+    fixture_sql(fixture, "INSERT INTO {etl.batch_log} VALUES"
+                         " (3, '2025-03-03 02:00:00', '2025-03-03 02:00:00', 'RUNNING')");
+    fixture_expect_no_apply(fixture, plan, ERROR_STALE, "A load has started");
+    fixture_expect_blocked(fixture, RUN("2"), "running-load", "the run 3");
+}
+
 START_TEST(a_log_that_does_not_fit_is_named_and_blocks)
 {
     g_autoptr(Fixture) fixture = star_new(2);
@@ -171,8 +182,23 @@ START_TEST(runs_lists_each_run_with_its_tables)
         "1 succeeded stands 2025-03-01 02:00:00: customer+2-0 product+1-0 sale+2-0 stock+2-0\n");
 }
 
+START_TEST(a_load_that_two_runs_share_is_counted_once)
+{
+    g_autoptr(Fixture) fixture = star_new(1);
+    fixture_sql(fixture, "INSERT INTO {etl.batch_log} VALUES"
+                         " (9, '2025-03-01 02:00:30', '2025-03-01 02:30:00', 'OK')");
+    (void)fixture_table(fixture, "fact.sale");
+    g_autoptr(RunList) list = runs_read(fixture_warehouse(fixture), NULL);
+    gint64 inserted = 0;
+    FOR_EACH (const RunReport, report, list->runs)
+        inserted += report->inserted;
+    ck_assert_int_eq(inserted, 7);
+}
+
 void log_add(Suite *suite)
 {
+    fixture_add(suite, a_status_that_says_running_needs_no_list_and_outweighs_a_finish, 1, ON_ALL);
+    fixture_add(suite, a_load_that_two_runs_share_is_counted_once, 1, ON_SQLITE);
     fixture_add(suite, a_table_a_view_and_a_query_give_every_table_its_runs, 1, ON_ALL);
     fixture_add(suite, a_running_run_blocks_and_one_that_starts_later_stops_the_script, 2, ON_ALL);
     fixture_add(suite, a_log_that_does_not_fit_is_named_and_blocks, 1, ON_ALL);
