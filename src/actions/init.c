@@ -168,19 +168,24 @@ static bool choose_log(Draft *draft, const GPtrArray *logs, GError **error)
     return true;
 }
 
-/* A log must outlive the runs that it tells of, though its rows bear their ids. */
-static bool is_log(const Table *table, const GPtrArray *logs)
+static bool looks_like_log(const Table *table, const GPtrArray *logs)
 {
     FOR_EACH (const RunsSetting, log, logs) {
         if (g_str_equal(log->table, table->label))
             return true;
     }
+    return false;
+}
+
+/* A log must outlive the runs that it tells of, though its rows bear their ids. */
+static bool is_log(const Table *table)
+{
     return text_is_named(table->name, "(etl|err|error|audit|step|task|job|run|batch|load|process|"
                                       "execution)logs?$|^(dim|etl)?audit$");
 }
 
 /* For such a log, and for a table that every run fills anew; else NULL. */
-static char *pattern_to_exclude(const Table *table, const GPtrArray *logs)
+static char *pattern_to_exclude(const Table *table)
 {
     if (!layout_is_missing(table) || !sql_name_is_safe(table->label) ||
         strpbrk(table->label, "*?") != NULL)
@@ -190,14 +195,14 @@ static char *pattern_to_exclude(const Table *table, const GPtrArray *logs)
     if (text_matches("stg_*", table->name) || text_matches("stage_*", table->name) ||
         text_matches("staging_*", table->name))
         return g_strdup_printf("%.*s_*", (int)strcspn(table->name, "_"), table->name);
-    return is_log(table, logs) ? g_strdup(table->label) : NULL;
+    return is_log(table) ? g_strdup(table->label) : NULL;
 }
 
-static void write_exclude(Draft *draft, const GPtrArray *logs)
+static void write_exclude(Draft *draft)
 {
     GPtrArray *patterns = draft->profile.exclude;
     FOR_EACH (const Table, table, draft->warehouse->catalog->tables) {
-        g_autofree char *pattern = pattern_to_exclude(table, logs);
+        g_autofree char *pattern = pattern_to_exclude(table);
         if (pattern == NULL)
             continue;
         bool hides = g_ptr_array_find_with_equal_func(patterns, pattern, g_str_equal, NULL);
@@ -235,7 +240,7 @@ static bool can_be_named(const Draft *draft, const Table *table)
     return sql_name_is_safe(table->label) && strpbrk(table->label, "*?") == NULL;
 }
 
-static bool find_rules(Draft *draft, GError **error)
+static bool find_rules(Draft *draft, const GPtrArray *logs, GError **error)
 {
     FOR_EACH (Table, table, draft->warehouse->catalog->tables) {
         if (!table->internal && table->columns->len > 0)
@@ -251,6 +256,15 @@ static bool find_rules(Draft *draft, GError **error)
             g_ptr_array_set_size(finding->settings, 0);
             finding->evidence = NULL;
             text_take(&finding->why, g_strdup("No pattern matches its name alone."));
+        } else if (looks_like_log(table, logs) &&
+                   (finding->settings->len > 0 || finding->evidence == NULL)) {
+            finding->evidence = NULL;
+            text_take(&finding->why,
+                      g_strconcat("It looks like a log. If it is one, add it to exclude.",
+                                  finding->settings->len > 0
+                                      ? " If the runs load it, this rule may fit:"
+                                      : "",
+                                  NULL));
         }
     }
     return true;
@@ -450,8 +464,8 @@ Init *init_read(const Warehouse *warehouse, const char *url, GError **error)
     write_head(&draft, url);
     if (own == NULL || !find_logs(own, logs, error) || !choose_log(&draft, logs, error))
         return NULL;
-    write_exclude(&draft, logs);
-    if (!survey_refresh(own, error) || !find_rules(&draft, error))
+    write_exclude(&draft);
+    if (!survey_refresh(own, error) || !find_rules(&draft, logs, error))
         return NULL;
     write_rules(&draft);
     if (!write_relations(&draft, error))

@@ -3,6 +3,7 @@
 #include "actions/apply.h"
 #include "actions/loads.h"
 #include "actions/rollback.h"
+#include "actions/runlog.h"
 #include "base/text.h"
 #include "catalog/facts.h"
 #include "catalog/layout.h"
@@ -309,10 +310,18 @@ static bool may_be_upserted(const Search *search, const Timeline *timeline, cons
     return true;
 }
 
+/* A log with a row for each table may lack the newest one's, and still know its run. */
 static bool is_in_log(const Timeline *timeline)
 {
     const Load *newest = timeline_newest(timeline);
-    return newest != NULL && newest->run != NULL && !newest->several_runs;
+    if (newest == NULL || newest->run != NULL)
+        return newest != NULL && !newest->several_runs;
+    g_autoptr(Run) run = runlog_find(timeline->catalog, newest->id);
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (run != NULL && load_is_live(load) && load->run != NULL)
+            return true;
+    }
+    return false;
 }
 
 /* `start` is that of a period which is the business's own, or NULL. */
