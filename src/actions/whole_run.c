@@ -9,8 +9,10 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "catalog/layout.h"
+#include "loads/belonging.h"
 #include "plan/boundary.h"
 #include "plan/loader.h"
+#include "shapes/checkpointed/runs.h"
 
 /* One run, while each table is asked about it. */
 typedef struct {
@@ -23,14 +25,17 @@ typedef struct {
     Run *logged;         /* in the log of the `runs` setting, or NULL */
     GPtrArray *going;    /* the rows of that log which the plan is to take back */
     GPtrArray *untied;   /* the labels of tables that cannot tell */
+    GPtrArray *counters; /* of those that only seem to have had no load since */
+    GHashTable *staying; /* the ids of the runs of which a load stays */
+    bool strays;         /* a load stays that any of them may have written */
     GHashTable *settled; /* the tables that will hold nothing of the runs that go */
 } Sweep;
 
 static void sweep_clear(Sweep *sweep)
 {
     run_free(sweep->logged);
-    FREE_EACH(g_ptr_array_unref, sweep->going, sweep->untied);
-    g_hash_table_unref(sweep->settled);
+    FREE_EACH(g_ptr_array_unref, sweep->going, sweep->untied, sweep->counters);
+    FREE_EACH(g_hash_table_unref, sweep->staying, sweep->settled);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
@@ -46,6 +51,8 @@ static Sweep sweep_begin(Warehouse *warehouse, Plan *plan)
                          .logged = runlog_find(plan->catalog, id),
                          .going = g_ptr_array_new(),
                          .untied = g_ptr_array_new(),
+                         .counters = g_ptr_array_new(),
+                         .staying = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .settled = g_hash_table_new(NULL, NULL)};
     for (guint i = 0; sweep.logged != NULL && i < plan->catalog->runs->len; i++) {
         Run *run = plan->catalog->runs->pdata[i];
@@ -96,25 +103,35 @@ static bool is_shared(const Sweep *sweep, const Timeline *timeline, const Run *r
            (load->time != NULL && is_during(run, load->first, end_of(timeline, load)));
 }
 
-static void refuse_shared(Plan *plan, const Table *table, const Load *load)
+static void refuse_shared(Plan *plan, const Timeline *timeline, const Load *load)
 {
-    if (load->rival != NULL && load->run != NULL && load->starts->len + load->ends->len == 0)
-        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
-                   N_("The load %s of %s holds what the runs %s to %s changed, as no checkpoint "
-                      "lies between them. Take them back together, with --to-run."),
-                   load->id, table->label, load->rival->id, load->run->id)
-            ->table = table->label;
-    else if (load->rival != NULL && load->run != NULL)
-        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
-                   N_("The load %s of %s may be of the run %s or of the run %s: by the log, they "
-                      "overlap there. Name a load with --to or --before instead."),
-                   load->id, table->label, load->rival->id, load->run->id)
-            ->table = table->label;
+    const char *label = timeline->table->label;
+    const bool is_difference = load->starts->len + load->ends->len == 0;
+    Check *check = NULL;
+    if (load->rival == NULL || load->run == NULL)
+        check =
+            checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
+                       N_("The rows of the load %s in %s belong to more than one run or cycle."),
+                       load->id, label);
+    else if (!is_difference)
+        check = checks_add(
+            plan->checks, CHECK_FINAL, "ambiguous-boundary",
+            N_("The load %s of %s may be of the run %s or of the run %s: by the log, they "
+               "overlap there. Name a load with --to or --before instead."),
+            load->id, label, load->rival->id, load->run->id);
+    else if (checkpointed_lacks_zone(timeline))
+        check = checks_add(
+            plan->checks, CHECK_FINAL, "ambiguous-boundary",
+            N_("The load %s of %s may hold what the runs %s to %s changed. The log's times "
+               "have no zone, so set timezone to place the checkpoints among them."),
+            load->id, label, load->rival->id, load->run->id);
     else
-        checks_add(plan->checks, CHECK_FINAL, "ambiguous-boundary",
-                   N_("The rows of the load %s in %s belong to more than one run or cycle."),
-                   load->id, table->label)
-            ->table = table->label;
+        check = checks_add(
+            plan->checks, CHECK_FINAL, "ambiguous-boundary",
+            N_("The load %s of %s holds what the runs %s to %s changed, as no checkpoint "
+               "lies between them. Take them back together, with --to-run."),
+            load->id, label, load->rival->id, load->run->id);
+    check->table = label;
 }
 
 /* From the end of the run before this one to the start of the next, in the table's own runs. */
@@ -134,35 +151,61 @@ static Run surroundings(const Timeline *timeline, const Run *run)
     return around;
 }
 
+/* In seconds, and 0 where they meet. */
+static gint64 distance(const Timeline *timeline, const Run *run, const Load *load)
+{
+    const gint64 after = run->has_finished ? load->first.seconds - run->finished.seconds : 0;
+    return MAX(MAX(run->started.seconds - end_of(timeline, load).seconds, after), 0);
+}
+
+static bool is_nearer_another(const Timeline *timeline, const Run *run, const Load *load)
+{
+    FOR_EACH (const Run, other, timeline->runs) {
+        if (other->has_finished && distance(timeline, other, load) < distance(timeline, run, load))
+            return true;
+    }
+    return false;
+}
+
 /* Names a table with a load that the run may have written, though nothing says so. */
-static bool note_strays(Sweep *sweep, const Timeline *timeline, const Run *run)
+static bool note_strays(Sweep *sweep, const Timeline *timeline, const Run *run, bool holds)
 {
     const Table *table = timeline->table;
     const bool expected = may_have_changed(sweep, table);
     const Run around = run == NULL                     ? (Run){.unplaced = true}
                        : expected && timeline->own_log ? surroundings(timeline, run)
                                                        : *run;
+    const Load *baseline = run != NULL ? checkpointed_baseline(timeline) : NULL;
+    const Load *nearest = NULL;
+    const Load *namesake = NULL;
     bool tied = false;
     bool loose = false;
     for (guint i = timeline->loads->len; i-- > 0;) {
         const Load *load = timeline->loads->pdata[i];
-        if (!load_is_live(load) || load_is_of_run(load, sweep->id)) {
+        if (!load_is_live(load) || load_is_of_run(load, sweep->id) || load == baseline) {
             tied |= load->stamped;
             continue;
         }
         const bool has_run = load_run_name(load) != NULL || load->several_runs;
-        const bool comparable = load->time != NULL && !around.unplaced;
+        const bool comparable = load->time != NULL && run != NULL && !around.unplaced;
+        if (!has_run && run != NULL && text_same(load->id, sweep->id))
+            namesake = load;
         if (comparable && (!has_run || (!timeline->own_log && load->run_id == NULL)) &&
-            is_during(&around, load->first, end_of(timeline, load))) {
-            checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
-                       N_("The load %s of %s stays. It lies close to the run %s, and the log does "
-                          "not give it to that run."),
-                       load->id, table->label, sweep->id);
-            return true;
-        }
+            is_during(&around, load->first, end_of(timeline, load)) &&
+            !(holds && is_nearer_another(timeline, run, load)) &&
+            (nearest == NULL || distance(timeline, run, load) < distance(timeline, run, nearest)))
+            nearest = load;
         /* What came before the first known run is older than the log. */
         loose = has_run ? loose && tied : loose || !comparable;
         tied |= has_run;
+    }
+    if (namesake != NULL || nearest != NULL) {
+        checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                   N_("The load %s of %s stays. It lies close to the run %s, and the log does "
+                      "not give it to that run."),
+                   (namesake != NULL ? namesake : nearest)->id, table->label, sweep->id);
+        sweep->strays = true;
+        return true;
     }
     if (loose && expected)
         g_ptr_array_add(sweep->untied, (gpointer)table->label);
@@ -175,11 +218,11 @@ static bool holds_run(Sweep *sweep, const Timeline *timeline, const Run *run)
     FOR_EACH (const Load, load, timeline->loads) {
         holds |= load_is_live(load) && load_is_of_run(load, sweep->id);
         if (is_shared(sweep, timeline, run, load)) {
-            refuse_shared(sweep->plan, timeline->table, load);
+            refuse_shared(sweep->plan, timeline, load);
             holds = true;
         }
     }
-    if (!note_strays(sweep, timeline, run))
+    if (!note_strays(sweep, timeline, run, holds))
         g_hash_table_add(sweep->settled, (gpointer)timeline->table);
     return holds;
 }
@@ -206,40 +249,160 @@ static Side side_of(const Timeline *timeline, const Run *run, const Load *load)
     const Moment end = run->has_finished ? run->finished : run->started;
     if (own != NULL ? moment_compare(from, end) >= 0 : from.seconds > end.seconds)
         return SIDE_REMOVED;
-    return to.seconds <= end.seconds ? SIDE_KEPT : SIDE_BOTH;
+    const bool ends_later = own != NULL && !load_is_of_run(load, run->id)
+                                ? moment_compare(to, end) > 0
+                                : to.seconds > end.seconds;
+    return ends_later ? SIDE_BOTH : SIDE_KEPT;
+}
+
+static void refuse_order(Sweep *sweep, const Timeline *timeline, const Load *load)
+{
+    checks_add(sweep->plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+               N_("The load %s of %s lies neither before nor after the run %s: their runs "
+                  "overlap, or are out of order. Name a load with --to instead."),
+               load->id, timeline->table->label, sweep->id)
+        ->table = timeline->table->label;
+}
+
+/* A run may stamp rows after it has logged its finish, or by another clock. */
+static void check_first_removed(Sweep *sweep, const Timeline *timeline, const Run *run,
+                                const Load *load)
+{
+    if (load != NULL && run != NULL && load->by_time && load->run == NULL &&
+        distance(timeline, run, load) < NANOS_PER_DAY / NANOS_PER_SECOND)
+        checks_add(sweep->plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The load %s of %s would go, but the log gives it to no run, and it may be "
+                      "of the run %s. Name a load with --to instead, or accept this."),
+                   load->id, timeline->table->label, sweep->id)
+            ->table = timeline->table->label;
 }
 
 /* Finds the newest load that the run, or an earlier one, wrote. False where nothing shows that. */
 static bool find_kept(Sweep *sweep, const Timeline *timeline, const Run *run, const Load **kept)
 {
+    const Load *baseline = run != NULL && !sweep->named ? checkpointed_baseline(timeline) : NULL;
+    const Load *first_removed = NULL;
     bool passed = false;
     bool own = false;
     FOR_EACH (const Load, load, timeline->loads)
         own |= !load->undone && load_is_of_run(load, sweep->id);
     sweep->known |= own;
+    g_hash_table_add(sweep->settled, (gpointer)timeline->table);
     *kept = NULL;
     FOR_EACH (const Load, load, timeline->loads) {
         passed |= !load->undone && load_is_of_run(load, sweep->id);
         if (!load_is_live(load))
             continue;
-        const Side side = side_of(timeline, run, load);
+        const Side side = load == baseline ? SIDE_KEPT : side_of(timeline, run, load);
+        const bool is_other = !load_is_of_run(load, sweep->id);
+        /* A later run's value may sort below the kept one. */
+        if (*kept != NULL) {
+            if (timeline->own_log && load->run != NULL && is_other && side == SIDE_REMOVED) {
+                refuse_order(sweep, timeline, load);
+                g_hash_table_remove(sweep->settled, timeline->table);
+                break;
+            }
+            continue;
+        }
         if (side == SIDE_UNKNOWN && !own)
             return false;
-        if (load->several_runs && run != NULL && side == SIDE_BOTH)
-            refuse_shared(sweep->plan, timeline->table, load);
-        else if (!load_is_of_run(load, sweep->id) &&
+        if (load->several_runs && run != NULL &&
+            (side == SIDE_BOTH || (load->rival != NULL && load->rival == load->run && !is_other)))
+            refuse_shared(sweep->plan, timeline, load);
+        else if (is_other && load != baseline &&
                  (side == SIDE_BOTH || (own && side == (passed ? SIDE_REMOVED : SIDE_KEPT))))
-            checks_add(sweep->plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
-                       N_("The load %s of %s lies neither before nor after the run %s: their runs "
-                          "overlap, or are out of order. Name a load with --to instead."),
-                       load->id, timeline->table->label, sweep->id)
-                ->table = timeline->table->label;
-        if (own ? passed : side == SIDE_KEPT) {
+            refuse_order(sweep, timeline, load);
+        if (load == baseline || (own ? passed : side == SIDE_KEPT))
             *kept = load;
-            break;
+        else
+            first_removed = load;
+    }
+    check_first_removed(sweep, timeline, run, first_removed);
+    return true;
+}
+
+/* No checkpoint leads to before the oldest, so a run that it holds cannot be taken back there. */
+static bool note_late_baseline(Sweep *sweep, const Timeline *timeline, const Run *asked)
+{
+    const Table *table = timeline->table;
+    const Load *baseline = checkpointed_baseline(timeline);
+    const Run *first = NULL;
+    FOR_EACH (const Run, run, sweep->going) {
+        if (first == NULL && (run->target == NULL || run->table == table))
+            first = run;
+    }
+    if (baseline == NULL)
+        return false;
+    /* A later difference that the run may have a share in blocks instead. */
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load != baseline && is_shared(sweep, timeline, asked, load) &&
+            (!sweep->keeps || side_of(timeline, asked, load) == SIDE_BOTH))
+            return false;
+    }
+    g_autoptr(Run) run = runlog_on_clock(sweep->warehouse, timeline, first);
+    if (run != NULL ? !checkpointed_baseline_holds(timeline, baseline, run)
+                    : sweep->keeps || !load_is_of_run(baseline, sweep->id))
+        return false;
+    checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+               N_("%s stays as it is. Its oldest checkpoint, %s, is not known to be older than the "
+                  "run %s."),
+               table->label, baseline->id, run != NULL ? run->id : sweep->id);
+    return true;
+}
+
+/* Where the loads contradict the log, neither those that go nor those that stay are certain. */
+static void check_shift(Sweep *sweep, const Timeline *timeline, bool joins)
+{
+    const char *label = timeline->table->label;
+    const int hours = timeline->own_log && may_have_changed(sweep, timeline->table)
+                          ? belonging_better_shift(timeline)
+                          : 0;
+    if (hours == 0)
+        return;
+    g_autoptr(Phrase) cause = NULL;
+    phrase_set(&cause,
+               N_("The loads of %s fit the run log better with their times moved by %+d h, so they "
+                  "may be of other runs than they seem. Name a load with --to instead."),
+               label, hours);
+    if (joins) {
+        const guint first = sweep->plan->checks->len;
+        checks_add_caused(sweep->plan->checks, cause, CHECK_BLOCKER, "ambiguous-boundary", "%s",
+                          cause->english);
+        plan_tag_checks(sweep->plan, first, timeline->table);
+        return;
+    }
+    checks_add_caused(sweep->plan->checks, cause, CHECK_WARNING, "left-out",
+                      N_("%s stays as it is. %s"), label, cause->english);
+    sweep->strays = true;
+    g_hash_table_remove(sweep->settled, timeline->table);
+}
+
+/* A table that counts its own loads falls behind the log's ids, and then seems to be quiet. */
+static void note_counter(Sweep *sweep, const Timeline *timeline)
+{
+    const Load *newest = timeline_newest(timeline);
+    if (newest == NULL || newest->run == NULL || !belonging_may_be_counter(timeline))
+        return;
+    FOR_EACH (const Run, run, sweep->going) {
+        if (run->target == NULL && run->status == STATUS_SUCCEEDED &&
+            moment_compare(run->started, newest->run->started) > 0) {
+            g_ptr_array_add(sweep->counters, (gpointer)timeline->table->label);
+            return;
         }
     }
-    return true;
+}
+
+/* `removes` is NULL for a table that is no target. */
+static void note_staying(const Sweep *sweep, const Timeline *timeline, const GPtrArray *removes)
+{
+    g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; removes != NULL && i < removes->len; i++)
+        g_hash_table_add(removed, removes->pdata[i]);
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (timeline->own_log && load_is_live(load) && load->run != NULL &&
+            !g_hash_table_contains(removed, load))
+            g_hash_table_add(sweep->staying, g_strdup(load->run->id));
+    }
 }
 
 /* Takes the timeline unless it is a target's already. */
@@ -248,8 +411,9 @@ static bool consider(Sweep *sweep, Timeline *timeline, Target *target, GError **
     g_autoptr(Timeline) spare = target == NULL ? timeline : NULL;
     const Table *table = timeline->table;
     const Check *blocker = checks_first_blocker(timeline->checks);
-    const bool usable = layout_has_loads(table->layout) && !timeline->unreadable;
     g_autoptr(Run) run = runlog_on_clock(sweep->warehouse, timeline, sweep->logged);
+    const bool usable = layout_has_loads(table->layout) && !timeline->unreadable &&
+                        (target != NULL || !note_late_baseline(sweep, timeline, run));
     const Load *kept = NULL;
     bool joins = usable && !sweep->keeps && holds_run(sweep, timeline, run);
     if (usable && sweep->keeps) {
@@ -257,12 +421,18 @@ static bool consider(Sweep *sweep, Timeline *timeline, Target *target, GError **
         if (!found && sweep->named)
             return error_set(error, ERROR_USAGE, _("%s has no load of the run %s."), table->label,
                              sweep->id);
-        if (found)
-            g_hash_table_add(sweep->settled, (gpointer)table);
-        else
+        if (!found) {
+            g_hash_table_remove(sweep->settled, table);
             g_ptr_array_add(sweep->untied, (gpointer)table->label);
+        }
         joins = found && (kept != timeline_newest(timeline) || timeline_pending(timeline) != NULL);
     }
+    if (usable)
+        check_shift(sweep, timeline, joins);
+    if (usable && !joins)
+        note_counter(sweep, timeline);
+    if (target == NULL && !joins)
+        note_staying(sweep, timeline, NULL);
     if (target == NULL && joins)
         target = plan_add_target(sweep->plan, table, g_steal_pointer(&spare));
     if (target != NULL && usable && sweep->keeps)
@@ -328,6 +498,12 @@ static void name_tables_left(const Sweep *sweep)
                    N_("In these tables, nothing shows which run wrote some of the loads, so those "
                       "stay: %s. Describe the run log with runs, or set run in their rules."),
                    untied);
+    g_autofree char *counters = text_join(sweep->counters, ", ");
+    if (sweep->counters->len > 0)
+        checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
+                   N_("These tables stay as they are, on the assumption that their load numbers "
+                      "are the run log's ids and no count of their own: %s."),
+                   counters);
     FOR_EACH (const Run, run, sweep->going) {
         if (!sweep->named && run->target != NULL && run->table == NULL)
             checks_add(sweep->plan->checks, CHECK_WARNING, "left-out",
@@ -360,7 +536,7 @@ static void check_ties(Plan *plan, Target *target)
 {
     const Load *oldest = loads_oldest(target->removes);
     if (oldest == NULL || !target->timeline->own_log || oldest->run_id != NULL ||
-        oldest->run == NULL || oldest->starts->len + oldest->ends->len == 0)
+        (oldest->run == NULL && !oldest->by_time) || oldest->starts->len + oldest->ends->len == 0)
         return;
     if (oldest->by_time)
         phrases_add(target->assumes, N_("The run log and the stamps go by one clock, and only a "
@@ -368,8 +544,8 @@ static void check_ties(Plan *plan, Target *target)
     else
         phrases_add(target->assumes, N_("The values of %s are the run log's ids."),
                     layout_stamp_column(target->table->layout)->name);
-    if (oldest->by_time && !oldest->run->has_finished && plan->request->run != NULL &&
-        plan->catalog->run_log != NULL)
+    if (oldest->by_time && oldest->run != NULL && !oldest->run->has_finished &&
+        plan->request->run != NULL && plan->catalog->run_log != NULL)
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The log gives no finish for the run %s, so nothing shows where its loads of "
                       "%s end. Accept this to remove all up to the next run."),
@@ -377,15 +553,23 @@ static void check_ties(Plan *plan, Target *target)
             ->table = target->table->label;
 }
 
-/* Only a plan for every table takes a whole run back. */
+/* Only a plan for every table takes a whole run back, and only if no load of it stays. */
 static bool mark_log(const Sweep *sweep, GError **error)
 {
     if (sweep->named || sweep->plan->request->last > 0)
         return run_marks_of_targets(sweep->warehouse, sweep->plan, error);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    FOR_EACH (const Target, target, sweep->plan->targets)
+        note_staying(sweep, target->timeline, target->removes);
     FOR_EACH (Run, run, sweep->going) {
-        if (run->target == NULL || g_hash_table_contains(sweep->settled, run->table))
+        const bool stays = g_hash_table_contains(sweep->staying, run->id);
+        if (run->target != NULL ? g_hash_table_contains(sweep->settled, run->table)
+                                : !stays && !sweep->strays)
             g_ptr_array_add(runs, run);
+        else if (run->target == NULL &&
+                 sweep->warehouse->options.profile->runs->rolled_back != NULL)
+            plan_add_note(sweep->plan, "The run %s keeps its status, as a load of it %s.", run->id,
+                          stays ? "stays" : "may stay");
     }
     return run_marks_add(sweep->warehouse, sweep->plan, runs, error);
 }

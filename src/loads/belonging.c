@@ -177,3 +177,61 @@ void belonging_settle(Timeline *timeline)
             add_empty(timeline, run, by_value);
     }
 }
+
+/* How many more loads fall within a run. 0 unless one of them leaves its run for another. */
+static int gain_of_shift(const Timeline *timeline, const Window *windows, int hours)
+{
+    const gint64 shift = NANOS_PER_DAY / 24 * hours;
+    int gain = 0;
+    bool differs = false;
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load->time == NULL || !(load->by_time || load->undone))
+            continue;
+        const Load moved = {.time = load->time,
+                            .first = moment_add(load->first, shift),
+                            .at = moment_add(load->at, shift)};
+        const Run *now[2];
+        const Run *then[2];
+        find_by_time(timeline, windows, load, now);
+        find_by_time(timeline, windows, &moved, then);
+        gain += (then[0] != NULL) - (now[0] != NULL);
+        differs |= now[0] != NULL && then[0] != NULL && now[0] != then[0];
+    }
+    return differs ? gain : 0;
+}
+
+int belonging_better_shift(const Timeline *timeline)
+{
+    enum { FARTHEST_ZONE = 14 };
+    bool has_stray = false;
+    FOR_EACH (const Load, load, timeline->loads)
+        has_stray |= load->by_time && load->run == NULL;
+    g_autofree Window *windows = has_stray ? windows_of(timeline->runs) : NULL;
+    const int step = timeline->by_day ? 24 : 1;
+    int best = 0;
+    int most = 0;
+    for (int hours = step; has_stray && hours <= MAX(step, FARTHEST_ZONE);
+         hours = hours > 0 ? -hours : step - hours) {
+        const int gain = gain_of_shift(timeline, windows, hours);
+        best = gain > most ? hours : best;
+        most = MAX(gain, most);
+    }
+    return best;
+}
+
+bool belonging_may_be_counter(const Timeline *timeline)
+{
+    const Load *later = NULL;
+    if (!timeline->own_log || !timeline->numbered || timeline->timed ||
+        timeline->table->layout->run != NULL)
+        return false;
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load->starts->len == 0 && !load->undone)
+            continue;
+        if (!moment_parse_number(load->id, &(Moment){0}) ||
+            (later != NULL && later->order.seconds - load->order.seconds > 1))
+            return false;
+        later = load;
+    }
+    return later != NULL;
+}

@@ -55,6 +55,35 @@ START_TEST(a_star_is_described_and_its_run_goes_back)
     fixture_expect_table(fixture, "etl.error_log", "1|late\n4|odd\n");
 }
 
+START_TEST(a_table_that_only_looks_like_a_log_is_not_excluded)
+{
+    g_autoptr(Fixture) fixture = star_new(2);
+    fixture_sql(fixture, "CREATE TABLE {hr.job_history} (started_at {time}, status {text},"
+                         " batch_id int); INSERT INTO {hr.job_history} VALUES"
+                         " ('2025-02-01 10:00:00', 'done', 1), ('2025-02-02 10:00:00', 'done', 2)");
+    g_autofree char *config = use_init(fixture);
+    expect_words(config, "hr.job_history: It looks like a log");
+    expect_words(config, "#   { match = \"hr.job_history\"; load = \"batch_id\"; }");
+    g_autoptr(Plan) plan = fixture_plan(fixture, RUN("2"));
+    expect_some_warning(plan->checks, "left-out", "hr.job_history");
+}
+
+START_TEST(a_load_that_the_log_lacks_for_its_table_is_named)
+{
+    g_autoptr(Fixture) fixture = star_new(3);
+    fixture_sql(
+        fixture,
+        "CREATE TABLE {etl.lineage} (batch_id int, started_at {time}, finished_at {time},"
+        " status {text}, table_name {text});"
+        "INSERT INTO {etl.lineage} SELECT *, 'customer' FROM {etl.batch_log};"
+        "INSERT INTO {etl.lineage} SELECT *, 'sale' FROM {etl.batch_log} WHERE batch_id < 3;"
+        "DROP TABLE {etl.batch_log}");
+    g_autofree char *config = use_init(fixture);
+    expect_words(config, "target = \"table_name\"");
+    g_autoptr(Plan) plan = fixture_plan(fixture, RUN("3"));
+    expect_some_warning(plan->checks, "left-out", "The load 3 of fact.sale stays");
+}
+
 START_TEST(an_empty_warehouse_and_odd_names_give_a_config_that_loads)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -137,6 +166,8 @@ void init_add(Suite *suite)
 {
     fixture_add(suite, a_star_is_described_and_its_run_goes_back, 1, ON_ALL);
     fixture_add(suite, an_empty_warehouse_and_odd_names_give_a_config_that_loads, 1, ON_SQLITE);
+    fixture_add(suite, a_table_that_only_looks_like_a_log_is_not_excluded, 1, ON_SQLITE);
+    fixture_add(suite, a_load_that_the_log_lacks_for_its_table_is_named, 1, ON_SQLITE);
     const char *top = g_getenv("LOADREWIND_TEST_WAREHOUSES");
     g_autoptr(GDir) folder = top != NULL ? g_dir_open(top, 0, NULL) : NULL;
     folders = text_list_new();

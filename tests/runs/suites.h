@@ -3,6 +3,7 @@
 
 #include "runs/star.h"
 
+void doubts_add(Suite *suite);
 void init_add(Suite *suite);
 void lineage_add(Suite *suite);
 void log_add(Suite *suite);

@@ -97,6 +97,8 @@ START_TEST(a_difference_that_two_runs_share_blocks_both)
     run_with_totals(fixture, 2, false);
     run_with_totals(fixture, 3, false);
     fixture_sql(fixture, "UPDATE {loadrewind.states} SET recorded_at = '2025-03-01 02:09:00'");
+    fixture_expect_blocked(fixture, RUN("3"), "ambiguous-boundary", "set timezone");
+    fixture_config(fixture, "timezone = \"UTC\";" STAR_MARKS STAR_TABLES);
     for (GStrv run = LIST("2", "3"); *run != NULL; run++)
         fixture_expect_blocked(fixture, RUN(*run), "ambiguous-boundary",
                                "of mart.total holds what the runs 2 to 3 changed");
@@ -156,6 +158,7 @@ START_TEST(each_table_that_stays_is_named_with_its_reason)
     ck_assert_ptr_null(strstr(plan->script, "stage.raw"));
     fixture_apply(fixture, plan);
     fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {fact.stock} WHERE units = 9", "1");
+    star_expect_statuses(fixture, "OK\nOK\nOK");
 }
 
 START_TEST(without_a_log_the_tables_that_have_no_run_column_are_named)

@@ -132,7 +132,8 @@ static void give_runs(const Timeline *timeline, const Segment *segment, Load *lo
                        .to = on_clock(timeline, end_of(segment)),
                        .first_step = segment->before != NULL ? segment->before->run : NULL,
                        .last_step = segment->state != NULL ? segment->state->run : NULL,
-                       .is_open = segment->is_base};
+                       .is_open = segment->is_base,
+                       .is_pending = segment->state == NULL};
     checkpointed_give_run(timeline, &span, load);
 }
 
