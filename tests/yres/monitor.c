@@ -227,8 +227,12 @@ END_TEST
 START_TEST(a_workflow_is_a_run)
 {
     g_autoptr(Fixture) fixture = sample_new();
-    fixture_expect_blocked(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-2")),
-                           "ambiguous-boundary", "--before");
+    g_autoptr(Plan) middle =
+        fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-2")));
+    const Target *target = middle->targets->pdata[0];
+    ck_assert_uint_eq(target->removes->len, 1);
+    ck_assert_str_eq(load_run_name(target->removes->pdata[0]), "night-2");
+    ck_assert_str_eq(load_run_name(target->keeps), "night-3");
     fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .run = TEXT("night-3")));
     sample_expect_state(fixture, sample_after_second);
 }
