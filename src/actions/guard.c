@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "plan/boundary.h"
 #include "plan/work.h"
+#include "script/difference.h"
 #include "shapes/changes.h"
 #include "shapes/checkpointed/restore.h"
 #include "shapes/watermark.h"
@@ -130,6 +131,19 @@ void guarded_run_free(GuardedRun *guarded)
     g_free(guarded);
 }
 
+/* Whether the table differs from its newest checkpoint just as it did. */
+static bool has_same_changes(const Timeline *before, const Timeline *now)
+{
+    const GArray *old = before->pending;
+    if (old == NULL || now->pending == NULL)
+        return true;
+    bool same = old->len == now->pending->len;
+    for (guint i = 0; same && i < old->len; i++)
+        same = g_str_equal(g_array_index(old, Digest, i).fingerprint,
+                           g_array_index(now->pending, Digest, i).fingerprint);
+    return same;
+}
+
 static bool take_back(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const GuardedRun *guarded = plan->work->context;
@@ -139,6 +153,10 @@ static bool take_back(Warehouse *warehouse, Plan *plan, Target *target, GError *
     const State *state = checkpointed_state_named(target->timeline, plan->request->to);
     if (state != NULL)
         return checkpointed_restore(warehouse, plan, target, state, error);
+    if (before->timeline->parts != NULL && target->table->columns->len == 0) {
+        plan_copy_checks(plan, target, true);
+        return true;
+    }
     const Load *kept = timeline_find(target->timeline, before->work->newest_after);
     const bool still_there =
         before->work->newest_after == NULL || (kept != NULL && load_is_live(kept));
@@ -152,8 +170,13 @@ static bool take_back(Warehouse *warehouse, Plan *plan, Target *target, GError *
     if (target->work->knows_watermark &&
         !watermark_restore(warehouse, plan, target, watermark, error))
         return false;
-    if (!still_there || target->work->rows_after != before->timeline->rows ||
-        (kept != NULL && kept->closed != before->keeps->closed))
+    if (target->removes->len == 0 && !has_same_changes(before->timeline, target->timeline))
+        checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
+                   N_("The run changed %s, and no checkpoint parts that from the changes before "
+                      "it. Next time, add --checkpoint."),
+                   target->table->label);
+    else if (!still_there || target->work->rows_after != before->timeline->rows ||
+             (kept != NULL && kept->closed != before->keeps->closed))
         checks_add(plan->checks, CHECK_BLOCKER, "ambiguous-boundary",
                    N_("The run changed rows of %s that belong to earlier loads, so its stamps do "
                       "not show what to take back."),

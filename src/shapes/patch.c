@@ -292,6 +292,17 @@ static bool check_fixed_columns(const Patching *self, GError **error)
     return true;
 }
 
+/* Only the first identity is moved, and only if its sequence is the table's own. */
+static bool has_other_counter(const Patching *self, const Column *identity)
+{
+    FOR_EACH (const Column, column, self->type.columns) {
+        if (column->identity && column != identity)
+            return true;
+    }
+    return facts_have(self->facts, "shared", NULL) || facts_have(self->facts, "lacks", "OWNER") ||
+           (identity->has_default && !facts_have(self->facts, "autoincrement", NULL));
+}
+
 /* The counter only ever moves on: see actions/returning.c. */
 static bool pass_returning_ids(const Patching *self, Change *insertion, GError **error)
 {
@@ -299,10 +310,11 @@ static bool pass_returning_ids(const Patching *self, Change *insertion, GError *
     const Column *identity = table_identity(table);
     if (insertion == NULL || identity == NULL || self->patch->ids == NULL)
         return true;
-    if (facts_have(self->facts, "shared", NULL) || facts_have(self->facts, "lacks", "OWNER"))
+    if (has_other_counter(self, identity))
         checks_add(self->plan->checks, CHECK_WARNING, "identity-continues",
-                   N_("The identity counter of %s is not this login's to set, or not this table's "
-                      "alone. If the load restarted it, move it past the ids that return."),
+                   N_("A counter of %s stays as it is: it is not the table's only one, not its "
+                      "own, or not this login's to set. If the load restarted it, move it past the "
+                      "ids that return."),
                    table->label);
     if (!facts_have(self->facts, "autoincrement", NULL))
         return true;

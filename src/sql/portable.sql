@@ -263,7 +263,7 @@ FROM {new} AS t
 FULL JOIN {old} AS s ON {same_key}
 CROSS JOIN {both_signs} AS x
 WHERE {rows_differ}
-    AND CASE WHEN x.sign > 0 THEN t.{first} ELSE s.{first} END IS NOT NULL)
+    AND CASE WHEN x.sign > 0 THEN t.{first} ELSE s.{first} END {is_there})
 -- name: signed_rows
 SELECT {sign} AS loadrewind_sign, {columns}
 FROM {source} AS t WHERE {where}
@@ -287,7 +287,7 @@ WHERE {signature} IN (SELECT u.signature
 -- name: applied
 (SELECT {columns} FROM {state} AS t
 LEFT JOIN {go} AS s ON {same_key}
-WHERE s.{first} IS NULL
+WHERE s.{first} {is_missing}
 UNION ALL SELECT {columns} FROM {come} AS t)
 -- name: changes_by_key
 (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * {hash}) AS hash
@@ -367,15 +367,22 @@ SELECT {values},
     {now}, {rows},
     t.inserted, t.changed, t.deleted
 FROM {source} AS t;
--- name: rows_since
+-- name: recorded_rows
 (SELECT s.row_count FROM {states} AS s
-    WHERE s.shadow = {id} AND s.number = {state}) + t.inserted - t.deleted
+    WHERE s.shadow = {id} AND s.number = {state})
+-- name: rows_since
+{recorded_rows} + t.inserted - t.deleted
 -- name: noted_watermark
 (SELECT COUNT(*) FROM {table} AS t WHERE {where}),
 (SELECT MAX({value}) FROM {table} AS t WHERE {where})
 -- name: states_of_owner
 {states} AS s JOIN {shadows} AS o ON o.id = s.shadow
-    WHERE o.owner_schema = {schema} AND o.owner_name = {name}
+    WHERE o.owner_schema = {schema}{as_names_compare} AND o.owner_name = {name}{as_names_compare}
+-- name: as_names_compare
+-- name: is_there
+IS NOT NULL
+-- name: is_missing
+IS NULL
 -- name: has_other_state
 COALESCE((SELECT MAX(s.action_id) FROM {states_of_owner}
     AND s.number = (SELECT MAX(s.number) FROM {states_of_owner})), '') <> {action}

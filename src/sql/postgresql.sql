@@ -383,6 +383,11 @@ CAST(hashtextextended({signature}, 0) AS numeric)
 SET CONSTRAINTS ALL DEFERRED;
 -- name: check_constraints
 SET CONSTRAINTS ALL IMMEDIATE;
+--# IS NULL would look at the fields of a composite value.
+-- name: is_there
+IS DISTINCT FROM NULL
+-- name: is_missing
+IS NOT DISTINCT FROM NULL
 -- name: column_default
 SELECT pg_get_expr(d.adbin, d.adrelid)
 FROM pg_attrdef AS d JOIN pg_attribute AS a ON a.attrelid = d.adrelid AND a.attnum = d.adnum

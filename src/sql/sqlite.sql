@@ -280,6 +280,8 @@ CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3({signature}
     'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER)
 -- name: defer_constraints
 PRAGMA defer_foreign_keys = ON;
+-- name: as_names_compare
+ COLLATE NOCASE
 -- name: column_default
 SELECT c.dflt_value FROM pragma_table_info({label}) AS c WHERE c.name = {column}
 -- name: states

@@ -92,6 +92,19 @@ void part_refuse_damaged(const Part *part, GPtrArray *checks)
                part->table->label);
 }
 
+bool part_shadow_is_at(const Part *part, const State *state)
+{
+    const Holding *then = state_holding(state, part->table);
+    if (then == NULL || !part->continues || then->shadow != part->newest->shadow)
+        return false;
+    FOR_EACH (const State, later, part->owner->states) {
+        if (later->number > state->number &&
+            counts_rows(state_holding(later, part->table)->counts) > 0)
+            return false;
+    }
+    return true;
+}
+
 char *part_pending(const Part *part)
 {
     if (part->newest == NULL || part->damaged || part->shared.columns->len == 0)

@@ -28,6 +28,9 @@ const Part *parts_find(const GPtrArray *parts, const Table *table);
 
 void part_refuse_damaged(const Part *part, GPtrArray *checks);
 
+/* Whether its shadow goes on, and holds just the rows of that state. NULL is no state. */
+bool part_shadow_is_at(const Part *part, const State *state);
+
 /* The source of what has changed since the newest state, in the shared type; or NULL. */
 char *part_pending(const Part *part);
 

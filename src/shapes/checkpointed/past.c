@@ -40,9 +40,17 @@ static void take_changes(Past *past, const RowType *type, const char *difference
                    true, false};
 }
 
-/* Between two shadows no difference is stored, so the states are compared in the columns they
- * share.
- */
+static void warn_of_other_columns(Plan *plan, const Table *owner, const RowType *shared,
+                                  const GPtrArray *before, const GPtrArray *after)
+{
+    if (shared->columns->len < MAX(before->len, after->len))
+        checks_add(plan->checks, CHECK_WARNING, "columns-differ",
+                   N_("That load added, dropped or retyped columns of %s. Its counts and rows "
+                      "leave those out: compare them with show --at."),
+                   owner->label);
+}
+
+/* Two shadows have no difference stored between them, so their shared columns are compared. */
 static bool compare_states(Warehouse *warehouse, Plan *plan, const Table *owner,
                            const State *before, const State *state, Past *past, GError **error)
 {
@@ -57,6 +65,7 @@ static bool compare_states(Warehouse *warehouse, Plan *plan, const Table *owner,
     g_autoptr(GPtrArray) key = g_ptr_array_new();
     shadow_share(earlier, shadow->columns, shadow->key, columns, key);
     const RowType type = {warehouse->dialect, columns, key};
+    warn_of_other_columns(plan, owner, &type, earlier->columns, shadow->columns);
     if (new == NULL || (before != NULL && old == NULL) || columns->len == 0)
         return true;
     g_autofree char *all = difference_signed(&type, "1", new, "1 = 1");
@@ -74,8 +83,11 @@ bool checkpointed_changes(Warehouse *warehouse, Plan *plan, const Timeline *time
     if (recorded == NULL) {
         const Part *part = parts_find(timeline->parts, owner);
         g_autofree char *pending = part_pending(part);
-        if (pending != NULL)
-            take_changes(past, &part->shared, pending);
+        if (pending == NULL)
+            return true;
+        warn_of_other_columns(plan, owner, &part->shared, part->newest->shadow->columns,
+                              part->columns);
+        take_changes(past, &part->shared, pending);
         return true;
     }
     const State *before = states_find(owner, state - 1);

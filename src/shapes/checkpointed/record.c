@@ -20,7 +20,8 @@ typedef struct {
     int parent;
     const GArray *backouts;
     const char *label;
-    bool is_patched; /* all that the plan does to these tables is in its patches */
+    bool is_patched;       /* all that the plan does to these tables is in its patches */
+    const State *restored; /* the state that those patches bring back, or NULL */
 } Record;
 
 /* The shadow that a part has once the plan has begun to record. */
@@ -186,7 +187,9 @@ static void continue_shadow(const Record *record, const Part *part, const Place 
         g_autofree char *when = difference_has_changed(&part->type, difference, digest);
         sql_refuse(record->sql, dialect, REFUSAL_STALE, when);
     }
-    if (source != NULL && (digest == NULL || counts_rows(digest->counts) > 0))
+    /* A shadow that holds the rows to restore need not move away and back. */
+    if (source != NULL && (digest == NULL || counts_rows(digest->counts) > 0) &&
+        !part_shadow_is_at(part, record->restored))
         append_advance(record, part, place, difference);
     g_autofree char *id = sql_text(dialect, place->id);
     g_autofree char *before = g_strdup_printf("%d", record->number - 1);
@@ -195,8 +198,8 @@ static void continue_shadow(const Record *record, const Part *part, const Place 
     append_state(record, place, totals, rows);
 }
 
-/* A unique index is a key only while it holds no NULL, and a shadow only while it is whole. */
-static void append_part_guards(const Record *record, const Part *part, const Place *place)
+/* A unique index is a key only while it holds no NULL. */
+static void append_key_guard(const Record *record, const Part *part)
 {
     FOR_EACH (const Column, column, part->type.key) {
         g_autofree char *is_null = sql_equals(record->dialect, "t", column, NULL);
@@ -205,10 +208,18 @@ static void append_part_guards(const Record *record, const Part *part, const Pla
         if (column->nullable)
             sql_refuse(record->sql, record->dialect, REFUSAL_STALE, when);
     }
-    if (!part->continues)
-        return;
-    g_autofree char *count = way_count(record->dialect, place->copy);
-    g_autofree char *when = g_strdup_printf("%s <> %" G_GINT64_FORMAT, count, part->newest->rows);
+}
+
+/* The counts add up only if the shadow was whole, and the key still is one. */
+static void append_proof(const Record *record, const Part *part, const Place *place)
+{
+    g_autofree char *source = g_strconcat(part->rows, " AS t", NULL);
+    g_autofree char *count = way_count(record->dialect, source);
+    g_autofree char *id = sql_text(record->dialect, place->id);
+    g_autofree char *state = g_strdup_printf("%d", record->number);
+    g_autofree char *recorded =
+        sql_fill(record->dialect, "recorded_rows", "id", id, "state", state, NULL);
+    g_autofree char *when = g_strdup_printf("%s <> %s", count, recorded);
     sql_refuse(record->sql, record->dialect, REFUSAL_STALE, when);
 }
 
@@ -234,10 +245,12 @@ static Task *record_state(Record *record, const char *title, const GPtrArray *pa
         const Digest *digest = digests != NULL ? &g_array_index(digests, Digest, part_at) : NULL;
         if (is_first) {
             work_watch(record->plan->work, part->table, part->filter == NULL);
-            append_part_guards(record, part, &place);
+            append_key_guard(record, part);
         }
         (is_first && !part->continues ? start_shadow : continue_shadow)(record, part, &place,
                                                                         digest);
+        if (is_first && part->continues)
+            append_proof(record, part, &place);
     }
     record->sql = NULL;
     return task_new(title, record->owner->label, sql->str);
@@ -312,11 +325,15 @@ bool record_action(Warehouse *warehouse, Plan *plan, const Target *target, GErro
     g_autoptr(GPtrArray) parts = parts_read(warehouse, owner, error);
     if (parts == NULL)
         return false;
+    const TargetWork *work = target->work;
+    /* A trigger or a cascade that the user accepts does what no patch holds. */
+    const bool is_patched =
+        work->backouts != NULL && checks_find(plan->checks, "references") == NULL;
     Record found = record_after_newest(plan, owner, STATE_FOUND);
+    found.restored = is_patched ? states_find(owner, work->state) : NULL;
     g_ptr_array_insert(plan->work->preludes, 0,
                        record_state(&found, N_("Store what has changed since the checkpoint"),
                                     parts, target->timeline->pending));
-    const TargetWork *work = target->work;
     Record made = found;
     made.kind = STATE_MADE;
     made.number = found.number + 1;
@@ -325,8 +342,7 @@ bool record_action(Warehouse *warehouse, Plan *plan, const Target *target, GErro
     g_autoptr(GArray) backouts = work->backouts != NULL ? g_array_ref(work->backouts)
                                                         : backouts_by_stamps(plan, target, &made);
     made.backouts = backouts;
-    /* A trigger or a cascade that the user accepts does what no patch holds. */
-    made.is_patched = work->backouts != NULL && checks_find(plan->checks, "references") == NULL;
+    made.is_patched = is_patched;
     g_ptr_array_add(plan->work->tasks, record_state(&made, N_("Advance the shadow"), parts, NULL));
     return true;
 }

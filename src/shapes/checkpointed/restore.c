@@ -50,7 +50,7 @@ static char *standing_backouts(const Table *owner, const State *state, GArray *b
     const bool is_live = checkpointed_leads_to(owner, state->number, newest);
     for (guint i = 0; is_live && i < newest->backouts->len; i++) {
         const Backout *backout = &g_array_index(newest->backouts, Backout, i);
-        if (backout->made <= state->number || !checkpointed_leads_to(owner, backout->state, state))
+        if (backout->made <= state->number || backout->state > state->number)
             continue;
         if (!backout->repeats || !is_one_shadow(state, states_find(owner, backout->made))) {
             *lost = true;
@@ -204,16 +204,6 @@ static char *ids_in(const Part *part, const Shadow *shadow, int state)
                     shadow->copy->sql, "changes", shadow->changes->sql, "state", after, NULL);
 }
 
-static bool has_stored_changes(const Return *self, int state)
-{
-    FOR_EACH (const State, later, self->target->table->states) {
-        if (later->number > state &&
-            counts_rows(state_holding(later, self->part->table)->counts) > 0)
-            return true;
-    }
-    return false;
-}
-
 static bool restore_part(const Return *self, const State *state, const char *only, GError **error)
 {
     const Part *part = self->part;
@@ -255,7 +245,7 @@ static bool restore_part(const Return *self, const State *state, const char *onl
                          part->role,
                          source,
                          late != NULL ? late : source,
-                         is_direct && !has_stored_changes(self, state->number) ? &back : NULL,
+                         part_shadow_is_at(part, state) ? &back : NULL,
                          .is_guarded = true,
                          ids};
     return source == NULL || patch_add(self->warehouse, self->plan, self->target, &patch, error);
@@ -369,15 +359,22 @@ typedef struct {
     int after;
     const char *chosen;
     const char *others;
-    bool has_pending; /* among the chosen */
+    const char *later_loads; /* those of the others that are loads, and still stand */
+    bool has_pending;        /* among the chosen */
 } Choice;
 
 /* On alias t, a row of `own`, the reverted differences: a later load has changed it again. */
-static char *is_overtaken(const Return *self, const char *later)
+static char *is_overtaken(const Return *self, const Choice *choice, const char *later)
 {
     const RowType *type = &self->part->type;
-    if (type->key->len > 0)
-        return difference_is_in(type, later);
+    if (type->key->len > 0) {
+        /* Their sum does not show a row that one of them changed and another changed back. */
+        g_autofree char *in_sum = difference_signed(type, "1", later, "1 = 1");
+        g_autofree char *in_each = part_reverted(type->dialect, self->part->newest->shadow,
+                                                 choice->after, choice->later_loads);
+        g_autofree char *both = g_strdup_printf("(%s\nUNION ALL %s)", in_sum, in_each);
+        return difference_is_in(type, both);
+    }
     g_autofree char *gone = difference_side(type, later, 1);
     g_autofree char *is_gone = difference_is_in(type, gone);
     return g_strdup_printf("t." DIFFERENCE_SIGN " < 0 AND %s", is_gone);
@@ -390,7 +387,7 @@ static char *rows_to_revert(const Return *self, const Choice *choice, bool now, 
         reverting(self, choice->after, choice->chosen, now && choice->has_pending);
     g_autofree char *later =
         reverting(self, choice->after, choice->others, now && !choice->has_pending);
-    g_autofree char *where = is_overtaken(self, later);
+    g_autofree char *where = is_overtaken(self, choice, later);
     if (!overtaken)
         text_take(&where, g_strdup_printf("NOT (%s)", where));
     g_autofree char *rows = difference_signed(&self->part->type, "t." DIFFERENCE_SIGN, own, where);
@@ -431,6 +428,17 @@ static bool back_out_part(const Return *self, const Choice *choice, GError **err
     return patch_add(self->warehouse, self->plan, self->target, &patch, error);
 }
 
+static char *loads_that_stay(const Target *target, int after)
+{
+    GString *only = g_string_new(" AND t.loadrewind_state IN (0");
+    FOR_EACH (const Load, load, target->timeline->loads) {
+        if (load_is_live(load) && load->within > after &&
+            !g_ptr_array_find(target->removes, load, NULL))
+            g_string_append_printf(only, ", %d", load->within);
+    }
+    return g_string_free(g_string_append_c(only, ')'), FALSE);
+}
+
 bool checkpointed_back_out(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const State *newest = states_newest(target->table);
@@ -461,6 +469,8 @@ bool checkpointed_back_out(Warehouse *warehouse, Plan *plan, Target *target, GEr
     g_autofree char *others = g_strdup_printf(" AND t.loadrewind_state NOT IN (%s)", list);
     choice.chosen = chosen;
     choice.others = others;
+    g_autofree char *later_loads = loads_that_stay(target, choice.after);
+    choice.later_loads = later_loads;
     for (guint i = 0; i < target->timeline->parts->len; i++) {
         const Return self = return_of(warehouse, plan, target, i);
         if (!back_out_part(&self, &choice, error))

@@ -168,8 +168,6 @@ IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind
     AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
         WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N'00000008-0000-4000-8000-000000000000'
     THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_2_1") <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
 SELECT 4, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -209,6 +207,9 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 4) AS t) AS t) AS t;
+IF (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+    WHERE s.shadow = N'000000070000_2_1' AND s.number = 4)
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL);
 RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
@@ -219,8 +220,6 @@ IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind
     WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
     AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
         WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N'00000008-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_000000070000_1_1") <> 3
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
 SELECT 4, t.* FROM (SELECT x.sign AS loadrewind_sign,
@@ -256,6 +255,9 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 4) AS t GROUP BY t."id") AS t) AS t;
+IF (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+    WHERE s.shadow = N'000000070000_1_1' AND s.number = 4)
+    THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL);
 RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;

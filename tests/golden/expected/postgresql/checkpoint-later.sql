@@ -162,8 +162,6 @@ IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind
     AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
         WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000006-0000-4000-8000-000000000000'
 THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-IF (SELECT COUNT(*) FROM "loadrewind"."shadow_000000060000_2_1") <> 2
-THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 INSERT INTO "loadrewind"."changes_000000060000_2_1"
 SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -198,6 +196,9 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
+IF (SELECT COUNT(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+    WHERE s.shadow = '000000060000_2_1' AND s.number = 2)
+THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     (clock_timestamp() AT TIME ZONE 'UTC'), 'Take the checkpoint', 'mart.tag', NULL, NULL);
 RAISE NOTICE 'Step 2 done';
@@ -217,8 +218,6 @@ IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind
     AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
         WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000006-0000-4000-8000-000000000000'
 THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-IF (SELECT COUNT(*) FROM "loadrewind"."shadow_000000060000_1_1") <> 3
-THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 INSERT INTO "loadrewind"."changes_000000060000_1_1"
 SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -229,7 +228,7 @@ FULL JOIN "loadrewind"."shadow_000000060000_1_1" AS s ON t."id" = s."id"
 CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
 WHERE ROW(t."id", CAST(t."code" AS text) COLLATE "C", t."price")
 IS DISTINCT FROM ROW(s."id", CAST(s."code" AS text) COLLATE "C", s."price")
-    AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
+    AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS DISTINCT FROM NULL) AS t;
 DELETE FROM "loadrewind"."shadow_000000060000_1_1" AS t
 WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c);
 INSERT INTO "loadrewind"."shadow_000000060000_1_1"
@@ -246,6 +245,9 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
+IF (SELECT COUNT(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+    WHERE s.shadow = '000000060000_1_1' AND s.number = 2)
+THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
     (clock_timestamp() AT TIME ZONE 'UTC'), 'Take the checkpoint', 'mart.item', NULL, NULL);
 RAISE NOTICE 'Step 4 done';

@@ -168,8 +168,6 @@ BEGIN
         AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
             WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000006-0000-4000-8000-000000000000'
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM "loadrewind"."shadow_000000060000_2_1") <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO "loadrewind"."changes_000000060000_2_1"
     SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
     FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -197,9 +195,6 @@ BEGIN
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
         WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 2093156156128498245)
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    TRUNCATE "loadrewind"."shadow_000000060000_2_1";
-    INSERT INTO "loadrewind"."shadow_000000060000_2_1"
-    SELECT t."item", t."tag" FROM "mart"."tag" AS t;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 2, 1, '000000060000_2_1', 'found', NULL, NULL,
@@ -212,6 +207,9 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
+    IF (SELECT COUNT(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = '000000060000_2_1' AND s.number = 2)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL);
     RAISE NOTICE 'Step 2 done';
@@ -223,8 +221,6 @@ BEGIN
         AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
             WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000006-0000-4000-8000-000000000000'
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM "loadrewind"."shadow_000000060000_1_1") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO "loadrewind"."changes_000000060000_1_1"
     SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
         CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -235,7 +231,7 @@ BEGIN
     CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
     WHERE ROW(t."id", CAST(t."code" AS text) COLLATE "C", t."price")
     IS DISTINCT FROM ROW(s."id", CAST(s."code" AS text) COLLATE "C", s."price")
-        AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
+        AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS DISTINCT FROM NULL) AS t;
     IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
         COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
@@ -245,10 +241,6 @@ BEGIN
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
         WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 8021018135830858010)
     THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    DELETE FROM "loadrewind"."shadow_000000060000_1_1" AS t
-    WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c);
-    INSERT INTO "loadrewind"."shadow_000000060000_1_1"
-    SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign > 0) AS t;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 2, 1, '000000060000_1_1', 'found', NULL, NULL,
@@ -261,6 +253,9 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
+    IF (SELECT COUNT(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = '000000060000_1_1' AND s.number = 2)
+    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
     INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
         (clock_timestamp() AT TIME ZONE 'UTC'), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL);
     RAISE NOTICE 'Step 3 done';
@@ -449,10 +444,6 @@ BEGIN
     INSERT INTO "loadrewind"."changes_000000060000_1_1"
     SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t WHERE 1 = 1) AS t;
-    DELETE FROM "loadrewind"."shadow_000000060000_1_1" AS t
-    WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign < 0) AS c);
-    INSERT INTO "loadrewind"."shadow_000000060000_1_1"
-    SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign > 0) AS t;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 3, 1, '000000060000_1_1', 'made', NULL, NULL,
@@ -473,9 +464,6 @@ BEGIN
     INSERT INTO "loadrewind"."changes_000000060000_2_1"
     SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t WHERE 1 = 1) AS t;
-    TRUNCATE "loadrewind"."shadow_000000060000_2_1";
-    INSERT INTO "loadrewind"."shadow_000000060000_2_1"
-    SELECT t."item", t."tag" FROM "mart"."tag" AS t;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 3, 1, '000000060000_2_1', 'made', NULL, NULL,

@@ -96,9 +96,9 @@ WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000007-0000-4000-8000-000000000000';
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '00000007-0000-4000-8000-000000000000';
 DELETE FROM "loadrewind.states" WHERE shadow = '000000060000_1_1' AND number < 2147483647;
 DROP TABLE "loadrewind.shadow_000000060000_1_1";
 DROP TABLE "loadrewind.changes_000000060000_1_1";
@@ -111,9 +111,9 @@ SELECT 'Step 1 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000007-0000-4000-8000-000000000000';
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '00000007-0000-4000-8000-000000000000';
 DELETE FROM "loadrewind.states" WHERE shadow = '000000060000_2_1' AND number < 2147483647;
 DROP TABLE "loadrewind.shadow_000000060000_2_1";
 DROP TABLE "loadrewind.changes_000000060000_2_1";

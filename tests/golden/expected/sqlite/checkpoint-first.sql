@@ -157,9 +157,9 @@ SELECT 'Step 1 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '';
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '';
 CREATE TABLE "loadrewind.shadow_aaaaaaaaaaaa_2_1" AS
 SELECT t."item", t."tag"
 FROM "mart.tag" AS t
@@ -186,9 +186,9 @@ SELECT 'Step 2 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '';
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '';
 CREATE TABLE "loadrewind.shadow_aaaaaaaaaaaa_1_1" ("id" INTEGER, "code" "TEXT", "price" "INT",
     PRIMARY KEY ("id"));
 INSERT INTO "loadrewind.shadow_aaaaaaaaaaaa_1_1"

@@ -156,11 +156,9 @@ SELECT 'Step 1 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000006-0000-4000-8000-000000000000';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "loadrewind.shadow_000000060000_2_1") <> 2;
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '00000006-0000-4000-8000-000000000000';
 INSERT INTO "loadrewind.changes_000000060000_2_1"
 SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -191,9 +189,6 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t
     WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 1565499585);
-DELETE FROM "loadrewind.shadow_000000060000_2_1";
-INSERT INTO "loadrewind.shadow_000000060000_2_1"
-SELECT t."item", t."tag" FROM "mart.tag" AS t;
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, '000000060000_2_1', 'found', NULL, NULL,
@@ -208,6 +203,9 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "mart.tag" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
+    WHERE s.shadow = '000000060000_2_1' AND s.number = 2);
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL);
 SELECT 'Step 2 done' AS notice;
@@ -216,11 +214,9 @@ SELECT 'Step 2 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000006-0000-4000-8000-000000000000';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "loadrewind.shadow_000000060000_1_1") <> 3;
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '00000006-0000-4000-8000-000000000000';
 INSERT INTO "loadrewind.changes_000000060000_1_1"
 SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -248,10 +244,6 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t
     WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = -618974888);
-DELETE FROM "loadrewind.shadow_000000060000_1_1" AS t
-WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c);
-INSERT INTO "loadrewind.shadow_000000060000_1_1"
-SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign > 0) AS t;
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, '000000060000_1_1', 'found', NULL, NULL,
@@ -266,6 +258,9 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "mart.item" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
+    WHERE s.shadow = '000000060000_1_1' AND s.number = 2);
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL);
 SELECT 'Step 3 done' AS notice;
@@ -458,10 +453,6 @@ SELECT 'Step 10 done' AS notice;
 INSERT INTO "loadrewind.changes_000000060000_1_1"
 SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."id", t."code", t."price"
 FROM "loadrewind.undo_aaaaaaaaaaaa_patch2" AS t WHERE 1 = 1) AS t;
-DELETE FROM "loadrewind.shadow_000000060000_1_1" AS t
-WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign < 0) AS c);
-INSERT INTO "loadrewind.shadow_000000060000_1_1"
-SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 3) AS t WHERE t.loadrewind_sign > 0) AS t;
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 3, 1, '000000060000_1_1', 'made', NULL, NULL,
@@ -484,9 +475,6 @@ SELECT 'Step 11 done' AS notice;
 INSERT INTO "loadrewind.changes_000000060000_2_1"
 SELECT 3, t.* FROM (SELECT t.loadrewind_sign AS loadrewind_sign, t."item", t."tag"
 FROM "loadrewind.undo_aaaaaaaaaaaa_patch1" AS t WHERE 1 = 1) AS t;
-DELETE FROM "loadrewind.shadow_000000060000_2_1";
-INSERT INTO "loadrewind.shadow_000000060000_2_1"
-SELECT t."item", t."tag" FROM "mart.tag" AS t;
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 3, 1, '000000060000_2_1', 'made', NULL, NULL,

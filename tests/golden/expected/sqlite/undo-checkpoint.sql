@@ -154,11 +154,9 @@ SELECT 'Step 1 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000007-0000-4000-8000-000000000000';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "loadrewind.shadow_000000060000_2_1") <> 2;
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '00000007-0000-4000-8000-000000000000';
 INSERT INTO "loadrewind.changes_000000060000_2_1"
 SELECT 4, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -203,6 +201,9 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "mart.tag" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
+    WHERE s.shadow = '000000060000_2_1' AND s.number = 4);
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL);
 SELECT 'Step 2 done' AS notice;
@@ -211,11 +212,9 @@ SELECT 'Step 2 done' AS notice;
 -- Stop if a checkpoint was taken or dropped since this plan was made.
 INSERT INTO temp.refusal SELECT 'stale plan'
 WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
+    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
     AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000007-0000-4000-8000-000000000000';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "loadrewind.shadow_000000060000_1_1") <> 3;
+        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '00000007-0000-4000-8000-000000000000';
 INSERT INTO "loadrewind.changes_000000060000_1_1"
 SELECT 4, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -257,6 +256,9 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
+INSERT INTO temp.refusal SELECT 'stale plan'
+WHERE (SELECT COUNT(*) FROM "mart.item" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
+    WHERE s.shadow = '000000060000_1_1' AND s.number = 4);
 INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL);
 SELECT 'Step 3 done' AS notice;
