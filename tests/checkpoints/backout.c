@@ -38,6 +38,34 @@ START_TEST(rows_that_were_changed_again_block_or_stay)
 }
 END_TEST
 
+START_TEST(a_row_that_was_changed_and_changed_back_blocks_too)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    load_and_checkpoint(fixture, "UPDATE {mart.item} SET price = 1 WHERE id < 3");
+    load_and_checkpoint(fixture, "UPDATE {mart.item} SET price = 2 WHERE id = 1");
+    fixture_sql(fixture, "UPDATE {mart.item} SET price = 1 WHERE id = 1");
+    fixture_expect_blocked(fixture, BACKOUT("c2", .keep = 0), "later-changes", "rows: 1");
+    fixture_do(fixture, BACKOUT("c2", .accept = LIST("later-changes")));
+    fixture_expect_table(fixture, "mart.item", "1|a|1\n2|b|20\n3|c|30\n");
+}
+END_TEST
+
+START_TEST(a_load_stays_out_when_its_checkpoint_is_dropped)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    load_and_checkpoint(fixture, "UPDATE {mart.item} SET price = 0 WHERE id = 1");
+    load_and_checkpoint(fixture, "UPDATE {mart.item} SET price = 21 WHERE id = 2");
+    fixture_do(fixture, BACKOUT("c2", .keep = 0));
+    fixture_sql(fixture, "UPDATE {mart.item} SET price = 31 WHERE id = 3");
+    fixture_do(fixture, REQUEST(ACTION_CHECKPOINT, .tables = LIST("mart.*"), .keep = 2));
+    expect_loads(fixture, "mart.item", "c4 0/1/0, c3 3/0/0");
+    fixture_do(fixture, TO("c3"));
+    fixture_expect_table(fixture, "mart.item", "1|a|10\n2|b|21\n3|c|30\n");
+}
+END_TEST
+
 typedef enum { NO_CHANGE, NEW_PRICE, DELETED } Happening;
 
 /* Loads one day as a type 2 loader does. */
@@ -116,6 +144,8 @@ void backout_add(Suite *suite)
 {
     fixture_add(suite, a_middle_difference_goes_and_stays_gone, 2, ON_ALL);
     fixture_add(suite, rows_that_were_changed_again_block_or_stay, 1, ON_ALL);
+    fixture_add(suite, a_row_that_was_changed_and_changed_back_blocks_too, 1, ON_ALL);
+    fixture_add(suite, a_load_stays_out_when_its_checkpoint_is_dropped, 1, ON_ALL);
     fixture_add(suite, each_predecessor_takes_over_the_end, 4, ON_ALL);
     fixture_add(suite, a_key_that_came_back_blocks_the_removal_of_its_deletion, 1, ON_ALL);
 }

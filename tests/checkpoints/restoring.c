@@ -210,6 +210,87 @@ START_TEST(a_guarded_job_is_taken_back_to_its_checkpoint)
 }
 END_TEST
 
+START_TEST(a_guard_without_a_checkpoint_never_hides_a_change)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    fixture_sql(fixture, "UPDATE {mart.item} SET price = 1");
+    Warehouse *warehouse = fixture_warehouse(fixture);
+    g_autoptr(GuardedRun) guarded =
+        guard_begin(warehouse, REQUEST(ACTION_ROLLBACK, .tables = LIST("mart.item")), NULL);
+    g_autoptr(Plan) harmless = guard_end(warehouse, guarded, false, NULL);
+    ck_assert(harmless->idle && !plan_is_blocked(harmless));
+    fixture_sql(fixture, "UPDATE {mart.item} SET price = 2 WHERE id = 1");
+    g_autoptr(Plan) failed = guard_end(warehouse, guarded, false, NULL);
+    expect_blocker(failed->checks, "ambiguous-boundary", "--checkpoint");
+}
+END_TEST
+
+START_TEST(a_load_that_only_added_a_column_is_the_last)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    load_and_checkpoint(fixture, "UPDATE {mart.item} SET price = 1");
+    fixture_sql(fixture, "ALTER TABLE {mart.item} ADD stock int");
+    expect_loads(fixture, "mart.item", "c2+1 0/0/0, c2 0/3/0, c1 3/0/0");
+    g_autoptr(Plan) plan = fixture_plan(fixture, LAST(1));
+    expect_warning(plan->checks, "column-added", "stock");
+    ck_assert(plan->idle);
+}
+END_TEST
+
+START_TEST(a_counter_that_cannot_be_moved_is_named)
+{
+    static const char *const columns[] = {"id serial PRIMARY KEY, n serial",
+                                          "id int DEFAULT nextval('numbers') PRIMARY KEY"};
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture, "CREATE SEQUENCE numbers; CREATE TABLE {mart.item} (%s, price int)",
+                 columns[_i]);
+    load_and_checkpoint(fixture, "INSERT INTO {mart.item} (price) VALUES (10), (20)");
+    fixture_sql(fixture, "TRUNCATE {mart.item} RESTART IDENTITY");
+    g_autoptr(Plan) plan = fixture_plan(fixture, LAST(1));
+    expect_warning(plan->checks, "identity-continues", "mart.item");
+}
+END_TEST
+
+START_TEST(a_key_of_a_composite_type_may_have_a_null_field)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture, "CREATE TYPE pair AS (a int, b text);"
+                         "CREATE TABLE {mart.item} (id pair PRIMARY KEY, price int)");
+    load_and_checkpoint(fixture,
+                        "INSERT INTO {mart.item} VALUES (ROW(1, NULL), 1), (ROW(NULL, NULL), 2)");
+    g_autofree char *right = dump_mart(fixture);
+    fixture_sql(fixture, "UPDATE {mart.item} SET price = 0");
+    expect_round_trip(fixture, LAST(1), right);
+}
+END_TEST
+
+START_TEST(a_table_may_come_back_in_other_letters)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    fixture_sql(fixture,
+                "DROP TABLE {mart.item};"
+                "CREATE TABLE {mart.ITEM} (id int NOT NULL PRIMARY KEY, name {text}, price int)");
+    fixture_do(fixture, TO("c1"));
+    fixture_expect_table(fixture, "mart.ITEM", FIRST_ITEMS);
+}
+END_TEST
+
+START_TEST(a_planned_checkpoint_notices_that_the_key_is_gone)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    g_autoptr(Plan) plan =
+        fixture_plan(fixture, REQUEST(ACTION_CHECKPOINT, .tables = LIST("mart.*")));
+    fixture_sql(fixture, "DROP TABLE {mart.item};"
+                         "CREATE TABLE {mart.item} (id int NOT NULL, name {text}, price int);"
+                         "INSERT INTO {mart.item} VALUES (1, 'a', 10), (1, 'a', 10), (2, 'b', 20)");
+    fixture_expect_no_apply(fixture, plan, ERROR_STALE, "stale");
+}
+END_TEST
+
 void restoring_add(Suite *suite)
 {
     fixture_add(suite, every_byte_comes_back, 2, ON_ALL);
@@ -220,5 +301,11 @@ void restoring_add(Suite *suite)
     fixture_add(suite, the_loaders_state_goes_back_too, 2, ON_ALL);
     fixture_add(suite, only_a_target_between_checkpoints_goes_by_its_stamps, 1, ON_ALL);
     fixture_add(suite, a_reset_is_no_load, 1, ON_ALL);
+    fixture_add(suite, a_guard_without_a_checkpoint_never_hides_a_change, 1, ON_ALL);
+    fixture_add(suite, a_load_that_only_added_a_column_is_the_last, 1, ON_ALL);
+    fixture_add(suite, a_counter_that_cannot_be_moved_is_named, 2, ON_POSTGRESQL);
+    fixture_add(suite, a_key_of_a_composite_type_may_have_a_null_field, 1, ON_POSTGRESQL);
+    fixture_add(suite, a_table_may_come_back_in_other_letters, 1, ON_SQLITE | ON_SQLSERVER);
+    fixture_add(suite, a_planned_checkpoint_notices_that_the_key_is_gone, 1, ON_ALL);
     fixture_add(suite, a_guarded_job_is_taken_back_to_its_checkpoint, 1, ON_ALL);
 }
