@@ -30,7 +30,35 @@ static char *rows_of_keys(const Cut *cut)
         key, table->sql, loaded);
 }
 
-/* Sorting every version of every key is what `check` is for. */
+/* Down to the second load by that time that added rows, as the newest may be only a tail. */
+static const Load *pick_newest(const Timeline *timeline, const Stamp *until, GPtrArray *newest)
+{
+    const Stamp now = {.at = moment_now(), .grain = GRAIN_SECOND, .zone = "Z"};
+    const Moment limit = typed_on_clock(timeline, until != NULL ? until : &now, NULL).at;
+    int wanted = 2;
+    FOR_EACH (Load, load, timeline->loads) {
+        if (!load_is_live(load))
+            continue;
+        if (wanted == 0)
+            return load;
+        g_ptr_array_add(newest, load);
+        wanted -= load->inserted > 0 && moment_compare(load->first, limit) <= 0;
+    }
+    return NULL;
+}
+
+static bool blames_any(const GPtrArray *damage, const GPtrArray *loads)
+{
+    FOR_EACH (const Damage, found, damage) {
+        FOR_EACH (const Load, load, loads) {
+            if (g_strcmp0(found->load, load->id) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Sorting every version of every key is worth it only to see how far back some damage goes. */
 static bool find_damage(Warehouse *warehouse, Observation *observation, const Stamp *until,
                         GError **error)
 {
@@ -38,27 +66,26 @@ static bool find_damage(Warehouse *warehouse, Observation *observation, const St
     const Layout *layout = timeline->table->layout;
     if (!layout_has_loads(layout) || timeline->unreadable || timeline->shape->find_damage == NULL)
         return true;
-    const Moment limit =
-        until != NULL ? typed_on_clock(timeline, until, NULL).at : (Moment){.seconds = G_MAXINT64};
     g_autoptr(GPtrArray) newest = g_ptr_array_new();
-    Cut cut = {.timeline = timeline, .removed = newest, .listed = timeline->unsorted};
-    FOR_EACH (Load, load, timeline->loads) {
-        if (!load_is_live(load) || cut.kept != NULL)
-            continue;
-        if (newest->len > 0 &&
-            moment_compare(((const Load *)newest->pdata[newest->len - 1])->first, limit) <= 0)
-            cut.kept = load;
-        else
-            g_ptr_array_add(newest, load);
-    }
+    const Cut cut = {.timeline = timeline,
+                     .kept = pick_newest(timeline, until, newest),
+                     .removed = newest,
+                     .listed = timeline->unsorted};
     if (newest->len == 0)
         return true;
-    g_autofree char *source = layout->key->len > 0 && cut.kept != NULL ? rows_of_keys(&cut) : NULL;
-    Table part = *timeline->table;
-    Timeline narrowed = *timeline;
-    part.sql = source != NULL ? source : part.sql;
-    narrowed.table = &part;
-    return timeline->shape->find_damage(warehouse, &narrowed, observation->damage, error);
+    if (layout->key->len > 0 && cut.kept != NULL) {
+        g_autofree char *source = rows_of_keys(&cut);
+        Table part = *timeline->table;
+        Timeline narrowed = *timeline;
+        part.sql = source;
+        narrowed.table = &part;
+        if (!timeline->shape->find_damage(warehouse, &narrowed, observation->damage, error))
+            return false;
+        if (!blames_any(observation->damage, newest))
+            return true;
+        g_ptr_array_set_size(observation->damage, 0);
+    }
+    return timeline->shape->find_damage(warehouse, timeline, observation->damage, error);
 }
 
 static bool read_offset(Warehouse *warehouse, Observation *observation, GError **error)

@@ -6,11 +6,11 @@
 
 typedef struct {
     Timeline *timeline;
-    GPtrArray *damage; /* of Damage, among the keys of the newest load */
+    GPtrArray *damage; /* of Damage, among the keys of the newest loads; all, if those left some */
     int server_offset; /* seconds by which the server's clock is ahead of UTC */
 } Observation;
 
-/* `until`, unless it is NULL, picks the load to take for the newest. */
+/* `until`, unless it is NULL, is the time to take for the present. */
 Observation *status_observe(Warehouse *warehouse, const Table *table, const Stamp *until,
                             GError **error) MUST_CHECK;
 void observation_free(Observation *observation);

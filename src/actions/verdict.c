@@ -34,11 +34,12 @@ Verdict verdict_of_action(const Action *action)
                          _("Its undo is blocked. To see why, plan it: u, or `loadrewind undo`.")};
     if (action->undoable)
         return (Verdict){true, _("possible"), _("Its undo copy is kept.")};
-    return (Verdict){
-        false, NULL,
-        g_str_equal(action->status, "undone")
-            ? _("This action has been undone already.")
-            : _("This action cannot be undone: it did not succeed, or kept no undo copy.")};
+    if (g_str_equal(action->status, "undone"))
+        return (Verdict){false, NULL, _("This action has been undone already.")};
+    return (Verdict){false, NULL,
+                     action_stands(action)
+                         ? _("This action cannot be undone: it has no undo copy.")
+                         : _("This action cannot be undone: it did not succeed.")};
 }
 
 char *verdict_space(const Plan *plan)

@@ -99,6 +99,9 @@ static bool judge_tables(Round *round, GError **error)
     if (!context_connect(round->context, error))
         return false;
     g_autoptr(GPtrArray) tables = choose_tables(round, error);
+    /* The tables of other warehouses would keep the check green. */
+    if (tables != NULL && tables->len == 0 && round->board->several && !round->board->named)
+        return error_set(error, ERROR_USAGE, _("No history table was recognised."));
     for (guint i = 0; tables != NULL && i < tables->len; i++) {
         if (!judge_table(round, tables->pdata[i], error))
             return false;

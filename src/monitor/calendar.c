@@ -56,6 +56,16 @@ gint64 calendar_months_before(gint64 day, int months, guint64 place)
     return calendar_next(&(Calendar){.month_days = place}, first - 1);
 }
 
+gint64 calendar_weekday_before(gint64 day)
+{
+    const gint64 earlier = day - (gint64)4 * WEEK_DAYS;
+    const GDate date = date_of(day);
+    const GDate then = date_of(earlier);
+    const bool fits =
+        (g_date_get_day(&date) - 1) / WEEK_DAYS == (g_date_get_day(&then) - 1) / WEEK_DAYS;
+    return fits ? earlier : earlier - WEEK_DAYS;
+}
+
 bool calendar_is_known(const Calendar *calendar)
 {
     return calendar->weekdays != 0 || calendar->month_days != 0;

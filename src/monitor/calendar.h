@@ -25,6 +25,9 @@ guint64 calendar_places(gint64 day);
 /* The day with that one bit, some months before this day's month. */
 gint64 calendar_months_before(gint64 day, int months, guint64 place);
 
+/* For a month's first Monday that of the month before, and so on. */
+gint64 calendar_weekday_before(gint64 day);
+
 /* The calendar that these days, oldest first, have kept to; or none. */
 Calendar calendar_learn(const gint64 *days, int count);
 

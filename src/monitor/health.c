@@ -5,13 +5,20 @@
 #include "catalog/layout.h"
 #include "monitor/norm.h"
 #include "monitor/rhythm.h"
+#include "monitor/turns.h"
 #include "shapes/shape.h"
 
 /* Without a log, a load whose rows are this fresh may still be writing. */
 enum { SETTLING = 15 * MINUTE };
 
-enum { LOOK_AGAIN_RUNNING = MINUTE, LOOK_AGAIN_LATE = 5 * MINUTE, MOST_BAD_LOADS = 10 };
+enum { LOOK_AGAIN_RUNNING = MINUTE, LOOK_AGAIN_LATE = 5 * MINUTE };
 enum { TO_THE_MINUTE = 16, TO_THE_DAY = 10 };
+
+/* With too few runs to say what is usual, one is stuck after a day, and three times the longest. */
+enum { LONGEST_RUN = DAY, RUNS_IN_LONGEST = 3 };
+
+/* A slight load this soon after another is that one's tail. */
+enum { LONGEST_TAIL = 12 * HOUR };
 
 static Health *health_new(void)
 {
@@ -76,6 +83,16 @@ static void judge_failure(GPtrArray *findings, const Beat *beat, const char *sub
                  *cause != '\0' ? " " : "", cause);
 }
 
+static bool outlasts_all(const Series *series, int index)
+{
+    gint64 limit = LONGEST_RUN;
+    for (int i = 0; i < index; i++) {
+        if (series->beats[i].status == STATUS_SUCCEEDED)
+            limit = MAX(limit, series->beats[i].figures[MEASURE_SECONDS] * RUNS_IN_LONGEST);
+    }
+    return series->beats[index].figures[MEASURE_SECONDS] > limit;
+}
+
 static void judge_duration(GPtrArray *findings, const Series *series, int index,
                            const char *subject)
 {
@@ -83,9 +100,12 @@ static void judge_duration(GPtrArray *findings, const Series *series, int index,
     if (beat->figures[MEASURE_SECONDS] < 0)
         return;
     const Norm norm = norm_of(series, index, MEASURE_SECONDS);
+    g_autofree char *took = text_duration(beat->figures[MEASURE_SECONDS] * 1000);
+    if (norm.standing == NORM_UNKNOWN && beat->status == STATUS_RUNNING &&
+        outlasts_all(series, index))
+        findings_add(findings, FINDING_STUCK, _("%s has been running for %s."), subject, took);
     if (norm.standing != NORM_ABOVE)
         return;
-    g_autofree char *took = text_duration(beat->figures[MEASURE_SECONDS] * 1000);
     g_autofree char *usual = finding_span(norm.usual);
     if (beat->status == STATUS_RUNNING)
         findings_add(findings, FINDING_STUCK,
@@ -145,20 +165,86 @@ static void judge_volume(GPtrArray *findings, const Series *series, int index, c
                  subject, rows, usual_for(beat, &norm), usual);
 }
 
-static void judge_damage(GPtrArray *findings, const Load *load, const GPtrArray *damage,
-                         const char *subject)
+/* Its kinds and their rows, or NULL. */
+static char *damage_of(const Load *load, const GPtrArray *damage)
 {
     g_autoptr(GPtrArray) kinds = text_list_new();
     for (guint i = 0; damage != NULL && i < damage->len; i++) {
         const Damage *found = damage->pdata[i];
+        if (g_strcmp0(found->load, load->id) != 0)
+            continue;
         g_autofree char *rows = text_rows(found->rows);
-        if (g_strcmp0(found->load, load->id) == 0)
-            text_list_add(kinds, "%s (%s)", gettext(found->kind), rows);
+        text_list_add(kinds, "%s (%s)", gettext(found->kind), rows);
     }
-    g_autofree char *list = text_join(kinds, ", ");
-    if (kinds->len > 0)
-        findings_add(findings, FINDING_DAMAGED, _("%s left damage: %s; there should be none."),
-                     subject, list);
+    return kinds->len > 0 ? text_join(kinds, ", ") : NULL;
+}
+
+/*
+ * Returns the load to blame, or NULL. A later run that added nothing, or a tail of a few rows, has
+ * mended nothing.
+ */
+static const Load *judge_damage(GPtrArray *findings, const Series *series, const GPtrArray *damage)
+{
+    gint64 added_since = 0;
+    gint64 last_added = 0;
+    for (int i = series->count - 1; damage != NULL && i >= 0; i--) {
+        const Beat *beat = &series->beats[i];
+        const gint64 added = beat->figures[MEASURE_ADDED];
+        if (!load_is_live(beat->load))
+            continue;
+        if (beat->status == STATUS_RUNNING ||
+            (added_since > 0 &&
+             (added_since * SLIGHT_FACTOR > added || last_added - beat->at > LONGEST_TAIL)))
+            return NULL;
+        g_autofree char *list = damage_of(beat->load, damage);
+        if (list != NULL) {
+            g_autofree char *subject = subject_of(beat->load);
+            findings_add(findings, FINDING_DAMAGED, _("%s left damage: %s; there should be none."),
+                         subject, list);
+            return beat->load;
+        }
+        last_added = added_since == 0 ? beat->at : last_added;
+        added_since += added;
+    }
+    return NULL;
+}
+
+/* The newest beat that has not been removed, or -1. */
+static int newest_of(const Series *series)
+{
+    int newest = series->count - 1;
+    while (newest >= 0 && series->beats[newest].load->undone)
+        newest--;
+    return newest;
+}
+
+/* Neither a run without rows nor a fix by hand hides a load's size. Returns the odd one, or NULL.
+ */
+static const Load *judge_hidden_volume(GPtrArray *findings, const Series *stamps,
+                                       const Load *judged)
+{
+    int index = newest_of(stamps);
+    while (index > 0 && turns_is_aside(stamps, index))
+        index--;
+    const Beat *beat = index >= 0 ? &stamps->beats[index] : NULL;
+    if (beat == NULL || beat->load == judged || !beat->sound || beat_rows(beat) == 0 ||
+        findings_have(findings, FINDING_VOLUME))
+        return NULL;
+    g_autofree char *subject = subject_of(beat->load);
+    judge_volume(findings, stamps, index, subject);
+    return findings_have(findings, FINDING_VOLUME) ? beat->load : NULL;
+}
+
+/* What cannot be read may hide any other finding. */
+static void judge_reading(GPtrArray *findings, const Timeline *timeline)
+{
+    FOR_EACH (const Check, check, timeline->checks) {
+        if (g_str_equal(check->name, "log-incomplete") ||
+            (timeline->unreadable && check->level == CHECK_FINAL)) {
+            findings_add(findings, FINDING_UNREADABLE, "%s", check->shown);
+            return;
+        }
+    }
 }
 
 static void judge_beat(Health *health, const Series *series, int index)
@@ -187,8 +273,7 @@ static void add_recent(Health *health, gint64 rows)
 
 static void report_late(Health *health, const Series *series, const Rhythm *rhythm)
 {
-    const gint64 last = series->beats[series->days[series->day_count - 1].end - 1].at;
-    g_autofree char *silence = finding_span(series->now - last);
+    g_autofree char *silence = finding_span(series_age_of(series, rhythm->last));
     g_autofree char *time = moment_format((Moment){.seconds = rhythm->expected});
     g_autofree char *expected =
         g_strdup_printf("%.*s%s%s", series->by_day ? TO_THE_DAY : TO_THE_MINUTE, time,
@@ -201,39 +286,72 @@ static void report_late(Health *health, const Series *series, const Rhythm *rhyt
 }
 
 /* A run that is stuck is why the next one has not come. */
-static void judge_rhythm(Health *health, const Series *series, const Layout *layout)
+static void judge_rhythm(Health *health, const Series *series, const Schedule *schedule)
 {
-    const Schedule none = {0};
     Rhythm rhythm = {0};
-    if (!rhythm_find(series, layout->rule != NULL ? &layout->rule->schedule : &none, &rhythm))
+    if (!rhythm_find(series, schedule, &rhythm))
         return;
     const bool overdue = series->now > rhythm.due;
     if (overdue && !findings_have(health->findings, FINDING_STUCK))
         report_late(health, series, &rhythm);
-    health->habit = rhythm.habit;
-    health->due = rhythm.due - series->offset;
+    if (health->due == 0 || rhythm.due - series->offset < health->due) {
+        health->due = rhythm.due - series->offset;
+        text_take(&health->habit, g_steal_pointer(&rhythm.habit));
+    }
+    g_free(rhythm.habit);
     look_again(health, series, overdue ? series->now + LOOK_AGAIN_LATE : rhythm.due + 1);
 }
 
-static bool is_bad(const Series *series, int index, bool is_newest, const Health *health)
+/*
+ * Runs that come on time do not excuse rows that stay away, unless the newest says why, or the log
+ * names this table and its rule asks no more than that it runs.
+ */
+static void judge_lateness(Health *health, const Timeline *timeline, const Series *series,
+                           const Series *stamps)
+{
+    const Layout *layout = timeline->table->layout;
+    const Schedule none = {0};
+    const Schedule *schedule = layout->rule != NULL ? &layout->rule->schedule : &none;
+    const bool is_stated = rhythm_is_stated(schedule);
+    if (series->count == 0 && is_stated && layout_has_loads(layout) && !timeline->unreadable)
+        findings_add(health->findings, FINDING_LATE, "%s %s", _("It has had no load yet."),
+                     _("Its rule says when it is due."));
+    const bool is_explained = health->status == STATUS_RUNNING ||
+                              findings_have(health->findings, FINDING_FAILED) ||
+                              findings_have(health->findings, FINDING_EMPTY);
+    if (stamps != series && !is_explained && (series->shares_log || !is_stated))
+        judge_rhythm(health, stamps, schedule);
+    if (!findings_have(health->findings, FINDING_LATE))
+        judge_rhythm(health, series, schedule);
+}
+
+static bool is_bad(const Series *series, int index, const GPtrArray *damage)
 {
     const Beat *beat = &series->beats[index];
     Norm norm;
-    if (is_newest)
-        return findings_worst(health->findings) <= FINDING_VOLUME;
-    return beat->status == STATUS_FAILED || beat->status == STATUS_RUNNING ||
+    g_autofree char *left = damage_of(beat->load, damage);
+    return left != NULL || beat->status == STATUS_FAILED || beat->status == STATUS_RUNNING ||
            (beat->sound && find_odd_volume(series, index, &norm) != MEASURE_COUNT);
 }
 
-static void find_good(Health *health, const Series *series, int newest)
+static bool is_since(const Load *load, const Load *blamed)
 {
-    for (int i = newest, tried = 0; i >= 0 && tried < MOST_BAD_LOADS; i--) {
-        const Load *load = series->beats[i].load;
-        if (!load_is_live(load) || beat_rows(&series->beats[i]) == 0)
+    return blamed != NULL && moment_compare(load->order, blamed->order) >= 0;
+}
+
+/* What came after a bad load goes with it. A fix or a tail between two bad ones is no way back. */
+static void find_good(Health *health, const Series *series, const GPtrArray *damage,
+                      const Load *blamed)
+{
+    for (int i = series->count - 1; i >= 0; i--) {
+        const Beat *beat = &series->beats[i];
+        const Load *load = beat->load;
+        if (!load_is_live(load) || beat_rows(beat) == 0)
             continue;
-        if (is_bad(series, i, i == newest, health)) {
+        const bool is_minor = beat->figures[MEASURE_ADDED] == 0 || turns_is_aside(series, i);
+        if (is_since(load, blamed) || is_bad(series, i, damage) ||
+            (health->has_bad && is_minor && i > 0 && is_bad(series, i - 1, damage))) {
             health->has_bad = true;
-            tried++;
             continue;
         }
         health->good_id = g_strdup(load->id);
@@ -250,46 +368,59 @@ static void describe_last(Health *health, const Timeline *timeline, const Series
     health->last_id = g_strdup(beat->load->id);
     health->last_name = g_strdup(load_name(beat->load));
     health->run = beat->load->run != NULL ? g_strdup(run_name(beat->load)) : NULL;
-    health->last_at = beat->dated ? beat->at - series->offset : 0;
-    health->age = beat->dated ? MAX(series->now - beat->at, 0) : -1;
+    health->last_at = beat->dated ? beat->utc : 0;
+    health->age = beat->dated ? series_age_of(series, beat) : -1;
     health->added = beat->figures[MEASURE_ADDED];
     health->closed =
         timeline->closes || timeline->by_checkpoints ? beat->figures[MEASURE_CLOSED] : -1;
     health->seconds = beat->figures[MEASURE_SECONDS];
 }
 
-Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Viewpoint *viewpoint)
+static void list_recent(Health *health, const Series *series)
 {
-    Health *health = health_new();
-    g_autoptr(Series) series = series_new(timeline, viewpoint);
-    health->rows = layout_has_loads(timeline->table->layout) ? timeline->rows : -1;
-    health->status = viewpoint->looks_back ? STATUS_UNKNOWN : timeline->status;
-    int newest = series->count - 1;
-    while (newest >= 0 && series->beats[newest].load->undone)
-        newest--;
+    const int newest = newest_of(series);
     for (int i = MAX(newest - 2 * HEALTH_RECENT, 0); i <= newest; i++) {
         const gint64 *figures = series->beats[i].figures;
         if (!series->beats[i].load->undone && (i > 0 || newest == 0))
             add_recent(health, MAX(figures[MEASURE_ADDED], figures[MEASURE_CLOSED]));
     }
-    if (newest >= 0) {
-        const Beat *beat = &series->beats[newest];
-        describe_last(health, timeline, series, beat);
-        health->status = viewpoint->looks_back ? beat->status : health->status;
-        judge_beat(health, series, newest);
-    }
-    /* A later run that wrote nothing has mended nothing. */
-    int written = newest;
-    while (written >= 0 && !load_is_live(series->beats[written].load))
-        written--;
-    if (written >= 0 && series->beats[written].status != STATUS_RUNNING && damage != NULL) {
-        g_autofree char *subject = subject_of(series->beats[written].load);
-        judge_damage(health->findings, series->beats[written].load, damage, subject);
-    }
-    judge_rhythm(health, series, timeline->table->layout);
+}
+
+/* Returns the load that was judged, or NULL. A shared log's run without rows may not be a load. */
+static const Load *judge_newest(Health *health, const Timeline *timeline, const Series *series,
+                                const Series *stamps)
+{
+    const int newest = newest_of(series);
+    if (newest < 0)
+        return NULL;
+    const Beat *beat = &series->beats[newest];
+    health->status = health->status == STATUS_UNKNOWN ? beat->status : health->status;
+    judge_beat(health, series, newest);
+    const bool by_stamps = series->shares_log && health->findings->len == 0 &&
+                           beat->status != STATUS_RUNNING && newest_of(stamps) >= 0;
+    describe_last(health, timeline, series, by_stamps ? &stamps->beats[newest_of(stamps)] : beat);
+    return beat->load;
+}
+
+Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Viewpoint *viewpoint)
+{
+    Health *health = health_new();
+    g_autoptr(Series) series = series_new(timeline, viewpoint, false);
+    g_autoptr(Series) written = series->has_idle ? series_new(timeline, viewpoint, true) : NULL;
+    const Series *stamps = written != NULL ? written : series;
+    if (layout_has_loads(timeline->table->layout) && !(viewpoint->looks_back && series->has_later))
+        health->rows = timeline->rows;
+    if (!viewpoint->looks_back &&
+        (timeline->status == STATUS_QUEUED || timeline->status == STATUS_PENDING))
+        health->status = timeline->status;
+    list_recent(health, series);
+    const Load *judged = judge_newest(health, timeline, series, stamps);
+    const Load *odd = judge_hidden_volume(health->findings, stamps, judged);
+    const Load *damaged = judge_damage(health->findings, series, damage);
+    judge_lateness(health, timeline, series, stamps);
     if (health->findings->len > 0)
-        find_good(health, series,
-                  findings_have(health->findings, FINDING_DAMAGED) ? written : newest);
+        find_good(health, series, damage, odd == NULL || is_since(odd, damaged) ? damaged : odd);
+    judge_reading(health->findings, timeline);
     return health;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     gint64 holds_until; /* time alone changes no finding before this */
 } Health;
 
-/* `damage` holds the Damage of the newest load, and may be NULL. */
+/* `damage` holds the Damage of the newest loads, and may be NULL. */
 Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Viewpoint *viewpoint);
 
 /* Of a table or a warehouse that could not be read. */

@@ -1,7 +1,7 @@
 #include "monitor/norm.h"
 
 enum { LEAST_PEERS = 5, LEAST_UNDATED_PEERS = 10, RECENT_PEERS = 28, LEVEL_PEERS = 5 };
-enum { LEAST_FACTOR = 3, FEW_ROWS = 5, RUNS_PER_EMPTY_ONE = 20 };
+enum { LEAST_FACTOR = 3, FEW_ROWS = 5, SOME_ROWS = 100, RUNS_PER_EMPTY_ONE = 20 };
 
 /* Added to both sides of a comparison, so that a few rows or seconds are never "far more". */
 static const double cushions[MEASURE_COUNT] = {
@@ -151,16 +151,22 @@ static double figure_on(const Peers *peers, gint64 number, Measure measure)
     return -1;
 }
 
-/* Whether the day with this place was as large one and two periods ago, as far as is known. */
+/* Whether these two days were as large, as far as is known. */
+static bool were_as_large(const Peers *peers, Measure measure, double least, gint64 day,
+                          gint64 earlier)
+{
+    const double last = figure_on(peers, day, measure);
+    const double before = figure_on(peers, earlier, measure);
+    return last < 0 ? before >= least : last >= least && (before < 0 || before >= least);
+}
+
+/* The same of the days with this place one and two periods ago. */
 static bool was_as_large(const Peers *peers, Measure measure, double least, int shift,
                          guint64 place, int months)
 {
     const gint64 day = peers->day + shift;
-    const double last =
-        figure_on(peers, calendar_months_before(day, months, place) - shift, measure);
-    const double before =
-        figure_on(peers, calendar_months_before(day, months * 2, place) - shift, measure);
-    return last < 0 ? before >= least : last >= least && (before < 0 || before >= least);
+    return were_as_large(peers, measure, least, calendar_months_before(day, months, place) - shift,
+                         calendar_months_before(day, months * 2, place) - shift);
 }
 
 /* A day that is large each month, quarter or year. The loader's date may be a day off ours. */
@@ -168,6 +174,10 @@ static bool recurs(const Peers *peers, Measure measure, double least)
 {
     const guint64 inner_days = G_GUINT64_CONSTANT(0xfffffffc);
     for (int shift = -1; shift <= 1; shift++) {
+        const gint64 weekday = calendar_weekday_before(peers->day + shift);
+        if (were_as_large(peers, measure, least, weekday - shift,
+                          calendar_weekday_before(weekday) - shift))
+            return true;
         const guint64 places = calendar_places(peers->day + shift);
         for (guint64 place = 1; place != 0; place <<= 1) {
             const bool at_edge = (place & inner_days) == 0;
@@ -226,10 +236,13 @@ Norm norm_of(const Series *series, int beat, Measure measure)
     return norm;
 }
 
+/* One tiny count is an accident, and so are a few among many that are large. */
 bool norm_nears_nothing(const Samples *counts)
 {
-    const double few = samples_quantile(counts, SAMPLES_MOST, 0.1);
-    return few <= FEW_ROWS && samples_quantile(counts, SAMPLES_MOST, 0.9) >= 2 * few;
+    const double few =
+        samples_quantile(counts, SAMPLES_MOST, MAX(0.1, 1.5 / MAX(counts->count, 2)));
+    return few <= FEW_ROWS && samples_quantile(counts, SAMPLES_MOST, 0.9) >= 2 * few &&
+           samples_quantile(counts, SAMPLES_MOST, 0.25) <= SOME_ROWS;
 }
 
 /* Nearly all of them did, or all those on the days of a calendar that has this day. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "monitor/finding.h"
 #include "monitor/norm.h"
+#include "monitor/turns.h"
 
 /* An hour for a change of the clocks, and one for the load itself. */
 enum { CLOCK_CHANGE = HOUR, LEAST_GRACE = HOUR, SHORTEST_GRACE = 15 * MINUTE, GRACE_IN_STEPS = 4 };
@@ -13,6 +14,9 @@ enum { GRACE_OF_DATES = 2 * DAY };
 
 enum { LEAST_STEADY_GAPS = 6, LEAST_GAPS = 12, SILENCE_IN_GAPS = 3 };
 
+/* A slight load that comes this long before one is expected is not that one. */
+enum { TOO_EARLY = 3 * HOUR, MOST_ASIDES = 10 };
+
 static const Day *last_day(const Series *series)
 {
     return &series->days[series->day_count - 1];
@@ -21,6 +25,19 @@ static const Day *last_day(const Series *series)
 static gint64 last_arrival(const Series *series)
 {
     return series->beats[last_day(series)->end - 1].at;
+}
+
+/* What the clocks have skipped since the last load, which is no part of a wait. */
+static gint64 skipped_time(const Series *series)
+{
+    const Beat *last = &series->beats[last_day(series)->end - 1];
+    return MAX(series->offset - (last->at - last->utc), 0);
+}
+
+static void put_off(Rhythm *rhythm, gint64 seconds)
+{
+    rhythm->expected += seconds;
+    rhythm->due += seconds;
 }
 
 static char *spell_time_of_day(gint64 at)
@@ -89,6 +106,7 @@ static bool expect_same_day(const Series *series, gint64 gap, Rhythm *rhythm)
         return false;
     expect_on(series, today, &longer,
               CLAMP(gap + gap / 2, SHORTEST_GRACE, CLOCK_CHANGE + LEAST_GRACE), rhythm);
+    put_off(rhythm, skipped_time(series));
     return true;
 }
 
@@ -159,6 +177,7 @@ static bool follow_longest_gap(const Series *series, Rhythm *rhythm)
     rhythm->period = longest;
     rhythm->expected = last_arrival(series) + longest;
     rhythm->due = last_arrival(series) + longest * SILENCE_IN_GAPS + LEAST_GRACE;
+    put_off(rhythm, skipped_time(series));
     g_autofree char *period = finding_span(longest);
     rhythm->habit = g_strdup_printf(_("Its loads have been at most %s apart."), period);
     return true;
@@ -170,7 +189,7 @@ static bool may_pass_unseen(const Series *series)
     Samples sizes = {0};
     for (int i = last_day(series)->end - 1; i > 0 && sizes.count < SAMPLES_MOST; i--) {
         const Beat *beat = &series->beats[i];
-        if (beat->load->run != NULL || beat_rows(beat) == 0)
+        if ((beat->load->run != NULL && !series->by_stamps) || beat_rows(beat) == 0)
             return false;
         samples_add(&sizes, 0, (double)beat_rows(beat));
     }
@@ -212,55 +231,103 @@ static gint64 due_near(gint64 at, int due)
 }
 
 /* A time on another day starts the wait afresh on the next of `days`. */
-static gint64 due_after(const Calendar *days, gint64 every, gint64 last)
+static Rhythm expect_after(const Series *series, const Calendar *days, gint64 every)
 {
+    gint64 next = last_arrival(series) + every;
+    const gint64 day = calendar_day(next);
+    if (calendar_is_known(days) && !calendar_has(days, day))
+        next = calendar_next(days, day) * DAY + (every < DAY ? every : next - day * DAY);
+    else
+        next += skipped_time(series);
     const gint64 grace = MIN(every / 2, CLOCK_CHANGE + LEAST_GRACE);
-    const gint64 day = calendar_day(last + every);
-    if (!calendar_is_known(days) || calendar_has(days, day))
-        return last + every + grace;
-    const gint64 time = every < DAY ? every : last + every - day * DAY;
-    return calendar_next(days, day) * DAY + time + grace;
+    return (Rhythm){.expected = next, .due = next + grace};
+}
+
+static Rhythm expect_by(gint64 due)
+{
+    return (Rhythm){.expected = due, .due = due};
 }
 
 /* What the rule leaves out is learnt: the days for a bare `due`, and the time for bare `days`. */
-static gint64 due_by_rule(const Series *series, const Schedule *schedule)
+static Rhythm expect_by_rule(const Series *series, const Schedule *schedule)
 {
     const Calendar days = {schedule->weekdays, schedule->month_days, 0, false};
     const Calendar daily = {.weekdays = EVERY_WEEKDAY};
     const gint64 last = last_arrival(series);
     const bool has_days = calendar_is_known(&days);
-    if (schedule->every > 0 && !schedule->has_due)
-        return due_after(&days, schedule->every, last) + (series->by_day ? DAY : 0);
-    if (schedule->every > 0 && schedule->every < DAY)
-        return MIN(due_after(&days, schedule->every, last),
-                   due_on_days(has_days ? &days : &daily, schedule->due, last));
+    if (schedule->every > 0 && (!schedule->has_due || schedule->every < DAY)) {
+        Rhythm next = expect_after(series, &days, schedule->every);
+        if (schedule->has_due) {
+            const gint64 due = due_on_days(has_days ? &days : &daily, schedule->due, last);
+            return due < next.due ? expect_by(due) : next;
+        }
+        next.due += series->by_day ? DAY : 0;
+        return next;
+    }
     if (schedule->has_due && has_days)
-        return due_on_days(&days, schedule->due, last + MAX(schedule->every - 4 * (gint64)DAY, 0));
+        return expect_by(
+            due_on_days(&days, schedule->due, last + MAX(schedule->every - 4 * (gint64)DAY, 0)));
     if (schedule->every > 0)
-        return due_near(last + schedule->every, schedule->due);
+        return expect_by(due_near(last + schedule->every, schedule->due));
 
     Rhythm learnt = {0};
     const Calendar kept = learn_calendar(series);
     if (calendar_is_known(&kept))
         expect_next_day(series, &kept, &learnt);
     if (schedule->has_due)
-        return calendar_is_known(&kept) ? due_near(learnt.expected, schedule->due)
-                                        : due_on_days(&daily, schedule->due, last);
+        return expect_by(calendar_is_known(&kept) ? due_near(learnt.expected, schedule->due)
+                                                  : due_on_days(&daily, schedule->due, last));
     if (!calendar_is_known(&kept) || series->by_day)
-        return due_on_days(&days, DAY, last);
-    const gint64 time = learnt.due - calendar_day(learnt.expected) * DAY;
-    return due_on_days(&days, DAY, last) - DAY + time;
+        return expect_by(due_on_days(&days, DAY, last));
+    put_off(&learnt, due_on_days(&days, DAY, last) - DAY - calendar_day(learnt.expected) * DAY);
+    return learnt;
+}
+
+bool rhythm_is_stated(const Schedule *schedule)
+{
+    return !schedule->never && (schedule->every > 0 || schedule->has_due ||
+                                schedule->weekdays != 0 || schedule->month_days != 0);
+}
+
+static bool expect_next(const Series *series, const Schedule *schedule, Rhythm *rhythm)
+{
+    if (rhythm_is_stated(schedule)) {
+        *rhythm = expect_by_rule(series, schedule);
+        rhythm->period = rhythm->due - last_arrival(series);
+        rhythm->habit = g_strdup(_("Its rule says when it is due."));
+    } else if (!learn(series, rhythm)) {
+        return false;
+    }
+    rhythm->last = &series->beats[last_day(series)->end - 1];
+    return true;
+}
+
+/* A fix by hand does not take the next load's turn. */
+static bool expect_despite_asides(const Series *series, const Schedule *schedule, Rhythm *rhythm)
+{
+    const int all = last_day(series)->end;
+    int end = all;
+    while (end > MAX(all - MOST_ASIDES, 1) && turns_is_aside(series, end - 1))
+        end--;
+    if (end == all)
+        return false;
+    g_autofree Day *days = g_memdup2(series->days, (gsize)series->day_count * sizeof *days);
+    Series before = *series;
+    before.days = days;
+    while (last_day(&before)->first >= end)
+        before.day_count--;
+    before.count = days[before.day_count - 1].end = end;
+    if (!expect_next(&before, schedule, rhythm))
+        return false;
+    if (last_arrival(series) + TOO_EARLY < rhythm->expected)
+        return true;
+    g_clear_pointer(&rhythm->habit, g_free);
+    return false;
 }
 
 bool rhythm_find(const Series *series, const Schedule *schedule, Rhythm *rhythm)
 {
-    if (series->day_count == 0 || schedule->never)
-        return false;
-    if (schedule->every == 0 && !schedule->has_due && schedule->weekdays == 0 &&
-        schedule->month_days == 0)
-        return learn(series, rhythm);
-    rhythm->expected = rhythm->due = due_by_rule(series, schedule);
-    rhythm->period = rhythm->due - last_arrival(series);
-    rhythm->habit = g_strdup(_("Its rule says when it is due."));
-    return true;
+    return series->day_count > 0 && !schedule->never &&
+           (expect_despite_asides(series, schedule, rhythm) ||
+            expect_next(series, schedule, rhythm));
 }

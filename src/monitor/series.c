@@ -1,6 +1,7 @@
 #include "monitor/series.h"
 
 #include "catalog/layout.h"
+#include "monitor/turns.h"
 
 /* A year shows a monthly rhythm. Of a table that is loaded more often, a quarter is enough. */
 enum { DAYS_WEIGHED = 400, DAYS_OF_BUSY_TABLE = 92, BUSY_BEATS = 450, LEAST_BEATS = 30 };
@@ -16,6 +17,8 @@ typedef struct {
     gint64 week;     /* the last one asked about */
     bool steady;     /* the clocks did not change in it */
     int offset;
+    gint64 now;    /* in UTC */
+    gint64 leeway; /* by which a stamp may lie ahead of it, as the loader's clock may */
 } Clock;
 
 Viewpoint viewpoint_now(void)
@@ -29,16 +32,32 @@ static int offset_in(GTimeZone *zone, gint64 utc)
                                   g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc));
 }
 
-static gint64 on_clock(Clock *clock, gint64 stamp)
+/* Of the two moments that a time may be when the clocks go back, the later one that has come. */
+static int offset_of_local(const Clock *clock, gint64 local)
 {
-    if (!clock->converts || clock->zone == NULL)
-        return stamp;
-    if (stamp / WEEK != clock->week) {
+    const int before = offset_in(clock->zone, local - DAY);
+    const int after = offset_in(clock->zone, local + DAY);
+    const bool is_after = offset_in(clock->zone, local - after) == after;
+    const bool is_before = offset_in(clock->zone, local - before) == before;
+    return is_after && (!is_before || local - after <= clock->now) ? after : before;
+}
+
+/* Of the schedule's clock from UTC, at a stamp. */
+static int offset_at(Clock *clock, gint64 stamp)
+{
+    if (clock->zone != NULL && stamp / WEEK != clock->week) {
         clock->week = stamp / WEEK;
-        clock->offset = offset_in(clock->zone, clock->week * WEEK);
-        clock->steady = clock->offset == offset_in(clock->zone, (clock->week + 1) * WEEK);
+        clock->offset = offset_in(clock->zone, clock->week * WEEK - DAY);
+        clock->steady = clock->offset == offset_in(clock->zone, (clock->week + 1) * WEEK + DAY);
     }
-    return stamp + (clock->steady ? clock->offset : offset_in(clock->zone, stamp));
+    if (clock->zone == NULL || clock->steady)
+        return clock->offset;
+    return clock->converts ? offset_in(clock->zone, stamp) : offset_of_local(clock, stamp);
+}
+
+static gint64 in_utc(Clock *clock, gint64 stamp)
+{
+    return clock->converts ? stamp : stamp - offset_at(clock, stamp);
 }
 
 static bool start_of(const Load *load, gint64 *start)
@@ -47,11 +66,11 @@ static bool start_of(const Load *load, gint64 *start)
     return load->run != NULL || load->time != NULL;
 }
 
-static gint64 newest_start(const Timeline *timeline)
+static gint64 newest_start(const Timeline *timeline, gint64 now)
 {
     gint64 start = 0;
     FOR_EACH (const Load, load, timeline->loads) {
-        if (load->status != STATUS_PLANNED && start_of(load, &start))
+        if (load->status != STATUS_PLANNED && start_of(load, &start) && start <= now + DAY)
             break;
     }
     return start;
@@ -70,7 +89,8 @@ static void weigh_offset(int offset, gint64 lead, int *least)
 static int guess_offset(const Timeline *timeline, const Viewpoint *viewpoint)
 {
     const gint64 now = viewpoint->now.at.seconds;
-    const gint64 lead = viewpoint->looks_back ? G_MININT : newest_start(timeline) - now - MINUTE;
+    const gint64 lead =
+        viewpoint->looks_back ? G_MININT : newest_start(timeline, now) - now - MINUTE;
     int least = G_MAXINT;
     weigh_offset(0, lead, &least);
     weigh_offset(viewpoint->server_offset, lead, &least);
@@ -94,13 +114,19 @@ static Clock set_clock(Series *series, const Timeline *timeline, const Viewpoint
     Clock clock = {.zone = layout->timezone != NULL ? g_time_zone_new_identifier(layout->timezone)
                                                     : NULL,
                    .converts = (by_log ? run->zoned : timeline->zoned) || (layout->utc && !by_rule),
-                   .week = G_MININT64};
+                   .week = G_MININT64,
+                   .now = G_MAXINT64};
     const gint64 now = viewpoint->now.at.seconds;
+    const bool now_is_utc = clock.converts || stamp_is_zoned(&viewpoint->now);
     if (clock.zone != NULL)
-        series->offset = offset_in(clock.zone, now);
+        clock.offset = now_is_utc ? offset_in(clock.zone, now) : offset_of_local(&clock, now);
     else if (!clock.converts)
-        series->offset = guess_offset(timeline, viewpoint);
-    series->now = now + (clock.converts || stamp_is_zoned(&viewpoint->now) ? series->offset : 0);
+        clock.offset = guess_offset(timeline, viewpoint);
+    series->offset = clock.offset;
+    series->now = now + (now_is_utc ? series->offset : 0);
+    clock.now = series->now - series->offset;
+    if (!viewpoint->looks_back)
+        clock.leeway = (clock.zone != NULL || clock.converts) && !timeline->by_day ? HOUR : DAY;
     series->zone = clock.converts ? layout->timezone : NULL;
     return clock;
 }
@@ -117,18 +143,21 @@ static void count_rows(Beat *beat)
         MAX(by_log ? run->closed : MAX(load->closed, load->changed + load->deleted), 0);
 }
 
-static void time_run(Beat *beat, const Series *series, Clock *clock, bool looks_back)
+/* Local times leave a doubt when the clocks go back, and the shorter reading raises no alarm. */
+static void time_run(Beat *beat, Clock *clock, bool looks_back)
 {
     const Run *run = beat->load->run;
     beat->figures[MEASURE_SECONDS] = -1;
     if (run == NULL)
         return;
-    if (looks_back && run->has_finished && on_clock(clock, run->finished.seconds) > series->now)
+    const gint64 end = run->has_finished ? in_utc(clock, run->finished.seconds) : 0;
+    if (looks_back && run->has_finished && end > clock->now)
         beat->status = STATUS_RUNNING;
+    const gint64 logged = run->finished.seconds - run->started.seconds;
     if (beat->status == STATUS_RUNNING)
-        beat->figures[MEASURE_SECONDS] = MAX(series->now - beat->at, 0);
+        beat->figures[MEASURE_SECONDS] = MAX(clock->now - beat->utc, 0);
     else if (run->has_finished)
-        beat->figures[MEASURE_SECONDS] = MAX(run->finished.seconds - run->started.seconds, 0);
+        beat->figures[MEASURE_SECONDS] = MAX(MIN(logged, end - beat->utc), 0);
 }
 
 static bool is_enough(const GArray *beats, gint64 age)
@@ -166,8 +195,15 @@ static bool checkpoints_come_last(const Timeline *timeline)
     return timeline->by_checkpoints && (newest == NULL || newest->label != NULL);
 }
 
+/* A stamp in the future is no load's time. A log that is hours ahead has the wrong zone. */
+static bool is_ahead(const Beat *beat, const Clock *clock, bool looks_back)
+{
+    const bool logged = beat->load->run != NULL && !looks_back;
+    return beat->dated && beat->utc > clock->now + (logged ? DAY : clock->leeway);
+}
+
 /* Newest first. Among loads with a time, only those after them all may lack one. */
-static GArray *gather(const Series *series, const Timeline *timeline, Clock *clock, bool looks_back)
+static GArray *gather(Series *series, const Timeline *timeline, Clock *clock, bool looks_back)
 {
     GArray *beats =
         g_array_sized_new(FALSE, FALSE, sizeof(Beat), MIN(timeline->loads->len, BUSY_BEATS));
@@ -178,18 +214,25 @@ static GArray *gather(const Series *series, const Timeline *timeline, Clock *clo
         beat.dated = start_of(load, &beat.at);
         if (load->run == NULL && comes_last)
             beat.at = load->at.seconds;
-        beat.at = beat.dated ? on_clock(clock, beat.at) : G_MAXINT64;
-        if (beat.dated && looks_back && beat.at > series->now) {
-            g_array_set_size(beats, newest == G_MININT64 ? 0 : beats->len);
+        beat.utc = beat.dated ? in_utc(clock, beat.at) : G_MAXINT64;
+        beat.at = beat.dated ? beat.utc + offset_at(clock, beat.at) : G_MAXINT64;
+        if (is_ahead(&beat, clock, looks_back)) {
+            series->has_later |= load->stamped || load->undone;
+            g_array_set_size(beats, newest == G_MININT64 && looks_back ? 0 : beats->len);
             continue;
         }
         if (!has_come(load) || (!beat.dated && newest != G_MININT64))
             continue;
+        count_rows(&beat);
+        const bool is_idle = beat_is_idle(&beat);
+        series->has_idle |= is_idle;
+        series->shares_log |= timeline->own_log && load->run != NULL && load->run->target == NULL;
+        if (is_idle && series->by_stamps)
+            continue;
         newest = beat.dated ? MAX(newest, beat.at) : newest;
         if (beat.dated && is_enough(beats, newest - beat.at))
             break;
-        count_rows(&beat);
-        time_run(&beat, series, clock, looks_back);
+        time_run(&beat, clock, looks_back);
         add_beat(beats, &beat);
     }
     return beats;
@@ -270,7 +313,8 @@ static gint64 find_day_start(const Series *series)
 static void divide_in_days(Series *series)
 {
     series->day_start = find_day_start(series);
-    series->days = g_new(Day, (gsize)series->count);
+    series->days = g_renew(Day, series->days, (gsize)series->count);
+    series->day_count = 0;
     for (int i = 0; i < series->count && series->beats[i].dated; i++) {
         const gint64 number = series_day_of(series, series->beats[i].at);
         if (series->day_count == 0 || series->days[series->day_count - 1].number != number)
@@ -279,18 +323,23 @@ static void divide_in_days(Series *series)
     }
 }
 
-Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint)
+Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint, bool by_stamps)
 {
     Series *series = g_new0(Series, 1);
+    series->by_stamps = by_stamps;
     Clock clock = set_clock(series, timeline, viewpoint);
     GArray *beats = gather(series, timeline, &clock, viewpoint->looks_back);
     g_clear_pointer(&clock.zone, g_time_zone_unref);
     put_oldest_first(beats);
     series->count = (int)beats->len;
     series->beats = (void *)g_array_free(beats, FALSE);
-    series->by_day = timeline->by_day && timeline->runs->len == 0;
-    link_beats(series);
+    series->by_day = timeline->by_day && (timeline->runs->len == 0 || by_stamps);
     divide_in_days(series);
+    if (series->shares_log && series->has_idle && !by_stamps) {
+        turns_drop_foreign(series);
+        divide_in_days(series);
+    }
+    link_beats(series);
     return series;
 }
 
@@ -321,6 +370,17 @@ int series_first_from(const Series *series, const Day *day, gint64 time)
             high = middle;
     }
     return low;
+}
+
+gint64 series_age_of(const Series *series, const Beat *beat)
+{
+    return beat->at > series->now ? 0 : MAX(series->now - series->offset - beat->utc, 0);
+}
+
+bool beat_is_idle(const Beat *beat)
+{
+    const Load *load = beat->load;
+    return load->run != NULL && !load->stamped && !load->undone && beat_rows(beat) == 0;
 }
 
 gint64 beat_rows(const Beat *beat)

@@ -18,10 +18,14 @@ Viewpoint viewpoint_now(void);
 
 typedef enum { MEASURE_ADDED, MEASURE_CLOSED, MEASURE_SECONDS, MEASURE_COUNT } Measure;
 
+/* A load is slight beside one that has this many times its rows. */
+enum { SLIGHT_FACTOR = 10 };
+
 /* A load, or a run that left none. */
 typedef struct Beat {
     const Load *load;
     gint64 at;                     /* when it began */
+    gint64 utc;                    /* the same in UTC, in which no clock is put forward */
     gint64 gap;                    /* since the last one that went well and brought rows, or 0 */
     gint64 rest;                   /* the same, since the last that went well */
     const struct Beat *previous;   /* from which `gap` counts, or NULL */
@@ -46,9 +50,14 @@ typedef struct {
     gint64 offset;    /* of that clock from UTC */
     const char *zone; /* the clock's name, where loads are listed on another; or NULL */
     bool by_day;      /* the beats have no time of day */
+    bool shares_log;  /* the log does not say which of its runs are this table's */
+    bool has_idle;    /* some run left no rows, though it may not be among the beats */
+    bool has_later;   /* rows came after `now` */
+    bool by_stamps;
 } Series;
 
-Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint);
+/* `by_stamps` leaves out the runs that left no rows, as if there were no log to show them. */
+Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint, bool by_stamps);
 void series_free(Series *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Series, series_free)
 
@@ -60,4 +69,10 @@ gint64 series_time_of(const Series *series, gint64 at);
 /* The day's first beat from that time on, or its `end`. */
 int series_first_from(const Series *series, const Day *day, gint64 time);
 
+/* The seconds that have passed since it began. */
+gint64 series_age_of(const Series *series, const Beat *beat);
+
 gint64 beat_rows(const Beat *beat);
+
+/* It is a run that left no rows. */
+bool beat_is_idle(const Beat *beat);

@@ -11,6 +11,9 @@ enum { REST_PER_REFRESH = 50 };
 /* A large table that is being loaded changes at every refresh, and must not be scanned at each. */
 enum { REST_PER_SCAN = 20 };
 
+/* A scan may have been slow only as it waited for a lock. A longer one rests as long as it took. */
+#define LONG_REST (30 * G_TIME_SPAN_SECOND)
+
 /* The same holds for all the tables together, which may save up this much rest. */
 #define MOST_SAVED_REST (20 * G_TIME_SPAN_SECOND)
 
@@ -62,7 +65,8 @@ static void finish_scan(Job *job, Console *console)
     text_take(&entry->revision, survey_revision(browser->catalog, entry->table));
     if (scan->timeline != NULL) {
         const gint64 now = g_get_monotonic_time();
-        const gint64 rest = (now - job->started) * REST_PER_SCAN;
+        const gint64 took = now - job->started;
+        const gint64 rest = MIN(took * REST_PER_SCAN, MAX(took, LONG_REST));
         if (entry->rests_until != 0)
             browser->rests_until = MAX(browser->rests_until, now - MOST_SAVED_REST) + rest;
         entry->rests_until = now + rest;

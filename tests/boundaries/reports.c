@@ -53,7 +53,7 @@ START_TEST(damage_is_blamed_on_the_load_that_brought_it)
         const Damage *damage = checked->damage->pdata[i];
         g_string_append_printf(found, "%s %s %d;", damage->load, damage->kind, (int)damage->rows);
     }
-    ck_assert_str_eq(found->str, "2026-02-05 ends-before-start 1;2026-02-05 two-current-rows 1;"
+    ck_assert_str_eq(found->str, "2026-02-05 two-current-rows 1;2026-02-09 ends-before-start 1;"
                                  "2026-02-09 two-current-rows 1;");
 }
 END_TEST

@@ -79,7 +79,7 @@ START_TEST(damage_is_traced_to_the_load_that_brought_it)
                          "(7, '" LOAD_1 "', '" LOAD_4 "'), (7, '" LOAD_3 "', NULL), "
                          "(8, '2025-03-06 02:00:00', '2025-03-05 02:00:00')");
     expect_damage(fixture, "2025-03-02 two-current-rows 1\n2025-03-03 overlap 1\n"
-                           "2025-03-05 ends-before-start 1\n");
+                           "2025-03-06 ends-before-start 1\n");
 }
 END_TEST
 

@@ -82,6 +82,47 @@ START_TEST(an_overlap_is_damage_and_a_clean_change_is_none)
 }
 END_TEST
 
+/* The last three nights double the keys of different earlier ones. */
+START_TEST(the_last_good_load_lies_before_all_the_damage)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    make_dimension(fixture);
+    for (int night = 1; night <= 3; night++)
+        fixture_sqlf(fixture,
+                     "INSERT INTO {dim.item} SELECT id, '2024-03-%d 02:00:00', NULL FROM "
+                     "{dim.item} WHERE id / 100 = %d",
+                     20 + night, night);
+    g_autoptr(Health) health = judge(fixture, "dim.item", "2024-03-23 08:00");
+    ck_assert_str_eq(health_state(health), "damaged");
+    ck_assert_str_eq(health->good_name, "2024-03-20 02:00:00");
+}
+END_TEST
+
+static const char *const spoilings[][2] = {
+    {"UPDATE {dim.item} SET \"until\" = '2024-03-19 02:00:00' WHERE id = 2001",
+     "ends-before-start (1 row)"},
+    {"UPDATE {dim.item} SET \"until\" = '1900-01-01 00:00:00' WHERE id = 2001",
+     "ends-before-start (1 row)"},
+    {"INSERT INTO {dim.item} VALUES (101, '2024-03-20 02:00:00', NULL);"
+     "UPDATE {dim.item} SET \"until\" = '2024-03-20 02:10:00' WHERE id = 101 AND since < "
+     "'2024-03-02'",
+     "overlap (1 row)"},
+    {"INSERT INTO {dim.item} VALUES (101, '2024-03-20 02:00:00', NULL), "
+     "(9999, '2024-03-20 02:10:00', NULL)",
+     "two-current-rows (1 row)"},
+};
+
+START_TEST(damage_is_the_newest_loads_whatever_its_ends_and_tails)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    make_dimension(fixture);
+    fixture_sql(fixture, spoilings[_i][0]);
+    expect_state(fixture, "dim.item", "2024-03-20 08:00", "damaged", spoilings[_i][1]);
+    g_autoptr(Health) health = judge(fixture, "dim.item", "2024-03-20 08:00");
+    ck_assert_str_eq(health->good_name, "2024-03-19 02:00:00");
+}
+END_TEST
+
 START_TEST(a_run_log_shows_failed_stuck_slow_and_empty_runs)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -112,6 +153,8 @@ START_TEST(a_run_log_shows_failed_stuck_slow_and_empty_runs)
     expect_state(fixture, "dim.item", "2024-03-21 08:00", "failed", "Run 21 failed");
     fixture_sql(fixture, "UPDATE {etl.log} SET ended = '2024-03-20 04:00:00' WHERE id = 20");
     expect_state(fixture, "dim.item", "2024-03-20 08:00", "slow", "Run 20 took 2 h 1 min");
+    fixture_sql(fixture, "DROP TABLE {etl.log}");
+    expect_state(fixture, "dim.item", "2024-03-20 08:00", "unreadable", "cannot be read");
 }
 END_TEST
 
@@ -142,6 +185,9 @@ void engines_add(Suite *suite)
 {
     fixture_add(suite, stamps_alone_show_a_late_and_a_damaging_load, 1, ON_ALL);
     fixture_add(suite, an_overlap_is_damage_and_a_clean_change_is_none, 1, ON_ALL);
+    fixture_add(suite, the_last_good_load_lies_before_all_the_damage, 1, ON_ALL);
+    fixture_add(suite, damage_is_the_newest_loads_whatever_its_ends_and_tails,
+                G_N_ELEMENTS(spoilings), ON_ALL);
     fixture_add(suite, a_run_log_shows_failed_stuck_slow_and_empty_runs, 1, ON_ALL);
     fixture_add(suite, a_purge_knows_what_it_frees, 1, ON_ALL);
 }

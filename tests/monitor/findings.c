@@ -42,6 +42,8 @@ static const Lateness latenesses[] = {
 
     {"2026-03-02 02:00", "2026-03-31 02:00", 24, NULL, "every = \"never\";", false, "2027-01-01",
      NULL, NULL},
+    {"2026-03-02 02:00", "2026-03-02 02:00", 24, NULL, "every = \"1 day\";", false,
+     "2026-03-03 03:59", "2026-03-03 04:01", "due at 2026-03-03 02:00"},
     {"2026-03-02 02:00", "2026-03-02 02:00", 24, NULL, "every = \"2 Hours\";", false,
      "2026-03-02 04:59", "2026-03-02 05:01", "Its rule"},
     {"2026-03-02 02:00", "2026-03-31 02:00", 24, NULL, "every = \"week\";", false,
@@ -77,7 +79,8 @@ typedef struct {
 
 static void history_free(History *history)
 {
-    FREE_EACH(g_ptr_array_unref, history->timeline.loads, history->timeline.runs);
+    FREE_EACH(g_ptr_array_unref, history->timeline.loads, history->timeline.runs,
+              history->timeline.checks);
     layout_free(history->table.layout);
     config_free(history->config);
     g_free(history);
@@ -104,6 +107,7 @@ static History *history_new(const char *settings)
         (Timeline){.table = &history->table,
                    .loads = g_ptr_array_new_with_free_func((GDestroyNotify)load_free),
                    .runs = runs_new(),
+                   .checks = checks_new(),
                    .timed = true,
                    .closes = true};
     return history;
@@ -304,6 +308,174 @@ START_TEST(stamps_without_a_zone_are_late_only_on_every_likely_clock)
 }
 END_TEST
 
+static gint64 on_day(int day, int hour)
+{
+    return seconds_at("2026-03-02") + (gint64)day * DAY + (gint64)hour * HOUR;
+}
+
+/* The table's job runs at 02:00 and another at 05:00. These are the former's last nights. */
+static const struct {
+    int nights;
+    gint64 rows;
+    Status status; /* STATUS_SKIPPED for no run at all */
+    int seconds;
+    const char *rule;
+    const char *words;
+} shared_nights[] = {
+    {1, 100, STATUS_SUCCEEDED, 120, "", NULL},
+    {1, 60, STATUS_FAILED, 120, "", "failed: Run 69 failed, and left 60 rows"},
+    {1, 0, STATUS_FAILED, 120, "", "failed: Run 69 failed"},
+    {1, 10000, STATUS_SUCCEEDED, 120, "", "volume: Run 69 added 10,000 rows"},
+    {1, 0, STATUS_SUCCEEDED, 120, "", "empty: Run 69"},
+    {1, 100, STATUS_SUCCEEDED, 3000, "", "slow: Run 69"},
+    {1, 0, STATUS_RUNNING, -1, "", "stuck: Run 69"},
+    {1, 0, STATUS_SKIPPED, 0, "", "late: No load for 34 h"},
+    {10, 0, STATUS_SKIPPED, 0, "due = \"06:30\";", "late: No load for 10 d"},
+};
+
+START_TEST(the_run_of_another_job_hides_nothing)
+{
+    g_autoptr(History) history = history_new(shared_nights[_i].rule);
+    history->timeline.own_log = true;
+    for (int day = 0; day < 35; day++) {
+        if (day < 35 - shared_nights[_i].nights)
+            add_run(history, on_day(day, 2), 100, STATUS_SUCCEEDED, 120);
+        else if (shared_nights[_i].status != STATUS_SKIPPED)
+            add_run(history, on_day(day, 2), shared_nights[_i].rows, shared_nights[_i].status,
+                    shared_nights[_i].seconds);
+        add_run(history, on_day(day, 5), 0, day == 20 ? STATUS_FAILED : STATUS_SUCCEEDED, 120);
+    }
+    expect_at(history, "2026-04-05 12:00", shared_nights[_i].words);
+    expect_at(history, "2026-03-22 12:00", NULL);
+}
+END_TEST
+
+START_TEST(any_run_of_a_job_that_writes_at_odd_hours_is_the_tables)
+{
+    g_autoptr(History) history = history_new("");
+    history->timeline.own_log = true;
+    for (int hour = 0; hour < 20 * 24; hour++)
+        add_run(history, on_day(0, hour), hour % 29 == 0 ? 100 : 0, STATUS_SUCCEEDED, 120);
+    add_run(history, on_day(20, 0), 0, STATUS_FAILED, 120);
+    expect_at(history, "2026-03-22 00:30", "failed: ");
+}
+END_TEST
+
+/* With a log that names the table, and with one that does not. */
+START_TEST(runs_without_rows_hide_nothing_that_stamps_show)
+{
+    g_autoptr(History) history = history_new("");
+    history->timeline.own_log = _i == 0;
+    for (int day = 0; day < 60; day++) {
+        const gint64 rows = day == 42 ? 9000 : day < 42 && day % WEEK_DAYS == 0 ? 100 : 0;
+        add_run(history, on_day(day, 2), rows, STATUS_SUCCEEDED, 120);
+    }
+    expect_at(history, "2026-04-12 12:00", NULL);
+    expect_at(history, "2026-04-15 12:00", "volume: Run 43 added 9,000 rows");
+    g_autoptr(Health) health = judge(history, "2026-04-30 12:00");
+    ck_assert(findings_have(health->findings, FINDING_LATE));
+    ck_assert_int_eq(health->age, (gint64)(_i == 0 ? 17 * DAY : 0) + (gint64)10 * HOUR);
+}
+END_TEST
+
+START_TEST(a_stamp_in_the_future_is_no_load)
+{
+    g_autoptr(History) history = history_new(_i == 0 ? "" : "timezone = \"UTC\";");
+    for (int day = 0; day < 20; day++)
+        add_load(history, on_day(day, 2), 100);
+    add_load(history, on_day(300, 2), 1);
+    history->timeline.rows = 2001;
+    Viewpoint viewpoint = {0};
+    ck_assert(stamp_parse("2026-03-24 02:00Z", &viewpoint.now));
+    g_autoptr(Health) health = health_judge(&history->timeline, NULL, &viewpoint);
+    ck_assert_str_eq(health_state(health), "late");
+    ck_assert_int_eq(health->age, (gint64)3 * DAY);
+    ck_assert_int_eq(health->rows, 2001);
+    g_autoptr(Health) past = judge(history, "2026-03-10");
+    ck_assert_int_eq(past->rows, -1);
+}
+END_TEST
+
+START_TEST(a_tiny_load_or_two_leave_the_rhythm_as_it_is)
+{
+    g_autoptr(History) history = history_new("");
+    for (int month = 1; month <= 10; month++) {
+        g_autofree char *time = g_strdup_printf("2026-%02d-01 02:00", month);
+        add_load(history, seconds_at(time), month == 4 || (_i == 1 && month == 6) ? 2 : 1000);
+    }
+    expect_at(history, "2026-11-01 03:00", NULL);
+    expect_at(history, "2026-11-01 06:00", "monthly");
+}
+END_TEST
+
+START_TEST(a_fix_by_hand_takes_no_turn_and_hides_no_volume)
+{
+    g_autoptr(History) history = history_new(_i == 0 ? "" : "due = \"06:30\";");
+    for (int day = 0; day < 30; day++)
+        add_load(history, on_day(day, 2), 40);
+    Load *last = add_load(history, on_day(30, 2), 40);
+    add_load(history, on_day(30, 14), 1);
+    add_load(history, on_day(30, 20), 1);
+    expect_at(history, "2026-04-01 23:00", NULL);
+    expect_at(history, "2026-04-02 12:00", "late: No load for 34 h");
+    last->inserted = 4000;
+    expect_at(history, "2026-04-01 23:00", "added 4,000 rows");
+    g_autoptr(Health) health = judge(history, "2026-04-01 23:00");
+    ck_assert_str_eq(health->good_id, "2026-03-31 02:00:00");
+}
+END_TEST
+
+/* On 29 March, 02:00 in Amsterdam is 03:00. The stamps are local for an even _i, and else in UTC.
+ */
+START_TEST(the_hour_that_the_clocks_skip_is_no_wait)
+{
+    g_autoptr(History) history =
+        history_new(_i < 2 ? "timezone = \"Europe/Amsterdam\";"
+                           : "timezone = \"Europe/Amsterdam\"; every = \"15 minutes\";");
+    history->timeline.zoned = _i % 2 == 1;
+    const gint64 last =
+        seconds_at(history->timeline.zoned ? "2026-03-29 00:50" : "2026-03-29 01:50");
+    for (gint64 at = last - (gint64)15 * DAY; at <= last; at += (gint64)15 * MINUTE)
+        add_load(history, at, 5);
+    expect_at(history, "2026-03-29 01:10Z", NULL);
+    expect_at(history, "2026-03-29 01:30Z", "No load for 40 min; one was due at 2026-03-29 03:05");
+}
+END_TEST
+
+START_TEST(the_hour_that_the_clocks_skip_makes_no_run_slow)
+{
+    g_autoptr(History) history = history_new("timezone = \"Europe/Amsterdam\";");
+    for (int day = 0; day <= 27; day++)
+        add_run(history, on_day(day, 2) - MINUTE, 100, STATUS_SUCCEEDED,
+                day == 27 ? HOUR + 120 : 120);
+    expect_at(history, "2026-03-29 01:00:30Z", NULL);
+    expect_at(history, "2026-03-29 08:00Z", NULL);
+}
+END_TEST
+
+START_TEST(a_short_history_excuses_neither_no_load_nor_an_endless_run)
+{
+    g_autoptr(History) unruled = history_new("");
+    expect_at(unruled, "2026-03-02", NULL);
+    g_autoptr(History) history = history_new("every = \"1 day\";");
+    expect_at(history, "2026-03-02", "late: It has had no load yet.");
+    add_run(unruled, on_day(0, 2), 100, STATUS_SUCCEEDED, 120);
+    add_run(unruled, on_day(1, 2), 0, STATUS_RUNNING, -1);
+    expect_at(unruled, "2026-03-04 01:00", NULL);
+    expect_at(unruled, "2026-03-04 03:00", "stuck: Run 2 has been running for 25 h");
+}
+END_TEST
+
+START_TEST(a_large_first_monday_is_no_news)
+{
+    g_autoptr(History) history = history_new("");
+    for (int day = 0; day <= 98; day++)
+        add_load(history, on_day(day, 2), day == 35 || day == 63 || day >= 91 ? 3000 : 100);
+    expect_at(history, "2026-06-01 12:00", NULL);
+    expect_at(history, "2026-06-02 12:00", "volume");
+}
+END_TEST
+
 void findings_tests_add(Suite *suite)
 {
     TCase *group = runner_case(suite, "findings");
@@ -315,4 +487,15 @@ void findings_tests_add(Suite *suite)
     tcase_add_test(group, a_catch_up_a_rerun_and_a_new_level_are_no_news);
     tcase_add_test(group, loads_without_times_are_judged_by_size_alone);
     tcase_add_test(group, stamps_without_a_zone_are_late_only_on_every_likely_clock);
+    tcase_add_loop_test(group, the_run_of_another_job_hides_nothing, 0,
+                        G_N_ELEMENTS(shared_nights));
+    tcase_add_test(group, any_run_of_a_job_that_writes_at_odd_hours_is_the_tables);
+    tcase_add_loop_test(group, runs_without_rows_hide_nothing_that_stamps_show, 0, 2);
+    tcase_add_loop_test(group, a_stamp_in_the_future_is_no_load, 0, 2);
+    tcase_add_loop_test(group, a_tiny_load_or_two_leave_the_rhythm_as_it_is, 0, 2);
+    tcase_add_loop_test(group, a_fix_by_hand_takes_no_turn_and_hides_no_volume, 0, 2);
+    tcase_add_loop_test(group, the_hour_that_the_clocks_skip_is_no_wait, 0, 4);
+    tcase_add_test(group, the_hour_that_the_clocks_skip_makes_no_run_slow);
+    tcase_add_test(group, a_short_history_excuses_neither_no_load_nor_an_endless_run);
+    tcase_add_test(group, a_large_first_monday_is_no_news);
 }

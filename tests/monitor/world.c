@@ -339,6 +339,7 @@ World *world_new(guint32 seed, guint number)
     world->timeline = (Timeline){.table = &world->table,
                                  .loads = g_ptr_array_new_with_free_func((GDestroyNotify)load_free),
                                  .runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free),
+                                 .checks = checks_new(),
                                  .timed = true,
                                  .closes = true,
                                  .zoned = world->in_utc};
@@ -348,7 +349,8 @@ World *world_new(guint32 seed, guint number)
 
 void world_free(World *world)
 {
-    FREE_EACH(g_ptr_array_unref, world->timeline.loads, world->timeline.runs);
+    FREE_EACH(g_ptr_array_unref, world->timeline.loads, world->timeline.runs,
+              world->timeline.checks);
     FREE_EACH(g_array_unref, world->jobs, world->incidents);
     layout_free(world->table.layout);
     g_time_zone_unref(world->zone);

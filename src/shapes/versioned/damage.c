@@ -4,12 +4,12 @@
 #include "shapes/shape.h"
 #include "sql/quote.h"
 
-static const char *load_with(const Timeline *timeline, const char *stamp, bool is_end)
+static const char *load_with(const Timeline *timeline, const char *stamp)
 {
     for (guint i = 0; stamp != NULL && i < timeline->loads->len; i++) {
         const Load *load = timeline->loads->pdata[i];
-        if (load->stamped && g_ptr_array_find_with_equal_func(is_end ? load->ends : load->starts,
-                                                              stamp, g_str_equal, NULL))
+        if (load->stamped &&
+            g_ptr_array_find_with_equal_func(load->starts, stamp, g_str_equal, NULL))
             return load->id;
     }
     return NULL;
@@ -35,13 +35,13 @@ static bool read_damage(Warehouse *warehouse, const Timeline *timeline, GPtrArra
     g_autofree char *shown = sql_by_type(warehouse->dialect, "shown", column, blamed);
     g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "groups", "columns", shown, "source",
                                          source, "where", where, "groups", blamed, NULL);
-    const bool is_end = column == timeline->table->layout->valid_to;
     for (guint row = 0; rows != NULL && row < rows->count; row++)
-        add_damage(found, kind, load_with(timeline, rows_text(rows, row, 1), is_end),
+        add_damage(found, kind, load_with(timeline, rows_text(rows, row, 1)),
                    rows_number(rows, row, 0));
     return rows != NULL;
 }
 
+/* The load that added such a version gets the blame, as its end is the time of no later one. */
 static bool read_inversions(Warehouse *warehouse, const Timeline *timeline, GPtrArray *found,
                             GError **error)
 {
@@ -54,8 +54,10 @@ static bool read_inversions(Warehouse *warehouse, const Timeline *timeline, GPtr
     g_autofree char *ends = cut_comparable(timeline, layout->valid_to, end);
     g_autofree char *starts = cut_comparable(timeline, layout->valid_from, start);
     g_autofree char *where = g_strdup_printf("%s < %s AND %s AND %s", ends, starts, closed, apart);
+    const Column *stamp = layout_stamp_column(layout);
+    g_autofree char *loaded = sql_column("t", stamp);
     return read_damage(warehouse, timeline, found, N_("ends-before-start"), timeline->table->sql,
-                       where, layout->valid_to, end, error);
+                       where, stamp, loaded, error);
 }
 
 /* Each version is compared with the next of its key, which gets the blame. */
