@@ -1,6 +1,7 @@
 /* `status` and its formats, lock holders, and `history` for an auditor. */
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/program.h"
 #include "support/expect.h"
 
@@ -126,6 +127,12 @@ START_TEST(a_warehouse_that_is_gone_hides_no_other)
     expect_has(program_run(2, DEMO " status --all-profiles -p demo")->err, "not both");
     expect_has(program_run(2, DEMO " status --format xml")->err, "text, nagios or prometheus");
     program_run(3, "loadrewind --config all.conf status -p gone");
+
+    g_free(runner_write("bare.db", "", 0));
+    g_free(runner_write("bare.conf", "profiles = { bare = { url = \"bare.db\"; }; };", -1));
+    expect_has(
+        program_run(2, "loadrewind --config bare.conf status --all-profiles --format nagios")->out,
+        "bare unreachable: No history table was recognised.");
 }
 END_TEST
 
@@ -180,6 +187,11 @@ START_TEST(history_tells_an_auditor_what_went)
     ck_assert_int_gt(json_integer_value(outcome_value(
                          program_run(0, "loadrewind purge --older-than 0 --json"), "freed_bytes")),
                      0);
+
+    outcome = program_run(0, "loadrewind rollback dim.Customer --last 2 --execute --yes --json"
+                             " --no-undo --accept references");
+    text_take(&id, g_strdup(json_string_value(outcome_value(outcome, "action"))));
+    expect_has(program_run(0, "loadrewind history %s", id)->out, "undone: it has no undo copy.");
 }
 END_TEST
 
