@@ -290,7 +290,10 @@ static void add_holding(Table *owner, Shadow *shadow, const Rows *rows, guint ro
 static Table *find_owner(Catalog *catalog, const char *schema, const char *name)
 {
     Table *table = catalog_table(catalog, schema, name);
-    return table != NULL ? table : catalog_add(catalog, schema, name);
+    const bool is_same =
+        table != NULL && (!catalog->dialect->names_have_case ||
+                          (g_str_equal(table->schema, schema) && g_str_equal(table->name, name)));
+    return is_same ? table : catalog_add(catalog, schema, name);
 }
 
 bool states_exist(const Catalog *catalog)

@@ -12,7 +12,8 @@ typedef struct {
     const char *const *files; /* template files, searched in order */
     bool cancels_surely;      /* a request that was cancelled cannot have run on to its commit */
     bool has_schemas;
-    bool nests_little; /* see flatten.h */
+    bool names_have_case; /* item and ITEM are always two tables */
+    bool nests_little;    /* see flatten.h */
 
     bool has_time_types; /* else times are text, and sort as text */
     ColumnType (*classify)(const char *declared);

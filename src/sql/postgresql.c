@@ -43,6 +43,7 @@ const Dialect dialect_postgresql = {
     .title = "PostgreSQL",
     .files = (const char *const[]){templates, sql_portable, NULL},
     .has_schemas = true,
+    .names_have_case = true,
     .has_time_types = true,
     .classify = classify,
     .can_sort = can_sort,

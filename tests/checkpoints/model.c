@@ -75,6 +75,12 @@ static bool is_same(const Snapshot *one, const Snapshot *other)
     return g_str_equal(left, right);
 }
 
+/* A new column is a load, whatever it holds. */
+static bool is_load(const Snapshot *state, const Snapshot *before)
+{
+    return state->has_extra != before->has_extra || !is_same(state, before);
+}
+
 static void create_table(const World *world)
 {
     fixture_sqlf(world->fixture,
@@ -193,11 +199,11 @@ static void roll_back_last(World *world)
 {
     const int loads = 1 + pick(world, 2);
     int index = world->head;
-    int left = loads - !is_same(&world->now, &world->states[index]);
+    int left = loads - is_load(&world->now, &world->states[index]);
     for (; index != NO_VALUE && left > 0; index = world->states[index].parent) {
         const Snapshot *state = &world->states[index];
         left -= state->parent == NO_VALUE ||
-                (state->label != NO_VALUE && !is_same(state, &world->states[state->parent]));
+                (state->label != NO_VALUE && is_load(state, &world->states[state->parent]));
     }
     g_string_append_printf(world->story, " last(%d)", loads);
     roll_back(world, LAST(loads), index);

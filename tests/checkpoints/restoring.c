@@ -278,6 +278,16 @@ START_TEST(a_table_may_come_back_in_other_letters)
 }
 END_TEST
 
+START_TEST(where_names_have_case_other_letters_are_another_table)
+{
+    g_autoptr(Fixture) fixture = items_new();
+    load_and_checkpoint(fixture, NULL);
+    fixture_sql(fixture, "ALTER TABLE {mart.item} RENAME TO \"ITEM\"");
+    fixture_do(fixture, REQUEST(ACTION_CHECKPOINT, .tables = LIST("mart.ITEM")));
+    expect_loads(fixture, "mart.ITEM", "c1 3/0/0");
+}
+END_TEST
+
 START_TEST(a_planned_checkpoint_notices_that_the_key_is_gone)
 {
     g_autoptr(Fixture) fixture = items_new();
@@ -306,6 +316,7 @@ void restoring_add(Suite *suite)
     fixture_add(suite, a_counter_that_cannot_be_moved_is_named, 2, ON_POSTGRESQL);
     fixture_add(suite, a_key_of_a_composite_type_may_have_a_null_field, 1, ON_POSTGRESQL);
     fixture_add(suite, a_table_may_come_back_in_other_letters, 1, ON_SQLITE | ON_SQLSERVER);
+    fixture_add(suite, where_names_have_case_other_letters_are_another_table, 1, ON_POSTGRESQL);
     fixture_add(suite, a_planned_checkpoint_notices_that_the_key_is_gone, 1, ON_ALL);
     fixture_add(suite, a_guarded_job_is_taken_back_to_its_checkpoint, 1, ON_ALL);
 }

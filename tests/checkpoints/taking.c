@@ -72,7 +72,7 @@ START_TEST(old_checkpoints_go_and_the_rest_stay_whole)
     fixture_sql(fixture, "UPDATE {mart.item} SET price = 2");
     fixture_do(fixture, CHECKPOINT(.keep = 2));
     ck_assert_uint_eq(count_shadow_tables(fixture), 2);
-    expect_loads(fixture, "mart.item", "c4 0/3/0, c3 0/0/0");
+    expect_loads(fixture, "mart.item", "c4 0/3/0, c3 3/0/0");
     fixture_expect_no_plan(fixture, TO("c2"), ERROR_USAGE, "c2");
     fixture_do(fixture, LAST(1));
     fixture_expect_table(fixture, "mart.item", "1|a|1|NULL\n2|b|1|NULL\n3|c|1|NULL\n");

@@ -108,6 +108,15 @@ START_TEST(a_checkpoint_is_of_the_run_that_it_names_in_any_zone)
     fixture_expect_table(fixture, "mart.total", "1|9\n2|0\n3|9\n");
 }
 
+START_TEST(a_checkpoint_in_the_middle_of_its_run_parts_no_runs)
+{
+    static const char *const times[] = {"02:03:00", "02:07:00"};
+    g_autoptr(Fixture) fixture = star_with_checkpoints(1, true, times[_i]);
+    fixture_config(fixture, "timezone = \"UTC\";" STAR_MARKS STAR_TABLES);
+    fixture_expect_blocked(fixture, RUN("3"), "ambiguous-boundary", "mart.total");
+    fixture_expect_blocked(fixture, TO_RUN("2"), "ambiguous-boundary", "mart.total");
+}
+
 START_TEST(a_checkpoint_that_names_no_run_needs_the_logs_zone)
 {
     g_autoptr(Fixture) fixture = star_with_checkpoints(1, false, "01:15:00");
@@ -165,6 +174,7 @@ void doubts_add(Suite *suite)
                 ON_SQLITE);
     fixture_add(suite, numbers_that_may_be_a_tables_own_count_are_named, 1, ON_SQLITE);
     fixture_add(suite, a_checkpoint_is_of_the_run_that_it_names_in_any_zone, 2, ON_SQLITE);
+    fixture_add(suite, a_checkpoint_in_the_middle_of_its_run_parts_no_runs, 2, ON_SQLITE);
     fixture_add(suite, a_checkpoint_that_names_no_run_needs_the_logs_zone, 1, ON_ALL);
     fixture_add(suite, runs_within_one_second_that_share_a_difference_are_told_apart, 1, ON_SQLITE);
     fixture_add(suite, a_table_whose_oldest_checkpoint_holds_the_run_is_named, 2, ON_SQLITE);

@@ -35,15 +35,15 @@ bool checkpointed_is_at(const Timeline *timeline, const State *state)
            state->backouts->len == newest->backouts->len;
 }
 
-/* A column that is gone, or has another type, is a change that no count shows. */
-static bool loses_columns(const Shadow *before, const GPtrArray *columns)
+/* A column that is new, gone, or has another type is a change that no count shows. */
+static bool has_other_columns(const Shadow *before, const GPtrArray *columns)
 {
     FOR_EACH (const Column, old, before->columns) {
         const Column *column = table_column(&(Table){.columns = (GPtrArray *)columns}, old->name);
         if (column == NULL || !text_same(column->declared, old->declared))
             return true;
     }
-    return false;
+    return before->columns->len != columns->len;
 }
 
 static Segment segment_of(const Table *owner, const State *state)
@@ -53,13 +53,15 @@ static Segment segment_of(const Table *owner, const State *state)
                        state->number, own != NULL ? own->counts : (Counts){0},
                        true,          false};
     segment.is_base = segment.before == NULL;
+    if (segment.is_base && own != NULL)
+        segment.counts = (Counts){.inserted = own->rows};
     for (guint i = 0; i < state->holdings->len; i++) {
         const Holding *holding = &g_array_index(state->holdings, Holding, i);
         const Holding *before =
             state_holding(segment.before, &(Table){.schema = holding->shadow->schema,
                                                    .name = holding->shadow->name});
         if (before != NULL && (counts_rows(holding->counts) > 0 ||
-                               loses_columns(before->shadow, holding->shadow->columns)))
+                               has_other_columns(before->shadow, holding->shadow->columns)))
             segment.is_empty = false;
     }
     return segment;
@@ -89,7 +91,7 @@ static bool compare_part(Warehouse *warehouse, Timeline *timeline, const Part *p
         segment->counts = digest.counts;
     segment->is_empty &=
         counts_rows(digest.counts) == 0 && !part->damaged &&
-        (part->newest == NULL || !loses_columns(part->newest->shadow, part->columns));
+        (part->newest == NULL || !has_other_columns(part->newest->shadow, part->columns));
     if (part->damaged)
         part_refuse_damaged(part, timeline->checks);
     return true;

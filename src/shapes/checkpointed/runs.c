@@ -4,7 +4,7 @@
 #include "catalog/layout.h"
 
 /* Logs round their times to the second. */
-enum { ROUNDING_MS = 1500, UNFINISHED_SECONDS = 3600 };
+enum { ROUNDING_MS = 1500, UNFINISHED_SECONDS = 3600, NEGLIGIBLE_PART = 8 };
 
 /* The most by which two clocks on earth differ. */
 #define ZONES_APART (NANOS_PER_DAY / 24 * 26)
@@ -16,11 +16,14 @@ static bool is_named(const Run *run, const char *name)
     return name != NULL && (text_same(run->id, name) || text_same(run->group, name));
 }
 
-/* Whether the run did its work after its step at this moment. */
-static bool follows_step(const Run *run, Moment at)
+/* Whether the run may have worked after its step at this moment, or before it. A step that is
+ * neither its run's first nor its last has work on both sides. */
+static bool works_beside_step(const Run *run, Moment at, bool after)
 {
-    return moment_milliseconds_between(at, run->finished) >
-           MAX(moment_milliseconds_between(run->started, at), ROUNDING_MS);
+    const gint64 behind = moment_milliseconds_between(at, run->finished);
+    const gint64 ahead = moment_milliseconds_between(run->started, at);
+    const bool follows = behind > MAX(ahead / NEGLIGIBLE_PART, ROUNDING_MS);
+    return after ? follows : !follows || ahead > MAX(behind / NEGLIGIBLE_PART, ROUNDING_MS);
 }
 
 static Share share_by_time(const Run *run, const Span *span)
@@ -76,7 +79,7 @@ static Share share_of(const Timeline *timeline, const Run *run, const Span *span
         return is_placed && !span->is_open ? share_by_time(run, span) : SHARE_NONE;
     if (!run->has_finished || !is_placed)
         return closes || !run->has_finished ? SHARE_SLIGHT : SHARE_NONE;
-    return follows_step(run, opens ? span->from : span->to) == opens ? SHARE_SURE : SHARE_NONE;
+    return works_beside_step(run, opens ? span->from : span->to, opens) ? SHARE_SURE : SHARE_NONE;
 }
 
 /* A step is its run's last, whatever the clocks say. */
@@ -130,7 +133,7 @@ static Moment end_of(const Run *run)
 static bool looks_first(const Run *run, Moment step)
 {
     return run != NULL && run->has_finished && moment_compare(run->started, step) <= 0 &&
-           follows_step(run, step);
+           works_beside_step(run, step, true);
 }
 
 /* A step pins its end of the span to the log's clock. As it follows its run's start, it also
