@@ -222,7 +222,7 @@ CREATE TABLE "star.fact_receipt" (receipt_id integer PRIMARY KEY, shop_key integ
     article_key integer, units integer, run_id integer);
 CREATE TEMP TABLE star_numbers AS {numbers} SELECT id FROM numbers;
 CREATE TEMP TABLE star_runs AS
-SELECT id AS night, 8798 + id AS run_id, datetime('{day} 00:20', (id - 14) || ' days') AS at
+SELECT id AS night, 8798 + id AS run_id, datetime('{day} 02:20', (id - 14) || ' days') AS at
 FROM star_numbers WHERE id <= 14;
 INSERT INTO "star.run_log"
 SELECT run_id, name, datetime(at, step || ' minutes'), datetime(at, step || ' minutes', '40 seconds'), 'OK'

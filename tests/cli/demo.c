@@ -39,11 +39,11 @@ END_TEST
 START_TEST(its_tables_need_no_config)
 {
     const Outcome *outcome = program_run(0, PLAIN " tables --json");
-    ck_assert_uint_eq(json_array_size(outcome_value(outcome, "tables")), 17);
-    expect_json(outcome, "tables.16.shape", "'none'");
-    expect_json(outcome, "tables.4.name", "'ODS.Customer'");
-    expect_json(outcome, "tables.4.layout", "'yres'");
-    expect_json(outcome, "tables.4.status", "'succeeded'");
+    ck_assert_uint_eq(json_array_size(outcome_value(outcome, "tables")), 18);
+    expect_json(outcome, "tables.17.shape", "'none'");
+    expect_json(outcome, "tables.5.name", "'ODS.Customer'");
+    expect_json(outcome, "tables.5.layout", "'yres'");
+    expect_json(outcome, "tables.5.status", "'succeeded'");
     expect_sql("demo.db",
                "SELECT max(FinishedAt) BETWEEN datetime('now', '-2 days') AND datetime('now') "
                "FROM [LoadManagement.LoadLog]",
