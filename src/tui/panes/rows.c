@@ -154,10 +154,14 @@ static void toggle_columns(Console *console)
     page_reset(&console->pages[PANE_ROWS]);
 }
 
+/* As the pane shows them, so that what was read off the screen is found. */
 static bool holds(const GPtrArray *values, const char *text)
 {
-    return values != NULL &&
-           pane_fields_match((const char *const *)values->pdata, values->len, text);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; values != NULL && i < values->len; i++)
+        g_string_append_printf(line, "%s%s", i > 0 ? ", " : "",
+                               values->pdata[i] != NULL ? (const char *)values->pdata[i] : "NULL");
+    return pane_fields_match((const char *[]){line->str}, 1, text);
 }
 
 static bool run_fetch(Job *job, Warehouse *warehouse, GError **error)
