@@ -406,6 +406,7 @@ Health *health_judge(const Timeline *timeline, const GPtrArray *damage, const Vi
 {
     Health *health = health_new();
     g_autoptr(Series) series = series_new(timeline, viewpoint, false);
+    turns_drop_foreign(series);
     g_autoptr(Series) written = series->has_idle ? series_new(timeline, viewpoint, true) : NULL;
     const Series *stamps = written != NULL ? written : series;
     if (layout_has_loads(timeline->table->layout) && !(viewpoint->looks_back && series->has_later))

@@ -1,7 +1,6 @@
 #include "monitor/series.h"
 
 #include "catalog/layout.h"
-#include "monitor/turns.h"
 
 /* A year shows a monthly rhythm. Of a table that is loaded more often, a quarter is enough. */
 enum { DAYS_WEIGHED = 400, DAYS_OF_BUSY_TABLE = 92, BUSY_BEATS = 450, LEAST_BEATS = 30 };
@@ -335,12 +334,17 @@ Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint, bool by
     series->beats = (void *)g_array_free(beats, FALSE);
     series->by_day = timeline->by_day && (timeline->runs->len == 0 || by_stamps);
     divide_in_days(series);
-    if (series->shares_log && series->has_idle && !by_stamps) {
-        turns_drop_foreign(series);
-        divide_in_days(series);
-    }
     link_beats(series);
     return series;
+}
+
+void series_replace_beats(Series *series, Beat *beats, int count)
+{
+    g_free(series->beats);
+    series->beats = beats;
+    series->count = count;
+    divide_in_days(series);
+    link_beats(series);
 }
 
 void series_free(Series *series)

@@ -61,6 +61,9 @@ Series *series_new(const Timeline *timeline, const Viewpoint *viewpoint, bool by
 void series_free(Series *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Series, series_free)
 
+/* Takes the beats, which are some of its own. */
+void series_replace_beats(Series *series, Beat *beats, int count);
+
 gint64 series_day_of(const Series *series, gint64 at);
 
 /* Seconds since the start of its day. */

@@ -85,6 +85,8 @@ static bool counts(Votes votes, Status status, bool after_failure)
 
 void turns_drop_foreign(Series *series)
 {
+    if (!series->shares_log || !series->has_idle)
+        return;
     const Models models = find_models(series);
     if (!keeps_turns(series, &models))
         return;
@@ -99,9 +101,7 @@ void turns_drop_foreign(Series *series)
                    count > 0 && kept[count - 1].status == STATUS_FAILED))
             kept[count++] = *beat;
     }
-    g_free(series->beats);
-    series->beats = kept;
-    series->count = count;
+    series_replace_beats(series, kept, count);
 }
 
 /* On how many of the days before it a load came at about its time. */

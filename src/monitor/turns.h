@@ -6,7 +6,7 @@
 
 #include "monitor/series.h"
 
-/* Takes out the runs without rows that are another job's. The days are then out of date. */
+/* Takes out the runs without rows that are another job's. */
 void turns_drop_foreign(Series *series);
 
 /* Whether it brought next to nothing, at a time of day at which the table is not loaded. */
