@@ -58,8 +58,14 @@ static void append_general(GString *out)
 
 static void append_command(GString *out, const Command *command)
 {
-    g_string_append_printf(out, _("Usage: loadrewind %s%s%s"), command->name,
-                           *command->synopsis != '\0' ? " " : "", command->synopsis);
+    g_autofree char *usage =
+        g_strdup_printf(_("Usage: loadrewind %s%s%s"), command->name,
+                        *command->synopsis != '\0' ? " " : "", command->synopsis);
+    const char *line_break = "\n       ";
+    g_autoptr(GPtrArray) lines =
+        text_wrap(usage, PAGE_WIDTH, PAGE_WIDTH - (int)strlen(line_break), WRAP_WHOLE_WORDS);
+    g_autofree char *joined = text_join(lines, line_break);
+    g_string_append(out, joined);
     g_string_append_c(out, '\n');
     append_paragraph(out, gettext(command->details));
     append_options(out, _("Options:"), command->options & ~OPTIONS_CONNECT);

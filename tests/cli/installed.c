@@ -88,7 +88,7 @@ START_TEST(the_runbook_runs)
             program_run(0, "loadrewind --config demo.db.conf %s%s", *line + strlen("$ lr "),
                         g_str_has_suffix(*line, "--execute") ? " --yes" : "");
         expect_lacks(outcome->err, "nothing to do");
-        if (g_str_has_prefix(*line, "$ lr check"))
+        if (g_str_has_prefix(*line, "$ lr check "))
             (checked++ == 0 ? expect_has : expect_lacks)(outcome->out, "two-current-rows");
     }
     ck_assert_int_eq(checked, 2);
