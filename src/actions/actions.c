@@ -13,6 +13,7 @@
 #include "actions/undo.h"
 #include "actions/whole_run.h"
 #include "base/i18n.h"
+#include "catalog/lookup.h"
 #include "plan/loader.h"
 #include "plan/work.h"
 
@@ -60,13 +61,40 @@ static bool heed_log(Warehouse *warehouse, Plan *plan, GError **error)
             run_marks_of_targets(warehouse, plan, error));
 }
 
+static Plan *try_plan(Warehouse *warehouse, const Request *request, GError **error)
+{
+    g_autoptr(Plan) plan = planner_begin_surveyed(warehouse, request, error);
+    const bool built = plan != NULL && builder_for(request)(warehouse, plan, error) &&
+                       heed_log(warehouse, plan, error) && planner_finish(warehouse, plan, error);
+    return built ? g_steal_pointer(&plan) : NULL;
+}
+
+/* One table has no questions to share a trip, and only these plans leave the survey as it is. */
+static bool is_worth_rehearsing(const Warehouse *warehouse, const Request *request)
+{
+    if (request->procedures || (request->kind != ACTION_ROLLBACK &&
+                                request->kind != ACTION_BACKOUT && request->kind != ACTION_RESET))
+        return false;
+    if (request->tables == NULL || request->tables[0] == NULL)
+        return warehouse->catalog->listed->len > 1;
+    g_autoptr(GPtrArray) tables =
+        lookup_tables(warehouse, (const char *const *)request->tables, NULL);
+    return tables != NULL && tables->len > 1;
+}
+
 Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error)
 {
     /* Only a rollback and a reset have a procedure: other plans run our own script. */
     Request own = *request;
     own.procedures &= request->kind == ACTION_ROLLBACK || request->kind == ACTION_RESET;
-    g_autoptr(Plan) plan = planner_begin(warehouse, &own, error);
-    const bool built = plan != NULL && builder_for(&own)(warehouse, plan, error) &&
-                       heed_log(warehouse, plan, error) && planner_finish(warehouse, plan, error);
-    return built ? g_steal_pointer(&plan) : NULL;
+    if (!planner_survey(warehouse, &own, error))
+        return NULL;
+    g_autoptr(Rehearsal) rehearsal =
+        is_worth_rehearsing(warehouse, &own) ? warehouse_rehearse(warehouse) : NULL;
+    for (;;) {
+        g_autoptr(Plan) plan = try_plan(warehouse, &own, error);
+        if (!rehearsal_again(rehearsal))
+            return g_steal_pointer(&plan);
+        g_clear_error(error);
+    }
 }

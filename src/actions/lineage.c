@@ -55,7 +55,8 @@ static bool visit(Walk *walk, const Table *table, int depth, GError **error)
         phrase_set(&walk->gap, N_("the views on %s cannot be listed (%s)"), table->label,
                    failure->message);
     for (guint row = 0; views != NULL && row < views->count; row++) {
-        if (!visit_view(walk, views, row, depth, error))
+        if (!visit_view(walk, views, row, depth, error) &&
+            !warehouse_goes_on(walk->warehouse, error))
             return false;
     }
     const Rule *rule = table->layout != NULL ? table->layout->rule : NULL;
@@ -90,7 +91,7 @@ bool lineage_read(Warehouse *warehouse, Plan *plan, GError **error)
         Walk walk = {warehouse, target->dependents, seen, NULL};
         const bool walked = walk_from(&walk, target, error);
         g_autoptr(Phrase) gap = walk.gap;
-        if (!walked)
+        if (!walked && !warehouse_goes_on(warehouse, error))
             return false;
         if (gap != NULL)
             checks_add_caused(plan->checks, gap, CHECK_WARNING, "lineage-incomplete",

@@ -176,3 +176,16 @@ GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error)
     }
     return g_steal_pointer(&events);
 }
+
+static void try_reading(gconstpointer table, gpointer warehouse)
+{
+    g_autoptr(GError) failure = NULL;
+    timeline_free(loads_read(warehouse, table, &failure));
+}
+
+Rehearsal *loads_rehearse(Warehouse *warehouse, const GPtrArray *tables)
+{
+    Rehearsal *rehearsal = warehouse_rehearse(warehouse);
+    rehearsal_each(rehearsal, tables, try_reading, warehouse);
+    return rehearsal;
+}

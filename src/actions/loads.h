@@ -19,3 +19,6 @@ GPtrArray *loads_read_jobs(Warehouse *warehouse, GError **error) MUST_CHECK;
 
 /* Only what the run log says of the table, whose rows are not read. */
 Timeline *loads_read_runs(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
+/* Until it ends, loads_read() of these tables makes no round trip for each. It may be NULL. */
+Rehearsal *loads_rehearse(Warehouse *warehouse, const GPtrArray *tables) MUST_CHECK;

@@ -38,11 +38,12 @@ bool planner_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
         return false;
     for (guint i = 0; i < tables->len; i++) {
         Timeline *timeline = loads_read(warehouse, tables->pdata[i], error);
-        if (timeline == NULL)
+        if (timeline != NULL)
+            plan_add_target(plan, timeline->table, timeline);
+        else if (!warehouse_goes_on(warehouse, error))
             return false;
-        plan_add_target(plan, timeline->table, timeline);
     }
-    return true;
+    return warehouse_is_answered(warehouse, error);
 }
 
 static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table, GPtrArray *ordered,
@@ -53,7 +54,7 @@ static bool visit(Warehouse *warehouse, GHashTable *waiting, const Table *table,
         return true;
     const Facts *facts = table->columns->len > 0 ? facts_get(warehouse, table, error) : NULL;
     if (facts == NULL && table->columns->len > 0)
-        return false;
+        return warehouse_goes_on(warehouse, error);
     for (guint i = 0; facts != NULL && i < facts->references->len; i++) {
         const Reference *reference = facts->references->pdata[i];
         if (!visit(warehouse, waiting, reference->other, ordered, error))
@@ -70,7 +71,8 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
         const guint first = plan->checks->len;
         if (target->timeline != NULL && loader->recogniser.check != NULL &&
             layout_has_loads(target->table->layout) &&
-            !loader->recogniser.check(warehouse, plan, target, error))
+            !loader->recogniser.check(warehouse, plan, target, error) &&
+            !warehouse_goes_on(warehouse, error))
             return false;
         plan_tag_checks(plan, first, target->table);
     }
@@ -84,7 +86,8 @@ static bool ask_loaders(Warehouse *warehouse, Plan *plan, GError **error)
 static bool record_states(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (const Target, target, plan->targets) {
-        if (plan->work->executor->ours && !record_action(warehouse, plan, target, error))
+        if (plan->work->executor->ours && !record_action(warehouse, plan, target, error) &&
+            !warehouse_goes_on(warehouse, error))
             return false;
     }
     return true;
@@ -125,14 +128,16 @@ bool planner_for_each(Warehouse *warehouse, Plan *plan, TargetFunc build, GError
     for (guint i = 0; sound && i < plan->targets->len; i++)
         sound =
             visit(warehouse, waiting, ((Target *)plan->targets->pdata[i])->table, ordered, error);
+    sound = sound && warehouse_is_answered(warehouse, error);
     for (guint i = 0; sound && i < ordered->len; i++) {
         Target *target = ordered->pdata[i];
         const guint first = plan->checks->len;
-        sound = build(warehouse, plan, target, error) &&
-                advice_settle(warehouse, target->table, plan->checks, first, error);
+        sound = (build(warehouse, plan, target, error) &&
+                 advice_settle(warehouse, target->table, plan->checks, first, error)) ||
+                warehouse_goes_on(warehouse, error);
         plan_tag_checks(plan, first, target->table);
     }
-    return sound;
+    return sound && warehouse_is_answered(warehouse, error);
 }
 
 /* NAME:TABLE takes a table's name as people type it. */
@@ -150,15 +155,20 @@ static bool spell_accepted_tables(const Warehouse *warehouse, Request *request, 
     return true;
 }
 
-Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
+bool planner_survey(Warehouse *warehouse, const Request *request, GError **error)
 {
     if (!is_utf8(request->reason) || !is_utf8(request->user))
-        return error_null(error, ERROR_USAGE,
-                          _("The reason and the user's name must be UTF-8 text."));
-    if (!check_names_valid((const char *const *)request->accept, error) ||
-        !survey_refresh(warehouse, error))
-        return NULL;
-    return planner_begin_surveyed(warehouse, request, error);
+        return error_set(error, ERROR_USAGE,
+                         _("The reason and the user's name must be UTF-8 text."));
+    return check_names_valid((const char *const *)request->accept, error) &&
+           survey_refresh(warehouse, error);
+}
+
+Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
+{
+    return planner_survey(warehouse, request, error)
+               ? planner_begin_surveyed(warehouse, request, error)
+               : NULL;
 }
 
 Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request, GError **error)
@@ -179,13 +189,15 @@ Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request, GErro
 bool planner_finish(Warehouse *warehouse, Plan *plan, GError **error)
 {
     work_order_changes(plan->work);
-    if (!ask_loaders(warehouse, plan, error) || !record_states(warehouse, plan, error) ||
-        !safety_check(warehouse, plan, error) || !returning_check(warehouse, plan, error) ||
-        !lineage_read(warehouse, plan, error))
-        return false;
+    bool (*const steps[])(Warehouse *, Plan *, GError **) = {
+        ask_loaders, record_states, safety_check, returning_check, lineage_read};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (!steps[i](warehouse, plan, error) && !warehouse_goes_on(warehouse, error))
+            return false;
+    }
     settle(plan);
     if (!returning_check_undo(warehouse, plan, error) ||
-        !summary_measure_copies(warehouse, plan, error))
+        !summary_measure_copies(warehouse, plan, error) || !warehouse_is_answered(warehouse, error))
         return false;
     script_write(warehouse, plan);
     return true;

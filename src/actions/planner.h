@@ -8,7 +8,8 @@ enum { PLAN_MOST_TABLES = 1000 };
 /* An empty plan, on a fresh survey, for our own script to carry out. */
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 
-/* The same on the survey that the warehouse has, for many plans that are only looked at. */
+/* Its two halves, for many plans on one survey: those only looked at, or a rehearsal's tries. */
+bool planner_survey(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request,
                              GError **error) MUST_CHECK;
 

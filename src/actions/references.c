@@ -170,7 +170,8 @@ bool references_check(Warehouse *warehouse, Plan *plan, Change *change, const Fa
         change->cascades_within |=
             !change_is_update(change) && reference->cascades && reference->other == change->table;
         if (on_old_rows && takes_rows_away(change, reference) &&
-            !check_reference(warehouse, plan, change, reference, error))
+            !check_reference(warehouse, plan, change, reference, error) &&
+            !warehouse_goes_on(warehouse, error))
             return false;
     }
     return true;

@@ -259,21 +259,25 @@ static bool guard_counter(Warehouse *warehouse, Plan *plan, const Change *change
     return true;
 }
 
+static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
+{
+    g_autofree char *copy = copies_rows(change, warehouse->dialect, 1, true);
+    if ((change->replay && !note_counter(warehouse, plan, change, error)) ||
+        !guard_counter(warehouse, plan, change, error) ||
+        !rehearse(warehouse, plan, change, error) || !check_update(warehouse, plan, change, error))
+        return false;
+    if ((change->backwards || (change->rewrites && change->where != NULL)) &&
+        !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))
+        return false;
+    return !puts_back(change) || change->patches ||
+           check_newcomers(warehouse, plan, change, copy, error);
+}
+
 bool returning_check(Warehouse *warehouse, Plan *plan, GError **error)
 {
     FOR_EACH (Change, change, plan->work->changes) {
-        g_autofree char *copy = copies_rows(change, warehouse->dialect, 1, true);
         const guint first = plan->checks->len;
-        if ((change->replay && !note_counter(warehouse, plan, change, error)) ||
-            !guard_counter(warehouse, plan, change, error) ||
-            !rehearse(warehouse, plan, change, error) ||
-            !check_update(warehouse, plan, change, error))
-            return false;
-        if ((change->backwards || (change->rewrites && change->where != NULL)) &&
-            !check_constraints(warehouse, plan, plan->checks, change, copy, "1 = 1", error))
-            return false;
-        if (puts_back(change) && !change->patches &&
-            !check_newcomers(warehouse, plan, change, copy, error))
+        if (!check_change(warehouse, plan, change, error) && !warehouse_goes_on(warehouse, error))
             return false;
         plan_tag_checks(plan, first, change->owner);
     }
@@ -294,8 +298,11 @@ bool returning_check_undo(Warehouse *warehouse, Plan *plan, GError **error)
         back.counter_after = change->counter;
         if (facts == NULL || (!change->backwards && change->stage == 0 && change->where != NULL &&
                               !check_constraints(warehouse, plan, obstacles, &back,
-                                                 change->table->sql, change->where, error)))
+                                                 change->table->sql, change->where, error))) {
+            if (warehouse_goes_on(warehouse, error))
+                continue;
             return false;
+        }
         references_check_triggers(obstacles, &back, facts);
         if (ours_to_undo)
             safety_check_rights(obstacles, plan, &back, facts);

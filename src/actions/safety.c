@@ -230,14 +230,15 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
     FOR_EACH (const Target, target, plan->targets) {
         const guint first = plan->checks->len;
         if (!check_names(target->table, error) ||
-            !check_sight_of_keys(warehouse, plan, target, error))
+            (!check_sight_of_keys(warehouse, plan, target, error) &&
+             !warehouse_goes_on(warehouse, error)))
             return false;
         check_target(plan, target);
         plan_tag_checks(plan, first, target->table);
     }
     FOR_EACH (Change, change, plan->work->changes) {
         const guint first = plan->checks->len;
-        if (!check_change(warehouse, plan, change, error))
+        if (!check_change(warehouse, plan, change, error) && !warehouse_goes_on(warehouse, error))
             return false;
         plan_tag_checks(plan, first, change->owner);
     }

@@ -109,6 +109,25 @@ Observation *status_observe(Warehouse *warehouse, const Table *table, const Stam
     return g_steal_pointer(&observation);
 }
 
+typedef struct {
+    Warehouse *warehouse;
+    const Stamp *until;
+} Watch;
+
+static void try_observing(gconstpointer table, gpointer data)
+{
+    const Watch *watch = data;
+    g_autoptr(GError) failure = NULL;
+    observation_free(status_observe(watch->warehouse, table, watch->until, &failure));
+}
+
+Rehearsal *status_rehearse(Warehouse *warehouse, const GPtrArray *tables, const Stamp *until)
+{
+    Rehearsal *rehearsal = warehouse_rehearse(warehouse);
+    rehearsal_each(rehearsal, tables, try_observing, &(Watch){warehouse, until});
+    return rehearsal;
+}
+
 const char *status_way_back(const Layout *layout, const GPtrArray *checks)
 {
     const Check *blocker = checks_first_blocker(checks);

@@ -16,6 +16,10 @@ Observation *status_observe(Warehouse *warehouse, const Table *table, const Stam
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 
+/* Until it ends, observing these tables makes no round trip for each. It may be NULL. */
+Rehearsal *status_rehearse(Warehouse *warehouse, const GPtrArray *tables,
+                           const Stamp *until) MUST_CHECK;
+
 /* The evidence for a rollback, else what blocks one; NULL without loads. gettext() knows the first.
  */
 const char *status_way_back(const Layout *layout, const GPtrArray *checks);

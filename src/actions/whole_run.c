@@ -524,11 +524,13 @@ static bool sweep_tables(Sweep *sweep, GError **error)
             return false;
     }
     for (guint i = 0; !sweep->named && i < plan->catalog->listed->len; i++) {
-        if (!consider_listed(sweep, plan->catalog->listed->pdata[i], error))
+        if (!consider_listed(sweep, plan->catalog->listed->pdata[i], error) &&
+            !warehouse_goes_on(sweep->warehouse, error))
             return false;
     }
     name_tables_left(sweep);
-    return planner_check_size(plan->targets->len, error);
+    return warehouse_is_answered(sweep->warehouse, error) &&
+           planner_check_size(plan->targets->len, error);
 }
 
 /* Says what ties a table's loads to their runs, where that is no column of its rule. */

@@ -167,14 +167,16 @@ const Facts *facts_get(Warehouse *warehouse, const Table *table, GError **error)
     facts->indexes = facts_indexes(warehouse, table, error);
     if (facts->indexes != NULL)
         facts->key = read_key(warehouse, table, facts->indexes, error);
-    if (facts->key != NULL)
+    if (facts->key != NULL || warehouse_goes_on(warehouse, error))
         facts->references = references_from(
             warehouse, table, warehouse_ask_about(warehouse, table, "references", error));
-    if (facts->references != NULL)
+    if (facts->references != NULL || warehouse_goes_on(warehouse, error))
         facts->triggers = warehouse_ask_about(warehouse, table, "triggers", error);
-    if (facts->triggers != NULL)
+    if (facts->triggers != NULL || warehouse_goes_on(warehouse, error))
         facts->traits = warehouse_ask_about(warehouse, table, "traits", error);
-    if (facts->traits == NULL) {
+    const bool is_whole =
+        facts->key != NULL && facts->references != NULL && facts->triggers != NULL;
+    if (facts->traits == NULL || (!is_whole && !warehouse_is_answered(warehouse, error))) {
         facts_free(facts);
         return NULL;
     }

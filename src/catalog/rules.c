@@ -362,11 +362,25 @@ void rules_cover(const Catalog *catalog, const Profile *profile, Table *table)
     }
 }
 
+static bool lacks_key(const Layout *layout)
+{
+    return layout->key_from_index && layout_has_loads(layout);
+}
+
+static void try_indexes(gconstpointer item, gpointer warehouse)
+{
+    const Table *table = item;
+    GPtrArray *indexes = lacks_key(table->layout) ? facts_indexes(warehouse, table, NULL) : NULL;
+    FREE_EACH(g_ptr_array_unref, indexes);
+}
+
 bool rules_read_keys(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
+    g_autoptr(Rehearsal) rehearsal = warehouse_rehearse(warehouse);
+    rehearsal_each(rehearsal, catalog->listed, try_indexes, warehouse);
     FOR_EACH (const Table, table, catalog->listed) {
         Layout *layout = table->layout;
-        if (!layout->key_from_index || !layout_has_loads(layout))
+        if (!lacks_key(layout))
             continue;
         g_autoptr(GPtrArray) indexes = facts_indexes(warehouse, table, error);
         if (indexes == NULL)

@@ -106,13 +106,33 @@ Db *warehouse_open_for_messages(const Warehouse *warehouse, GError **error)
     return open_db(&warehouse->options, true, error);
 }
 
+Rehearsal *warehouse_rehearse(Warehouse *warehouse)
+{
+    return rehearsal_begin(&warehouse->rehearsal, warehouse->db);
+}
+
+bool warehouse_goes_on(const Warehouse *warehouse, GError **error)
+{
+    if (rehearsal_is_void(warehouse->rehearsal))
+        g_clear_error(error);
+    return rehearsal_is_void(warehouse->rehearsal);
+}
+
+bool warehouse_is_answered(const Warehouse *warehouse, GError **error)
+{
+    return !rehearsal_is_void(warehouse->rehearsal) || db_fail_interrupted(error);
+}
+
 Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return *sql != '\0' ? db_query(warehouse->db, sql, error) : rows_new(0);
+    if (*sql == '\0')
+        return rows_new(0);
+    return warehouse->rehearsal != NULL ? rehearsal_query(warehouse->rehearsal, sql, error)
+                                        : db_query(warehouse->db, sql, error);
 }
 
 Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template, ...)

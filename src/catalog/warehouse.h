@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "catalog/rehearsal.h"
 #include "config/config.h"
 
 /* Everything that these point to outlives the warehouse. */
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     WarehouseOptions options;
     Db *db;
+    Rehearsal *rehearsal; /* or NULL */
     const Dialect *dialect;
     Catalog *catalog;
     char *database; /* what a script checks before it runs */
@@ -47,6 +49,16 @@ bool warehouse_reconnect(Warehouse *warehouse, GError **error) MUST_CHECK;
 
 /* A second connection, on which the server's messages are never cut short. */
 Db *warehouse_open_for_messages(const Warehouse *warehouse, GError **error) MUST_CHECK;
+
+/* Until it ends, the questions below go through it. See rehearsal.h. */
+Rehearsal *warehouse_rehearse(Warehouse *warehouse) MUST_CHECK;
+
+/* After a table's work has failed: true where that only means that a rehearsal needs another try.
+ */
+bool warehouse_goes_on(const Warehouse *warehouse, GError **error) MUST_CHECK;
+
+/* After such a loop: fails if a table's work was left unfinished. */
+bool warehouse_is_answered(const Warehouse *warehouse, GError **error) MUST_CHECK;
 
 Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4) MUST_CHECK;

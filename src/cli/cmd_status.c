@@ -102,11 +102,16 @@ static bool judge_tables(Round *round, GError **error)
     /* The tables of other warehouses would keep the check green. */
     if (tables != NULL && tables->len == 0 && round->board->several && !round->board->named)
         return error_set(error, ERROR_USAGE, _("No history table was recognised."));
-    for (guint i = 0; tables != NULL && i < tables->len; i++) {
-        if (!judge_table(round, tables->pdata[i], error))
+    if (tables == NULL)
+        return false;
+    g_autoptr(Rehearsal) rehearsal =
+        status_rehearse(round->context->warehouse, tables,
+                        round->viewpoint.looks_back ? &round->viewpoint.now : NULL);
+    FOR_EACH (const Table, table, tables) {
+        if (!judge_table(round, table, error))
             return false;
     }
-    return tables != NULL;
+    return true;
 }
 
 /* To a monitoring system, and among several, a warehouse that cannot be read is a finding. */

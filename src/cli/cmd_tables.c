@@ -64,6 +64,7 @@ static bool list(Context *context, const GPtrArray *tables, GError **error)
 {
     g_autoptr(Listing) listing = listing_new(columns);
     json_t *array = context->report != NULL ? report_array(context->report, "tables") : NULL;
+    g_autoptr(Rehearsal) rehearsal = loads_rehearse(context->warehouse, tables);
     for (guint i = 0; i < tables->len; i++) {
         g_autoptr(GError) problem = NULL;
         g_autoptr(Timeline) timeline = loads_read(context->warehouse, tables->pdata[i], &problem);

@@ -175,6 +175,8 @@ static CS_RETCODE read_result_set(Ctlib *self, CS_COMMAND *command, bool resumed
             g_ptr_array_add((*last)->names, g_strndup(format.name, sizeof format.name));
     }
     const CS_RETCODE status = read_rows(self, command, *last);
+    if (status == CS_END_DATA && !self->tds.failed)
+        db_end_result(&self->tds.db, *last);
     return status == CS_END_DATA ? CS_SUCCEED : status;
 }
 
@@ -293,6 +295,7 @@ Db *ctlib_open(const DbOptions *options, GError **error)
     static const DbDriver driver = {ctlib_query, ctlib_close};
     Ctlib *self = g_new0(Ctlib, 1);
     freetds_init(&self->tds, &driver, options);
+    self->tds.db.parting = "";
     if (freetds_log_in(&self->tds, options, attempt_login, error))
         return &self->tds.db;
     ctlib_close(&self->tds.db);

@@ -70,6 +70,16 @@ void db_turn_page(const Db *db, Rows *rows)
     rows->text = g_string_chunk_new(PAGE_ROWS);
 }
 
+void db_end_result(Db *db, Rows *rows)
+{
+    GPtrArray *results = db->results;
+    /* ct-lib may announce one result set twice. */
+    if (results == NULL || (results->len > 0 && results->pdata[results->len - 1] == rows))
+        return;
+    g_ptr_array_add(results, rows_ref(rows));
+    db->room -= rows->cells->len;
+}
+
 bool db_number(Db *db, const char *sql, gint64 *number, GError **error)
 {
     g_autoptr(Rows) rows = db_query(db, sql, error);
@@ -81,7 +91,7 @@ bool db_number(Db *db, const char *sql, gint64 *number, GError **error)
 
 bool db_cancel_requested(const Db *db)
 {
-    return db->cancel != NULL && atomic_load(db->cancel);
+    return db->room < 0 || (db->cancel != NULL && atomic_load(db->cancel));
 }
 
 void db_notify(const Db *db, const char *text, bool cut)

@@ -66,6 +66,13 @@ struct Db {
     void *notice_data;
     DbPage page; /* while db_stream() runs */
     void *page_data;
+    /*
+     * What follows each question of a batch (db/batch.h), so that it holds no lock during the next.
+     * A driver that calls db_end_result() sets it. With NULL, questions come singly.
+     */
+    const char *parting;
+    GPtrArray *results; /* while a batch runs */
+    gssize room;        /* for more of their cells; below 0 the batch is cancelled */
 };
 
 /* Stands in for a connection that could not be made again. */
@@ -96,6 +103,8 @@ enum {
 bool db_cancel_requested(const Db *db);
 /* After each row: while a result is streamed, passes a full page on and empties it. */
 void db_turn_page(const Db *db, Rows *rows);
+/* After each whole result set, unless the request has failed by then. */
+void db_end_result(Db *db, Rows *rows);
 void db_notify(const Db *db, const char *text, bool cut);
 /* These set *error and return false. detail may be empty, and refusal any other number. */
 bool db_fail(int refusal, bool lock_timeout, const char *words, GError **error);

@@ -95,6 +95,7 @@ static Rows *read_results(Postgresql *self, GError **error)
             }
             add_rows(last, result);
             db_turn_page(&self->db, last);
+            db_end_result(&self->db, last);
         } else if (status != PGRES_COMMAND_OK && status != PGRES_EMPTY_QUERY && failure == NULL) {
             failure = g_steal_pointer(&result);
         }
@@ -102,6 +103,9 @@ static Rows *read_results(Postgresql *self, GError **error)
     if (failure == NULL && PQstatus(self->connection) == CONNECTION_OK)
         return g_steal_pointer(&last);
     fail(self, failure, error);
+    /* A cancel may hit a batch in the middle of its parting. */
+    if (self->db.results != NULL && PQtransactionStatus(self->connection) == PQTRANS_INERROR)
+        PQclear(PQexec(self->connection, "ROLLBACK"));
     return NULL;
 }
 
@@ -129,7 +133,8 @@ Db *postgresql_open(const DbOptions *options, GError **error)
     if (connection == NULL || !postgresql_check_pooler(connection, options, error))
         return NULL;
     Postgresql *self = g_new0(Postgresql, 1);
-    self->db = (Db){.driver = &driver, .cancel = options->cancel};
+    /* One request is one transaction, and a COMMIT without a BEGIN would be logged as a warning. */
+    self->db = (Db){.driver = &driver, .cancel = options->cancel, .parting = "BEGIN; COMMIT;"};
     self->connection = g_steal_pointer(&connection);
     PQsetNoticeReceiver(self->connection, on_notice, self);
     return &self->db;

@@ -1,10 +1,10 @@
 #include "db/rows.h"
 
-enum { TEXT_BLOCK_BYTES = 4096 };
+enum { TEXT_BLOCK_BYTES = 512 };
 
 Rows *rows_new(guint columns)
 {
-    Rows *rows = g_new0(Rows, 1);
+    Rows *rows = g_atomic_rc_box_new0(Rows);
     rows->columns = columns;
     rows->cells = g_ptr_array_new();
     rows->names = g_ptr_array_new_with_free_func(g_free);
@@ -12,14 +12,23 @@ Rows *rows_new(guint columns)
     return rows;
 }
 
-void rows_free(Rows *rows)
+static void rows_clear(gpointer data)
 {
-    if (rows == NULL)
-        return;
+    Rows *rows = data;
     g_ptr_array_unref(rows->cells);
     g_ptr_array_unref(rows->names);
     g_string_chunk_free(rows->text);
-    g_free(rows);
+}
+
+Rows *rows_ref(Rows *rows)
+{
+    return g_atomic_rc_box_acquire(rows);
+}
+
+void rows_free(Rows *rows)
+{
+    if (rows != NULL)
+        g_atomic_rc_box_release_full(rows, rows_clear);
 }
 
 void rows_add(Rows *rows, const char *text, gssize length)

@@ -14,6 +14,8 @@ typedef struct {
 } Rows;
 
 Rows *rows_new(guint columns);
+/* For one more owner, who frees them too. None may change them then. */
+Rows *rows_ref(Rows *rows);
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 

@@ -58,7 +58,8 @@ bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error)
         const bool is_logged =
             change->rows >= MANY_ROWS && strstr(way_verbs(change), "TRUNCATE") == NULL;
         gint64 bytes = 0;
-        if ((is_copied || is_logged) && !measure(warehouse, change, &bytes, error))
+        if ((is_copied || is_logged) && !measure(warehouse, change, &bytes, error) &&
+            !warehouse_goes_on(warehouse, error))
             return false;
         plan->copy_bytes += is_copied ? bytes : 0;
         logged += change->rows >= MANY_ROWS ? bytes * (is_copied + is_logged) : 0;
