@@ -98,26 +98,35 @@ static Answer *noted_answer(const Rehearsal *rehearsal, guint nth)
     return g_hash_table_lookup(rehearsal->answers, rehearsal->noted->pdata[nth]);
 }
 
-/*
- * Settles the question at which a batch stopped. Asked alone, it gets its own error. A lock is not
- * waited for twice, and after one the work decides whether to wait for the next.
- */
-static void ask_alone(Rehearsal *rehearsal, guint nth, Batch *batch)
+/* After a lock timeout, the work decides whether to wait for the next one. */
+static void ask_alone(Rehearsal *rehearsal, guint nth)
 {
     Answer *answer = noted_answer(rehearsal, nth);
+    answer->rows = db_query(rehearsal->db, rehearsal->noted->pdata[nth], &answer->failure);
+    rehearsal->cells += answer->rows != NULL ? answer->rows->cells->len : 0;
+    rehearsal->singly |= answer->rows == NULL && error_code(answer->failure) != ERROR_FAILED;
+}
+
+/* Asked alone, the question gets an error that is surely its own. A lock is not waited for twice.
+ */
+static void settle_stop(Rehearsal *rehearsal, guint nth, Batch *batch)
+{
     const ErrorCode code = error_code(batch->failure);
     if (code == ERROR_CONNECTION || (code == ERROR_LOCK_TIMEOUT && batch->is_next))
-        answer->failure = g_steal_pointer(&batch->failure);
+        noted_answer(rehearsal, nth)->failure = g_steal_pointer(&batch->failure);
     else if (code == ERROR_FAILED)
-        answer->rows = db_query(rehearsal->db, rehearsal->noted->pdata[nth], &answer->failure);
-    rehearsal->singly |= code != ERROR_FAILED || ++rehearsal->failures == MOST_FAILURES ||
-                         (answer->failure != NULL && error_code(answer->failure) != ERROR_FAILED);
+        ask_alone(rehearsal, nth);
+    rehearsal->singly |= code != ERROR_FAILED || ++rehearsal->failures == MOST_FAILURES;
 }
 
 /* Returns how many of the noted questions are settled then. */
 static guint ask_from(Rehearsal *rehearsal, guint first)
 {
     const guint count = MIN(rehearsal->noted->len - first, BATCH_QUESTIONS);
+    if (count == 1) {
+        ask_alone(rehearsal, first);
+        return first + 1;
+    }
     rehearsal->most_cells =
         CLAMP((gsize)count * CELLS_A_QUESTION, rehearsal->most_cells, MOST_CELLS);
     g_auto(Batch) batch =
@@ -132,7 +141,7 @@ static guint ask_from(Rehearsal *rehearsal, guint first)
     if (next == first + count)
         return next;
     if (batch.failure != NULL)
-        ask_alone(rehearsal, next, &batch);
+        settle_stop(rehearsal, next, &batch);
     else
         rehearsal->singly = true;
     return next + 1;

@@ -44,3 +44,4 @@ void rollback_add(Suite *suite);
 void browsing_add(Suite *suite);
 void growth_add(Suite *suite);
 void checkpoints_add(Suite *suite);
+void trips_add(Suite *suite);

@@ -49,10 +49,16 @@ Usage bench_program(const Fixture *fixture, const char *const *arguments)
     return bench_program_exiting(fixture, arguments, 0);
 }
 
-/* bench PROGRAM [PART] ROWS..., where a PART, growth or checkpoints, runs alone */
+/* bench PROGRAM [PART] ROWS..., where a PART, growth, checkpoints or trips, runs alone */
 int main(int argc, char **argv)
 {
     bench_rows = g_array_new(FALSE, FALSE, sizeof(int));
+    program = argv[1];
+    Suite *suite = suite_create("bench");
+    if (argc > 2 && g_str_equal(argv[2], "trips")) {
+        trips_add(suite);
+        return fixture_run(suite);
+    }
     const bool growth_only = argc > 2 && g_str_equal(argv[2], "growth");
     const bool checkpoints_only = argc > 2 && g_str_equal(argv[2], "checkpoints");
     for (int i = 2 + (growth_only || checkpoints_only); i < argc; i++) {
@@ -64,11 +70,10 @@ int main(int argc, char **argv)
         const int rows = (int)number;
         g_array_append_val(bench_rows, rows);
     }
-    program = argv[1];
-    Suite *suite = suite_create("bench");
     if (!growth_only && !checkpoints_only) {
         rollback_add(suite);
         browsing_add(suite);
+        trips_add(suite);
     }
     if (!growth_only)
         checkpoints_add(suite);

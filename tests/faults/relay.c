@@ -140,3 +140,39 @@ void relay_refuse(const Relay *relay, const Process *process, const char *words)
             close(accept(relay->listener, NULL, NULL));
     }
 }
+
+static int carry_slowly(int client, int server, int delay_ms)
+{
+    struct pollfd ends[] = {
+        [CLIENT] = {.fd = client, .events = POLLIN}, [SERVER] = {.fd = server, .events = POLLIN}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        setsockopt(ends[i].fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    int trips = 0;
+    bool asking = false;
+    for (bool open = true; open && poll(ends, G_N_ELEMENTS(ends), -1) > 0;) {
+        const int from = ends[CLIENT].revents != 0 ? CLIENT : SERVER;
+        if (from == CLIENT && !asking)
+            g_usleep((gulong)delay_ms * 1000);
+        /* A farewell gets no answer, and is no round trip. */
+        open = pass_on(ends[from].fd, ends[from == CLIENT ? SERVER : CLIENT].fd);
+        trips += open && from == SERVER && asking;
+        asking = from == CLIENT;
+    }
+    close(client);
+    close(server);
+    return trips;
+}
+
+int relay_delay(const Relay *relay, int delay_ms, const atomic_bool *stop)
+{
+    enum { WAIT_MS = 10 };
+    int trips = 0;
+    while (!atomic_load(stop)) {
+        if (!has_caller(relay, WAIT_MS))
+            continue;
+        g_usleep((gulong)delay_ms * 1000);
+        trips += 1 + carry_slowly(accept(relay->listener, NULL, NULL), connect_to_server(relay),
+                                  delay_ms);
+    }
+    return trips;
+}

@@ -32,3 +32,9 @@ void relay_carry(const Relay *relay, const Process *process);
 
 /* Closes each of the process's connections at once, until it has said `words`. */
 void relay_refuse(const Relay *relay, const Process *process, const char *words);
+
+/*
+ * Carries one connection after the other until *stop, and holds up each request. Returns the round
+ * trips: one for each connection, and one each time that the server answers the client.
+ */
+int relay_delay(const Relay *relay, int delay_ms, const atomic_bool *stop);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "engine/fixture.h"
+
+void batches_add(Suite *suite);
