@@ -118,9 +118,14 @@ Habit conversion_habit(const Layout *layout)
     return layout->utc ? HABIT_UTC : HABIT_ENGINE;
 }
 
+static Sighting sighting_of(const Stamp *stamp)
+{
+    return (Sighting){stamp->at, stamp->zone_seconds};
+}
+
 void conversion_see(Conversion *conversion, const Stamp *stamp)
 {
-    const Sighting sighting = {stamp->at, stamp->zone_seconds};
+    const Sighting sighting = sighting_of(stamp);
     g_array_append_val(conversion->seen[stamp_is_zoned(stamp)], sighting);
     bool known = !stamp_is_zoned(stamp);
     for (guint i = 0; !known && i < conversion->offsets->len; i++)
@@ -260,7 +265,7 @@ static bool agree(const Conversion *conversion, const Zone *one, const Zone *oth
                   const Stamp *stake)
 {
     if (stake != NULL) {
-        const Sighting value = {stake->at, stake->zone_seconds};
+        const Sighting value = sighting_of(stake);
         return offset_for(conversion, one, value, stamp_is_zoned(stake)) ==
                offset_for(conversion, other, value, stamp_is_zoned(stake));
     }
@@ -275,10 +280,63 @@ static bool agree(const Conversion *conversion, const Zone *one, const Zone *oth
     return true;
 }
 
-static char *name_of(const Conversion *conversion, const Zone *zone)
+static bool agrees_with(const Conversion *conversion, const Zone *zone)
 {
-    return zone->name != NULL ? g_strdup(zone->name)
-                              : spell_offset(offset_at(conversion, zone, moment_now().seconds));
+    const GArray *zoned = conversion->seen[true];
+    for (guint i = 0; i < zoned->len; i++) {
+        const Sighting value = g_array_index(zoned, Sighting, i);
+        if (offset_for(conversion, conversion->zone, value, true) !=
+            (zone != NULL ? offset_for(conversion, zone, value, true) : 0))
+            return false;
+    }
+    return true;
+}
+
+static char *name_of(const Conversion *conversion, const Zone *zone, const Stamp *stake)
+{
+    if (zone->name != NULL)
+        return g_strdup(zone->name);
+    return spell_offset(
+        stake != NULL ? offset_for(conversion, zone, sighting_of(stake), stamp_is_zoned(stake))
+                      : offset_at(conversion, zone, moment_now().seconds));
+}
+
+/* The names of the zones in use on earth; NULL where the system has no list. */
+static GPtrArray *zones_on_earth(void)
+{
+    const char *folder = g_getenv("TZDIR") != NULL ? g_getenv("TZDIR") : "/usr/share/zoneinfo";
+    g_autofree char *path = g_build_filename(folder, "zone1970.tab", NULL);
+    g_autofree char *list = NULL;
+    if (!g_file_get_contents(path, &list, NULL, NULL))
+        return NULL;
+    GPtrArray *names = text_list_new();
+    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
+    for (GStrv line = lines; *line != NULL; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, "\t", -1);
+        if (**line != '#' && g_strv_length(fields) > 2)
+            g_ptr_array_add(names, g_strdup(fields[2]));
+    }
+    return names;
+}
+
+/*
+ * An offset as written holds for its own moment only. Returns a zone that writes the same offsets,
+ * but whose clocks have changed between those and the stake; else NULL.
+ */
+static char *find_changed_clock(const Conversion *conversion, const Stamp *stake)
+{
+    if (conversion->zone->rules != NULL || stake == NULL || stamp_is_zoned(stake) ||
+        conversion->seen[true]->len == 0)
+        return NULL;
+    g_autoptr(GPtrArray) names = zones_on_earth();
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autoptr(GTimeZone) rules = rules_of(names->pdata[i]);
+        const Zone zone = {.rules = rules};
+        if (rules != NULL && agrees_with(conversion, &zone) &&
+            !agree(conversion, &zone, conversion->zone, stake))
+            return g_strdup(names->pdata[i]);
+    }
+    return NULL;
 }
 
 /* A zone that gives another result, and that the data does not rule out. The most trusted one. */
@@ -302,13 +360,17 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
     const Zone *best = conversion->zone = weigh(conversion);
     const Zone *first = conversion->zones->pdata[0];
     const bool stated = first->trust == TRUST_STATED;
-    g_autofree char *name = name_of(conversion, best);
+    g_autofree char *name = name_of(conversion, best, stake);
     /* A few values may be some hours off others by chance, so they do not outvote a setting. */
     g_autofree char *better =
         find_better_offset(conversion, best->twins + (stated ? CONVINCING - 1 : 0));
     g_autofree char *hint = stated ? find_better_offset(conversion, best->twins) : NULL;
     const Zone *rival = stated ? NULL : find_rival(conversion, stake);
-    g_autofree char *other = rival != NULL ? name_of(conversion, rival) : NULL;
+    g_autofree char *changed = find_changed_clock(conversion, stake);
+    /* No offset at all is what the engine writes by itself; any other is a loader's own choice. */
+    const bool is_chosen = changed != NULL && offset_at(conversion, best, stake->at.seconds) != 0;
+    g_autofree char *other =
+        rival != NULL && !is_chosen ? name_of(conversion, rival, stake) : g_strdup(changed);
     if (stated && (best != first || better != NULL)) {
         conversion->zone = first;
         phrase_set(&conversion->doubt,
@@ -322,10 +384,10 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
                (conversion->hidden || best->trust == TRUST_POSSIBLE)) {
         phrase_set(&conversion->doubt,
                    N_("this connection does not show the loader's time zone, so set timezone"));
-    } else if (rival != NULL && rival->trust == best->trust) {
+    } else if (is_chosen || (rival != NULL && rival->trust == best->trust)) {
         phrase_set(&conversion->doubt,
                    N_("the loader's time zone may be %s or %s, so set timezone"), name, other);
-    } else if ((rival != NULL || hint != NULL) && checks != NULL) {
+    } else if ((other != NULL || hint != NULL) && checks != NULL) {
         checks_add(checks, CHECK_WARNING, "assumed-zone",
                    N_("Times with and without a zone meet in %s. Those without are taken to be in "
                       "%s, though %s would fit too. The setting timezone decides."),
@@ -334,13 +396,14 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
     return conversion->doubt;
 }
 
-Stamp conversion_apply(const Conversion *conversion, const Stamp *stamp, bool zoned)
+static Stamp convert(const Conversion *conversion, const Stamp *stamp, bool zoned, bool first)
 {
     Stamp result = *stamp;
     if (stamp_is_zoned(stamp) == zoned)
         return result;
-    const int offset = offset_for(conversion, conversion->zone,
-                                  (Sighting){stamp->at, stamp->zone_seconds}, !zoned);
+    const int offset = zoned
+                           ? offset_showing(conversion, conversion->zone, stamp->at.seconds, first)
+                           : offset_for(conversion, conversion->zone, sighting_of(stamp), true);
     g_autofree char *suffix = zoned ? spell_offset(offset) : g_strdup("");
     g_strlcpy(result.zone, suffix, sizeof result.zone);
     result.zone_seconds = zoned ? offset : 0;
@@ -348,25 +411,14 @@ Stamp conversion_apply(const Conversion *conversion, const Stamp *stamp, bool zo
     return result;
 }
 
-Moment conversion_earliest(const Conversion *conversion, const Stamp *stamp, bool zoned)
+Stamp conversion_apply(const Conversion *conversion, const Stamp *stamp, bool zoned)
 {
-    if (!zoned || stamp_is_zoned(stamp))
-        return conversion_apply(conversion, stamp, zoned).at;
-    Moment at = stamp->at;
-    at.seconds -= offset_showing(conversion, conversion->zone, at.seconds, true);
-    return at;
+    return convert(conversion, stamp, zoned, false);
 }
 
-static bool agrees_with(const Conversion *conversion, const Zone *zone)
+Stamp conversion_earliest(const Conversion *conversion, const Stamp *stamp, bool zoned)
 {
-    const GArray *zoned = conversion->seen[true];
-    for (guint i = 0; i < zoned->len; i++) {
-        const Sighting value = g_array_index(zoned, Sighting, i);
-        if (offset_for(conversion, conversion->zone, value, true) !=
-            (zone != NULL ? offset_for(conversion, zone, value, true) : 0))
-            return false;
-    }
-    return true;
+    return convert(conversion, stamp, zoned, true);
 }
 
 char *conversion_sql(const Conversion *conversion, const Dialect *dialect, const Column *column,
@@ -402,16 +454,9 @@ bool zone_may_repeat(const Layout *layout, Moment naive)
     if (layout->utc || layout->timezone != NULL)
         return !layout->utc && repeats_in(layout->timezone, naive.seconds);
     /* A loader may stamp by its own machine's clock, which can be in any zone. */
-    const char *folder = g_getenv("TZDIR") != NULL ? g_getenv("TZDIR") : "/usr/share/zoneinfo";
-    g_autofree char *path = g_build_filename(folder, "zone1970.tab", NULL);
-    g_autofree char *list = NULL;
-    if (!g_file_get_contents(path, &list, NULL, NULL))
-        return true;
-    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
-    for (GStrv line = lines; *line != NULL; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, "\t", -1);
-        if (**line != '#' && g_strv_length(fields) > 2 && repeats_in(fields[2], naive.seconds))
-            return true;
-    }
-    return false;
+    g_autoptr(GPtrArray) names = zones_on_earth();
+    bool repeats = names == NULL;
+    for (guint i = 0; !repeats && i < names->len; i++)
+        repeats = repeats_in(names->pdata[i], naive.seconds);
+    return repeats;
 }

@@ -49,7 +49,7 @@ const Phrase *conversion_settle(Conversion *conversion, const Stamp *stake, GPtr
 Stamp conversion_apply(const Conversion *conversion, const Stamp *stamp, bool zoned);
 
 /* The earlier of those two moments; elsewhere the only one. */
-Moment conversion_earliest(const Conversion *conversion, const Stamp *stamp, bool zoned);
+Stamp conversion_earliest(const Conversion *conversion, const Stamp *stamp, bool zoned);
 
 /* SQL for a zoned column's value on the naive clock. NULL when the engine cannot work that out. */
 char *conversion_sql(const Conversion *conversion, const Dialect *dialect, const Column *column,

@@ -99,7 +99,7 @@ static void place_key(const Conversion *conversion, const Timeline *timeline, co
     *early = *late = stamp->at;
     if (!conversion_is_needed(conversion))
         return;
-    *early = conversion_earliest(conversion, stamp, timeline->zoned);
+    *early = conversion_earliest(conversion, stamp, timeline->zoned).at;
     *late = conversion_apply(conversion, stamp, timeline->zoned).at;
     if (moment_compare(*early, *late) == 0)
         return;

@@ -34,7 +34,9 @@ static char *respell_time(const Column *delta, const Stamp *value, Stamp model, 
     if (has_source && stamp_is_zoned(&source) && stamp_is_zoned(&model) && stamp_is_zoned(value) &&
         source.zone_seconds == model.zone_seconds && value->zone_seconds != model.zone_seconds) {
         model.zone_seconds = value->zone_seconds;
-        g_strlcpy(model.zone, value->zone, sizeof model.zone);
+        const size_t blank = *model.zone == ' ';
+        g_strlcpy(model.zone + blank, value->zone + (*value->zone == ' '),
+                  sizeof model.zone - blank);
     }
     Moment at = value->at;
     /* A value without a zone is on the source's clock, whatever suffix the loader adds. */
@@ -300,8 +302,12 @@ static bool transfer_peaks(const Transfer *transfer, GPtrArray *peaks, GError **
             continue;
         const bool moves =
             transfer->conversion != NULL && stamp_is_zoned(&stamp) != transfer->zoned;
+        /* In the repeated hour, only PostgreSQL takes the later moment. The earlier skips no row.
+         */
         if (moves)
-            stamp = conversion_apply(transfer->conversion, &stamp, transfer->zoned);
+            stamp = sql_has(dialect, "in_zone")
+                        ? conversion_apply(transfer->conversion, &stamp, transfer->zoned)
+                        : conversion_earliest(transfer->conversion, &stamp, transfer->zoned);
         if (moves || (transfer->typed && !is_time_typed(dialect, delta)))
             text_take(peak, stamp_format_plain(stamp));
         if (!transfer->typed || (!moves && g_str_equal(delta->declared, column->declared)))

@@ -87,6 +87,33 @@ START_TEST(a_setting_does_not_outvote_the_data)
 }
 END_TEST
 
+/* As a loader writes it with AT TIME ZONE, or in its own code. */
+START_TEST(a_watermarks_offset_is_not_carried_across_a_clock_change)
+{
+    static const struct {
+        const char *kept, *mark;
+        bool is_open;
+    } cases[] = {
+        {"2025-11-01 11:00:00", "2025-11-01 11:00:00 -04:00", true},
+        {"2025-11-02 01:30:00", "2025-11-02 01:30:00 -04:00", false},
+        {"2025-12-01 09:00:00", "2025-12-01 09:00:00 -05:00", false},
+    };
+    g_autoptr(Fixture) fixture =
+        table_with("job int, d {time}", _i == 1 ? BATCH MARK NEW_YORK : BATCH MARK);
+    fixture_sqlf(fixture,
+                 "INSERT INTO {dim.t} VALUES (1, '%s'), (2, '2025-12-01 16:00:00');"
+                 "CREATE TABLE {etl.mark} (v {zoned}); CREATE TABLE {etl.kept} (v {zoned});"
+                 "INSERT INTO {etl.mark} VALUES ('2025-12-01 16:00:00 -05:00');"
+                 "INSERT INTO {etl.kept} VALUES ('%s')",
+                 cases[_i].kept, cases[_i].mark);
+    if (cases[_i].is_open) {
+        fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "loader-state", "may be -05:00 or");
+        set_rule(fixture, BATCH MARK NEW_YORK);
+    }
+    expect_rewound(fixture);
+}
+END_TEST
+
 START_TEST(only_the_databases_zone_speaks_for_a_loader_that_shows_none)
 {
     g_autoptr(Fixture) fixture = zoned_deltas("America/New_York", "America/New_York");
@@ -304,6 +331,8 @@ int main(void)
     fixture_add(suite, a_watermark_is_converted_as_the_loader_did, 1, ON_SQLSERVER);
     fixture_add(suite, a_loader_in_a_zone_of_its_own_needs_the_setting, 1, ON_POSTGRESQL);
     fixture_add(suite, a_setting_does_not_outvote_the_data, 1, ON_POSTGRESQL);
+    fixture_add(suite, a_watermarks_offset_is_not_carried_across_a_clock_change, 3,
+                ON_SQLITE | ON_SQLSERVER);
     fixture_add(suite, only_the_databases_zone_speaks_for_a_loader_that_shows_none, 1,
                 ON_POSTGRESQL);
     fixture_add(suite, a_setting_settles_what_chance_leaves_open, 1, ON_SQLITE);

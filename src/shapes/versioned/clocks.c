@@ -58,7 +58,7 @@ static void note_repeated(Timeline *timeline, Moment from, Moment until)
 static Moment place_end(const Conversion *conversion, Timeline *timeline, GArray *starts,
                         const Stamp *end, GArray *unsure)
 {
-    const Moment early = conversion_earliest(conversion, end, timeline->zoned);
+    const Moment early = conversion_earliest(conversion, end, timeline->zoned).at;
     const Moment late = conversion_apply(conversion, end, timeline->zoned).at;
     if (moment_compare(early, late) == 0)
         return early;
