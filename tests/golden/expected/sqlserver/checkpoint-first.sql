@@ -170,7 +170,7 @@ IF EXISTS (SELECT 1 FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(nam
     THROW 57705, N'loadrewind: blocked', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"mart"."item" -2277500598', N'"mart"."tag" 3438738315') THEN 1 END) = 2 THEN 0 ELSE 1 END
+    N'"mart"."item" -2474041703', N'"mart"."tag" 1217806869') THEN 1 END) = 2 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
         AS structure
     FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name) CROSS APPLY (

@@ -162,7 +162,7 @@ IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"e
     THROW 57705, N'loadrewind: blocked', 1;
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -546415692', N'"dim"."product" 7230459767',
+    N'"dim"."price" -1169486451', N'"dim"."product" 5377251203',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
     FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
         AS structure
