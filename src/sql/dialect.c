@@ -139,6 +139,8 @@ char *sql_by_type(const Dialect *dialect, const char *template, const Column *co
     g_autofree char *declared = g_ascii_strdown(column->declared, -1);
     g_autofree char *by_declared = g_strconcat(template, ".", declared, NULL);
     g_autofree char *by_kind = g_strconcat(template, ".", kinds[column->type], NULL);
+    if (find(dialect, by_declared) == NULL && g_str_has_suffix(by_declared, ")"))
+        by_declared[strcspn(by_declared, "(")] = '\0';
     if (find(dialect, by_declared) != NULL)
         template = by_declared;
     else if (find(dialect, by_kind) != NULL)

@@ -54,7 +54,10 @@ void sql_append(GString *script, const Dialect *dialect, const char *template,
 /* Appends a statement that stops the script when the condition holds. */
 void sql_refuse(GString *script, const Dialect *dialect, Refusal why, const char *when);
 
-/* Fills TEMPLATE.declared-type, else TEMPLATE.kind-of-type, else TEMPLATE, with {value}, {type}. */
+/*
+ * Fills TEMPLATE.declared-type, with its size or else without, else TEMPLATE.kind-of-type, else
+ * TEMPLATE. The places are {value} and {type}.
+ */
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value);
 

@@ -357,11 +357,16 @@ EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS r
 IF {shares_sequence}
 THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 
+--# A UNION would be shared out among parallel workers, each of which would do the whole join.
+-- name: both_signs
+(SELECT v.sign FROM (VALUES (1), (-1)) AS v(sign))
 --# As text, since some types have no =, and others one that is not exact.
 -- name: bytewise
 CAST({value} AS text) COLLATE "C"
 -- name: bytewise.bpchar
 format('%L', {value}) COLLATE "C"
+-- name: bytewise.numeric
+{value}, scale({value})
 -- name: bytewise.BOOLEAN
 {value}
 -- name: bytewise.DATE

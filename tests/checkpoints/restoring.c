@@ -35,6 +35,19 @@ START_TEST(every_byte_comes_back)
 }
 END_TEST
 
+START_TEST(a_number_keeps_its_scale)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture,
+                "CREATE TABLE {mart.item} (id int PRIMARY KEY, n numeric, a numeric(5, 2)[])");
+    load_and_checkpoint(fixture, "INSERT INTO {mart.item} (id, n) VALUES (1, 1.5), (2, 'NaN')");
+    g_autofree char *right = dump_mart(fixture);
+    fixture_sql(fixture, "UPDATE {mart.item} SET n = 1.50 WHERE id = 1");
+    expect_loads(fixture, "mart.item", "c1+1 0/1/0, c1 2/0/0");
+    expect_round_trip(fixture, LAST(1), right);
+}
+END_TEST
+
 START_TEST(a_key_that_changed_its_case_comes_back)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -304,6 +317,7 @@ END_TEST
 void restoring_add(Suite *suite)
 {
     fixture_add(suite, every_byte_comes_back, 2, ON_ALL);
+    fixture_add(suite, a_number_keeps_its_scale, 1, ON_POSTGRESQL);
     fixture_add(suite, a_key_that_changed_its_case_comes_back, 1, ON_ALL);
     fixture_add(suite, an_added_column_stays, 4, ON_ALL);
     fixture_add(suite, what_no_longer_fits_is_history_gone, 7, ON_ALL);

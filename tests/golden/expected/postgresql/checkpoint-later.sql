@@ -225,7 +225,7 @@ SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
         CASE WHEN x.sign > 0 THEN t."price" ELSE s."price" END AS "price"
 FROM "mart"."item" AS t
 FULL JOIN "loadrewind"."shadow_000000060000_1_1" AS s ON t."id" = s."id"
-CROSS JOIN (SELECT 1 AS sign UNION ALL SELECT -1) AS x
+CROSS JOIN (SELECT v.sign FROM (VALUES (1), (-1)) AS v(sign)) AS x
 WHERE ROW(t."id", CAST(t."code" AS text) COLLATE "C", t."price")
 IS DISTINCT FROM ROW(s."id", CAST(s."code" AS text) COLLATE "C", s."price")
     AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS DISTINCT FROM NULL) AS t;
