@@ -395,6 +395,7 @@ DELETE FROM {shadows} WHERE id = {id};
 ALTER TABLE {copy} ADD PRIMARY KEY ({key});
 -- name: shadow_type
 {value}
+-- optional: replace_in_shadow
 -- name: fill_shadow
 INSERT INTO {copy}
 SELECT {columns} FROM {source} AS t;

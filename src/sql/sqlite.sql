@@ -295,6 +295,14 @@ text
 CREATE TABLE {copy} ({definitions},
     PRIMARY KEY ({key}));
 {fill_shadow}
+--# A changed row is replaced where it is, so that its page is written once.
+-- name: replace_in_shadow
+DELETE FROM {copy} AS t
+WHERE ({key}) IN (SELECT {key}
+    FROM {difference} AS t
+    GROUP BY {key} HAVING SUM(t.loadrewind_sign) < 0);
+INSERT OR REPLACE INTO {copy}
+SELECT t.* FROM {come} AS t;
 -- name: shadow_type.integer
 INT
 -- name: shadow_type.any

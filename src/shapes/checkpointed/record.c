@@ -162,8 +162,14 @@ static void append_advance(const Record *record, const Part *part, const Place *
         append_fill(record, part, place, part->rows);
         return;
     }
-    g_autofree char *go = difference_side(&part->type, difference, -1);
     g_autofree char *come = difference_side(&part->type, difference, 1);
+    if (sql_has(dialect, "replace_in_shadow")) {
+        g_autofree char *key = sql_columns("t", part->type.key);
+        sql_append(record->sql, dialect, "replace_in_shadow", "copy", place->copy, "key", key,
+                   "difference", difference, "come", come, NULL);
+        return;
+    }
+    g_autofree char *go = difference_side(&part->type, difference, -1);
     g_autofree char *gone = difference_is_in(&part->type, go);
     sql_append(record->sql, dialect, "delete", "table", place->copy, "where", gone, NULL);
     append_fill(record, part, place, come);

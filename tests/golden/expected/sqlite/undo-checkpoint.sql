@@ -383,9 +383,11 @@ FROM "loadrewind.shadow_000000060000_1_1" AS s
 LEFT JOIN "mart.item" AS t ON t."id" = s."id" AND t."id" = s."id" COLLATE BINARY
 WHERE t."id" IS NULL) AS t;
 DELETE FROM "loadrewind.shadow_000000060000_1_1" AS t
-WHERE (t."id") IN (SELECT c."id" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign < 0) AS c);
-INSERT INTO "loadrewind.shadow_000000060000_1_1"
-SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign > 0) AS t;
+WHERE (t."id") IN (SELECT t."id"
+    FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 5) AS t
+    GROUP BY t."id" HAVING SUM(t.loadrewind_sign) < 0);
+INSERT OR REPLACE INTO "loadrewind.shadow_000000060000_1_1"
+SELECT t.* FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign > 0) AS t;
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 5, 2, '000000060000_1_1', 'made', NULL, NULL,
