@@ -2,9 +2,9 @@ SUBDIRS = . po
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include autoconfig.h -I$(srcdir)/src -Isrc -DLOCALEDIR='"$(localedir)"' \
-	$(DEPS_CFLAGS) $(LIBPQ_CFLAGS)
+	$(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(ODBC_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS)
-LDADD = libloadrewind.a $(DEPS_LIBS) $(LIBPQ_LIBS) $(LIBINTL)
+LDADD = libloadrewind.a $(DEPS_LIBS) $(LIBPQ_LIBS) $(ODBC_LIBS) $(LIBINTL)
 
 # Everything but main() is in one library, which the tests link too.
 noinst_LIBRARIES = libloadrewind.a

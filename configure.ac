@@ -30,6 +30,16 @@ AS_IF([test "$with_postgresql" != no],
     [AS_IF([test "$with_postgresql" = yes], [AC_MSG_ERROR([libpq is missing])])])])
 AM_CONDITIONAL([HAVE_LIBPQ], [test "$with_postgresql" = yes])
 
+AC_ARG_WITH([odbc],
+  [AS_HELP_STRING([--without-odbc], [build without unixODBC])], [], [with_odbc=check])
+AS_IF([test "$with_odbc" != no],
+  [PKG_CHECK_MODULES([ODBC], [odbc],
+    [with_odbc=yes
+     AC_DEFINE([HAVE_ODBC], [1], [Define to build the ODBC driver.])],
+    [AS_IF([test "$with_odbc" = yes],
+      [AC_MSG_ERROR([unixODBC is missing (Debian: unixodbc-dev)])])])])
+AM_CONDITIONAL([HAVE_ODBC], [test "$with_odbc" = yes])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

@@ -2,9 +2,9 @@
 
 packages_build=(gcc libc6-dev make autoconf automake autopoint gettext pkg-config ca-certificates
     libglib2.0-dev libsqlite3-dev libconfig-dev libjansson-dev libncurses-dev freetds-dev libpq-dev
-    nettle-dev)
+    nettle-dev unixodbc-dev)
 packages_test=(check libgnutls28-dev postgresql pgbouncer sqlite3 freetds-bin tmux mandoc zsh
-    locales)
+    locales tdsodbc)
 packages_lint=(clang-format clang-tidy)
 packages_deb=(build-essential debhelper lintian)
 

@@ -28,15 +28,22 @@ static void prepare(void *data)
         dup2(STDOUT_FILENO, STDERR_FILENO);
 }
 
+static bool must_stop(const ChildOptions *options)
+{
+    return (options->cancel != NULL && atomic_load(options->cancel)) ||
+           (options->deadline != 0 && g_get_monotonic_time() > options->deadline);
+}
+
 /* The buffer may have held a password, so it is wiped. */
 static void relay(int output, pid_t target, const ChildOptions *options)
 {
-    const size_t longest = options->streams == CHILD_IS_READ ? LONGEST_ANSWER : LONGEST_PROGRESS;
+    const size_t longest =
+        options->streams == CHILD_IS_CAPTURED ? LONGEST_PROGRESS : LONGEST_ANSWER;
     g_autofree char *buffer = g_malloc(longest + 1);
     size_t held = 0;
-    bool stopped = options->cancel == NULL;
+    bool stopped = false;
     for (ssize_t length = 1; length > 0;) {
-        if (!stopped && atomic_load(options->cancel))
+        if (!stopped && must_stop(options))
             stopped = kill(target, SIGTERM) == 0;
         if (g_poll(&(GPollFD){.fd = output, .events = G_IO_IN}, 1, POLL_MS) <= 0)
             continue;
@@ -61,7 +68,7 @@ bool child_run(GStrv program, const ChildOptions *options, int *status, GError *
 {
     const ChildStreams streams = options->streams;
     const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                              (streams != CHILD_IS_CAPTURED ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+                              (streams < CHILD_IS_CAPTURED ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
     Start start = {.options = options};
     sigaction(SIGHUP, NULL, &start.hangup);
     /* Were SIGCHLD ignored, as a scheduler may leave it, the status would be lost. */
@@ -70,8 +77,9 @@ bool child_run(GStrv program, const ChildOptions *options, int *status, GError *
     int output = -1;
     if (!g_spawn_async_with_pipes_and_fds(
             NULL, (const char *const *)program, (const char *const *)options->environment, flags,
-            prepare, &start, -1, streams == CHILD_SPARES_STDOUT ? STDERR_FILENO : -1, -1, NULL,
-            NULL, 0, &child, NULL, streams >= CHILD_IS_READ ? &output : NULL, NULL, error))
+            prepare, &start, -1, streams == CHILD_SPARES_STDOUT ? STDERR_FILENO : -1,
+            streams == CHILD_IS_UNSEEN ? options->complaints : -1, NULL, NULL, 0, &child, NULL,
+            streams >= CHILD_IS_READ ? &output : NULL, NULL, error))
         return false;
     const pid_t target = options->own_group ? -child : child;
     if (options->started != NULL)

@@ -11,6 +11,7 @@ typedef enum {
     CHILD_SPARES_STDOUT, /* the same, but it prints to our stderr */
     CHILD_IS_READ,       /* its stdout goes to `line`, and it may still ask the user */
     CHILD_IS_CAPTURED,   /* all that it prints goes to `line`, and it has no input */
+    CHILD_IS_UNSEEN,     /* its stdout goes to `line`, its stderr to `complaints`; no input */
 } ChildStreams;
 
 /* Any pointer may be NULL. */
@@ -19,6 +20,8 @@ typedef struct {
     GStrv environment;
     bool own_group;      /* so that a signal reaches whatever it starts; it cannot use a terminal */
     atomic_bool *cancel; /* sends it SIGTERM, while its output is being read */
+    gint64 deadline;     /* if not 0, does the same at this time on the monotonic clock */
+    int complaints;      /* a descriptor */
     void (*started)(pid_t target, void *data); /* gets what kill() takes to reach it */
     void (*line)(const char *text, void *data);
     void *data;

@@ -8,11 +8,13 @@ static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError 
     const DbOptions db_options = {
         .address = options->profile->address,
         .password = options->password,
+        .token_command = options->profile->token_command,
         .read_only = options->read_only,
         .whole_messages = whole_messages,
         .lock_timeout_ms = options->lock_timeout_ms,
         .cancel = options->cancel,
         .wants_password = options->wants_password,
+        .waiting = options->waiting,
     };
     return (options->open != NULL ? options->open : db_open)(&db_options, error);
 }

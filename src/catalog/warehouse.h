@@ -17,6 +17,7 @@ typedef struct {
     int lock_timeout_ms;
     atomic_bool *cancel;  /* as in DbOptions; cleared by its owner after each cancelled call */
     bool *wants_password; /* as in DbOptions */
+    DbWaiting waiting;
     Db *(*open)(const DbOptions *options, GError **error); /* NULL for db_open() */
 } WarehouseOptions;
 

@@ -72,6 +72,7 @@ bool context_choose(Context *context, GError **error)
 static Warehouse *open_with_password(Context *context, WarehouseOptions *options, GError **error)
 {
     if (address_takes_password(context->profile->address) &&
+        context->profile->token_command == NULL &&
         !password_find(context->profile, &context->password, error))
         return NULL;
     options->password = context->password;
@@ -87,6 +88,11 @@ static Warehouse *open_with_password(Context *context, WarehouseOptions *options
     return signals_check(error) ? survey_open(options, error) : NULL;
 }
 
+static void tell_waiting(const char *text, void *data G_GNUC_UNUSED)
+{
+    output_note("%s", text);
+}
+
 bool context_connect(Context *context, GError **error)
 {
     const Arguments *arguments = context->arguments;
@@ -96,6 +102,7 @@ bool context_connect(Context *context, GError **error)
         .lock_timeout_ms = DEFAULT_LOCK_TIMEOUT_MS,
         .cancel = signals_cancel_flag(),
         .wants_password = &context->wants_password,
+        .waiting = {tell_waiting, NULL},
     };
     if (!arguments_milliseconds(arguments, OPTION_LOCK_TIMEOUT, &options.lock_timeout_ms, error) ||
         !context_choose(context, error))

@@ -7,6 +7,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 
+enum { DEFAULT_PORT = 1433, CONNECT_SECONDS = 30, RETRY_SECONDS = 90, MOST_SECONDS = 3600 };
+
 /* Each fits a line of freetds.conf, and holds nothing that has a meaning there. */
 #define HOST_PATTERN "[\\w.-]{1,240}"
 #define SERVER_PATTERN                                                                             \
@@ -139,12 +141,37 @@ static int choose(const char *name, const char *value, const char *const *choice
     return -1;
 }
 
+static bool read_seconds(const char *name, const char *value, int least, int *seconds,
+                         GError **error)
+{
+    gint64 number = 0;
+    if (!g_ascii_string_to_signed(value, 10, least, MOST_SECONDS, &number, NULL))
+        return error_set(error, ERROR_USAGE,
+                         _("In the URL, %s must be a number of seconds from %d to %d."), name,
+                         least, MOST_SECONDS);
+    *seconds = (int)number;
+    return true;
+}
+
+/* As it may be pasted from a connection string, or encoded for one: {ODBC+Driver+18+...}. */
+static char *driver_name(const char *value)
+{
+    const bool braced = *value == '{' && g_str_has_suffix(value, "}");
+    return g_strdelimit(braced ? g_strndup(value + 1, strlen(value) - 2) : g_strdup(value), "+",
+                        ' ');
+}
+
 static bool read_option(Address *address, const char *name, const char *value, GError **error)
 {
-    static const char *const encrypt[] = {
-        [ENCRYPT_VERIFY] = "verify", [ENCRYPT_TRUST] = "trust", [ENCRYPT_OFF] = "off", NULL};
+    static const char *const encrypt[] = {[ENCRYPT_VERIFY] = "verify",
+                                          [ENCRYPT_TRUST] = "trust",
+                                          [ENCRYPT_OFF] = "off",
+                                          [ENCRYPT_STRICT] = "strict",
+                                          NULL};
     static const char *const hostname[] = {"ignore", "verify", NULL};
     static const char *const freetds[] = {"no", "yes", NULL};
+    static const char *const intent[] = {"ReadWrite", "ReadOnly", NULL};
+    const bool has_text = *value != '\0' && g_utf8_validate(value, -1, NULL);
     int choice = 0;
     if (text_same(name, "encrypt")) {
         choice = choose("encrypt", value, encrypt, error);
@@ -155,12 +182,26 @@ static bool read_option(Address *address, const char *name, const char *value, G
     } else if (text_same(name, "freetds")) {
         choice = choose("freetds", value, freetds, error);
         address->freetds_entry = choice == 1;
+    } else if (text_same(name, "ApplicationIntent")) {
+        choice = choose("ApplicationIntent", value, intent, error);
+        address->read_intent = choice == 1;
+    } else if (text_same(name, "connect_timeout")) {
+        return read_seconds("connect_timeout", value, 1, &address->connect_seconds, error);
+    } else if (text_same(name, "retry_for")) {
+        return read_seconds("retry_for", value, 0, &address->retry_seconds, error);
     } else if (text_same(name, "ca") && *value != '\0') {
         text_take(&address->ca_file, g_strdup(value));
+    } else if (text_same(name, "odbc") && has_text) {
+        text_take(&address->odbc_driver, driver_name(value));
+    } else if (text_same(name, "authentication") && has_text) {
+        text_take(&address->authentication, g_strdup(value));
     } else {
         return error_set(error, ERROR_USAGE,
-                         _("The URL has an unknown option. Known are encrypt=verify|trust|off, "
-                           "ca=FILE, hostname=ignore and freetds=yes."));
+                         _("The URL has an unknown option. Known are "
+                           "encrypt=verify|strict|trust|off, ca=FILE, hostname=ignore, "
+                           "freetds=yes, odbc=DRIVER, authentication=MODE, "
+                           "ApplicationIntent=ReadOnly, connect_timeout=SECONDS and "
+                           "retry_for=SECONDS."));
     }
     return choice >= 0;
 }
@@ -194,6 +235,11 @@ static bool check_options(const Address *address, GError **error)
         return error_set(error, ERROR_USAGE,
                          _("With freetds=yes, the port, the instance and TLS are set in "
                            "freetds.conf. Leave them out of the URL."));
+    if (address->freetds_entry && address->read_intent)
+        return error_set(
+            error, ERROR_USAGE,
+            _("With freetds=yes, write \"read-only intent = yes\" in freetds.conf, and "
+              "leave ApplicationIntent out of the URL."));
     return true;
 }
 
@@ -202,6 +248,8 @@ static bool read_sqlserver(Address *address, const char *after_scheme, GError **
     g_auto(Parts) parts = split(after_scheme);
     g_autofree char *server = NULL;
     address->engine = ENGINE_SQLSERVER;
+    address->connect_seconds = CONNECT_SECONDS;
+    address->retry_seconds = RETRY_SECONDS;
     if (!unescape(parts.user, &address->user, error) || !unescape(parts.server, &server, error) ||
         !unescape(parts.database, &address->database, error) ||
         !read_server(address, server, error) || !read_options(address, parts.query, error))
@@ -278,10 +326,20 @@ void address_free(Address *address)
     if (address == NULL)
         return;
     FREE_EACH(g_free, address->location, address->label, address->host, address->instance,
-              address->user, address->database, address->ca_file, address);
+              address->user, address->database, address->ca_file, address->odbc_driver,
+              address->authentication, address);
 }
 
 bool address_takes_password(const Address *address)
 {
+    /* In the driver's other modes, such as a managed identity, a user comes without a password. */
+    if (address->authentication != NULL)
+        return g_regex_match_simple("(Password|ServicePrincipal)$", address->authentication,
+                                    G_REGEX_CASELESS, G_REGEX_MATCH_DEFAULT);
     return address->engine != ENGINE_SQLITE;
+}
+
+guint16 address_port(const Address *address)
+{
+    return address->port == 0 && address->instance == NULL ? DEFAULT_PORT : address->port;
 }

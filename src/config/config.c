@@ -71,6 +71,7 @@ static void profile_free(void *data)
     FREE_EACH(g_free, owned->profile.name, owned->profile.timezone);
     address_free(owned->profile.address);
     g_strfreev(owned->profile.password_command);
+    g_strfreev(owned->profile.token_command);
     FREE_EACH(g_ptr_array_unref, owned->profile.rules, owned->profile.branches, owned->own_rules,
               owned->profile.relations, owned->profile.exclude);
     shared_clear(&owned->shared);
@@ -210,6 +211,7 @@ static bool read_profile(const Source *source, const config_setting_t *group, vo
         {"read_only", setting_flag, offsetof(OwnedProfile, profile.read_only), false},
         {"password_command", setting_command, offsetof(OwnedProfile, profile.password_command),
          false},
+        {"token_command", setting_command, offsetof(OwnedProfile, profile.token_command), false},
         {"timezone", setting_timezone, offsetof(OwnedProfile, profile.timezone), false},
         {"tables", setting_rules, offsetof(OwnedProfile, own_rules), false},
         {"runs", setting_runs, offsetof(OwnedProfile, shared.runs), false},
@@ -227,7 +229,11 @@ static bool read_profile(const Source *source, const config_setting_t *group, vo
     owned->profile.exclude = g_ptr_array_new();
     owned->shared.relations = relation_list_new();
     g_ptr_array_add(profiles, owned);
-    return settings_read(source, group, table, owned, error);
+    if (!settings_read(source, group, table, owned, error))
+        return false;
+    return owned->profile.token_command == NULL || owned->profile.password_command == NULL ||
+           source_fail(source, settings_find(group, "token_command"), error,
+                       _("A profile has a token_command or a password_command, not both."));
 }
 
 static bool read_profiles(const Source *source, const config_setting_t *group, void *field,

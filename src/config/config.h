@@ -18,6 +18,7 @@ typedef struct {
     bool production;
     bool read_only;
     GStrv password_command;  /* or NULL */
+    GStrv token_command;     /* or NULL; it takes the place of any password */
     char *timezone;          /* of its loaders: the profile's own, else the file's, else NULL */
     GPtrArray *rules;        /* of const Rule: the profile's own, then the file's */
     GPtrArray *branches;     /* of Branch */

@@ -1,8 +1,8 @@
 /* The SQL Server driver, on FreeTDS ct-lib. */
 #include <ctpublic.h>
 
-#include "base/i18n.h"
 #include "db/freetds.h"
+#include "db/sqlserver_login.h"
 
 enum {
     SHORT_VALUE_BYTES = 128,     /* any number, time or identifier as text */
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Freetds tds;
+    Sqlserver tds;
     CS_CONTEXT *context;
     CS_CONNECTION *connection;
     bool connected;
@@ -36,7 +36,7 @@ static Ctlib *owner_of(CS_CONTEXT *context)
 /* ct_cancel() races when another thread calls it, so this thread does, whenever it has control. */
 static void poll_cancel(Ctlib *self)
 {
-    if (freetds_take_cancel(&self->tds))
+    if (sqlserver_take_cancel(&self->tds))
         ct_cancel(self->connection, NULL, CS_CANCEL_ATTN);
 }
 
@@ -45,10 +45,10 @@ static CS_RETCODE on_client_message(CS_CONTEXT *context, CS_CONNECTION *connecti
 {
     Ctlib *self = owner_of(context);
     if (message->msgnumber != FREETDS_TIMEOUT) {
-        freetds_client_message(&self->tds, (int)message->msgnumber, message->msgstring);
+        sqlserver_client_message(&self->tds, (int)message->msgnumber, message->msgstring);
         return CS_SUCCEED;
     }
-    if (freetds_login_expired(&self->tds))
+    if (sqlserver_login_expired(&self->tds))
         return CS_FAIL;
     if (self->receiving)
         poll_cancel(self);
@@ -60,8 +60,8 @@ static CS_RETCODE on_server_message(CS_CONTEXT *context, CS_CONNECTION *connecti
 {
     Ctlib *self = owner_of(context);
     const bool cut = strlen(message->text) >= sizeof message->text - 1;
-    freetds_server_message(&self->tds, (int)message->msgnumber, message->severity, message->text,
-                           cut);
+    sqlserver_server_message(&self->tds, (int)message->msgnumber, message->severity, message->text,
+                             cut);
     poll_cancel(self);
     return CS_SUCCEED;
 }
@@ -155,10 +155,8 @@ static CS_RETCODE read_rows(Ctlib *self, CS_COMMAND *command, Rows *rows)
     }
     for (guint i = 0; i < rows->columns; i++)
         g_free(columns[i].bound);
-    if (!readable) {
-        self->tds.failed = true;
-        freetds_client_message(&self->tds, -1, _("A value in the result cannot be read as text."));
-    }
+    if (!readable)
+        sqlserver_unreadable_value(&self->tds);
     return status;
 }
 
@@ -227,18 +225,17 @@ static bool send_batch(CS_COMMAND *command, const char *sql)
 static Rows *ctlib_query(Db *db, const char *sql, GError **error)
 {
     Ctlib *self = (Ctlib *)db;
-    freetds_begin_request(&self->tds);
+    sqlserver_begin_request(&self->tds);
     Rows *rows = rows_new(0);
     /* A command remembers a cancel and would swallow its next send, so none is used twice. */
     CS_COMMAND *command = NULL;
     const bool sent =
         ct_cmd_alloc(self->connection, &command) == CS_SUCCEED && send_batch(command, sql);
-    tap_close(&self->tds.tap);
     self->receiving = sent;
     const bool complete = sent && read_results(self, command, &rows) && is_alive(self);
     self->receiving = false;
     ct_cmd_drop(command);
-    return freetds_end_request(&self->tds, rows, complete, error);
+    return sqlserver_end_request(&self->tds, rows, complete, error);
 }
 
 static void ctlib_close(Db *db)
@@ -252,7 +249,7 @@ static void ctlib_close(Db *db)
         ct_exit(self->context, CS_FORCE_EXIT);
         cs_ctx_drop(self->context);
     }
-    freetds_clear(&self->tds);
+    sqlserver_clear(&self->tds);
     g_free(self);
 }
 
@@ -277,12 +274,13 @@ static bool set_text(const Ctlib *self, CS_INT property, const char *text)
                                         CS_NULLTERM, NULL) == CS_SUCCEED;
 }
 
-static bool attempt_login(Freetds *tds, const DbOptions *options)
+static bool attempt_login(Sqlserver *tds, const SqlserverLogin *login)
 {
     Ctlib *self = (Ctlib *)tds;
-    const Address *address = options->address;
+    const Address *address = login->address;
+    tds->db.parting = "";
     self->connected = start_library(self) && set_text(self, CS_USERNAME, address->user) &&
-                      set_text(self, CS_PASSWORD, options->password) &&
+                      set_text(self, CS_PASSWORD, login->password) &&
                       set_text(self, CS_DATABASE, address->database) &&
                       set_text(self, CS_APPNAME, PACKAGE_NAME) &&
                       set_text(self, CS_CLIENTCHARSET, "UTF-8") &&
@@ -292,12 +290,7 @@ static bool attempt_login(Freetds *tds, const DbOptions *options)
 
 Db *ctlib_open(const DbOptions *options, GError **error)
 {
-    static const DbDriver driver = {ctlib_query, ctlib_close};
-    Ctlib *self = g_new0(Ctlib, 1);
-    freetds_init(&self->tds, &driver, options);
-    self->tds.db.parting = "";
-    if (freetds_log_in(&self->tds, options, attempt_login, error))
-        return &self->tds.db;
-    ctlib_close(&self->tds.db);
-    return NULL;
+    static const SqlserverLibrary library = {
+        {ctlib_query, ctlib_close}, sizeof(Ctlib), .is_freetds = true, .connect = attempt_login};
+    return sqlserver_open(&library, options, error);
 }

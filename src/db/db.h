@@ -29,9 +29,16 @@ typedef enum {
 #define REFUSAL_DOMAIN g_quark_from_static_string("loadrewind-refusal")
 const char *db_refusal_name(Refusal refusal);
 
+/* Is told, in a sentence, each time that a login waits for an unavailable database. */
+typedef struct {
+    void (*tell)(const char *text, void *data); /* or NULL */
+    void *data;
+} DbWaiting;
+
 typedef struct {
     const Address *address;
     const char *password; /* or NULL */
+    GStrv token_command;  /* or NULL; each login runs it */
     bool read_only;       /* SQLite opens the file read-only */
     bool whole_messages;  /* SQL Server: a connection whose messages are never cut short */
     int lock_timeout_ms;  /* SQLite's busy timeout; the servers are told in SQL */
@@ -41,6 +48,7 @@ typedef struct {
      */
     atomic_bool *cancel;
     bool *wants_password; /* if not NULL, set when a login failed for lack of a password */
+    DbWaiting waiting;
 } DbOptions;
 
 /*

@@ -7,6 +7,7 @@
 #include <sybdb.h>
 
 #include "db/freetds.h"
+#include "db/sqlserver_login.h"
 
 enum {
     SHORT_VALUE_BYTES = 128, /* any number, time or identifier as text */
@@ -14,12 +15,12 @@ enum {
 };
 
 typedef struct {
-    Freetds tds;
+    Sqlserver tds;
     DBPROCESS *process;
 } Dblib;
 
 /* db-lib's handlers are global, and during a login there is no handle yet to hang data on. */
-static _Thread_local Freetds *caller;
+static _Thread_local Sqlserver *caller;
 
 /* NOLINTBEGIN(readability-non-const-parameter): db-lib sets these signatures. */
 static int on_client_message(DBPROCESS *process G_GNUC_UNUSED, int severity G_GNUC_UNUSED,
@@ -27,12 +28,12 @@ static int on_client_message(DBPROCESS *process G_GNUC_UNUSED, int severity G_GN
                              char *cause_text G_GNUC_UNUSED)
 {
     if (number == FREETDS_TIMEOUT) {
-        if (freetds_login_expired(caller))
+        if (sqlserver_login_expired(caller))
             return INT_CANCEL;
-        return freetds_take_cancel(caller) ? INT_TIMEOUT : INT_CONTINUE;
+        return sqlserver_take_cancel(caller) ? INT_TIMEOUT : INT_CONTINUE;
     }
     if (number != SYBESMSG) /* which only says that the server sent an error */
-        freetds_client_message(caller, number, text);
+        sqlserver_client_message(caller, number, text);
     return INT_CANCEL;
 }
 
@@ -41,7 +42,7 @@ static int on_server_message(DBPROCESS *process G_GNUC_UNUSED, DBINT number,
                              char *server G_GNUC_UNUSED, char *procedure G_GNUC_UNUSED,
                              int line G_GNUC_UNUSED)
 {
-    freetds_server_message(caller, number, severity, text, false);
+    sqlserver_server_message(caller, number, severity, text, false);
     return 0;
 }
 /* NOLINTEND(readability-non-const-parameter) */
@@ -67,7 +68,7 @@ static bool read_cell(DBPROCESS *process, int column, Rows *rows)
 
 static bool poll_cancel(Dblib *self)
 {
-    if (freetds_take_cancel(&self->tds))
+    if (sqlserver_take_cancel(&self->tds))
         dbcancel(self->process);
     return self->tds.cancelled;
 }
@@ -107,13 +108,12 @@ static Rows *dblib_query(Db *db, const char *sql, GError **error)
 {
     Dblib *self = (Dblib *)db;
     caller = &self->tds;
-    freetds_begin_request(&self->tds);
+    sqlserver_begin_request(&self->tds);
     Rows *rows = rows_new(0);
     const bool sent = dbcmd(self->process, sql) == SUCCEED && dbsqlsend(self->process) == SUCCEED;
-    tap_close(&self->tds.tap);
     if (sent)
         read_results(self, &rows);
-    return freetds_end_request(&self->tds, rows, sent && !dbdead(self->process), error);
+    return sqlserver_end_request(&self->tds, rows, sent && !dbdead(self->process), error);
 }
 
 static void dblib_close(Db *db)
@@ -123,7 +123,7 @@ static void dblib_close(Db *db)
     if (self->process != NULL)
         dbclose(self->process);
     caller = NULL;
-    freetds_clear(&self->tds);
+    sqlserver_clear(&self->tds);
     g_free(self);
 }
 
@@ -144,16 +144,16 @@ static bool set_text(LOGINREC *login, int property, const char *text)
     return text == NULL || dbsetlname(login, text, property) == SUCCEED;
 }
 
-static bool attempt_login(Freetds *tds, const DbOptions *options)
+static bool attempt_login(Sqlserver *tds, const SqlserverLogin *wanted)
 {
     static GOnce library = G_ONCE_INIT;
     Dblib *self = (Dblib *)tds;
-    const Address *address = options->address;
+    const Address *address = wanted->address;
     caller = tds;
     LOGINREC *login = g_once(&library, start_library, NULL) != NULL ? dblogin() : NULL;
     if (login == NULL)
         return false;
-    if (set_text(login, DBSETUSER, address->user) && set_text(login, DBSETPWD, options->password) &&
+    if (set_text(login, DBSETUSER, address->user) && set_text(login, DBSETPWD, wanted->password) &&
         set_text(login, DBSETDBNAME, address->database) &&
         set_text(login, DBSETAPP, PACKAGE_NAME) && set_text(login, DBSETCHARSET, "UTF-8"))
         self->process = dbopen(login, address->host);
@@ -163,11 +163,7 @@ static bool attempt_login(Freetds *tds, const DbOptions *options)
 
 Db *dblib_open(const DbOptions *options, GError **error)
 {
-    static const DbDriver driver = {dblib_query, dblib_close};
-    Dblib *self = g_new0(Dblib, 1);
-    freetds_init(&self->tds, &driver, options);
-    if (freetds_log_in(&self->tds, options, attempt_login, error))
-        return &self->tds.db;
-    dblib_close(&self->tds.db);
-    return NULL;
+    static const SqlserverLibrary library = {
+        {dblib_query, dblib_close}, sizeof(Dblib), .is_freetds = true, .connect = attempt_login};
+    return sqlserver_open(&library, options, error);
 }

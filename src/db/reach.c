@@ -12,9 +12,9 @@
 enum { CONNECT_TIMEOUT_SECONDS = 15 };
 
 /* Returns 0 or an errno value. */
-static int await_connection(const Db *db, int link)
+static int await_connection(const Db *db, int link, int seconds)
 {
-    const gint64 deadline = g_get_monotonic_time() + CONNECT_TIMEOUT_SECONDS * G_TIME_SPAN_SECOND;
+    const gint64 deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
     struct pollfd writable = {.fd = link, .events = POLLOUT};
     while (poll(&writable, 1, DB_CANCEL_POLL_MS) <= 0) {
         if (db_cancel_requested(db))
@@ -27,31 +27,34 @@ static int await_connection(const Db *db, int link)
     return getsockopt(link, SOL_SOCKET, SO_ERROR, &cause, &size) == 0 ? cause : errno;
 }
 
-static int try_address(const Db *db, const struct addrinfo *address)
+static int try_address(const Db *db, const struct addrinfo *address, int seconds)
 {
     const int link = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (link < 0)
         return errno;
     int cause = connect(link, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
     if (cause == EINPROGRESS)
-        cause = await_connection(db, link);
+        cause = await_connection(db, link, seconds);
     close(link);
     return cause;
 }
 
-static int try_addresses(const Db *db, const struct addrinfo *addresses)
+static int try_addresses(const Db *db, const struct addrinfo *addresses, int seconds)
 {
     int cause = 0;
     for (const struct addrinfo *address = addresses; address != NULL; address = address->ai_next) {
-        cause = try_address(db, address);
+        cause = try_address(db, address, seconds);
         if (cause == 0 || cause == ECANCELED)
             break;
     }
     return cause;
 }
 
-bool reach_server(const Db *db, const char *host, guint16 port, GError **error)
+bool reach_server(const Db *db, const Address *address, GError **error)
 {
+    const char *host = address->host;
+    const guint16 port = address_port(address);
+    const int seconds = MIN(address->connect_seconds, CONNECT_TIMEOUT_SECONDS);
     g_autofree char *service = g_strdup_printf("%d", port);
     const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *addresses = NULL;
@@ -61,7 +64,7 @@ bool reach_server(const Db *db, const char *host, guint16 port, GError **error)
                          _("Cannot find the server %s: %s. Check its spelling, or use its full "
                            "name or its address."),
                          host, gai_strerror(lookup));
-    const int cause = port == 0 ? 0 : try_addresses(db, addresses);
+    const int cause = port == 0 ? 0 : try_addresses(db, addresses, seconds);
     freeaddrinfo(addresses);
 
     if (cause == ECANCELED)

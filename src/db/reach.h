@@ -1,10 +1,10 @@
-/* Looks for a server before FreeTDS does. */
+/* Looks for a SQL Server before its library does. */
 #pragma once
 
 #include "db/db.h"
 
 /*
- * Checks that host has an address and, unless port is 0, that it takes a TCP connection there.
+ * Checks that the host is known and, unless its port is not, that it takes a TCP connection there.
  * FreeTDS cannot be cancelled while it connects, and ct-lib does not tell why it could not.
  */
-bool reach_server(const Db *db, const char *host, guint16 port, GError **error) MUST_CHECK;
+bool reach_server(const Db *db, const Address *address, GError **error) MUST_CHECK;

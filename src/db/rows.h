@@ -9,7 +9,7 @@ typedef struct {
     guint count;
     GPtrArray *cells; /* row after row; NULL for SQL's NULL */
     GPtrArray *names; /* of the columns; only a procedure's result has need of them, so only
-                         ct-lib's has any */
+                         ct-lib's and ODBC's have any */
     GStringChunk *text;
 } Rows;
 

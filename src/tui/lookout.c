@@ -66,6 +66,7 @@ Lookout *lookout_new(const WarehouseOptions *options)
     lookout->options.read_only = true;
     lookout->options.cancel = &lookout->leaving;
     lookout->options.wants_password = NULL;
+    lookout->options.waiting = (DbWaiting){0};
     g_mutex_init(&lookout->mutex);
     g_cond_init(&lookout->changed);
     lookout->thread = g_thread_new("lookout", keep_watch, lookout);

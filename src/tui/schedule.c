@@ -41,6 +41,8 @@ void schedule_collect(Console *console)
             return;
         if (reply->done)
             finish_running(console);
+        else if (reply->waiting)
+            text_take(&console->running->waiting, g_steal_pointer(&reply->text));
         else
             console->running->type->progress(console->running, console, &reply->progress);
     }

@@ -36,6 +36,7 @@ void job_free(Job *job)
     g_clear_error(&job->error);
     g_clear_pointer(&job->catalog, catalog_unref);
     g_free(job->doing);
+    g_free(job->waiting);
     g_free(job);
 }
 
@@ -53,6 +54,11 @@ void job_report(const Progress *progress, void *data)
     Reply reply = {.progress = *progress, .text = g_strdup(progress->text)};
     reply.progress.text = reply.text;
     send_reply(job->worker, reply);
+}
+
+static void tell_waiting(const char *text, void *worker)
+{
+    send_reply(worker, (Reply){.waiting = true, .text = g_strdup(text)});
 }
 
 void reply_free(Reply *reply)
@@ -87,6 +93,7 @@ Worker *worker_new(Warehouse *warehouse)
 {
     Worker *worker = g_new0(Worker, 1);
     worker->warehouse = warehouse;
+    warehouse->options.waiting = (DbWaiting){tell_waiting, worker};
     worker->cancel = warehouse->options.cancel;
     worker->lookout = lookout_new(&warehouse->options);
     worker->jobs = g_async_queue_new();

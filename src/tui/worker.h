@@ -33,6 +33,7 @@ struct Job {
     Draft *draft; /* the plan that it works on, or NULL; job_free() unrefs it */
     Worker *worker;
     gint64 started;
+    char *waiting; /* takes the place of `doing` in the status line, or NULL */
     bool cancelled;
     bool displaced; /* cancelled in favour of a more urgent job, and to be asked for again */
 
@@ -45,6 +46,7 @@ struct Job {
 /* From the worker: a job's progress or, with `done`, its end. */
 typedef struct {
     bool done;
+    bool waiting; /* for the database to come back, as `text` says */
     Progress progress;
     char *text;
 } Reply;
