@@ -147,7 +147,8 @@ static bool stream_value(Odbc *self, SQLUSMALLINT item, bool binary, GByteArray 
             return SQL_SUCCEEDED(result) || result == SQL_NO_DATA;
         const SQLLEN size = left == SQL_NO_TOTAL ? room : MIN(left, room);
         g_byte_array_append(value, (const guint8 *)chunk, (guint)size);
-        if (result == SQL_SUCCESS)
+        /* FreeTDS warns of more after a whole sql_variant, and would give it again and again. */
+        if (result == SQL_SUCCESS || size == left)
             return true;
     }
 }

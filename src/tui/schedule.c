@@ -1,6 +1,7 @@
 #include "tui/schedule.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "tui/reading.h"
 
 #define NOTICEABLE_AFTER (300 * G_TIME_SPAN_MILLISECOND)
@@ -39,11 +40,10 @@ void schedule_collect(Console *console)
         g_autoptr(Reply) reply = worker_reply(console->worker);
         if (reply == NULL)
             return;
+        text_take(&console->running->waiting, reply->waiting ? g_strdup(reply->text) : NULL);
         if (reply->done)
             finish_running(console);
-        else if (reply->waiting)
-            text_take(&console->running->waiting, g_steal_pointer(&reply->text));
-        else
+        else if (!reply->waiting)
             console->running->type->progress(console->running, console, &reply->progress);
     }
     terminal_wake();

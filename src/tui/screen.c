@@ -84,7 +84,9 @@ static const char *activity_of(const Console *console, const Job *job)
         return _("Reconnecting to learn the outcome");
     if (state == DRAFT_ROLLING_BACK || (state == DRAFT_APPLYING && job->cancelled))
         return _("Rolling back");
-    return job->cancelled ? _("Cancelling") : job->doing;
+    if (job->cancelled)
+        return _("Cancelling");
+    return job->waiting != NULL ? job->waiting : job->doing;
 }
 
 static void draw_activity(const Console *console, const Job *job, Pen pen)
@@ -96,8 +98,8 @@ static void draw_activity(const Console *console, const Job *job, Pen pen)
                                 ? g_strdup_printf("%d.%d s", (int)tenths / 10, (int)tenths % 10)
                                 : text_duration(tenths * 100);
     const char *activity = activity_of(console, job);
-    g_autofree char *tail =
-        g_strdup_printf("  %s  %s", time, activity == job->doing ? _("Esc cancels") : "");
+    const bool may_cancel = activity == job->doing || activity == job->waiting;
+    g_autofree char *tail = g_strdup_printf("  %s  %s", time, may_cancel ? _("Esc cancels") : "");
     const int end = pen.end;
     pen.end -= draw_width(tail);
     pen_printf(&pen, STYLE_WARNING, "%s %s", spinner[tenths % 4], activity);

@@ -1,4 +1,4 @@
-/* Each test runs on ct-lib (_i is 0) and on db-lib. */
+/* Each test runs on ct-lib (_i is 0) and on db-lib, or twice on the URL's ODBC driver. */
 #include <unistd.h>
 
 #include "base/text.h"
@@ -21,6 +21,12 @@ static Db *open_server(int library)
     return expect_open(servers_get(ENGINE_SQLSERVER)->url, options(library));
 }
 
+static bool is_odbc(void)
+{
+    g_autoptr(Address) address = address_parse(servers_get(ENGINE_SQLSERVER)->url, NULL);
+    return address->odbc_driver != NULL;
+}
+
 START_TEST(values_come_back_as_plain_text)
 {
     g_autoptr(Db) db = open_server(_i);
@@ -36,7 +42,7 @@ START_TEST(values_come_back_as_plain_text)
                 "é顧😀 ||NULL||NULL|é");
     const char *variants =
         "SELECT CAST(12 AS sql_variant), CAST(CAST(N'é' AS nvarchar(1)) AS sql_variant)";
-    if (_i == 0)
+    if (_i == 0 || is_odbc())
         expect_rows(db, variants, "12|é");
     else
         expect_failure(db, variants, ERROR_FAILED, "conversion");
@@ -80,8 +86,9 @@ START_TEST(a_long_message_is_whole_or_marked)
     g_autoptr(Db) db = open_server(_i);
     g_autoptr(GString) notices = expect_notices(db);
     expect_rows(db, "RAISERROR('step', 0, 1) WITH NOWAIT; PRINT REPLICATE('x', 3000)", "");
-    g_autofree char *text = g_strnfill(_i == 0 ? 1023 : 3000, 'x');
-    g_autofree char *expected = g_strdup_printf("step\n%s%s\n", text, _i == 0 ? " (cut)" : "");
+    const bool cut = _i == 0 && !is_odbc();
+    g_autofree char *text = g_strnfill(cut ? 1023 : 3000, 'x');
+    g_autofree char *expected = g_strdup_printf("step\n%s%s\n", text, cut ? " (cut)" : "");
     ck_assert_msg(g_str_equal(notices->str, expected), "got %.100s", notices->str);
 }
 END_TEST
