@@ -8,7 +8,6 @@ enum {
     NAME_UNITS = 256,
     SEVERITY_ERROR = 16,
     MICROSOFT_SEVERITY_FIELD = -1151, /* SQL_DIAG_SS_SEVERITY */
-    FREETDS_SEVERITY_FIELD = -1150,   /* SQL_DIAG_SS_MSGSTATE, as it lacks the other */
     FREETDS_FIRST_OWN_ERROR = 20000,
     FREETDS_LAST_OWN_ERROR = 20299,
     TYPE_CLR = -151, /* SQL_SS_UDT */
@@ -63,7 +62,7 @@ static void take_record(Odbc *self, const Record *record)
     }
     const bool is_warning = has_class(record, "01");
     /* FreeTDS signs its own errors as the server's. */
-    if (self->is_freetds && !is_warning &&
+    if (self->is_freetds && (!is_warning || !self->connected) &&
         (record->number == 0 ||
          (record->number >= FREETDS_FIRST_OWN_ERROR && record->number <= FREETDS_LAST_OWN_ERROR)))
         from_server = false;
@@ -86,10 +85,9 @@ static void take_records(Odbc *self, SQLSMALLINT type, SQLHANDLE handle)
                                       MESSAGE_UNITS, &record->length));
          i++) {
         record->severity = 0;
-        if (type == SQL_HANDLE_STMT)
-            SQLGetDiagFieldW(type, handle, i,
-                             self->is_freetds ? FREETDS_SEVERITY_FIELD : MICROSOFT_SEVERITY_FIELD,
-                             &record->severity, SQL_IS_INTEGER, NULL);
+        if (type == SQL_HANDLE_STMT && !self->is_freetds)
+            SQLGetDiagFieldW(type, handle, i, MICROSOFT_SEVERITY_FIELD, &record->severity,
+                             SQL_IS_INTEGER, NULL);
         take_record(self, record);
     }
 }
@@ -242,6 +240,13 @@ static void run_batch(Odbc *self, const char *sql, Rows **last)
         SQLCancel(self->statement);
 }
 
+/* FreeTDS keeps an error's severity to itself, so only another request shows if it was fatal. */
+static void test_link_after_error(Odbc *self, Rows **last)
+{
+    if (self->is_freetds && self->tds.server_text->len > 0 && may_go_on(self, SQL_ERROR))
+        run_batch(self, "SET TEXTSIZE 2147483647", last);
+}
+
 static Rows *odbc_query(Db *db, const char *sql, GError **error)
 {
     Odbc *self = (Odbc *)db;
@@ -254,6 +259,7 @@ static Rows *odbc_query(Db *db, const char *sql, GError **error)
         self->watch = watch_new(cancel_waiting_call, self);
         if (*sql != '\0') /* which ODBC takes for a mistake */
             run_batch(self, sql, &rows);
+        test_link_after_error(self, &rows);
         g_clear_pointer(&self->watch, watch_free);
         SQLFreeHandle(SQL_HANDLE_STMT, self->statement);
     }

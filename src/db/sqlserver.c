@@ -5,6 +5,7 @@
 enum {
     SEVERITY_FIRST_FATAL = 20, /* the server closes the connection */
     SERVER_LOCK_TIMEOUT = 1222,
+    SERVER_LOGIN_FAILED = 18456,
     SCRIPT_LOCK_TIMEOUT = 57700, /* of an application lock. Each Refusal is a number after it. */
     BABELFISH_UNMAPPED_ERROR = 33557097,
     ERROR_TEXT_LIMIT = 16384, /* a loop may raise errors without end */
@@ -50,7 +51,8 @@ static bool is_transient(int number)
 
 static void record_error(Sqlserver *self, int number, int severity, const char *text)
 {
-    if (self->server_text->len == 0)
+    /* Any other error says more than that one, which ODBC puts first. */
+    if (self->server_text->len == 0 || self->server_number == SERVER_LOGIN_FAILED)
         self->server_number = number;
     if (self->server_text->len < ERROR_TEXT_LIMIT)
         g_string_append_printf(self->server_text, "%s%s", self->server_text->len > 0 ? " " : "",
@@ -81,10 +83,11 @@ void sqlserver_server_message(Sqlserver *self, int number, int severity, const c
 
 void sqlserver_client_message(Sqlserver *self, int number, const char *text)
 {
-    if (self->client_text->len > 0)
-        return;
-    self->client_number = number;
-    g_string_assign(self->client_text, text);
+    /* FreeTDS under ODBC begins with a summary, which has no number. */
+    if (self->client_number == 0)
+        self->client_number = number;
+    if (self->client_text->len == 0)
+        g_string_assign(self->client_text, text);
 }
 
 void sqlserver_unreadable_value(Sqlserver *self)

@@ -214,7 +214,7 @@ static void explain(const Attempt *attempt, GError **error)
         error_set(error, ERROR_CONNECTION, _("%s refused the login: %s"), attempt->address->label,
                   server->server_text->str);
         error_append(error, "%s", refusal_advice(attempt));
-    } else if (attempt->library->is_freetds && server->client_number != 0) {
+    } else if (attempt->library->is_freetds && (server->client_number != 0 || attempt->expired)) {
         explain_freetds(attempt, error);
     } else {
         explain_driver(attempt, error);
