@@ -3,5 +3,5 @@
 
 int main(void)
 {
-    return runner_run(login_suite(), request_suite(), NULL);
+    return runner_run(login_suite(), request_suite(), azure_suite(), NULL);
 }

@@ -20,6 +20,8 @@ enum {
     ENCRYPTION_OFF = 0,
     ENCRYPTION_ON = 1,
     ENCRYPTION_UNSUPPORTED = 2,
+    TYPE_FLAGS = 26, /* their offset in a login */
+    READ_ONLY_INTENT = 0x20,
 };
 
 /* The test and the thread take turns, as each waits for the other's message. */
@@ -159,7 +161,8 @@ static void log_login(Peer *peer, guint8 *request)
         g_autofree char *text = decode(bytes, size);
         g_string_append_printf(peer->log, " %s", text);
     }
-    g_string_append_c(peer->log, '\n');
+    g_string_append(peer->log,
+                    (request[TYPE_FLAGS] & READ_ONLY_INTENT) != 0 ? " ReadOnly\n" : "\n");
 }
 
 static void answer_login(Peer *peer, guint8 *request)
@@ -198,10 +201,11 @@ static bool answer_batch(Peer *peer, const GByteArray *request)
         }
         token_done(reply, DONE_FINAL);
     }
-    send_message(peer, PACKET_REPLY, reply->data, reply->len, then == THEN_END);
+    send_message(peer, PACKET_REPLY, reply->data, reply->len,
+                 then == THEN_END || then == THEN_CLOSE);
     if (then == THEN_WAIT)
         sem_post(&peer->waiting);
-    return then != THEN_HANG_UP;
+    return then != THEN_HANG_UP && then != THEN_CLOSE;
 }
 
 static void answer_attention(Peer *peer)

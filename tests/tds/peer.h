@@ -10,6 +10,7 @@ typedef enum {
     THEN_END,     /* the answer is complete */
     THEN_WAIT,    /* more seems to be coming, until the client cancels */
     THEN_HANG_UP, /* more seems to be coming, and the link drops */
+    THEN_CLOSE,   /* the answer is complete, and the link drops */
 } PeerThen;
 
 typedef struct {
@@ -43,7 +44,7 @@ const char *peer_url(Peer *peer, const char *query);
 
 const char *peer_certificate(const Peer *peer);
 
-/* What arrived, a line each: "login USER PASSWORD SERVER DATABASE", "batch SQL", "cancel". */
+/* A line each: "login USER PASSWORD SERVER DATABASE [ReadOnly]", "batch SQL", "cancel". */
 const char *peer_log(const Peer *peer);
 
 /* How many batches have arrived, SET included. */

@@ -1,5 +1,6 @@
+#include "db/batch.h"
 #include "support/expect.h"
-#include "tds/peer.h"
+#include "tds/library.h"
 #include "tds/suites.h"
 
 static atomic_bool cancel;
@@ -11,9 +12,10 @@ static Peer *start(void)
 
 static Db *open_peer(Peer *peer, int library)
 {
-    return expect_open(
-        peer_url(peer, "encrypt=trust"),
-        (DbOptions){.password = "x", .whole_messages = library == 1, .cancel = &cancel});
+    return expect_open(library_url(peer_url(peer, "encrypt=trust"), library),
+                       (DbOptions){.password = "x",
+                                   .whole_messages = library == LIBRARY_DBLIB,
+                                   .cancel = &cancel});
 }
 
 static char *repeat(const char *text, int times)
@@ -41,6 +43,31 @@ START_TEST(the_last_result_is_returned)
     token_procedure_end(answer);
     token_done(answer, DONE_FINAL);
     expect_rows(db, "query", "\nNULL\nlast");
+}
+END_TEST
+
+START_TEST(a_batch_gives_each_answer_until_its_room_is_full)
+{
+    g_autoptr(Peer) peer = start();
+    g_autoptr(Db) db = open_peer(peer, _i);
+    static const char *const cells[] = {"loadrewind question 0", "a", "loadrewind question 1", "b",
+                                        "loadrewind question 2"};
+    static const char *const questions[] = {"first", "second"};
+    ck_assert_ptr_nonnull(db->parting);
+    for (guint answers = 2; answers > 0; answers--) {
+        GByteArray *answer = peer_answer(peer, THEN_END);
+        for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+            token_column(answer);
+            for (int row = 0; row < (i == 3 ? 50 : 1); row++)
+                token_row(answer, cells[i]);
+            token_done(answer, i + 1 < G_N_ELEMENTS(cells) ? DONE_MORE : DONE_FINAL);
+        }
+        g_auto(Batch) batch = batch_ask(db, questions, 2, answers == 2 ? 100 : 10);
+        ck_assert_ptr_null(batch.failure);
+        ck_assert_uint_eq(batch.answers->len, answers);
+        ck_assert_str_eq(rows_text(batch.answers->pdata[0], 0, 0), "a");
+        expect_rows(db, "next", "next");
+    }
 }
 END_TEST
 
@@ -113,8 +140,8 @@ START_TEST(a_long_message_is_whole_or_marked)
     token_message(answer, 0, 0, text);
     token_done(answer, DONE_FINAL);
     expect_rows(db, "PRINT", "");
-    g_autofree char *expected = _i == 0 ? g_strdup_printf("%s\n%s (cut)\n", fits, fits)
-                                        : g_strdup_printf("%s\n%s\n", fits, text);
+    g_autofree char *expected = _i == LIBRARY_CTLIB ? g_strdup_printf("%s\n%s (cut)\n", fits, fits)
+                                                    : g_strdup_printf("%s\n%s\n", fits, text);
     ck_assert(g_str_equal(notices->str, expected));
 }
 END_TEST
@@ -124,7 +151,11 @@ START_TEST(a_notice_arrives_while_the_batch_runs_and_a_cancel_stops_it)
     g_autoptr(Peer) peer = start();
     g_autoptr(Db) db = open_peer(peer, _i);
     expect_cancel_on_notice(db);
-    token_message(peer_answer(peer, THEN_WAIT), 50000, 0, "begun");
+    GByteArray *answer = peer_answer(peer, THEN_WAIT);
+    token_message(answer, 50000, 0, "begun");
+    /* ODBC hands a message over when its statement has ended. */
+    if (_i > LIBRARY_DBLIB)
+        token_done(answer, DONE_MORE);
     expect_failure(db, "slow", ERROR_INTERRUPTED, "Cancelled");
     expect_failure(db, "unsent", ERROR_INTERRUPTED, "Cancelled");
     cancel = false;
@@ -180,8 +211,9 @@ START_TEST(a_link_dropped_anywhere_is_never_a_result)
     token_done(whole, DONE_MORE);
     g_autoptr(Peer) peer = peer_start((PeerOptions){0});
     for (guint size = 0; size <= whole->len; size++) {
-        g_autoptr(Db) db = expect_open(peer_url(peer, "encrypt=off"),
-                                       (DbOptions){.password = "x", .whole_messages = _i == 1});
+        g_autoptr(Db) db =
+            expect_open(library_url(peer_url(peer, "encrypt=off"), _i),
+                        (DbOptions){.password = "x", .whole_messages = _i == LIBRARY_DBLIB});
         g_byte_array_append(peer_answer(peer, THEN_HANG_UP), whole->data, size);
         expect_failure(db, "query", ERROR_CONNECTION, "lost");
         ck_assert(db->lost);
@@ -193,7 +225,8 @@ START_TEST(a_fatal_error_ends_the_link)
 {
     g_autoptr(Peer) peer = start();
     g_autoptr(Db) db = open_peer(peer, _i);
-    GByteArray *answer = peer_answer(peer, THEN_END);
+    /* A server hangs up after such an error. The other two libraries need not wait for that. */
+    GByteArray *answer = peer_answer(peer, _i > LIBRARY_DBLIB ? THEN_CLOSE : THEN_END);
     token_message(answer, 596, 21, "The session is in the kill state.");
     token_done(answer, DONE_ERROR);
     expect_failure(db, "query", ERROR_CONNECTION, "kill state");
@@ -206,6 +239,9 @@ Suite *request_suite(void)
     Suite *suite = suite_create("request");
     TCase *group = runner_case(suite, "request");
     tcase_add_loop_test(group, the_last_result_is_returned, 0, LIBRARIES);
+    /* db-lib serves no batches. */
+    for (int i = 0; i < LIBRARIES; i += 2)
+        tcase_add_loop_test(group, a_batch_gives_each_answer_until_its_room_is_full, i, i + 1);
     tcase_add_loop_test(group, long_text_travels_whole_both_ways, 0, LIBRARIES);
     tcase_add_loop_test(group, bad_utf8_is_never_sent, 0, LIBRARIES);
     tcase_add_loop_test(group, errors_are_told_apart, 0, LIBRARIES);

@@ -2,8 +2,6 @@
 
 #include "support/runner.h"
 
-/* Each test runs on ct-lib (_i is 0) and on db-lib. */
-enum { LIBRARIES = 2 };
-
+Suite *azure_suite(void);
 Suite *login_suite(void);
 Suite *request_suite(void);

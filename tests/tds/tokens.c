@@ -7,9 +7,11 @@ enum {
     TOKEN_INFO = 0xab,
     TOKEN_LOGIN_ACK = 0xad,
     TOKEN_ROW = 0xd1,
+    TOKEN_ENVIRONMENT = 0xe3,
     TOKEN_DONE = 0xfd,
     TOKEN_DONE_PROCEDURE = 0xfe,
     TYPE_NVARCHAR = 0xe7,
+    ENVIRONMENT_ROUTING = 20,
 };
 
 /* Little-endian. */
@@ -55,6 +57,18 @@ void token_login_accepted(GByteArray *out)
     g_byte_array_append(body, product_version, sizeof product_version);
     put_sized(out, TOKEN_LOGIN_ACK, body);
     token_done(out, DONE_FINAL);
+}
+
+void token_redirect(GByteArray *out, const char *host, guint16 port)
+{
+    g_autoptr(GByteArray) route = g_byte_array_new();
+    put(route, 0, 1); /* TCP */
+    put(route, port, 2);
+    put_text(route, host, 2);
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    put_sized(body, ENVIRONMENT_ROUTING, route);
+    put(body, 0, 2); /* no old value */
+    put_sized(out, TOKEN_ENVIRONMENT, body);
 }
 
 void token_message(GByteArray *out, guint32 number, guint8 severity, const char *text)

@@ -7,6 +7,9 @@ typedef enum { DONE_FINAL = 0, DONE_MORE = 1, DONE_ERROR = 2, DONE_ATTENTION = 0
 
 void token_login_accepted(GByteArray *out);
 
+/* Sends the client on to another server. It goes before token_login_accepted(). */
+void token_redirect(GByteArray *out, const char *host, guint16 port);
+
 /* An ERROR above severity 10, else an INFO. */
 void token_message(GByteArray *out, guint32 number, guint8 severity, const char *text);
 

@@ -110,6 +110,11 @@ static const char *const refused[][2] = {
     {"sqlserver://a?encrypt", "name=value"},
     {"sqlserver://a?encrypt=trust&ca=ca.pem", "only go with"},
     {"sqlserver://a:1500?freetds=yes", "freetds.conf"},
+    {"sqlserver://a?freetds=yes&ApplicationIntent=ReadOnly", "read-only intent"},
+    {"sqlserver://a?ApplicationIntent=Read", "ReadWrite, ReadOnly"},
+    {"sqlserver://a?connect_timeout=0", "from 1 to 3600"},
+    {"sqlserver://a?retry_for=1m", "from 0 to 3600"},
+    {"sqlserver://a?odbc=", "unknown option"},
 };
 
 START_TEST(a_bad_address_is_refused_and_not_repeated)

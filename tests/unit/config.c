@@ -161,6 +161,10 @@ static const char *const refused[][2] = {
     {PROFILE("production = \"yes\";"), ":2: production must be true or false"},
     {PROFILE("password_command = \"pass show\";"), ":2: password_command must list a program"},
     {PROFILE("password_command = (\"pass\", 1);"), ":2: password_command must list a program"},
+    {PROFILE("token_command = \"az login\";"), ":2: token_command must list a program"},
+    {"profiles = { a = { url = \"a.db\"; password_command = [\"a\"];\ntoken_command = [\"b\"]; }; "
+     "};",
+     ":2: A profile has a token_command or a password_command"},
     {PROFILE("branches = { b = { fallback = \"c\"; }; };"), ":2: There is no branch c"},
     {PROFILE("branches = { b = { fallback = \"c\"; }; c = { fallback = \"b\"; }; };"),
      ":2: The branch c falls back to itself"},

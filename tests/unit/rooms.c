@@ -11,7 +11,7 @@ static const char *const rooms[] = {"cli",     "tui",    "loaders", "monitor", "
 /* What matches the first pattern stands only in files whose path matches the second. */
 static const char *const confined[][2] = {
     {"#include <(ncursesw?/.*|n?curses|term|panel|menu|form)\\.h>", "^tui/"},
-    {"#include <(ctpublic|cspublic|syb.*|sqlite3.*|(postgresql/)?libpq.*)\\.h>", "^db/"},
+    {"#include <(ctpublic|cspublic|syb.*|sql|sqlext|sqlite3.*|(postgresql/)?libpq.*)\\.h>", "^db/"},
     {"#include .(libconfig|config/source|config/settings)\\.h", "^config/"},
     {"#include \"plan/work\\.h|->work\\b", "^(?!cli/|tui/)"},
     {"layout->shape\\b|[=!]= SHAPE_", "^shapes/|^catalog/(layout|rules)\\."},
