@@ -71,16 +71,14 @@ START_TEST(a_reconnect_fetches_a_new_token)
 {
     g_autoptr(Address) address = address_parse(fixture_url("", MICROSOFT), NULL);
     const Profile profile = {.address = address, .token_command = counting_command()};
-    Warehouse warehouse = {.options = {.profile = &profile}};
+    g_autoptr(Warehouse) warehouse = g_new0(Warehouse, 1);
+    warehouse->options.profile = &profile;
     fixture_stub()->value = "16";
     g_autoptr(GError) error = NULL;
-    ck_assert_msg(warehouse_reconnect(&warehouse, &error), "%s", error->message);
+    ck_assert_msg(warehouse_reconnect(warehouse, &error), "%s", error->message);
     expect_token("t\0001\0", 4);
-    ck_assert_msg(warehouse_reconnect(&warehouse, &error), "%s", error->message);
+    ck_assert_msg(warehouse_reconnect(warehouse, &error), "%s", error->message);
     expect_token("t\0002\0", 4);
-    db_close(warehouse.db);
-    g_free(warehouse.database);
-    g_free(warehouse.login);
 }
 END_TEST
 
