@@ -35,6 +35,18 @@ START_TEST(every_byte_comes_back)
 }
 END_TEST
 
+START_TEST(a_name_may_be_in_any_script)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture, "CREATE TABLE {mart.склад😀} (id int PRIMARY KEY);"
+                         "INSERT INTO {mart.склад😀} VALUES (1)");
+    fixture_do(fixture, REQUEST(ACTION_CHECKPOINT, .tables = LIST("mart.склад😀")));
+    fixture_sql(fixture, "UPDATE {mart.склад😀} SET id = 2");
+    fixture_do(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("mart.склад😀"), .last = 1));
+    fixture_expect_rows(fixture, "SELECT id FROM {mart.склад😀}", "1");
+}
+END_TEST
+
 START_TEST(a_number_keeps_its_scale)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -317,6 +329,7 @@ END_TEST
 void restoring_add(Suite *suite)
 {
     fixture_add(suite, every_byte_comes_back, 2, ON_ALL);
+    fixture_add(suite, a_name_may_be_in_any_script, 1, ON_ALL);
     fixture_add(suite, a_number_keeps_its_scale, 1, ON_POSTGRESQL);
     fixture_add(suite, a_key_that_changed_its_case_comes_back, 1, ON_ALL);
     fixture_add(suite, an_added_column_stays, 4, ON_ALL);

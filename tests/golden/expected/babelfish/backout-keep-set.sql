@@ -113,12 +113,12 @@ IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"
 -- Stop if columns, triggers or foreign keys have changed.
 IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
     N'"fact"."sale" 3650757519') THEN 1 END) = 1 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
         UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS structure
+        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
     FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."sale"')) AS v(name)) AS v) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,

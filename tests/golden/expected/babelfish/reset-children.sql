@@ -153,12 +153,12 @@ IF EXISTS (SELECT 1 FROM "dim"."price" AS t
 IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
     N'"dim"."price" -1169486451', N'"dim"."product" 5377251203',
         N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
         UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS structure
+        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
     FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name)) AS v) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
 INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,

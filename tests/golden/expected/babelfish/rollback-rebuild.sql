@@ -126,12 +126,12 @@ IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
     N'"LoadManagement"."SurrogateKeys" 3153663154',
         N'"LoadManagement"."UsedTables" 5317290135',
         N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
+    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
         SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
         UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS structure
+        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
     FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
         (N'"LoadManagement"."UsedTables"')) AS v(name)) AS v) AS s) = 1
     THROW 57701, N'loadrewind: stale plan', 1;
