@@ -195,6 +195,9 @@ static bool read_option(Address *address, const char *name, const char *value, G
         text_take(&address->odbc_driver, driver_name(value));
     } else if (text_same(name, "authentication") && has_text) {
         text_take(&address->authentication, g_strdup(value));
+    } else if (text_same(name, "ca") || text_same(name, "odbc") ||
+               text_same(name, "authentication")) {
+        return error_set(error, ERROR_USAGE, _("In the URL, %s is empty, or is not UTF-8."), name);
     } else {
         return error_set(error, ERROR_USAGE,
                          _("The URL has an unknown option. Known are "
@@ -208,6 +211,7 @@ static bool read_option(Address *address, const char *name, const char *value, G
 
 static bool read_options(Address *address, const char *query, GError **error)
 {
+    g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     GUriParamsIter options;
     g_uri_params_iter_init(&options, query == NULL ? "" : query, -1, "&;", G_URI_PARAMS_NONE);
     for (;;) {
@@ -220,6 +224,12 @@ static bool read_options(Address *address, const char *query, GError **error)
                              _("The URL's options must look like ?name=value&name=value."));
         if (!read_option(address, name, value, error))
             return false;
+        g_autofree char *known = g_ascii_strdown(name, -1);
+        const char *earlier = g_hash_table_lookup(given, known);
+        if (earlier != NULL && g_ascii_strcasecmp(earlier, value) != 0)
+            return error_set(error, ERROR_USAGE,
+                             _("In the URL, %s has two different values. Keep one."), known);
+        g_hash_table_insert(given, g_steal_pointer(&known), g_steal_pointer(&value));
     }
 }
 

@@ -114,7 +114,8 @@ static const char *const refused[][2] = {
     {"sqlserver://a?ApplicationIntent=Read", "ReadWrite, ReadOnly"},
     {"sqlserver://a?connect_timeout=0", "from 1 to 3600"},
     {"sqlserver://a?retry_for=1m", "from 0 to 3600"},
-    {"sqlserver://a?odbc=", "unknown option"},
+    {"sqlserver://a?odbc=", "odbc is empty"},
+    {"sqlserver://a?encrypt=strict&Encrypt=off", "encrypt has two different values"},
 };
 
 START_TEST(a_bad_address_is_refused_and_not_repeated)
