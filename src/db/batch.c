@@ -1,22 +1,23 @@
 #include "db/batch.h"
 
-#define MARKER "loadrewind question %u"
+/* With a token of its own for each batch, so that no value of a table passes for one. */
+#define MARKER "loadrewind question %u %u"
 
-static bool is_marker(const GPtrArray *results, guint question)
+static bool is_marker(const GPtrArray *results, guint place, guint question, guint32 token)
 {
-    g_autofree char *marker = g_strdup_printf(MARKER, question);
-    const guint place = 2 * question;
+    g_autofree char *marker = g_strdup_printf(MARKER, question, token);
     const Rows *rows = place < results->len ? results->pdata[place] : NULL;
     return rows != NULL && rows->cells->len == 1 && g_strcmp0(rows_text(rows, 0, 0), marker) == 0;
 }
 
 Batch batch_ask(Db *db, const char *const *questions, guint count, gsize room)
 {
+    const guint32 token = g_random_int();
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
-        g_string_append_printf(sql, "SELECT '" MARKER "';\n%s\n;%s\n", i, questions[i],
+        g_string_append_printf(sql, "SELECT '" MARKER "';\n%s\n;%s\n", i, token, questions[i],
                                db->parting);
-    g_string_append_printf(sql, "SELECT '" MARKER "'", count);
+    g_string_append_printf(sql, "SELECT '" MARKER "'", count, token);
 
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);
     Batch batch = {.answers = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free)};
@@ -27,15 +28,23 @@ Batch batch_ask(Db *db, const char *const *questions, guint count, gsize room)
     db->results = NULL;
     db->room = 0;
 
-    /* An answer is whole once the next marker has come. */
+    /* An answer is whole once the next marker has come. FreeTDS's ODBC driver omits an empty one.
+     */
     guint at = 0;
-    for (; at < count && is_marker(results, at) && is_marker(results, at + 1); at++)
-        g_ptr_array_add(batch.answers, rows_ref(results->pdata[2 * at + 1]));
-    batch.is_next = !sound && is_marker(results, at) && results->len == 2 * at + 1;
+    guint place = 0;
+    for (; at < count && is_marker(results, place, at, token); at++) {
+        const bool is_empty = is_marker(results, place + 1, at + 1, token);
+        if (!is_empty && !is_marker(results, place + 2, at + 1, token))
+            break;
+        g_ptr_array_add(batch.answers,
+                        is_empty ? rows_new(0) : rows_ref(results->pdata[place + 1]));
+        place += is_empty ? 1 : 2;
+    }
+    batch.is_next = !sound && is_marker(results, place, at, token) && results->len == place + 1;
     if (overflowed)
         g_clear_error(&batch.failure);
     else if (sound && at < count)
-        error_set(&batch.failure, ERROR_FAILED, "a question has no result, or several");
+        error_set(&batch.failure, ERROR_FAILED, "a question has several results");
     return batch;
 }
 

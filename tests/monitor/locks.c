@@ -1,6 +1,7 @@
 /* A server names who holds a lock, and that session lives on. For a file, see tests/cli. */
 #include "actions/apply.h"
 #include "actions/holders.h"
+#include "base/text.h"
 #include "monitor/suites.h"
 
 static Fixture *make_tables(void)
@@ -22,16 +23,18 @@ static Db *begin_with(Fixture *fixture, const char *statement)
     return db;
 }
 
-static void expect_holder(const char *text, Db *holder)
+static void expect_holder(const Fixture *fixture, const char *text, Db *holder)
 {
     gint64 session = 0;
     ck_assert(db_number(holder, fixture_pick("", "SELECT pg_backend_pid()", "SELECT @@SPID"),
                         &session, NULL));
-    g_autofree char *pattern = g_strdup_printf("^Lock held by session %" G_GINT64_FORMAT
-                                               ", login \\w+, program \\w+, host \\S+, "
-                                               "since 20\\d\\d-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d "
-                                               "UTC, last statement: INSERT INTO .*\\(77, 3\\)\\z",
-                                               session);
+    /* Through FreeTDS's ODBC driver, the test's own session has no program name. */
+    const bool is_nameless = text_matches("*odbc=freetds*", fixture->url);
+    g_autofree char *pattern =
+        g_strdup_printf("^Lock held by session %" G_GINT64_FORMAT ", login \\w+, %shost \\S+, "
+                        "since 20\\d\\d-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d "
+                        "UTC, last statement: INSERT INTO .*\\(77, 3\\)\\z",
+                        session, is_nameless ? "" : "program \\w+, ");
     ck_assert_msg(g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0), "%s", text);
     ck_assert_ptr_eq(strstr(text, "Lock held"), g_strrstr(text, "Lock held"));
 }
@@ -49,7 +52,7 @@ START_TEST(a_timeout_names_the_holder_and_no_bystander)
     ck_assert(!apply_plan(warehouse, plan, NULL, NULL, &error));
     holders_explain(warehouse, warehouse->options.profile, plan, &error);
     expect_error(error, ERROR_LOCK_TIMEOUT, "Nothing was changed");
-    expect_holder(error->message, holder);
+    expect_holder(fixture, error->message, holder);
     expect_rows(holder, "COMMIT", "");
     ck_assert_int_eq(fixture_number(fixture, "SELECT COUNT(*) FROM {fact.Sale}"), 3);
 }
@@ -86,7 +89,7 @@ START_TEST(a_second_connection_sees_who_is_waited_for)
         text = holders_blocking(other, session);
     }
     ck_assert_ptr_nonnull(text);
-    expect_holder(text, holder);
+    expect_holder(fixture, text, holder);
     expect_rows(holder, "ROLLBACK", "");
     ck_assert(GPOINTER_TO_INT(g_thread_join(thread)));
 }

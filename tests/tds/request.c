@@ -50,8 +50,11 @@ START_TEST(a_batch_gives_each_answer_until_its_room_is_full)
 {
     g_autoptr(Peer) peer = start();
     g_autoptr(Db) db = open_peer(peer, _i);
-    static const char *const cells[] = {"loadrewind question 0", "a", "loadrewind question 1", "b",
-                                        "loadrewind question 2"};
+    g_random_set_seed(1);
+    const guint32 token = g_random_int();
+    char cells[][40] = {"", "a", "", "b", ""};
+    for (guint i = 0; i < G_N_ELEMENTS(cells); i += 2)
+        g_snprintf(cells[i], sizeof cells[i], "loadrewind question %u %u", i / 2, token);
     static const char *const questions[] = {"first", "second"};
     ck_assert_ptr_nonnull(db->parting);
     for (guint answers = 2; answers > 0; answers--) {
@@ -62,6 +65,7 @@ START_TEST(a_batch_gives_each_answer_until_its_room_is_full)
                 token_row(answer, cells[i]);
             token_done(answer, i + 1 < G_N_ELEMENTS(cells) ? DONE_MORE : DONE_FINAL);
         }
+        g_random_set_seed(1);
         g_auto(Batch) batch = batch_ask(db, questions, 2, answers == 2 ? 100 : 10);
         ck_assert_ptr_null(batch.failure);
         ck_assert_uint_eq(batch.answers->len, answers);

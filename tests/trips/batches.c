@@ -167,7 +167,7 @@ END_TEST
 
 START_TEST(an_odd_question_shifts_no_answer)
 {
-    static const char *const odd[] = {"SELECT 7; SELECT 8", "-- nothing", "SELECT 1 / 0",
+    static const char *const odd[] = {"SELECT 7; SELECT 8", "SELECT 1 / 0",
                                       "SELECT 'loadrewind question 2'; SELECT 8"};
     g_autoptr(Fixture) fixture = fixture_new();
     for (size_t i = 0; i < G_N_ELEMENTS(odd); i++) {
@@ -177,6 +177,12 @@ START_TEST(an_odd_question_shifts_no_answer)
         ck_assert_uint_eq(((Rows *)batch.answers->pdata[0])->count, 0);
         ck_assert_ptr_nonnull(batch.failure);
     }
+    const char *const questions[] = {"SELECT 'loadrewind question 1'", "-- nothing", "SELECT 3"};
+    g_auto(Batch) batch = batch_ask(fixture->db, questions, 3, 100);
+    ck_assert_uint_eq(batch.answers->len, 3);
+    ck_assert_str_eq(rows_text(batch.answers->pdata[0], 0, 0), "loadrewind question 1");
+    ck_assert_uint_eq(((Rows *)batch.answers->pdata[1])->count, 0);
+    ck_assert_int_eq(rows_number(batch.answers->pdata[2], 0, 0), 3);
 }
 END_TEST
 
@@ -202,9 +208,10 @@ END_TEST
 START_TEST(answers_that_take_too_much_room_stop_their_batch)
 {
     g_autoptr(Fixture) fixture = fixture_new();
+    /* The third answer pushes the end of the second out of the server's buffer. */
     const char *const questions[] = {"SELECT 1", "SELECT generate_series(1, 100000)",
-                                     "SELECT pg_sleep(600)"};
-    g_auto(Batch) batch = batch_ask(fixture->db, questions, 3, 1000);
+                                     "SELECT repeat('x', 50000)", "SELECT pg_sleep(600)"};
+    g_auto(Batch) batch = batch_ask(fixture->db, questions, 4, 1000);
     ck_assert_uint_ge(batch.answers->len, 1);
     ck_assert_ptr_null(batch.failure);
     fixture_expect_rows(fixture, "SELECT 5", "5");
