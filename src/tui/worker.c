@@ -106,7 +106,6 @@ void worker_free(Worker *worker)
 {
     g_async_queue_push(worker->jobs, &worker->farewell);
     g_thread_join(worker->thread);
-    worker->warehouse->options.waiting = (DbWaiting){0};
     lookout_free(worker->lookout);
     g_async_queue_unref(worker->jobs);
     g_async_queue_unref(worker->replies);
