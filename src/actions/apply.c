@@ -81,20 +81,30 @@ static bool is_refusal(const GError *failure, Refusal why)
     return g_error_matches(failure, REFUSAL_DOMAIN, (int)why);
 }
 
+/* What the guard that stopped the script says of its table, or NULL for another failure. */
+static const char *finding_of(const GError *failure)
+{
+    const char *start =
+        failure->domain == REFUSAL_DOMAIN ? strstr(failure->message, DB_REFUSAL_START) : NULL;
+    const char *colon = start != NULL ? strchr(start + strlen(DB_REFUSAL_START), ':') : NULL;
+    return colon != NULL && colon[1] == ' ' ? colon + 2 : NULL;
+}
+
 /* The words for the journal, which are the same in every locale, and the error for the user. */
 static const char *explain(const Apply *apply, const GError *failure, GError **error)
 {
-    if (is_refusal(failure, REFUSAL_STALE) || is_refusal(failure, REFUSAL_HAS_RUN)) {
-        error_set(error, ERROR_STALE,
-                  _("The plan is stale: the warehouse has changed since it was "
-                    "made. Nothing was changed. Make a new plan."));
-        return "Stale plan";
-    }
-    if (is_refusal(failure, REFUSAL_RUNNING)) {
-        error_set(error, ERROR_STALE,
-                  _("A load has started since the plan was made. Nothing was "
-                    "changed. Let it end, and make a new plan."));
-        return "A load is running";
+    const bool is_running = is_refusal(failure, REFUSAL_RUNNING);
+    if (is_running || is_refusal(failure, REFUSAL_STALE) || is_refusal(failure, REFUSAL_HAS_RUN)) {
+        error_set(error, ERROR_STALE, "%s",
+                  is_running
+                      ? _("A load has started since the plan was made.")
+                      : _("The plan is stale: the warehouse has changed since it was made."));
+        if (finding_of(failure) != NULL)
+            error_append(error, "%s.", finding_of(failure));
+        error_append(error, "%s",
+                     is_running ? _("Nothing was changed. Let it end, and make a new plan.")
+                                : _("Nothing was changed. Make a new plan."));
+        return is_running ? "A load is running" : "Stale plan";
     }
     if (error_code(failure) == ERROR_LOCK_TIMEOUT) {
         error_set(error, ERROR_LOCK_TIMEOUT,
@@ -115,9 +125,9 @@ static const char *explain(const Apply *apply, const GError *failure, GError **e
 }
 
 /* The audit rows go in a transaction of their own, so that neither record can lose the other. */
-static void record_failure(Apply *apply, const char *reason)
+static void record_failure(Apply *apply, const char *reason, const char *detail)
 {
-    g_autofree char *journal = script_failure(apply->plan, apply->done, reason);
+    g_autofree char *journal = script_failure(apply->plan, apply->done, reason, detail);
     g_autofree char *audit = script_audit(apply->plan, AUDIT_FAILED, reason);
     g_autofree char *prepare = sql_fill(apply->warehouse->dialect, "before_script", NULL);
     g_autoptr(GError) failure = NULL;
@@ -150,7 +160,7 @@ static bool fail(Apply *apply, const GError *failure, bool recorded, GError **er
         (error_code(failure) == ERROR_INTERRUPTED && apply->warehouse->dialect->cancels_surely);
     const bool may_be_recorded = recorded || !never_began;
     if (roll_back(apply) && may_be_recorded && !is_refusal(failure, REFUSAL_HAS_RUN))
-        record_failure(apply, reason);
+        record_failure(apply, reason, reason != failure->message ? finding_of(failure) : NULL);
     /* IDENTITY_INSERT outlasts a rollback, and would stop the next undo on another table. */
     if (recorded && sql_has(apply->warehouse->dialect, "end_identity") &&
         puts_rows_back(apply->plan))
@@ -236,6 +246,9 @@ static bool run_script(Apply *apply, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!claim_action(apply, &failure) || !send_all(apply, plan->work->before, &failure))
         return fail(apply, failure, false, error);
+    g_autofree char *signature = script_signature(plan);
+    if (!db_execute(apply->warehouse->db, signature, &failure))
+        return fail(apply, failure, true, error);
     FOR_EACH (const Reload, reload, plan->work->reloads) {
         if (!run_command(apply, reload, &failure))
             return fail(apply, failure, true, error);
@@ -301,7 +314,7 @@ bool apply_plan(Warehouse *warehouse, const Plan *plan, ProgressFunc report, voi
 bool apply_note_dry_run(Warehouse *warehouse, const Plan *plan, GError **error)
 {
     if (warehouse->options.read_only || warehouse->database_read_only || plan->idle ||
-        !plan->work->executor->ours)
+        plan->is_saved || !plan->work->executor->ours)
         return true;
     g_autofree char *audit = script_audit(plan, AUDIT_PRINTED, NULL);
     if (audit == NULL || db_execute(warehouse->db, audit, error))

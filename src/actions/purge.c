@@ -4,6 +4,7 @@
 #include "journal/copies.h"
 #include "journal/journal.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "sql/quote.h"
 
 /* An undo, or a rollback to a crossed-out load, uses the copies of the action that it replays. */
@@ -39,7 +40,13 @@ static void purge_action(const Warehouse *warehouse, Plan *plan, const Action *a
     g_autofree char *used =
         sql_fill(dialect, "is_used_since", "pattern", pattern, "action", newest, NULL);
     g_autoptr(GString) task = g_string_new(NULL);
-    sql_refuse(task, dialect, REFUSAL_STALE, used);
+    g_autofree char *actions = sql_fill(dialect, "actions", NULL);
+    guard_append(task, plan,
+                 &(Guard){.stops_if = "a newer action uses those copies",
+                          JOURNAL_SCHEMA ".actions",
+                          "newer actions that use these copies",
+                          actions,
+                          used});
     g_string_append(task, sql->str);
     g_autofree char *id = sql_text(dialect, action->id);
     sql_append(task, dialect, "mark_purged", "purged", id, NULL);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "journal/copies.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
@@ -147,10 +148,12 @@ static bool check_reference(Warehouse *warehouse, Plan *plan, const Change *chan
             ->wants = child->label;
     } else if (sql_name_is_safe(child->label)) {
         text_take(&where, pointing_rows(plan, change, reference, false));
-        g_autofree char *when =
-            g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", child->sql, where);
-        work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows that leave are now referenced.",
-                       when);
+        g_autofree char *what =
+            g_strdup_printf("rows of %s that point at those that leave", child->label);
+        guard_add(
+            plan, GUARD_BEFORE,
+            &(Guard){
+                .stops_if = "rows that leave are now referenced", label, what, child->sql, where});
     }
     return true;
 }

@@ -9,6 +9,7 @@
 #include "journal/manifest.h"
 #include "plan/boundary.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "sql/quote.h"
 
 static const Load *choose_load(const Target *target, const char *typed, GError **error)
@@ -49,9 +50,11 @@ static void guard_emptiness(Plan *plan, const Table *table, const Load *load)
 {
     g_autofree char *of_load =
         sql_equals(plan->catalog->dialect, "t", layout_stamp_column(table->layout), load->id);
-    g_autofree char *when =
-        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", table->sql, of_load);
-    work_add_guard(plan->work, REFUSAL_STALE, "Stop if the load has been refilled since.", when);
+    g_autofree char *what = g_strconcat("rows of the load ", load->id, NULL);
+    guard_add(
+        plan, GUARD_BEFORE,
+        &(Guard){
+            .stops_if = "the load has been refilled", table->label, what, table->sql, of_load});
 }
 
 /* Until its command has committed, a running repeat leaves the load looking empty. */
@@ -74,10 +77,16 @@ static bool exclude_other_repeats(Warehouse *warehouse, Plan *plan, const Table 
         g_string_append_printf(known, ", %s", id);
     }
     g_autofree char *names = manifest_write_names(plan);
-    g_autofree char *tables = sql_text(warehouse->dialect, names);
-    g_autofree char *when =
+    g_autofree char *tables = sql_long_text(warehouse->dialect, names);
+    g_autofree char *actions = sql_fill(warehouse->dialect, "actions", NULL);
+    g_autofree char *where =
         sql_fill(warehouse->dialect, "is_repeating", "tables", tables, "known", known->str, NULL);
-    work_add_guard(plan->work, REFUSAL_STALE, "Stop if another repeat has started since.", when);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.stops_if = "another repeat has started",
+                       table->label,
+                       "other repeats that are running",
+                       actions,
+                       where});
     return true;
 }
 

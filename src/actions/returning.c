@@ -8,6 +8,7 @@
 #include "journal/copies.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -217,11 +218,13 @@ static bool check_newcomers(Warehouse *warehouse, Plan *plan, const Change *chan
     if (!warehouse_count(warehouse, change->table->sql, where, &rows, error))
         return false;
     g_autofree char *count = text_count(rows);
-    g_autofree char *when =
-        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)", change->table->sql, where);
     if (rows == 0)
-        work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows have come that these would double.",
-                       when);
+        guard_add(plan, GUARD_BEFORE,
+                  &(Guard){.stops_if = "rows have come that those which return would double",
+                           change->table->label,
+                           "rows that would be doubled",
+                           change->table->sql,
+                           where});
     else
         checks_add(plan->checks, change->role == ROLE_CHILDREN ? CHECK_FINAL : CHECK_BLOCKER,
                    change->role == ROLE_CHILDREN ? "changed-since" : "loader-state",
@@ -254,8 +257,13 @@ static bool guard_counter(Warehouse *warehouse, Plan *plan, const Change *change
         !sql_name_is_safe(facts_detail(facts, "autoincrement")))
         return facts != NULL;
     g_autofree char *query = facts_counter_query(warehouse->dialect, change->table, facts);
-    g_autofree char *when = g_strdup_printf("(%s) <> %s", query, change->counter);
-    work_add_guard(plan->work, REFUSAL_STALE, "Stop if the identity counter has moved.", when);
+    g_autofree char *found = g_strdup_printf("(%s)", query);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.stops_if = "an identity counter has moved",
+                       change->table->label,
+                       "identity counter",
+                       .found = found,
+                       .equals = change->counter});
     return true;
 }
 

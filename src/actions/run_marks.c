@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "shapes/changes.h"
 #include "sql/quote.h"
 
@@ -105,22 +106,31 @@ static void guard_running(const Log *log, Plan *plan, const char *ours)
             g_ptr_array_add(known, run->id);
     }
     g_autofree char *is_known = is_among(log, log->setting->id, known);
-    g_autofree char *when = g_strdup_printf(
-        "EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s\n    AND %s\n    AND NOT (%s))",
-        log->table->sql, ours, running, is_known);
-    work_add_guard(plan->work, REFUSAL_RUNNING, "Stop if a run has started.", when);
+    g_autofree char *where =
+        g_strdup_printf("%s\n    AND %s\n    AND NOT (%s)", ours, running, is_known);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.why = REFUSAL_RUNNING,
+                       "a run has started",
+                       log->table->label,
+                       "runs that have started since",
+                       log->table->sql,
+                       where});
 }
 
 static bool guard_count(Warehouse *warehouse, const Log *log, Plan *plan, const char *where,
-                        const char *comment, GError **error)
+                        bool of_failures, GError **error)
 {
     gint64 rows = 0;
     if (!warehouse_count(warehouse, log->table->sql, where, &rows, error))
         return false;
-    g_autofree char *when =
-        g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %" G_GINT64_FORMAT,
-                        log->table->sql, where, rows);
-    work_add_guard(plan->work, REFUSAL_STALE, comment, when);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.stops_if = of_failures ? "a run has failed since" : "a run has been logged",
+                       log->table->label,
+                       of_failures ? "runs that did not succeed" : "runs",
+                       log->table->sql,
+                       where,
+                       rows,
+                       .at_most = true});
     return true;
 }
 
@@ -141,14 +151,12 @@ bool run_marks_guard(Warehouse *warehouse, Plan *plan, GError **error)
     g_autofree char *ours = is_about_plan(&log, plan);
     guard_running(&log, plan, ours);
     if (request->to_run != NULL && request->tables == NULL)
-        return guard_count(warehouse, &log, plan, "1 = 1", "Stop if a run has been logged since.",
-                           error);
+        return guard_count(warehouse, &log, plan, "1 = 1", false, error);
     if (request->kind != ACTION_ROLLBACK || log.setting->status == NULL)
         return true;
     g_autofree char *succeeded = has_status(&log, log.setting->succeeded);
     g_autofree char *failed = g_strdup_printf("%s\n    AND NOT (%s)", ours, succeeded);
-    return guard_count(warehouse, &log, plan, failed,
-                       "Stop if a run has been logged as failed since.", error);
+    return guard_count(warehouse, &log, plan, failed, true, error);
 }
 
 /* On alias t: the rows of these runs. */

@@ -6,6 +6,7 @@
 #include "catalog/layout.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
@@ -174,54 +175,97 @@ static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GErro
     return references_check(warehouse, plan, change, facts, error);
 }
 
-static int by_text(gconstpointer left, gconstpointer right)
+/* The tables of which a script must know the structure. */
+typedef struct {
+    GPtrArray *tables;
+    GHashTable *copied; /* each, to whether all of its columns must be known */
+} Objects;
+
+static void add_object(const Objects *objects, const Table *table, bool is_copied)
 {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+    gpointer was_copied = NULL;
+    if (table == NULL)
+        return;
+    if (!g_hash_table_lookup_extended(objects->copied, table, NULL, &was_copied))
+        g_ptr_array_add(objects->tables, (gpointer)table);
+    g_hash_table_insert(objects->copied, (gpointer)table, is_copied ? (gpointer)table : was_copied);
 }
 
-static void add_object(GPtrArray *rows, GHashTable *seen, const Plan *plan, const Table *table)
+/* `structures` has each table's by the name that the query gives it, or is NULL. */
+static char *list_objects(const Dialect *dialect, const Objects *objects, GHashTable *structures)
 {
-    if (table != NULL && g_hash_table_add(seen, (gpointer)table))
-        g_ptr_array_add(rows, table_fill(plan->catalog->dialect, table, "object_row", NULL, NULL));
+    g_autoptr(GPtrArray) rows = text_list_new();
+    FOR_EACH (const Table, table, objects->tables) {
+        g_autofree char *number = g_strdup_printf("%u", table_at);
+        g_autofree char *expected = sql_long_text(
+            dialect, structures != NULL ? g_hash_table_lookup(structures, table) : number);
+        g_ptr_array_add(rows, table_fill(dialect, table, "object_row", "expected", expected));
+    }
+    return sql_list(rows);
+}
+
+/* A structure starts with its number of columns. The plan's copies have those of the catalog. */
+static bool read_structures(Warehouse *warehouse, const Objects *objects, GHashTable *structures,
+                            GError **error)
+{
+    g_autofree char *list = list_objects(warehouse->dialect, objects, NULL);
+    g_autoptr(Rows) found =
+        warehouse_ask(warehouse, error, "structures", "objects", list, "object", "v.name", NULL);
+    for (guint row = 0; found != NULL && row < found->count; row++) {
+        const Table *table = objects->tables->pdata[rows_number(found, row, 1)];
+        const char *structure = rows_text(found, row, 2);
+        if (g_hash_table_lookup(objects->copied, table) != NULL &&
+            g_ascii_strtoull(structure, NULL, 10) != table->columns->len)
+            return error_set(error, ERROR_STALE,
+                             _("The columns of %s changed while the plan was being made, or this "
+                               "login does not see them all. Nothing was changed."),
+                             table->label);
+        g_hash_table_insert(structures, (gpointer)table, g_strdup(structure));
+    }
+    return found != NULL;
 }
 
 /* What the checks learnt from the catalog must still hold when the script runs, whoever runs it. */
 static bool guard_structures(Warehouse *warehouse, Plan *plan, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) rows = text_list_new();
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
+    const Objects objects = {tables, copied};
     FOR_EACH (const Change, change, plan->work->changes) {
-        add_object(rows, seen, plan, change->table);
+        add_object(&objects, change->table, change->role <= ROLE_CHILDREN);
+        add_object(&objects, change->owner, true);
         if (change->role == ROLE_ROWS && !change->replay)
-            add_object(rows, seen, plan, change->table->layout->surrogates.table);
+            add_object(&objects, change->table->layout->surrogates.table, false);
     }
     FOR_EACH (const Table, table, plan->work->recorded)
-        add_object(rows, seen, plan, table);
-    if (rows->len == 0 || !plan->work->executor->ours)
+        add_object(&objects, table, true);
+    if (tables->len == 0 || !plan->work->executor->ours)
         return true;
-    g_autofree char *objects = sql_list(rows);
-    g_autoptr(Rows) found =
-        warehouse_ask(warehouse, error, "structures", "objects", objects, "object", "v.name", NULL);
-    if (found == NULL)
+    g_autoptr(GHashTable) structures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    if (!read_structures(warehouse, &objects, structures, error))
         return false;
-    g_autoptr(GPtrArray) texts = text_list_new();
-    FOR_EACH (const char, structure, found->cells)
-        g_ptr_array_add(texts, sql_text(dialect, structure));
-    g_ptr_array_sort(texts, by_text);
-    g_autofree char *expected = sql_list(texts);
-    g_autofree char *count = g_strdup_printf("%u", found->count);
-    g_autofree char *differ = sql_fill(dialect, "structures_differ", "objects", objects, "object",
-                                       "v.name", "expected", expected, "rows", count, NULL);
+    g_autofree char *names = list_objects(dialect, &objects, NULL);
     g_autofree char *blind =
-        sql_fill(dialect, "has_blind_spot", "objects", objects, "object", "v.name", NULL);
+        sql_fill(dialect, "blind_spot", "objects", names, "object", "v.name", NULL);
     if (*blind != '\0')
-        work_add_guard(plan->work, REFUSAL_BLOCKED,
-                       "Stop if this login gets masked values, or may not see or lock every row.",
-                       blind);
-    work_add_guard(plan->work, REFUSAL_STALE,
-                   "Stop if columns, triggers or foreign keys have changed.", differ);
+        guard_add(plan, GUARD_FIRST,
+                  &(Guard){.why = REFUSAL_BLOCKED,
+                           "this login cannot see or lock every row",
+                           .found = blind});
+    g_autofree char *list = list_objects(dialect, &objects, structures);
+    g_autofree char *other =
+        sql_fill(dialect, "other_structure", "objects", list, "object", "v.name", NULL);
+    guard_add(
+        plan, GUARD_FIRST,
+        &(Guard){.stops_if = "columns, triggers or foreign keys have changed", .found = other});
     return true;
+}
+
+bool safety_check_login(Warehouse *warehouse, Plan *plan, GError **error)
+{
+    check_connection(warehouse, plan);
+    return check_journal(warehouse, plan, error);
 }
 
 bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)

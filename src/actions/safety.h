@@ -10,6 +10,9 @@
 
 bool safety_check(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
 
+/* Only those of the connection and the journal: for a script that was checked when it was made. */
+bool safety_check_login(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
+
 /* Adds a blocker for each right that the change needs and this login lacks. */
 void safety_check_rights(GPtrArray *checks, const Plan *plan, const Change *change,
                          const Facts *facts);

@@ -93,14 +93,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     list_loads(target, action, record);
     text_take(&target->work->newest_after, g_strdup(record->newest_before));
     target->work->rows_after = record->rows_before;
-    if (!layout_has_loads(table->layout))
-        return true;
-    g_autofree char *when = fingerprint_differs(warehouse, timeline, error);
-    if (when == NULL)
-        return false;
-    work_add_guard(plan->work, REFUSAL_STALE,
-                   "Stop if a load has come or gone since this plan was made.", when);
-    return true;
+    return !layout_has_loads(table->layout) || fingerprint_guard(warehouse, plan, timeline, error);
 }
 
 static Target *owner_of(const Plan *plan, const Change *change)

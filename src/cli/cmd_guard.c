@@ -165,6 +165,7 @@ const Command cmd_guard = {
     .min_operands = 1,
     .max_operands = OPERANDS_ANY,
     .takes_program = true,
-    .options = OPTIONS_CHANGE | OPTION(NO_UNDO) | OPTION(CHECKPOINT) | OPTION(KEEP),
+    .options =
+        (OPTIONS_CHANGE & ~OPTIONS_SCRIPT) | OPTION(NO_UNDO) | OPTION(CHECKPOINT) | OPTION(KEEP),
     .run = run,
 };

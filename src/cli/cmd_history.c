@@ -65,6 +65,10 @@ static void report_action(json_t *item, const Action *action)
     report_words(item, "tables", action->tables);
     report_text(item, "user", action->user);
     report_text(item, "login", action->login);
+    report_text(item, "planned_by", action->user);
+    report_text(item, "planned_as", action->planned_as);
+    report_text(item, "applied_by", action->applied_by);
+    report_text(item, "sha256", action->sha256);
     report_text(item, "status", action->status);
     report_text(item, "started", action->started);
     report_text(item, "finished", action->finished);
@@ -161,16 +165,19 @@ static void print_csv_action(const Action *action)
                                  action->undoable ? "true" : "false",
                                  action->purged ? "true" : "false",
                                  action->undoes,
-                                 action->error};
+                                 action->error,
+                                 action->planned_as,
+                                 action->applied_by,
+                                 action->sha256};
     csv_print(cells, G_N_ELEMENTS(cells));
 }
 
 static void print_csv(const GPtrArray *actions)
 {
     static const char *const headings[] = {
-        "id",         "kind",     "status",   "started", "finished", "user",
-        "login",      "reason",   "accepted", "tables",  "removed",  "rows_before",
-        "rows_after", "undoable", "purged",   "undoes",  "error"};
+        "id",     "kind",     "status", "started",    "finished",    "user",       "login",
+        "reason", "accepted", "tables", "removed",    "rows_before", "rows_after", "undoable",
+        "purged", "undoes",   "error",  "planned_as", "applied_by",  "sha256"};
     csv_print(headings, G_N_ELEMENTS(headings));
     FOR_EACH (const Action, action, actions)
         print_csv_action(action);
@@ -197,7 +204,11 @@ static void print_action(const Action *action, const GPtrArray *actions)
         {_("Started (UTC)"), action->started},
         {_("Finished (UTC)"), action->finished},
         {_("User"), action->user},
+        {_("Planned with login"),
+         g_strcmp0(action->planned_as, action->login) != 0 ? action->planned_as : NULL},
+        {_("Applied by"), action->applied_by},
         {_("Login"), action->login},
+        {"SHA-256", action->sha256},
         {_("Reason"), action->reason},
         {_("Accepted"), action->accepted},
         {_("Undoes"), action->undoes},

@@ -4,11 +4,10 @@
 #include "base/text.h"
 
 const Command *const command_table[] = {
-    &cmd_init,  &cmd_status, &cmd_tables,     &cmd_loads,      &cmd_runs,
-    &cmd_check, &cmd_show,   &cmd_diff,       &cmd_checkpoint, &cmd_rollback,
-    &cmd_reset, &cmd_undo,   &cmd_history,    &cmd_purge,      &cmd_backout,
-    &cmd_guard, &cmd_repeat, &cmd_resnapshot, &cmd_install,    &cmd_demo,
-    NULL,
+    &cmd_init,       &cmd_status,  &cmd_tables,     &cmd_loads,    &cmd_runs,  &cmd_check,
+    &cmd_show,       &cmd_diff,    &cmd_checkpoint, &cmd_rollback, &cmd_reset, &cmd_undo,
+    &cmd_apply,      &cmd_history, &cmd_purge,      &cmd_backout,  &cmd_guard, &cmd_repeat,
+    &cmd_resnapshot, &cmd_install, &cmd_demo,       NULL,
 };
 
 const Command *command_find(const char *name, GError **error)

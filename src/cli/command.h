@@ -23,9 +23,9 @@ typedef struct {
     ActionKind action; /* for perform_action() */
 } Command;
 
-extern const Command cmd_backout, cmd_check, cmd_checkpoint, cmd_show, cmd_console, cmd_demo,
-    cmd_diff, cmd_guard, cmd_history, cmd_init, cmd_install, cmd_loads, cmd_purge, cmd_repeat,
-    cmd_reset, cmd_resnapshot, cmd_rollback, cmd_runs, cmd_status, cmd_tables, cmd_undo;
+extern const Command cmd_apply, cmd_backout, cmd_check, cmd_checkpoint, cmd_show, cmd_console,
+    cmd_demo, cmd_diff, cmd_guard, cmd_history, cmd_init, cmd_install, cmd_loads, cmd_purge,
+    cmd_repeat, cmd_reset, cmd_resnapshot, cmd_rollback, cmd_runs, cmd_status, cmd_tables, cmd_undo;
 
 /* The named commands in the order of --help, ending in NULL. */
 extern const Command *const command_table[];

@@ -61,6 +61,7 @@ static void offer_values(const Line *line)
     switch (line->awaited) {
     case OPTION_DATABASE:
     case OPTION_CONFIG:
+    case OPTION_SAVE:
         puts(":files");
         break;
     case OPTION_PROFILE:

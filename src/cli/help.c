@@ -46,7 +46,8 @@ static void append_general(GString *out)
     append_paragraph(out, _("Commands:"));
     for (const Command *const *command = command_table; *command != NULL; command++)
         append_entry(out, (*command)->name, COMMAND_WIDTH, (*command)->summary);
-    append_options(out, _("Changing:"), OPTIONS_DEFAULTS | OPTION(EXECUTE) | OPTION(YES));
+    append_options(out, _("Changing:"),
+                   OPTIONS_DEFAULTS | OPTIONS_SCRIPT | OPTION(EXECUTE) | OPTION(YES));
     append_options(out, _("Connecting:"), OPTIONS_CONNECT);
     append_options(out, _("Output:"), OPTION(JSON) | OPTIONS_ALWAYS);
     append_paragraph(out, _("Exit status: 0 done; 1 failed, nothing changed; 2 usage or config; "

@@ -27,7 +27,10 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_ALL_PROFILES] = {"all-profiles", 0, NULL, N_("cover every profile of the config")},
     [OPTION_NOW] = {"now", 0, "TIME", N_("judge as of this time, and ignore later loads")},
     [OPTION_CSV] = {"csv", 0, NULL, N_("print comma-separated values")},
+    [OPTION_SHA256] = {"sha256", 0, "HASH", N_("refuse any script but the one with this hash")},
 
+    [OPTION_REVIEW] = {"review", 0, NULL, N_("print the page to sign, not the whole script")},
+    [OPTION_SAVE] = {"save", 0, "FILE", N_("write the script to a file, for apply")},
     [OPTION_EXECUTE] = {"execute", 0, NULL, N_("run the script instead of printing it")},
     [OPTION_YES] = {"yes", 0, NULL, N_("with --execute, ask for no confirmation")},
     [OPTION_ACCEPT] = {"accept", 0, "CHECK",

@@ -12,6 +12,8 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/signals.h"
+#include "script/review.h"
+#include "script/seal.h"
 
 void perform_describe(const Context *context, const Plan *plan)
 {
@@ -67,26 +69,88 @@ bool perform_apply(Context *context, const Plan *plan, GError **error)
     return true;
 }
 
-/* The script escapes what it quotes, and must reach a file byte for byte. */
-static bool print_script(const Context *context, const Plan *plan, GError **error)
+static bool shows_review(const Context *context, const Plan *plan)
 {
-    if (context->report == NULL)
-        (void)fputs(plan->script, stdout);
-    return output_flush(error);
+    return plan->is_saved || arguments_has(context->arguments, OPTION_REVIEW);
 }
 
+/* Both escape what they quote, and must reach a file byte for byte. */
+static void print_review(const Plan *plan, FILE *stream)
+{
+    g_autofree char *review = review_text(plan);
+    (void)fputs(review, stream);
+}
+
+/* The review holds the summary already, though only in English. */
+static bool print_plan(const Context *context, const Plan *plan, GError **error)
+{
+    if (context->report != NULL)
+        return true;
+    if (shows_review(context, plan))
+        print_review(plan, stdout);
+    else if (arguments_has(context->arguments, OPTION_SAVE))
+        output_line(_("SHA-256 of the script: %s"), plan->sha256);
+    else
+        (void)fputs(plan->script, stdout);
+    if (!output_flush(error))
+        return false;
+    if (!shows_review(context, plan))
+        perform_describe(context, plan);
+    else if (plan->is_saved || plan_script_blocker(plan) != NULL)
+        output_checks(plan->checks, output_note, "");
+    return true;
+}
+
+/* A slip of the keyboard must not cost the warehouse or the config. */
+static bool check_save(const Context *context, GError **error)
+{
+    const char *path = arguments_text(context->arguments, OPTION_SAVE);
+    return path == NULL || !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) && seal_is_script(path)) ||
+           error_set(error, ERROR_USAGE,
+                     _("%s exists, and is not a script of loadrewind's. Choose another name."),
+                     path);
+}
+
+static bool save(const Context *context, const Plan *plan, GError **error)
+{
+    const char *path = arguments_text(context->arguments, OPTION_SAVE);
+    g_autoptr(GError) failure = NULL;
+    if (path != NULL && !g_file_set_contents(path, plan->script, -1, &failure))
+        return error_set(error, ERROR_FAILED, _("Cannot save %s: %s."), path, failure->message);
+    if (path != NULL && context->report == NULL)
+        output_note(_("Saved the script as %s."), path);
+    return true;
+}
+
+static void say_what_next(const Context *context, const Plan *plan)
+{
+    if (arguments_has(context->arguments, OPTION_SAVE))
+        output_note(_("This was a dry run. To run the script: loadrewind apply %s --sha256 %s "
+                      "--execute"),
+                    arguments_text(context->arguments, OPTION_SAVE), plan->sha256);
+    else if (shows_review(context, plan) && !plan->is_saved)
+        output_note(_("This was a dry run. Each plan has a hash of its own: to have this one "
+                      "signed, add --save FILE."));
+    else
+        output_note(_("This was a dry run. Add --execute to run the script."));
+}
+
+/* Who plans or reviews for another login needs no right to run the script. */
 static bool dry_run(Context *context, const Plan *plan, GError **error)
 {
-    if (!print_script(context, plan, error))
+    if (!print_plan(context, plan, error))
         return false;
-    perform_describe(context, plan);
     g_autoptr(GError) problem = NULL;
     if (!apply_note_dry_run(context->warehouse, plan, &problem))
         output_note(_("warning: the dry run was not recorded: %s"), problem->message);
-    if (!signals_check(error) || !verdict_refusal(plan, error))
+    const bool hands_on =
+        (shows_review(context, plan) || arguments_has(context->arguments, OPTION_SAVE)) &&
+        plan_script_blocker(plan) == NULL;
+    if (!signals_check(error) || (!hands_on && !verdict_refusal(plan, error)))
         return false;
     if (context->report == NULL)
-        output_note(_("This was a dry run. Add --execute to run the script."));
+        say_what_next(context, plan);
     return true;
 }
 
@@ -108,35 +172,47 @@ static bool confirm(const Context *context, const Plan *plan, GError **error)
 static bool execute(Context *context, const Plan *plan, GError **error)
 {
     const bool asks = !arguments_has(context->arguments, OPTION_YES);
-    const bool blocked = plan_is_blocked(plan);
-    if (asks && !blocked)
-        (void)fputs(plan->script, stderr);
-    if (blocked && !print_script(context, plan, error))
-        return false;
-    perform_describe(context, plan);
-    return verdict_refusal(plan, error) && (!asks || confirm(context, plan, error)) &&
-           signals_check(error) && perform_apply(context, plan, error);
+    if (plan_is_blocked(plan))
+        return print_plan(context, plan, error) && verdict_refusal(plan, error);
+    if (asks || (shows_review(context, plan) && context->report == NULL))
+        print_review(plan, stderr);
+    else
+        perform_describe(context, plan);
+    return (!asks || confirm(context, plan, error)) && signals_check(error) &&
+           perform_apply(context, plan, error);
 }
 
-bool perform_request(Context *context, const Request *request, GError **error)
+bool perform_connect(Context *context, GError **error)
 {
-    const bool executes = arguments_has(context->arguments, OPTION_EXECUTE);
-    if (executes && !arguments_has(context->arguments, OPTION_YES) && !output_can_ask())
+    if (arguments_has(context->arguments, OPTION_EXECUTE) &&
+        !arguments_has(context->arguments, OPTION_YES) && !output_can_ask())
         return error_set(error, ERROR_USAGE,
                          _("There is no terminal to confirm on: add --yes to --execute."));
-    if (!context_connect(context, error))
-        return false;
-    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
-    if (plan == NULL || !purge_measure(context->warehouse, plan, error))
-        return false;
+    return check_save(context, error) && context_connect(context, error);
+}
+
+bool perform_plan(Context *context, const Plan *plan, GError **error)
+{
     if (context->report != NULL)
         report_plan(context->report, plan);
-    if (!plan->idle || plan_is_blocked(plan))
-        return executes ? execute(context, plan, error) : dry_run(context, plan, error);
+    if (!save(context, plan, error))
+        return false;
+    if (!plan->idle)
+        return (arguments_has(context->arguments, OPTION_EXECUTE) ? execute : dry_run)(context,
+                                                                                       plan, error);
     perform_describe(context, plan);
     if (context->report == NULL)
         output_note(_("There is nothing to do."));
     return true;
+}
+
+bool perform_request(Context *context, const Request *request, GError **error)
+{
+    if (!perform_connect(context, error))
+        return false;
+    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
+    return plan != NULL && purge_measure(context->warehouse, plan, error) &&
+           perform_plan(context, plan, error);
 }
 
 bool perform_action(Context *context, GError **error)

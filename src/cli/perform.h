@@ -7,6 +7,10 @@
 /* Connects and plans; then a dry run, or with --execute the real one. */
 bool perform_request(Context *context, const Request *request, GError **error) MUST_CHECK;
 
+/* Its two halves, for a plan that comes from elsewhere. */
+bool perform_connect(Context *context, GError **error) MUST_CHECK;
+bool perform_plan(Context *context, const Plan *plan, GError **error) MUST_CHECK;
+
 /* The same, for the command's own action, with the arguments as they stand. */
 bool perform_action(Context *context, GError **error) MUST_CHECK;
 

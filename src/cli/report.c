@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "catalog/layout.h"
+#include "script/review.h"
 
 json_t *report_string(const char *text)
 {
@@ -127,15 +128,22 @@ void report_plan(json_t *object, const Plan *plan)
     report_flag(object, "blocked", plan_is_blocked(plan));
     report_flag(object, "idle", plan->idle);
     report_flag(object, "undoable", plan->undoable);
-    report_count(object, "copy_bytes", plan->copy_bytes);
-    if (plan->request->kind == ACTION_PURGE)
+    report_count(object, "copy_bytes", plan->is_saved ? -1 : plan->copy_bytes);
+    if (plan->request->kind == ACTION_PURGE && !plan->is_saved)
         report_count(object, "freed_bytes", plan->freed_bytes);
     report_text(object, "undoes", plan->undoes);
-    if (plan->request->kind == ACTION_CHECKPOINT)
+    if (plan->request->kind == ACTION_CHECKPOINT && !plan->is_saved)
         report_text(object, "label", plan->request->label);
     json_t *tables = report_array(object, "tables");
-    for (guint i = 0; i < plan->targets->len; i++)
-        report_target(report_item(tables), plan->targets->pdata[i]);
+    FOR_EACH (const Target, target, plan->targets) {
+        if (plan->is_saved)
+            report_text(report_item(tables), "name", target->table->label);
+        else
+            report_target(report_item(tables), target);
+    }
     report_checks(object, plan->checks);
     report_text(object, "script", plan->script);
+    g_autofree char *review = review_text(plan);
+    report_text(object, "review", review);
+    report_text(object, "sha256", plan->sha256);
 }

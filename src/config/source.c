@@ -1,8 +1,8 @@
 #include "config/source.h"
 
 #include <errno.h>
-#include <stdio.h>
 
+#include "base/file.h"
 #include "base/i18n.h"
 
 static bool fail_at(const Source *source, guint line, const char *message, GError **error)
@@ -25,40 +25,17 @@ bool source_fail(const Source *source, const config_setting_t *setting, GError *
     return fail_at(source, config_setting_source_line(setting), message, error);
 }
 
-/* Not g_file_get_contents(), which would read a file of any size. */
-static char *read_bytes(const char *path, gsize *length, GError **error)
-{
-    g_autofree char *bytes = g_malloc0(SOURCE_MAX_BYTES + 2);
-    FILE *file = fopen(path, "rbe");
-    *length = file == NULL ? 0 : fread(bytes, 1, SOURCE_MAX_BYTES + 1, file);
-    const int cause = file == NULL || ferror(file) ? errno : 0;
-    if (file != NULL)
-        (void)fclose(file);
-    if (cause != 0)
-        error_set(error, ERROR_USAGE, _("Cannot read the config %s: %s."), path, g_strerror(cause));
-    else if (*length > SOURCE_MAX_BYTES)
-        error_set(error, ERROR_USAGE, _("The config %s is larger than the limit of 1 MiB."), path);
-    else
-        return g_steal_pointer(&bytes);
-    return NULL;
-}
-
-/* Windows editors and PowerShell write UTF-16, and mark it as such. */
 static char *read_text(const char *path, GError **error)
 {
-    gsize length = 0;
-    g_autofree char *bytes = read_bytes(path, &length, error);
-    if (bytes == NULL)
-        return NULL;
-    const bool wide = g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff");
-    g_autofree char *text =
-        wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL)
-             : g_steal_pointer(&bytes);
-    if (text == NULL || strlen(text) != length)
-        return error_null(error, ERROR_USAGE, _("The config %s is not text. Save it as UTF-8."),
-                          path);
-    static const char mark[] = "\xef\xbb\xbf";
-    return g_strdup(g_str_has_prefix(text, mark) ? text + strlen(mark) : text);
+    char *text = NULL;
+    const int cause = file_read_text(path, SOURCE_MAX_BYTES, &text);
+    if (cause == EFBIG)
+        error_set(error, ERROR_USAGE, _("The config %s is larger than the limit of 1 MiB."), path);
+    else if (cause == EILSEQ)
+        error_set(error, ERROR_USAGE, _("The config %s is not text. Save it as UTF-8."), path);
+    else if (cause != 0)
+        error_set(error, ERROR_USAGE, _("Cannot read the config %s: %s."), path, g_strerror(cause));
+    return text;
 }
 
 static bool check_lines(const Source *source, GError **error)

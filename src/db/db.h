@@ -16,7 +16,7 @@ typedef struct Db Db;
 
 /*
  * Why one of our scripts stopped itself, as the code of an error in REFUSAL_DOMAIN. Refusal n is
- * error 5770n in T-SQL and SQLSTATE LR00n in PostgreSQL. SQLite names the constraint that failed.
+ * error 5770n in T-SQL and SQLSTATE LR00n in PostgreSQL. SQLite has only the message.
  */
 typedef enum {
     REFUSAL_STALE = 1,
@@ -27,6 +27,9 @@ typedef enum {
     REFUSAL_END,
 } Refusal;
 #define REFUSAL_DOMAIN g_quark_from_static_string("loadrewind-refusal")
+
+/* A refusal's message is this, its name, a colon, and what the guard found. */
+#define DB_REFUSAL_START "loadrewind: "
 const char *db_refusal_name(Refusal refusal);
 
 /* Is told, in a sentence, each time that a login waits for an unavailable database. */

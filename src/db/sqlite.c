@@ -7,8 +7,6 @@
 #include "db/sqlite_sha3.h"
 #include "db/sqlite_tally.h"
 
-#define OUR_CONSTRAINT "CHECK constraint failed: loadrewind: "
-
 enum { INSTRUCTIONS_BETWEEN_CANCEL_CHECKS = 10000, BUSY_PAUSE_MS = 10 };
 
 typedef struct {
@@ -37,16 +35,28 @@ static int on_busy(void *data, int earlier_calls)
     return 1;
 }
 
+/* A guard's message comes on lines of its own, quoted in an error of SQLite's: see sqlite.sql. */
+static bool fail_refused(const char *quoted, GError **error)
+{
+    g_autoptr(GString) words = g_string_new(quoted);
+    g_string_truncate(words, words->len - strlen("\n'"));
+    g_string_replace(words, "''", "'", 0);
+    int refusal = REFUSAL_END - 1;
+    while (refusal > 0 &&
+           !g_str_has_prefix(quoted + strlen(DB_REFUSAL_START), db_refusal_name((Refusal)refusal)))
+        refusal--;
+    return db_fail(refusal, false, words->str, error);
+}
+
 static bool fail(const Sqlite *self, GError **error)
 {
     const int code = sqlite3_errcode(self->handle);
     if (code == SQLITE_INTERRUPT || (code == SQLITE_BUSY && db_cancel_requested(&self->db)))
         return db_fail_interrupted(error);
     const char *words = sqlite3_errmsg(self->handle);
-    int refusal = g_str_has_prefix(words, OUR_CONSTRAINT) ? REFUSAL_END - 1 : 0;
-    while (refusal > 0 && !g_str_has_suffix(words, db_refusal_name((Refusal)refusal)))
-        refusal--;
-    return db_fail(refusal, code == SQLITE_BUSY, words, error);
+    const char *quoted = strstr(words, "'\n" DB_REFUSAL_START);
+    return quoted != NULL ? fail_refused(quoted + 2, error)
+                          : db_fail(0, code == SQLITE_BUSY, words, error);
 }
 
 static bool is_notice(sqlite3_stmt *statement, int column)

@@ -27,3 +27,8 @@ char *copies_prefix(const char *action_id)
 {
     return g_strdup_printf("undo_%.8s%.4s_", action_id, action_id + MIN(strlen(action_id), 9));
 }
+
+const char *copies_action(const Change *change)
+{
+    return change->copy + strcspn(change->copy, "_") + (strchr(change->copy, '_') != NULL);
+}

@@ -19,3 +19,6 @@ char *copies_rows(const Change *change, const Dialect *dialect, int sign, bool p
 
 /* "undo_" and the start of the action's id: what the names of its copies start with. */
 char *copies_prefix(const char *action_id);
+
+/* Starts with the first eight characters of the id of the action that made the change's copy. */
+const char *copies_action(const Change *change);

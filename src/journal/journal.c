@@ -11,7 +11,7 @@ static void action_free(gpointer data)
     Action *action = data;
     FREE_EACH(g_free, action->id, action->kind, action->user, action->login, action->started,
               action->finished, action->reason, action->accepted, action->error, action->undoes,
-              action->manifest);
+              action->manifest, action->sha256, action->planned_as, action->applied_by);
     g_strfreev(action->tables);
     manifest_free(action->parsed);
     g_free(action);
@@ -41,6 +41,21 @@ static const char *status_of(const char *stored)
     return text_same(stored, "Running") ? N_("running") : N_("failed");
 }
 
+char *journal_write_signature(const Plan *plan)
+{
+    return manifest_dump(json_pack("{s:s,s:s*,s:s}", "sha256", plan->sha256, "planned_as",
+                                   plan->planned_as, "applied_by", plan->applied_by));
+}
+
+static void read_signature(Action *action, const char *text)
+{
+    json_t *root = text != NULL ? json_loads(text, 0, NULL) : NULL;
+    action->sha256 = g_strdup(json_string_value(json_object_get(root, "sha256")));
+    action->planned_as = g_strdup(json_string_value(json_object_get(root, "planned_as")));
+    action->applied_by = g_strdup(json_string_value(json_object_get(root, "applied_by")));
+    json_decref(root);
+}
+
 static Action *action_from(const Rows *rows, guint row)
 {
     Action *action = g_new0(Action, 1);
@@ -59,6 +74,7 @@ static Action *action_from(const Rows *rows, guint row)
     action->purged = rows_number(rows, row, 12) != 0;
     action->manifest = g_strdup(rows_text(rows, row, 13));
     action->parsed = manifest_parse(action->manifest);
+    read_signature(action, rows_text(rows, row, 14));
     return action;
 }
 

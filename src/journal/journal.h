@@ -1,7 +1,7 @@
 /* Reading the journal of actions. A warehouse without one has an empty history. */
 #pragma once
 
-#include "catalog/warehouse.h"
+#include "plan/plan.h"
 
 enum { JOURNAL_FORMAT = 1 };
 
@@ -19,6 +19,9 @@ typedef struct {
     char *accepted;
     char *error;
     char *undoes;
+    char *sha256; /* of its script. These three are known only where loadrewind ran that. */
+    char *planned_as;
+    char *applied_by;
     bool undoable; /* it succeeded, kept copies, and they are not purged */
     const char
         *undo_blocker; /* the name of a check that would stop its undo, where that was asked */
@@ -41,5 +44,8 @@ const Action *journal_find(const GPtrArray *actions, const char *id, GError **er
 
 /* An action's log, as Events. Each step is a Step's title. */
 GPtrArray *journal_log(Warehouse *warehouse, const char *action_id, GError **error) MUST_CHECK;
+
+/* What line 0 of an action's log holds. The caller frees it. */
+char *journal_write_signature(const Plan *plan);
 
 bool journal_exists(const Catalog *catalog);

@@ -5,7 +5,7 @@
 #include "loads/marker.h"
 #include "plan/work.h"
 
-static char *dump(json_t *value)
+char *manifest_dump(json_t *value)
 {
     char *text = json_dumps(value, JSON_COMPACT);
     char *copy = g_strdup(text);
@@ -135,7 +135,7 @@ char *manifest_write(const Plan *plan)
         if (!change_is_idle(change))
             json_array_append_new(changes, write_change(change));
     }
-    return dump(json_pack("{s:o,s:o}", "targets", targets, "changes", changes));
+    return manifest_dump(json_pack("{s:o,s:o}", "targets", targets, "changes", changes));
 }
 
 char *manifest_write_names(const Plan *plan)
@@ -144,7 +144,7 @@ char *manifest_write_names(const Plan *plan)
     for (guint i = 0; i < plan->targets->len; i++)
         json_array_append_new(names,
                               json_string(((const Target *)plan->targets->pdata[i])->table->label));
-    return dump(names);
+    return manifest_dump(names);
 }
 
 static const char *text_at(const json_t *object, const char *key)

@@ -39,6 +39,9 @@ typedef struct Manifest {
 
 char *manifest_write(const Plan *plan);
 
+/* Takes the value. The caller frees the text. */
+char *manifest_dump(json_t *value);
+
 /* NULL for text that is no manifest. */
 Manifest *manifest_parse(const char *text);
 void manifest_free(Manifest *manifest);

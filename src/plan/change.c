@@ -23,6 +23,26 @@ static void assignment_clear(gpointer data)
     g_free(((Assignment *)data)->value);
 }
 
+static void aggregate_clear(gpointer data)
+{
+    Aggregate *aggregate = data;
+    FREE_EACH(g_free, aggregate->expression, aggregate->value);
+}
+
+GArray *aggregates_new(void)
+{
+    GArray *aggregates = g_array_new(FALSE, FALSE, sizeof(Aggregate));
+    g_array_set_clear_func(aggregates, aggregate_clear);
+    return aggregates;
+}
+
+void aggregates_add(GArray *aggregates, const char *name, const char *expression,
+                    const Column *column, const char *value)
+{
+    const Aggregate aggregate = {name, g_strdup(expression), column, g_strdup(value)};
+    g_array_append_val(aggregates, aggregate);
+}
+
 Change *change_new(const Table *table, const Table *owner, ChangeRole role)
 {
     Change *change = g_new0(Change, 1);
@@ -43,8 +63,9 @@ void change_free(Change *change)
     if (change == NULL)
         return;
     g_array_unref(change->assignments);
+    g_clear_pointer(&change->aggregates, g_array_unref);
     FREE_EACH(g_ptr_array_unref, change->columns, change->key);
-    FREE_EACH(g_free, change->copy, change->where, change->late_where, change->holds,
+    FREE_EACH(g_free, change->copy, change->where, change->late_where, change->which,
               change->source, change->counter, change->counter_after, change);
 }
 

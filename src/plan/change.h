@@ -14,6 +14,19 @@ typedef struct {
     char *value;
 } Assignment;
 
+/* An aggregate of some rows, on alias t, and the value that the plan found for it. */
+typedef struct {
+    const char *name; /* plain words: "newest start" */
+    char *expression;
+    const Column *column; /* whose type it has; NULL for a whole number */
+    char *value;          /* or NULL */
+} Aggregate;
+
+/* An array that owns its Aggregates, and copies the texts that are added. */
+GArray *aggregates_new(void);
+void aggregates_add(GArray *aggregates, const char *name, const char *expression,
+                    const Column *column, const char *value);
+
 /* What a script calls a change: forwards, and backwards. gettext() knows them. */
 typedef struct {
     const char *deletion[2];
@@ -32,10 +45,11 @@ typedef struct Change {
     GPtrArray *key;      /* empty for a table without one */
     char *copy;          /* the copy's name in the journal's schema */
 
-    char *where;      /* on alias t, true of the table before the plan's first change */
-    char *late_where; /* replaces it in the script when earlier changes would falsify it */
-    char *holds;      /* aggregates that are true of these rows unless the plan is stale */
-    char *source;     /* of a new patch: what its copy will hold, as a source */
+    char *where;        /* on alias t, true of the table before the plan's first change */
+    char *late_where;   /* replaces it in the script when earlier changes would falsify it */
+    GArray *aggregates; /* that these rows have unless the plan is stale; or NULL */
+    char *which;        /* of a new patch: its rows in words */
+    char *source;       /* of a new patch: what its copy will hold, as a source */
 
     const struct Way *way;  /* see script/way.h */
     struct Change *partner; /* where one way serves a deletion and a reopening: the other */

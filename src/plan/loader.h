@@ -38,6 +38,9 @@ typedef struct {
 
     /* reason goes with AUDIT_FAILED. */
     void (*append)(const Plan *plan, AuditEvent event, const char *reason, GString *sql);
+
+    /* Adds the labels of the tables that a plan which succeeds writes to. */
+    void (*name_books)(const Plan *plan, GPtrArray *labels);
 } Audit;
 
 typedef struct Loader {

@@ -34,6 +34,8 @@ Plan *plan_new(const Warehouse *warehouse, const Request *request)
     plan->request = request_copy(request);
     if (plan->request->user == NULL)
         plan->request->user = g_strdup(g_get_user_name());
+    plan->applied_by = g_strdup(plan->request->user);
+    plan->planned_as = g_strdup(warehouse->login);
     plan->catalog = catalog_ref(warehouse->catalog);
 
     plan->targets = g_ptr_array_new_with_free_func(target_free);
@@ -53,7 +55,8 @@ void plan_free(Plan *plan)
     request_free(plan->request);
     catalog_unref(plan->catalog);
     work_free(plan->work);
-    FREE_EACH(g_free, plan->id, plan->undoes, plan->script);
+    FREE_EACH(g_free, plan->id, plan->undoes, plan->script, plan->sha256, plan->planned_as,
+              plan->applied_by);
 
     g_free(plan);
 }
@@ -80,6 +83,12 @@ Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline)
     return target;
 }
 
+void plan_add_step(Plan *plan, const char *title, const char *table, gint64 rows)
+{
+    const Step step = {title, g_strdup(table), rows};
+    g_ptr_array_add(plan->steps, g_memdup2(&step, sizeof step));
+}
+
 void plan_add_note(Plan *plan, const char *format, ...)
 {
     va_list arguments;
@@ -99,6 +108,21 @@ void plan_copy_checks(Plan *plan, const Target *target, bool all)
 bool plan_is_blocked(const Plan *plan)
 {
     return checks_first_blocker(plan->checks) != NULL;
+}
+
+bool plan_hands_on(const Plan *plan, const Check *check)
+{
+    return g_str_equal(check->name, "read-only") ||
+           (g_str_equal(check->name, "permission") && !plan->work->misses_rows);
+}
+
+const Check *plan_script_blocker(const Plan *plan)
+{
+    FOR_EACH (const Check, check, plan->checks) {
+        if (check_blocks(check) && !plan_hands_on(plan, check))
+            return check;
+    }
+    return NULL;
 }
 
 bool plan_refuse_blocked(const Plan *plan, GError **error)

@@ -53,6 +53,10 @@ typedef struct Plan {
     gint64 freed_bytes; /* by a purge, once actions/purge.h has measured it; else 0 */
     char *undoes;       /* the action that an undo reverses */
     char *script;       /* whole, as shown and saved */
+    char *sha256;       /* of the script */
+    char *planned_as;   /* the login that made the plan, or NULL */
+    char *applied_by;   /* request->user, unless the plan is that of a saved script */
+    bool is_saved;      /* it was read from one, so its targets have no timelines and no counts */
 
     struct Work *work; /* not for the front ends */
 } Plan;
@@ -61,6 +65,10 @@ void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 bool plan_is_blocked(const Plan *plan);
+
+/* A login without rights may hand the script to one that has them. Other blockers travel along. */
+bool plan_hands_on(const Plan *plan, const Check *check);
+const Check *plan_script_blocker(const Plan *plan);
 
 /* ERROR_BLOCKED, with the first blocker, when there is one. */
 bool plan_refuse_blocked(const Plan *plan, GError **error) MUST_CHECK;
@@ -72,6 +80,7 @@ Plan *plan_new(const Warehouse *warehouse, const Request *request);
 /* Takes the timeline, which may be NULL. */
 Target *plan_add_target(Plan *plan, const Table *table, Timeline *timeline);
 
+void plan_add_step(Plan *plan, const char *title, const char *table, gint64 rows);
 void plan_add_note(Plan *plan, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Copies a table's own checks: all of them, or only those that make it no history table. */

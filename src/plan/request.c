@@ -77,14 +77,24 @@ bool request_accepts(const Request *request, const Check *check, const char *tab
     return false;
 }
 
+static const char *const kind_names[] = {
+    [ACTION_ROLLBACK] = "rollback", [ACTION_RESET] = "reset",
+    [ACTION_UNDO] = "undo",         [ACTION_PURGE] = "purge",
+    [ACTION_BACKOUT] = "backout",   [ACTION_PROMOTE] = "promote",
+    [ACTION_REPEAT] = "repeat",     [ACTION_RESNAPSHOT] = "resnapshot",
+    [ACTION_INSTALL] = "install",   [ACTION_CHECKPOINT] = "checkpoint",
+};
+
 const char *action_kind_name(ActionKind kind)
 {
-    static const char *const names[] = {
-        [ACTION_ROLLBACK] = "rollback", [ACTION_RESET] = "reset",
-        [ACTION_UNDO] = "undo",         [ACTION_PURGE] = "purge",
-        [ACTION_BACKOUT] = "backout",   [ACTION_PROMOTE] = "promote",
-        [ACTION_REPEAT] = "repeat",     [ACTION_RESNAPSHOT] = "resnapshot",
-        [ACTION_INSTALL] = "install",   [ACTION_CHECKPOINT] = "checkpoint",
-    };
-    return names[kind];
+    return kind_names[kind];
+}
+
+bool action_kind_named(const char *name, ActionKind *kind)
+{
+    for (*kind = 0; *kind < G_N_ELEMENTS(kind_names); ++*kind) {
+        if (g_str_equal(name, kind_names[*kind]))
+            return true;
+    }
+    return false;
 }

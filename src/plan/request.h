@@ -61,3 +61,4 @@ bool request_accepts(const Request *request, const Check *check, const char *tab
 
 /* The untranslated word, as in JSON and the journal: "rollback". */
 const char *action_kind_name(ActionKind kind);
+bool action_kind_named(const char *name, ActionKind *kind);

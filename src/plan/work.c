@@ -3,12 +3,6 @@
 #include "base/text.h"
 #include "plan/change.h"
 
-static void guard_free(gpointer data)
-{
-    Guard *guard = data;
-    FREE_EACH(g_free, guard->comment, guard->when, guard);
-}
-
 static void task_free(gpointer data)
 {
     Task *task = data;
@@ -26,8 +20,8 @@ Work *work_new(const struct Loader *const *loaders)
 {
     const Work work = {.loaders = loaders,
                        .changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
-                       .guards = g_ptr_array_new_with_free_func(guard_free),
-                       .proofs = g_ptr_array_new_with_free_func(guard_free),
+                       .guards = {text_list_new(), text_list_new(), text_list_new()},
+                       .stops = g_ptr_array_new(),
                        .tasks = g_ptr_array_new_with_free_func(task_free),
                        .preludes = g_ptr_array_new_with_free_func(task_free),
                        .patched = g_ptr_array_new(),
@@ -44,9 +38,11 @@ Work *work_new(const struct Loader *const *loaders)
 
 void work_free(Work *work)
 {
-    FREE_EACH(g_ptr_array_unref, work->changes, work->guards, work->proofs, work->tasks,
-              work->preludes, work->patched, work->arrivals, work->departures, work->spares,
-              work->recorded, work->locked, work->before, work->noted, work->reloads);
+    for (GuardPoint point = 0; point < GUARD_POINTS; point++)
+        g_ptr_array_unref(work->guards[point]);
+    FREE_EACH(g_ptr_array_unref, work->changes, work->stops, work->tasks, work->preludes,
+              work->patched, work->arrivals, work->departures, work->spares, work->recorded,
+              work->locked, work->before, work->noted, work->reloads);
     FREE_EACH(g_free, work->transaction, work->commit, work);
 }
 
@@ -55,18 +51,6 @@ void target_work_free(TargetWork *work)
     g_clear_pointer(&work->key, g_ptr_array_unref);
     g_clear_pointer(&work->backouts, g_array_unref);
     FREE_EACH(g_free, work->newest_after, work->old_watermark, work->leaving, work->arriving, work);
-}
-
-void work_add_guard(Work *work, Refusal why, const char *comment, const char *when)
-{
-    const Guard guard = {g_strdup(comment), g_strdup(when), why};
-    g_ptr_array_add(work->guards, g_memdup2(&guard, sizeof guard));
-}
-
-void work_add_proof(Work *work, const char *comment, const char *when)
-{
-    const Guard proof = {g_strdup(comment), g_strdup(when), REFUSAL_STALE};
-    g_ptr_array_add(work->proofs, g_memdup2(&proof, sizeof proof));
 }
 
 Task *task_new(const char *title, const char *name, const char *sql)

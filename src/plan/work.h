@@ -5,15 +5,15 @@
 #pragma once
 
 #include "catalog/table.h"
-#include "db/db.h"
 #include "loads/load.h"
 
-/* A condition under which the script stops before it changes anything. */
-typedef struct {
-    char *comment;
-    char *when;
-    Refusal why;
-} Guard;
+/* Where in its transaction a script tests a guard. See script/guard.h. */
+typedef enum {
+    GUARD_FIRST,  /* as soon as it has its locks */
+    GUARD_BEFORE, /* after the preludes, and before the changes */
+    GUARD_AFTER,
+    GUARD_POINTS,
+} GuardPoint;
 
 /* A step that is no change of rows. */
 typedef struct {
@@ -53,11 +53,12 @@ typedef struct Work {
     const struct Loader *const *loaders;
     const void *context; /* the builder's own, while it builds */
     GPtrArray *changes;  /* of Change */
-    GPtrArray *guards;   /* of Guard */
-    GPtrArray *proofs;   /* of Guard: those that are tested after the changes */
     GPtrArray *tasks;    /* of Task */
     GPtrArray *reloads;  /* of Reload */
     GStrv command;       /* that of the first, or NULL */
+
+    GPtrArray *guards[GUARD_POINTS]; /* their statements */
+    GPtrArray *stops;                /* what all of the script's guards stop for, in words */
 
     GPtrArray *preludes;   /* of Task: those that come under the locks, before the guards */
     GPtrArray *patched;    /* of Table: those that have a patch, in the order of their numbers */
@@ -74,6 +75,7 @@ typedef struct Work {
 
     const char *drop_ban; /* the loader's setting that forbids DROP, or NULL */
 
+    /* Each batch starts with its heading: see script/outline.h. */
     GPtrArray *before; /* batches that are committed before the transaction */
     char *transaction; /* all but its commit */
     char *commit;
@@ -84,8 +86,6 @@ Work *work_new(const struct Loader *const *loaders);
 void work_free(Work *work);
 void target_work_free(TargetWork *work);
 
-void work_add_guard(Work *work, Refusal why, const char *comment, const char *when);
-void work_add_proof(Work *work, const char *comment, const char *when);
 Task *task_new(const char *title, const char *name, const char *sql);
 void work_add_task(Work *work, const char *title, const char *name, const char *sql);
 

@@ -1,6 +1,7 @@
 #include "script/difference.h"
 
 #include "base/text.h"
+#include "script/guard.h"
 #include "sql/flatten.h"
 #include "sql/quote.h"
 
@@ -195,15 +196,26 @@ bool difference_digest(Warehouse *warehouse, const RowType *type, const char *di
     return true;
 }
 
-char *difference_has_changed(const RowType *type, const char *difference, const Digest *digest)
+void difference_append_guard(GString *sql, const Plan *plan, const char *table, const RowType *type,
+                             const char *difference, const Digest *digest)
 {
+    const Counts *counts = &digest->counts;
+    const char *const names[] = {"inserted", "changed", "deleted"};
+    const gint64 rows[] = {counts->inserted, counts->changed, counts->deleted};
+    g_autoptr(GArray) aggregates = aggregates_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *count = g_strdup_printf("%" G_GINT64_FORMAT, rows[i]);
+        aggregates_add(aggregates, names[i], NULL, NULL, count);
+    }
+    aggregates_add(aggregates, "fingerprint", NULL, NULL, digest->fingerprint);
     g_autofree char *totals = difference_totals(type, difference, true);
-    return g_strdup_printf(
-        "NOT EXISTS (SELECT 1 FROM %s AS t\n    WHERE t.inserted = %" G_GINT64_FORMAT
-        " AND t.changed = %" G_GINT64_FORMAT " AND t.deleted = %" G_GINT64_FORMAT
-        " AND t.fingerprint = %s)",
-        totals, digest->counts.inserted, digest->counts.changed, digest->counts.deleted,
-        digest->fingerprint);
+    guard_append(sql, plan,
+                 &(Guard){.stops_if = "a row has changed",
+                          table,
+                          "rows that differ",
+                          totals,
+                          .rows = -1,
+                          .aggregates = aggregates});
 }
 
 void difference_append_table(GString *sql, const RowType *type, const char *table,

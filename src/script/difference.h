@@ -7,6 +7,7 @@
 #pragma once
 
 #include "journal/states.h"
+#include "plan/plan.h"
 
 #define DIFFERENCE_SIGN "loadrewind_sign"
 
@@ -59,8 +60,9 @@ char *difference_totals(const RowType *type, const char *difference, bool with_f
 bool difference_digest(Warehouse *warehouse, const RowType *type, const char *difference,
                        Digest *digest, GError **error) MUST_CHECK;
 
-/* True where the difference is no longer the one that gave the digest. */
-char *difference_has_changed(const RowType *type, const char *difference, const Digest *digest);
+/* Stops the script where the difference of this table is no longer the one that gave the digest. */
+void difference_append_guard(GString *sql, const Plan *plan, const char *table, const RowType *type,
+                             const char *difference, const Digest *digest);
 
 /* Statements that make `table` empty, with the columns of `model` after the integers named. */
 void difference_append_table(GString *sql, const RowType *type, const char *table,

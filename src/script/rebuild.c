@@ -59,9 +59,11 @@ static void rebuild(const Writer *writer, const Change *change)
     g_autofree char *copy = copies_of(deletion, writer->dialect);
     g_autofree char *others = sql_unless(change->where);
     if (change == deletion) {
-        sql_comment(writer->sql,
-                    "Few rows stay, so they are set aside and the table is truncated.");
         way_append_copy(writer, change, COPY_SPARE, copy, change->table->sql, others);
+        sql_comment(writer->sql,
+                    "Few rows stay, so they were set aside in %s. Gone for good are the rows where",
+                    deletion->copy);
+        sql_comment_lines(writer->sql, change->where);
         way_truncate.change(writer, change);
         if (change->partner != NULL)
             return;

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/copies.h"
-#include "plan/work.h"
 #include "script/difference.h"
+#include "script/guard.h"
 #include "sql/quote.h"
 
 static char *value_in(const Dialect *dialect, const Change *change, const Column *column,
@@ -72,6 +72,25 @@ static char *is_near(const Change *change, const char *copy)
                            name, name, name, copy);
 }
 
+static void append_replay(const Writer *writer, const Change *change, const char *statement,
+                          const char *expected)
+{
+    sql_append(writer->sql, writer->dialect, "begin_replay", NULL);
+    way_append_change(writer, change, statement, expected);
+    sql_append(writer->sql, writer->dialect, "end_replay", NULL);
+}
+
+static void append_update(const Writer *writer, const Change *change, const GPtrArray *list,
+                          const char *copy, const char *where)
+{
+    g_autofree char *assignments = sql_list(list);
+    g_autofree char *expected = way_expected(writer->dialect, change);
+    g_autofree char *statement =
+        sql_fill(writer->dialect, "update_from", "table", change->table->sql, "assignments",
+                 assignments, "copy", copy, "where", where, NULL);
+    append_replay(writer, change, statement, expected);
+}
+
 void replay_append_insert(const Writer *writer, const Change *change, const char *copy, Image image,
                           const char *expected)
 {
@@ -87,9 +106,10 @@ void replay_append_insert(const Writer *writer, const Change *change, const char
     }
     g_autofree char *values = sql_list(list);
     const bool identity = table_identity(change->table) != NULL;
-    sql_append(writer->sql, dialect, identity ? "insert_identity" : "insert", "table",
-               change->table->sql, "columns", columns, "values", values, "copy", copy, NULL);
-    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+    g_autofree char *statement =
+        sql_fill(dialect, identity ? "insert_identity" : "insert", "table", change->table->sql,
+                 "columns", columns, "values", values, "copy", copy, NULL);
+    append_replay(writer, change, statement, expected);
     if (identity)
         sql_append(writer->sql, dialect, "end_identity", "table", change->table->sql, NULL);
 }
@@ -111,13 +131,9 @@ static void update_from_copy(const Writer *writer, const Change *change)
         g_autofree char *value = value_in(dialect, change, column, image_after(change));
         text_list_add(list, "%s = %s", name, value);
     }
-    g_autofree char *assignments = sql_list(list);
     g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *copy = copies_of(change, dialect);
-    g_autofree char *expected = way_expected(dialect, change);
-    sql_append(writer->sql, dialect, "update_from", "table", change->table->sql, "assignments",
-               assignments, "copy", copy, "where", same, NULL);
-    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+    append_update(writer, change, list, copy, same);
 }
 
 /* Identical rows cannot be told apart: all go, and those not in the copy come straight back. */
@@ -148,11 +164,14 @@ static void exchange(const Writer *writer, const Change *change)
     sql_comment(writer->sql, "There is no key, so identical rows that are to stay are set aside.");
     sql_append(writer->sql, dialect, "begin_hashing", NULL);
     way_append_copy(writer, change, COPY_SPARE, scratch, twins, "t.loadrewind_spare > 0");
-    sql_append(writer->sql, dialect, "delete", "table", change->table->sql, "where",
-               way_condition(change), NULL);
-    sql_append(writer->sql, dialect, "expect", "rows", all, NULL);
+    g_autofree char *statement = sql_fill(dialect, "delete", "table", change->table->sql, "where",
+                                          way_condition(change), NULL);
+    way_append_change(writer, change, statement, all);
     sql_append(writer->sql, dialect, "end_hashing", NULL);
-    replay_append_insert(writer, change, scratch, IMAGE_OLD, spare);
+    Change twin = *change;
+    twin.which =
+        (char[]){"There is no key, so identical rows went too. Those that are to stay return."};
+    replay_append_insert(writer, &twin, scratch, IMAGE_OLD, spare);
     way_append_drop(writer, scratch);
     if (change_is_update(change))
         put_back(writer, change);
@@ -168,20 +187,21 @@ static void rewrite(const Writer *writer, const Change *change)
         if (!column->identity && !g_ptr_array_find(change->key, column, NULL))
             text_list_add(list, "%s = c.%s", name, name);
     }
-    g_autofree char *assignments = sql_list(list);
     g_autofree char *old = copies_rows(change, dialect, -1, false);
     g_autofree char *new = copies_rows(change, dialect, 1, false);
     g_autofree char *same = is_same_row(dialect, change);
     g_autofree char *missing = sql_fill(dialect, "count_missing", "copy", old, "table",
                                         change->table->sql, "same", same, NULL);
-    g_autofree char *when = g_strdup_printf("(%s) > 0", missing);
+    g_autofree char *found = g_strdup_printf("NULLIF((%s), 0)", missing);
     g_autofree char *same_key = sql_join("t", "c", change->key);
-    g_autofree char *expected = way_expected(dialect, change);
     if (change->source == NULL)
-        sql_refuse(writer->sql, dialect, REFUSAL_STALE, when);
-    sql_append(writer->sql, dialect, "update_from", "table", change->table->sql, "assignments",
-               assignments, "copy", new, "where", same_key, NULL);
-    sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+        guard_append(writer->sql, writer->plan,
+                     &(Guard){.stops_if = WAY_STOPS_IF,
+                              change->table->label,
+                              "rows that are no longer as the action left them",
+                              .found = found,
+                              .expected = "0"});
+    append_update(writer, change, list, new, same_key);
 }
 
 static const Way way_rewrite = {.change = rewrite};

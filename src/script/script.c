@@ -3,12 +3,16 @@
 #include "base/checks.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "journal/copies.h"
 #include "journal/journal.h"
 #include "journal/manifest.h"
 #include "journal/states.h"
-#include "plan/work.h"
+#include "script/guard.h"
+#include "script/outline.h"
+#include "script/seal.h"
 #include "script/steps.h"
 #include "script/summary.h"
+#include "sql/fold.h"
 #include "sql/quote.h"
 
 static void append_audit(GString *sql, const Plan *plan, AuditEvent event, const char *reason)
@@ -19,32 +23,42 @@ static void append_audit(GString *sql, const Plan *plan, AuditEvent event, const
     }
 }
 
-static void refuse_if(GString *sql, const Dialect *dialect, Refusal why, const char *template,
-                      const char *place, const char *value)
-{
-    g_autofree char *when = sql_fill(dialect, template, place, value, NULL);
-    sql_refuse(sql, dialect, why, when);
-}
-
-/* A login without rights may hand the script to one that has them. Other blockers travel along. */
-static bool blocks_script(const Plan *plan)
-{
-    FOR_EACH (const Check, check, plan->checks) {
-        if (check_blocks(check) && !g_str_equal(check->name, "read-only") &&
-            !(g_str_equal(check->name, "permission") && !plan->work->misses_rows))
-            return true;
-    }
-    return false;
-}
-
 static void append_refusals(GString *sql, const Warehouse *warehouse, const Plan *plan)
 {
-    g_autofree char *database = sql_text(warehouse->dialect, warehouse->database);
-    refuse_if(sql, warehouse->dialect, REFUSAL_DATABASE, "is_other_database", "database", database);
-    if (blocks_script(plan)) {
-        sql_comment(sql, "This plan is blocked: see the top.");
-        sql_refuse(sql, warehouse->dialect, REFUSAL_BLOCKED, "1 = 1");
-    }
+    g_autofree char *planned = sql_text(warehouse->dialect, warehouse->database);
+    g_autofree char *database = sql_fill(warehouse->dialect, "database_name", NULL);
+    guard_append(sql, plan,
+                 &(Guard){.why = REFUSAL_DATABASE,
+                          "this is another database",
+                          "this connection",
+                          "database",
+                          .found = database,
+                          .equals = planned});
+    const Check *blocker = plan_script_blocker(plan);
+    g_autofree char *name = blocker != NULL ? sql_text(warehouse->dialect, blocker->name) : NULL;
+    if (blocker != NULL)
+        guard_append(sql, plan,
+                     &(Guard){.why = REFUSAL_BLOCKED,
+                              NULL,
+                              blocker->table != NULL ? blocker->table : "this plan",
+                              "blockers",
+                              .found = name,
+                              .expected = "none"});
+}
+
+/* `template` finds the action's status, unless that is as expected. */
+static void guard_status(GString *sql, const Plan *plan, const char *template, const char *expected)
+{
+    g_autofree char *action = sql_text(plan->catalog->dialect, plan->id);
+    g_autofree char *found = sql_fill(plan->catalog->dialect, template, "action", action, NULL);
+    /* A finished plan is a value, so only a script that is being written notes what stops it. */
+    guard_append(sql, plan,
+                 &(Guard){.why = REFUSAL_HAS_RUN,
+                          plan->script == NULL ? "it has run before" : NULL,
+                          JOURNAL_SCHEMA ".actions",
+                          "status of this action",
+                          .found = found,
+                          .expected = expected});
 }
 
 static char *accepted_names(const Plan *plan)
@@ -64,7 +78,7 @@ static void append_action(GString *sql, const Plan *plan, const char *action)
     g_autofree char *names = manifest_write_names(plan);
     g_autofree char *accepted_text = accepted_names(plan);
     g_autofree char *kind = sql_text(dialect, action_kind_name(plan->request->kind));
-    g_autofree char *tables = sql_text(dialect, names);
+    g_autofree char *tables = sql_long_text(dialect, names);
     g_autofree char *user = sql_text(dialect, plan->request->user);
     g_autofree char *reason = sql_text(dialect, plan->request->reason);
     g_autofree char *accepted = sql_text(dialect, accepted_text);
@@ -73,21 +87,22 @@ static void append_action(GString *sql, const Plan *plan, const char *action)
                user, "reason", reason, "accepted", accepted, "undoes", undoes, NULL);
 }
 
-static char *wrap(const Dialect *dialect, const char *template, const char *heading, GString *body)
+/* `locks` is for the one template that takes them before its body. */
+static char *wrap(const Dialect *dialect, const char *template, const char *heading, GString *body,
+                  const char *locks)
 {
     g_autofree char *tag = sql_dollar_tag("$script", body->str);
     GString *batch = g_string_new(NULL);
-    sql_comment(batch, "%s", heading);
-    sql_append(batch, dialect, template, "tag", tag, "body", g_strchomp(body->str), NULL);
+    outline_append_batch(batch, heading);
+    sql_append(batch, dialect, template, "tag", tag, "body", g_strchomp(body->str), "locks", locks,
+               NULL);
     return g_string_free(batch, FALSE);
 }
 
-static char *write_record(const Warehouse *warehouse, const Plan *plan, const char *action)
+static void append_journal(GString *body, const Warehouse *warehouse, const Plan *plan)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *version = g_strdup_printf("%d", JOURNAL_FORMAT);
-    g_autoptr(GString) body = g_string_new(NULL);
-    append_refusals(body, warehouse, plan);
     const bool starts_states = plan->work->recorded->len > 0 && !states_exist(plan->catalog);
     if (!journal_exists(plan->catalog) || starts_states) {
         g_autofree char *timeout = g_strdup_printf("%d", warehouse->options.lock_timeout_ms);
@@ -96,105 +111,134 @@ static char *write_record(const Warehouse *warehouse, const Plan *plan, const ch
     }
     if (starts_states)
         sql_append(body, dialect, "create_states", NULL);
-    refuse_if(body, dialect, REFUSAL_STALE, "is_other_format", "version", version);
-    refuse_if(body, dialect, REFUSAL_HAS_RUN, "has_run", "action", action);
+    g_autofree char *other = sql_fill(dialect, "other_format", "version", version, NULL);
+    guard_append(body, plan,
+                 &(Guard){.stops_if = "the journal has a newer format",
+                          JOURNAL_SCHEMA ".format",
+                          "version",
+                          .found = other,
+                          .expected = version});
+}
+
+static char *write_record(const Warehouse *warehouse, const Plan *plan, const char *action)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    append_refusals(body, warehouse, plan);
+    append_journal(body, warehouse, plan);
+    guard_status(body, plan, "status", "none");
     /* A command runs before the work does, and cannot be taken back. */
     if (plan->work->command != NULL)
-        steps_append_guards(body, plan);
-    sql_append(body, dialect, "hold_action", "action", action, NULL);
+        guard_append_all(body, plan, GUARD_BEFORE);
+    sql_append(body, warehouse->dialect, "hold_action", "action", action, NULL);
     append_action(body, plan, action);
     append_audit(body, plan, AUDIT_STARTED, NULL);
-    return wrap(dialect, "record", "Record the action. This is committed on its own.", body);
+    return wrap(warehouse->dialect, "record",
+                "Bookkeeping: record the action, and commit that on its own", body, NULL);
 }
 
 static char *write_work(const Warehouse *warehouse, Plan *plan, const char *action)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autoptr(GString) body = g_string_new(NULL);
-    refuse_if(body, dialect, REFUSAL_HAS_RUN, "is_not_running", "action", action);
+    guard_status(body, plan, "other_status", "Running");
     steps_append(body, plan, warehouse->options.lock_timeout_ms);
     g_autofree char *json = manifest_write(plan);
-    g_autofree char *manifest = sql_text(dialect, json);
-    g_string_append_c(body, '\n');
-    sql_comment(body, "Mark the action as succeeded, with what an undo needs to know.");
+    g_autofree char *manifest = sql_long_text(dialect, json);
     append_audit(body, plan, AUDIT_SUCCEEDED, NULL);
+    sql_comment(body, "The manifest is what an undo needs to know.");
     sql_append(body, dialect, "succeed", "action", action, "manifest", manifest, NULL);
     if (!plan->work->reads_snapshot)
-        return wrap(dialect, "work", "The work, all in one transaction.", body);
+        return wrap(dialect, "work", "The transaction", body, NULL);
     g_autofree char *locks = steps_locks_before_snapshot(plan, warehouse->options.lock_timeout_ms);
-    g_autofree char *tag = sql_dollar_tag("$script", body->str);
-    GString *batch = g_string_new(NULL);
-    sql_comment(batch, "The work, all in one transaction and on one snapshot.");
-    sql_append(batch, dialect, "snapshot_work", "locks", locks, "tag", tag, "body",
-               g_strchomp(body->str), NULL);
-    return g_string_free(batch, FALSE);
-}
-
-static void append_batch(GString *script, const Dialect *dialect, const char *batch)
-{
-    g_string_append_printf(script, "\n%s", batch);
-    sql_append(script, dialect, "batch_end", NULL);
+    return wrap(dialect, "snapshot_work", "The transaction, on one snapshot", body, locks);
 }
 
 void script_write_ours(const Warehouse *warehouse, Plan *plan)
 {
-    const Dialect *dialect = warehouse->dialect;
-    g_autofree char *action = sql_text(dialect, plan->id);
-
+    g_autofree char *action = sql_text(warehouse->dialect, plan->id);
     g_ptr_array_add(plan->work->before, write_record(warehouse, plan, action));
     plan->work->transaction = write_work(warehouse, plan, action);
-    g_autofree char *commit = sql_fill(dialect, "commit", "action", action, NULL);
-    plan->work->commit = g_strconcat(commit, "\n", NULL);
+    GString *commit = g_string_new(NULL);
+    outline_append_batch(commit, "Commit");
+    sql_append(commit, warehouse->dialect, "commit", "action", action, NULL);
+    plan->work->commit = g_string_free(commit, FALSE);
 }
 
 void script_write_guards(const Warehouse *warehouse, Plan *plan)
 {
     GString *batch = g_string_new(NULL);
+    outline_append_batch(batch, "The guards, and the call");
+    sql_append(batch, warehouse->dialect, "declare_refusal", NULL);
     append_refusals(batch, warehouse, plan);
-    steps_append_guards(batch, plan);
-    g_string_append(batch, plan->work->transaction);
+    guard_append_all(batch, plan, GUARD_BEFORE);
+    outline_append_change(batch, NULL, plan->work->transaction);
     text_take(&plan->work->transaction, g_string_free(batch, FALSE));
 }
 
-void script_write(const Warehouse *warehouse, Plan *plan)
+/* What is sent is what is read, so the batch itself is folded. */
+static void append_batch(GString *script, const Dialect *dialect, char **batch)
+{
+    if (*batch == NULL)
+        return;
+    text_take(batch, sql_fold(*batch));
+    g_string_append(script, *batch);
+    sql_append(script, dialect, "batch_end", NULL);
+}
+
+static void append_batches(GString *script, const Warehouse *warehouse, Plan *plan)
 {
     const Dialect *dialect = warehouse->dialect;
     g_autofree char *timeout = g_strdup_printf("%d", warehouse->options.lock_timeout_ms);
+    GString *settings = g_string_new(NULL);
+    outline_append_batch(settings, "Settings");
+    sql_append(settings, dialect, "settings", "timeout", timeout, NULL);
+    sql_append(settings, dialect, "before_script", NULL);
+    g_ptr_array_add(plan->work->before, g_string_free(settings, FALSE));
+    plan->work->executor->write(warehouse, plan);
+    outline_append_legend(g_string_append_c(script, '\n'));
+    sql_append(script, dialect, "directives", "timeout", timeout, NULL);
+    for (guint i = 0; i < plan->work->before->len; i++)
+        append_batch(script, dialect, (char **)&plan->work->before->pdata[i]);
+    append_batch(script, dialect, &plan->work->transaction);
+    append_batch(script, dialect, &plan->work->commit);
+}
+
+/* The summary is written last, as it tells of the guards. */
+void script_write(const Warehouse *warehouse, Plan *plan)
+{
     GString *script = g_string_new(NULL);
-    summary_append(script, warehouse, plan);
-    if (!plan->idle) {
-        GString *settings = g_string_new(NULL);
-        sql_append(settings, dialect, "settings", "timeout", timeout, NULL);
-        sql_append(settings, dialect, "before_script", NULL);
-        g_ptr_array_add(plan->work->before, g_string_free(settings, FALSE));
-        plan->work->executor->write(warehouse, plan);
-        sql_append(script, dialect, "directives", "timeout", timeout, NULL);
-        for (guint i = 0; i < plan->work->before->len; i++)
-            append_batch(script, dialect, plan->work->before->pdata[i]);
-        append_batch(script, dialect, plan->work->transaction);
-        if (plan->work->commit != NULL)
-            append_batch(script, dialect, plan->work->commit);
-    }
+    if (!plan->idle)
+        append_batches(script, warehouse, plan);
+    g_autofree char *summary = summary_write(warehouse, plan);
+    g_autofree char *folded = sql_fold(summary);
+    seal_append(g_string_prepend(script, folded), warehouse, plan);
+    plan->sha256 = g_compute_checksum_for_string(G_CHECKSUM_SHA256, script->str, -1);
     plan->script = g_string_free(script, FALSE);
 }
 
-char *script_failure(const Plan *plan, guint done, const char *reason)
+char *script_signature(const Plan *plan)
+{
+    g_autofree char *signature = journal_write_signature(plan);
+    GString *sql = g_string_new(NULL);
+    steps_append_log(sql, plan, 0, &(Step){"Signature", NULL, -1}, signature);
+    return g_string_free(sql, FALSE);
+}
+
+char *script_failure(const Plan *plan, guint done, const char *reason, const char *detail)
 {
     const Dialect *dialect = plan->catalog->dialect;
     g_autofree char *valid = g_utf8_make_valid(reason, -1);
+    g_autofree char *more = g_utf8_make_valid(detail != NULL ? detail : "", -1);
+    g_autofree char *whole = g_strjoin(": ", valid, detail != NULL ? more : NULL, NULL);
     g_autofree char *action = sql_text(dialect, plan->id);
     g_autofree char *error = sql_text(dialect, valid);
     g_autoptr(GString) body = g_string_new(NULL);
-    refuse_if(body, dialect, REFUSAL_HAS_RUN, "is_not_running", "action", action);
-    for (guint i = 0; i < done; i++) {
-        const Step *step = plan->steps->pdata[i];
-        g_autofree char *rows =
-            step->rows >= 0 ? g_strdup_printf("%" G_GINT64_FORMAT, step->rows) : g_strdup("NULL");
-        steps_append_log(body, plan, i + 1, step->title, step->table, rows, "rolled back");
-    }
-    steps_append_log(body, plan, done + 1, N_("Failed"), NULL, "NULL", valid);
+    guard_status(body, plan, "other_status", "Running");
+    for (guint i = 0; i < done; i++)
+        steps_append_log(body, plan, i + 1, plan->steps->pdata[i], "rolled back");
+    steps_append_log(body, plan, done + 1, &(Step){N_("Failed"), NULL, -1}, whole);
     sql_append(body, dialect, "fail", "action", action, "error", error, NULL);
-    return wrap(dialect, "record", "Record the failure.", body);
+    return wrap(dialect, "record", "Record the failure", body, NULL);
 }
 
 char *script_audit(const Plan *plan, AuditEvent event, const char *reason)
@@ -202,5 +246,5 @@ char *script_audit(const Plan *plan, AuditEvent event, const char *reason)
     g_autofree char *valid = reason != NULL ? g_utf8_make_valid(reason, -1) : NULL;
     g_autoptr(GString) body = g_string_new(NULL);
     append_audit(body, plan, event, valid);
-    return body->len > 0 ? wrap(plan->catalog->dialect, "record", "Audit.", body) : NULL;
+    return body->len > 0 ? wrap(plan->catalog->dialect, "record", "Audit", body, NULL) : NULL;
 }

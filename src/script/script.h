@@ -9,8 +9,14 @@ void script_write(const Warehouse *warehouse, Plan *plan);
 void script_write_ours(const Warehouse *warehouse, Plan *plan);
 void script_write_guards(const Warehouse *warehouse, Plan *plan);
 
-/* Records a failure after `done` steps, in a transaction of its own. The caller frees it. */
-char *script_failure(const Plan *plan, guint done, const char *reason);
+/* A script cannot hold its own hash, so this records it. The caller frees it. */
+char *script_signature(const Plan *plan);
+
+/*
+ * Records a failure after `done` steps, in a transaction of its own. The detail, which may be NULL,
+ * goes only into the log. The caller frees it.
+ */
+char *script_failure(const Plan *plan, guint done, const char *reason, const char *detail);
 
 /* The loaders' audit rows, in a transaction; NULL when there are none. The caller frees it. */
 char *script_audit(const Plan *plan, AuditEvent event, const char *reason);

@@ -4,46 +4,69 @@
 #include "base/text.h"
 #include "journal/copies.h"
 #include "journal/states.h"
-#include "plan/work.h"
+#include "script/guard.h"
+#include "script/outline.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
-enum { PART_CHANGES = 50 };
+/* T-SQL takes a thousand rows in one INSERT. */
+enum { PART_CHANGES = 50, LOG_LINES = 500 };
 
-void steps_append_log(GString *sql, const Plan *plan, guint line, const char *title,
-                      const char *name, const char *rows, const char *detail)
+/* A step only notes when it is done. The log is written behind the work. */
+typedef struct {
+    Writer writer;
+    GPtrArray *lines; /* for the log, of the steps since it was last written */
+} Steps;
+
+/* `time` names a template, and `rows` is SQL. */
+static char *log_line(const Plan *plan, guint line, const Step *step, const char *time,
+                      const char *rows, const char *detail)
 {
     const Dialect *dialect = plan->catalog->dialect;
     g_autofree char *number = g_strdup_printf("%u", line);
     g_autofree char *action = sql_text(dialect, plan->id);
-    g_autofree char *step = sql_text(dialect, title);
-    g_autofree char *table = sql_text(dialect, name);
+    g_autofree char *title = sql_text(dialect, step->title);
+    g_autofree char *table = sql_text(dialect, step->table);
     g_autofree char *text = sql_text(dialect, detail);
-    sql_append(sql, dialect, "add_log", "action", action, "line", number, "step", step, "name",
-               table, "rows", rows, "detail", text, NULL);
+    g_autofree char *when = sql_fill(dialect, time, "line", number, NULL);
+    return sql_fill(dialect, "log_line", "action", action, "line", number, "time", when, "step",
+                    title, "name", table, "rows", rows, "detail", text, NULL);
 }
 
-static void begin_step(Writer *writer, const char *title, const char *name, gint64 rows)
+void steps_append_log(GString *sql, const Plan *plan, guint line, const Step *step,
+                      const char *detail)
 {
-    const Step step = {title, g_strdup(name), rows};
-    g_ptr_array_add(writer->plan->steps, g_memdup2(&step, sizeof step));
-    g_autofree char *count = rows >= 0 ? text_count(rows) : NULL;
-    g_string_append_c(writer->sql, '\n');
-    sql_comment(writer->sql, "%u. %s%s%s%s%s%s", writer->plan->steps->len, title,
-                name != NULL ? ": " : "", name != NULL ? name : "", count != NULL ? ", " : "",
-                count != NULL ? count : "",
-                count == NULL ? "."
-                : rows == 1   ? " row."
-                              : " rows.");
+    g_autofree char *rows =
+        step->rows >= 0 ? g_strdup_printf("%" G_GINT64_FORMAT, step->rows) : g_strdup("NULL");
+    g_autofree char *values = log_line(plan, line, step, "now", rows, detail);
+    sql_append(sql, plan->catalog->dialect, "add_log", "lines", values, NULL);
 }
 
-static void end_step(Writer *writer, const char *rows)
+static void write_log(const Steps *self)
 {
-    const guint line = writer->plan->steps->len;
-    const Step *step = writer->plan->steps->pdata[line - 1];
+    g_autofree char *lines = text_join(self->lines, ",\n");
+    if (self->lines->len > 0)
+        sql_append(self->writer.sql, self->writer.dialect, "add_log", "lines", lines, NULL);
+    g_ptr_array_set_size(self->lines, 0);
+}
+
+static void begin_step(const Steps *self, const char *title, const char *name, gint64 rows)
+{
+    const GPtrArray *steps = self->writer.plan->steps;
+    plan_add_step(self->writer.plan, title, name, rows);
+    outline_append_step(self->writer.sql, steps->len, steps->pdata[steps->len - 1]);
+}
+
+static void end_step(const Steps *self, const char *rows)
+{
+    const Plan *plan = self->writer.plan;
+    const guint line = plan->steps->len;
     g_autofree char *number = g_strdup_printf("%u", line);
-    steps_append_log(writer->sql, writer->plan, line, step->title, step->table, rows, NULL);
-    sql_append(writer->sql, writer->dialect, "report", "line", number, NULL);
+    sql_append(self->writer.sql, self->writer.dialect, "report", "line", number, NULL);
+    g_ptr_array_add(self->lines,
+                    log_line(plan, line, plan->steps->pdata[line - 1], "step_time", rows, NULL));
+    if (self->lines->len == LOG_LINES)
+        write_log(self);
 }
 
 static int by_label(gconstpointer left, gconstpointer right)
@@ -68,44 +91,26 @@ static GPtrArray *tables_to_lock(const Plan *plan)
     return tables;
 }
 
-static void append_table_guards(Writer *writer, const GPtrArray *tables)
+static void append_table_guards(const Writer *writer, const GPtrArray *tables)
 {
-    sql_comment(writer->sql, "Stop if rows or columns have come or gone since this plan was made.");
     FOR_EACH (const Target, target, writer->plan->targets) {
-        if (writer->plan->request->kind == ACTION_CHECKPOINT)
-            break;
-        g_autofree char *count = way_count(writer->dialect, target->table->sql);
-        g_autofree char *when =
-            g_strdup_printf("%s <> %" G_GINT64_FORMAT, count, target->timeline->rows);
-        if (g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
-            sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
-    }
-    FOR_EACH (const Table, table, tables) {
-        g_autofree char *columns = table_fill(writer->dialect, table, "column_count", NULL, NULL);
-        g_autofree char *when = g_strdup_printf("%s <> %u", columns, table->columns->len);
-        sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
+        if (writer->plan->request->kind != ACTION_CHECKPOINT &&
+            g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
+            guard_append(writer->sql, writer->plan,
+                         &(Guard){.stops_if = "rows have come or gone",
+                                  target->table->label,
+                                  "rows",
+                                  target->table->sql,
+                                  .rows = target->timeline->rows});
     }
 }
 
-static void append_guards(GString *sql, const Dialect *dialect, const GPtrArray *guards)
-{
-    FOR_EACH (const Guard, guard, guards) {
-        sql_comment(sql, "%s", guard->comment);
-        sql_refuse(sql, dialect, guard->why, guard->when);
-    }
-}
-
-void steps_append_guards(GString *sql, const Plan *plan)
-{
-    append_guards(sql, plan->catalog->dialect, plan->work->guards);
-}
-
-static void append_tasks(Writer *writer, const GPtrArray *tasks)
+static void append_tasks(const Steps *self, const GPtrArray *tasks)
 {
     FOR_EACH (const Task, task, tasks) {
-        begin_step(writer, task->title, task->name, -1);
-        g_string_append(writer->sql, task->sql);
-        end_step(writer, "NULL");
+        begin_step(self, task->title, task->name, -1);
+        g_string_append(self->writer.sql, task->sql);
+        end_step(self, "NULL");
     }
 }
 
@@ -127,26 +132,29 @@ char *steps_locks_before_snapshot(const Plan *plan, int lock_timeout_ms)
     return g_string_free(sql, FALSE);
 }
 
-/* The guards come after the preludes, since those of a patch read its copies. */
-static void append_locks(Writer *writer, int lock_timeout_ms)
+/* Most guards come after the preludes, since those of a patch read its copies. */
+static void append_locks(const Steps *self, int lock_timeout_ms)
 {
+    const Writer *writer = &self->writer;
     const Work *work = writer->plan->work;
     g_autoptr(GPtrArray) tables = tables_to_lock(writer->plan);
     g_autofree char *timeout = g_strdup_printf("%d", lock_timeout_ms);
     if (tables->len == 0)
         return;
-    begin_step(writer, N_("Lock and compare with the plan"), NULL, -1);
+    outline_append_section(writer->sql, "Locks and guards");
+    begin_step(self, N_("Lock and compare with the plan"), NULL, -1);
     for (guint i = 0; !work->reads_snapshot && i < tables->len; i++)
         table_append(writer->sql, writer->dialect, tables->pdata[i],
                      work->changes->len > 0 ? "lock" : "lock_shared", "timeout", timeout);
+    guard_append_all(writer->sql, writer->plan, GUARD_FIRST);
     append_table_guards(writer, tables);
     if (work->preludes->len > 0) {
-        end_step(writer, "NULL");
-        append_tasks(writer, work->preludes);
-        begin_step(writer, N_("Compare the rest with the plan"), NULL, -1);
+        end_step(self, "NULL");
+        append_tasks(self, work->preludes);
+        begin_step(self, N_("Compare the rest with the plan"), NULL, -1);
     }
-    steps_append_guards(writer->sql, writer->plan);
-    end_step(writer, "NULL");
+    guard_append_all(writer->sql, writer->plan, GUARD_BEFORE);
+    end_step(self, "NULL");
 }
 
 static bool has_patches(const Plan *plan)
@@ -159,75 +167,80 @@ static bool has_patches(const Plan *plan)
 }
 
 /* Compares the rows with the plan's: in their copy, or else where they are. */
-static void append_comparison(Writer *writer, const Change *change, const char *copy)
+static void append_comparison(const Writer *writer, const Change *change, const char *copy)
 {
     if (change->rows < 0)
         return;
-    g_autofree char *count = sql_fill(writer->dialect, "count", NULL);
-    g_autofree char *counted = g_strdup_printf("%s = %" G_GINT64_FORMAT, count, change->rows);
     g_autofree char *place =
         change->way->place != NULL ? change->way->place(writer->dialect, change) : NULL;
     const char *source = place != NULL ? place : change->table->sql;
-    g_autofree char *filter =
-        copy != NULL ? g_strdup("") : g_strconcat("\nWHERE ", way_condition(change), NULL);
-    g_autofree char *when = sql_fill(writer->dialect, "differs", "holds",
-                                     change->holds != NULL ? change->holds : counted, "source",
-                                     copy != NULL ? copy : source, "filter", filter, NULL);
-    sql_refuse(writer->sql, writer->dialect, REFUSAL_STALE, when);
+    g_autofree char *what = way_rows_of(change, "rows for");
+    guard_append(writer->sql, writer->plan,
+                 &(Guard){.stops_if = WAY_STOPS_IF,
+                          change->table->label,
+                          what,
+                          copy != NULL ? copy : source,
+                          copy != NULL ? NULL : way_condition(change),
+                          change->rows,
+                          .aggregates = change->rows > 0 ? change->aggregates : NULL});
 }
 
-static void append_change(Writer *writer, const Change *change)
+static void append_counter(const Writer *writer, const Table *table, const char *template,
+                           const char *counter)
 {
+    g_autofree char *shares = table_fill(writer->dialect, table, "shares_sequence", NULL, NULL);
+    g_autofree char *found = g_strdup_printf("CASE WHEN %s THEN 'one' END", shares);
+    if (*shares != '\0')
+        guard_append(writer->sql, writer->plan,
+                     &(Guard){.stops_if = "another table now shares a sequence",
+                              table->label,
+                              "other tables on its sequence",
+                              .found = found,
+                              .expected = "none"});
+    g_autofree char *statement = table_fill(writer->dialect, table, template, "counter", counter);
+    outline_append_change(writer->sql, NULL, statement);
+}
+
+static void append_change(const Steps *self, const Change *change)
+{
+    const Writer *writer = &self->writer;
     const char *label = change->table->label;
     g_autofree char *expected = way_expected(writer->dialect, change);
     g_autofree char *copy =
         way_makes_copy(writer->plan, change) ? copies_of(change, writer->dialect) : NULL;
     if (change_is_idle(change)) {
-        g_string_append_c(writer->sql, '\n');
-        sql_comment(writer->sql, "%s: %s, no rows. Stop if there are some now.", way_title(change),
+        sql_comment(g_string_append_c(writer->sql, '\n'), "%s: %s, no rows.", way_title(change),
                     label);
         append_comparison(writer, change, NULL);
         return;
     }
     if (copy != NULL) {
-        begin_step(writer, N_("Keep a copy"), label, change->rows);
+        begin_step(self, N_("Keep a copy"), label, change->rows);
         if (change->way->copy != NULL)
             change->way->copy(writer, change);
         else
             way_append_copy(writer, change, COPY_KEPT, copy, change->table->sql,
                             way_condition(change));
         append_comparison(writer, change, copy);
-        end_step(writer, expected);
+        end_step(self, expected);
     }
-    begin_step(writer, way_title(change), label, change->rows);
-    if (copy == NULL && change->holds != NULL)
+    begin_step(self, way_title(change), label, change->rows);
+    if (copy == NULL && change->aggregates != NULL)
         append_comparison(writer, change, NULL);
     change->way->change(writer, change);
     if (change->restarts)
-        table_append(writer->sql, writer->dialect, change->table, "restart_counter", NULL, NULL);
-    end_step(writer, expected);
+        append_counter(writer, change->table, "restart_counter", NULL);
+    end_step(self, expected);
 }
 
-/* Last, since on some servers a new seed outlasts a rollback. */
-static void append_cleanup(Writer *writer, const Change *change)
+/* In a long plan, makes a part of the statements from *start on. It logs its own steps. */
+static void end_part(const Steps *self, gsize *start)
 {
-    if (change->counter_after != NULL && sql_is_number(change->counter_after)) {
-        begin_step(writer, N_("Restore the identity counter"), change->table->label, -1);
-        table_append(writer->sql, writer->dialect, change->table, "set_counter", "counter",
-                     change->counter_after);
-        end_step(writer, "NULL");
-    }
-    if (way_makes_copy(writer->plan, change) && !writer->plan->work->keeps_copies) {
-        g_autofree char *copy = copies_of(change, writer->dialect);
-        way_append_drop(writer, copy);
-    }
-}
-
-/* In a long plan, makes a part of the statements from *start on. */
-static void end_part(const Writer *writer, gsize *start)
-{
+    const Writer *writer = &self->writer;
     if (writer->plan->work->changes->len <= PART_CHANGES || !sql_has(writer->dialect, "part"))
         return;
+    outline_append_section(writer->sql, "Bookkeeping");
+    write_log(self);
     g_autofree char *body = g_strchomp(g_strdup(writer->sql->str + *start));
     g_autofree char *tag = sql_dollar_tag("$part", body);
     sql_append(g_string_truncate(writer->sql, *start), writer->dialect, "part", "tag", tag, "body",
@@ -235,29 +248,65 @@ static void end_part(const Writer *writer, gsize *start)
     *start = writer->sql->len;
 }
 
+static void append_changes(const Steps *self, gsize start)
+{
+    const Writer *writer = &self->writer;
+    const Table *owner = NULL;
+    if (has_patches(writer->plan))
+        sql_append(writer->sql, writer->dialect, "defer_constraints", NULL);
+    FOR_EACH (const Change, change, writer->plan->work->changes) {
+        if (change_at % PART_CHANGES == 0)
+            end_part(self, &start);
+        if (change->owner != owner || change_at % PART_CHANGES == 0)
+            outline_append_table(writer->sql, change->owner->label);
+        owner = change->owner;
+        append_change(self, change);
+    }
+    if (has_patches(writer->plan))
+        sql_append(writer->sql, writer->dialect, "check_constraints", NULL);
+}
+
+/* Last, since on some servers a new seed outlasts a rollback. */
+static void append_counters(const Steps *self)
+{
+    FOR_EACH (const Change, change, self->writer.plan->work->changes) {
+        if (change->counter_after == NULL || !sql_is_number(change->counter_after))
+            continue;
+        begin_step(self, N_("Restore the identity counter"), change->table->label, -1);
+        append_counter(&self->writer, change->table, "set_counter", change->counter_after);
+        end_step(self, "NULL");
+    }
+}
+
+static void drop_spares(const Writer *writer)
+{
+    const Work *work = writer->plan->work;
+    FOR_EACH (const Change, change, work->changes) {
+        g_autofree char *copy = copies_of(change, writer->dialect);
+        if (way_makes_copy(writer->plan, change) && !work->keeps_copies)
+            way_append_drop(writer, copy);
+    }
+    FOR_EACH (const char, spare, work->spares)
+        way_append_drop(writer, spare);
+}
+
 void steps_append(GString *sql, Plan *plan, int lock_timeout_ms)
 {
-    Writer writer = {sql, plan, plan->catalog->dialect};
-    gsize start = sql->len;
-    append_locks(&writer, lock_timeout_ms);
-    if (has_patches(plan))
-        sql_append(sql, writer.dialect, "defer_constraints", NULL);
-    for (guint i = 0; i < plan->work->changes->len; i++) {
-        if (i % PART_CHANGES == 0)
-            end_part(&writer, &start);
-        append_change(&writer, plan->work->changes->pdata[i]);
-    }
-    if (has_patches(plan))
-        sql_append(sql, writer.dialect, "check_constraints", NULL);
-    g_string_append(sql, plan->work->proofs->len > 0 ? "\n" : "");
-    append_guards(sql, writer.dialect, plan->work->proofs);
-    for (guint i = 0; i < plan->work->changes->len; i++)
-        append_cleanup(&writer, plan->work->changes->pdata[i]);
-    append_tasks(&writer, plan->work->tasks);
-    FOR_EACH (const char, spare, plan->work->spares)
-        way_append_drop(&writer, spare);
+    g_autoptr(GPtrArray) lines = text_list_new();
+    const Steps self = {{sql, plan, plan->catalog->dialect}, lines};
+    const gsize start = sql->len;
+    append_locks(&self, lock_timeout_ms);
+    append_changes(&self, start);
+    if (plan->work->guards[GUARD_AFTER]->len > 0)
+        outline_append_section(sql, "Guards on the result");
+    guard_append_all(sql, plan, GUARD_AFTER);
+    append_counters(&self);
+    append_tasks(&self, plan->work->tasks);
     if (plan->work->command != NULL) {
-        begin_step(&writer, N_("Run the reload command"), plan->work->command[0], -1);
-        end_step(&writer, "NULL");
+        begin_step(&self, N_("Run the reload command"), plan->work->command[0], -1);
+        end_step(&self, "NULL");
     }
+    outline_append_section(sql, "Bookkeeping");
+    write_log(&self);
+    drop_spares(&self.writer);
 }

@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/copies.h"
-#include "plan/executor.h"
+#include "plan/loader.h"
 #include "plan/work.h"
+#include "script/seal.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
-enum { LONGEST_CONDITION = 400, MANY_ROWS = 10000 };
+enum { MANY_ROWS = 10000 };
 
 bool summary_measure_rows(Warehouse *warehouse, const char *source, const GPtrArray *measured,
                           gint64 rows, gint64 *bytes, GError **error)
@@ -85,49 +86,78 @@ static void describe_target(GPtrArray *lines, const Plan *plan, const Target *ta
                                      kind != ACTION_UNDO && kind != ACTION_BACKOUT))
         return;
     const char *noun = target->timeline->noun;
-    GString *loads = g_string_new(target->table->label);
+    GString *line = g_string_new(target->table->label);
     if (target->keeps != NULL)
-        g_string_append_printf(loads, ": keep the load %s.", target->keeps->id);
+        g_string_append_printf(line, ": keep the load %s.", target->keeps->id);
     else
-        g_string_append(loads, kind == ACTION_UNDO ? ":" : ": keep no load.");
+        g_string_append(line, kind == ACTION_UNDO ? ":" : ": keep no load.");
     if (target->removes->len > 0 || kind != ACTION_UNDO)
-        add_count(loads, "Remove", target->removes->len, "load");
+        add_count(line, "Remove", target->removes->len, "load");
     if (target->returns->len > 0)
-        add_count(loads, "Bring back", target->returns->len, "load");
-    g_ptr_array_add(lines, g_string_free(loads, FALSE));
-    g_autoptr(GString) rows = g_string_new(NULL);
+        add_count(line, "Bring back", target->returns->len, "load");
     if (target->deleted > 0 || kind != ACTION_UNDO)
-        add_count(rows, "Delete", target->deleted, noun);
+        add_count(line, "Delete", target->deleted, noun);
     if (target->reopened > 0 ||
         (target->timeline->closes && kind == ACTION_ROLLBACK && target->work->backouts == NULL))
-        add_count(rows, "Reopen", target->reopened, noun);
+        add_count(line, "Reopen", target->reopened, noun);
     if (target->closed > 0)
-        add_count(rows, "Close", target->closed, noun);
+        add_count(line, "Close", target->closed, noun);
     if (target->changed > 0)
-        add_count(rows, "Change", target->changed, noun);
+        add_count(line, "Change", target->changed, noun);
     if (target->restored > 0)
-        add_count(rows, "Put back", target->restored, noun);
-    if (rows->len > 0)
-        g_ptr_array_add(lines, g_strdup(rows->str + 1));
-    if (target->assumes->len > 0)
-        text_list_add(lines, "Evidence: %s. This plan takes for granted:", target->evidence);
-    FOR_EACH (const Phrase, assumption, target->assumes)
-        text_list_add(lines, "- %s", assumption->english);
+        add_count(line, "Put back", target->restored, noun);
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
-/* The heart of the script, which lies some way down in it. */
-static void describe_conditions(GString *script, const Plan *plan)
+/* Lines: what the evidence means, and each assumption. NULL where a plan rests on none. */
+static char *evidence_of(const Plan *plan, const Target *target)
 {
-    for (guint i = 0;
-         plan->targets->len == 1 && plan->work->executor->ours && i < plan->work->changes->len;
-         i++) {
-        const Change *change = plan->work->changes->pdata[i];
-        if (change->role != ROLE_ROWS || change->replay || change->rows <= 0 ||
-            strlen(change->where) > LONGEST_CONDITION || g_str_equal(change->where, "1 = 1"))
+    const ActionKind kind = plan->request->kind;
+    if (target->evidence == NULL ||
+        (target->assumes->len == 0 && kind != ACTION_ROLLBACK && kind != ACTION_BACKOUT))
+        return NULL;
+    GString *text = g_string_new(target->evidence);
+    if (target->assumes->len > 0)
+        g_string_append(text, ". This plan takes for granted:");
+    else if (g_str_equal(target->evidence, "loader"))
+        g_string_append(text, ", whose own metadata says that it only adds and closes rows.");
+    else
+        g_string_append(text, g_str_equal(target->evidence, "checkpoint")
+                                  ? ", a record of what the table really held."
+                                  : ".");
+    FOR_EACH (const Phrase, assumption, target->assumes) {
+        g_autofree char *printable = text_printable(assumption->english);
+        g_string_append_printf(text, "\n- %s", printable);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Tables with the same evidence share its lines. */
+static void describe_evidence(GPtrArray *lines, const Plan *plan)
+{
+    g_autoptr(GPtrArray) order = text_list_new();
+    g_autoptr(GHashTable) tables =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (const Target, target, plan->targets) {
+        char *evidence = evidence_of(plan, target);
+        if (evidence == NULL)
             continue;
-        g_autofree char *text =
-            g_strdup_printf("%s where\n    %s", way_title(change), change->where);
-        sql_comment_lines(script, text);
+        g_ptr_array_add(order, evidence);
+        if (!g_hash_table_contains(tables, evidence))
+            g_hash_table_insert(tables, evidence, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(tables, evidence), (gpointer)target->table->label);
+    }
+    FOR_EACH (const char, evidence, order) {
+        const GPtrArray *labels = g_hash_table_lookup(tables, evidence);
+        if (labels == NULL)
+            continue;
+        g_autofree char *list = labels->len < plan->targets->len ? text_join(labels, ", ") : NULL;
+        g_auto(GStrv) sentences = g_strsplit(evidence, "\n", -1);
+        text_list_add(lines, "Evidence%s%s: %s", list != NULL ? " for " : "",
+                      list != NULL ? list : "", sentences[0]);
+        for (GStrv sentence = sentences + 1; *sentence != NULL; sentence++)
+            g_ptr_array_add(lines, g_strdup(*sentence));
+        g_hash_table_remove(tables, evidence);
     }
 }
 
@@ -155,31 +185,62 @@ static char *describe_undo(const Plan *plan)
                                  : g_strdup_printf("Can be undone: the copy takes about %s.", size);
 }
 
-void summary_append(GString *script, const Warehouse *warehouse, Plan *plan)
+/* Returns how many of them, at the start, are each about one table. */
+static guint complete_notes(Plan *plan)
 {
     GPtrArray *lines = text_list_new();
-    for (guint i = 0; i < plan->targets->len; i++)
-        describe_target(lines, plan, plan->targets->pdata[i]);
+    FOR_EACH (const Target, target, plan->targets)
+        describe_target(lines, plan, target);
+    const guint tables = lines->len;
+    describe_evidence(lines, plan);
     g_ptr_array_extend_and_steal(lines, plan->notes);
     plan->notes = lines;
     if (plan->idle || plan->work->changes->len > 0 || !plan->work->executor->ours)
         g_ptr_array_add(lines, describe_undo(plan));
-    for (guint i = 0; i < plan->targets->len; i++)
-        describe_dependents(lines, plan->targets->pdata[i]);
-    for (guint i = 0; i < lines->len; i++)
-        sql_comment(script, "%s", (const char *)lines->pdata[i]);
-    FOR_EACH (const Check, check, plan->checks) {
-        const char *level = check->accepted       ? "Accepted"
-                            : check_blocks(check) ? "BLOCKED"
-                                                  : "Warning";
-        sql_comment(script, "%s (%s): %s", level, check->name, check->message);
+    FOR_EACH (const Target, target, plan->targets)
+        describe_dependents(lines, target);
+    return tables;
+}
+
+static const char *level_of(const Plan *plan, const Check *check)
+{
+    if (check->accepted)
+        return "Accepted";
+    if (!check_blocks(check))
+        return "Warning";
+    return plan_hands_on(plan, check) ? "For another login to run" : "BLOCKED";
+}
+
+static void describe_bookkeeping(GString *summary, const Plan *plan)
+{
+    g_autoptr(GPtrArray) books = g_ptr_array_new();
+    for (const Loader *const *loader = plan->work->loaders; *loader != NULL; loader++) {
+        if ((*loader)->audit != NULL && plan->work->executor->ours && !plan->idle)
+            (*loader)->audit->name_books(plan, books);
     }
-    describe_conditions(script, plan);
+    g_autofree char *labels = text_join(books, " and ");
+    if (books->len > 0)
+        sql_comment(summary, "It also writes audit rows to %s.", labels);
+    g_autofree char *stops = text_join(plan->work->stops, "; ");
+    if (!plan->idle)
+        sql_comment(summary, "It stops, and changes nothing, if: %s.", stops);
+}
+
+char *summary_write(const Warehouse *warehouse, Plan *plan)
+{
+    GString *summary = g_string_new(NULL);
     const Branch *branch = warehouse->options.branch;
-    g_string_append(script, "--\n");
-    sql_comment(script, "loadrewind %s on %s%s%s, by %s.", action_kind_name(plan->request->kind),
-                warehouse->options.profile->address->label, branch != NULL ? ", branch " : "",
-                branch != NULL ? branch->name : "", plan->request->user);
+    sql_comment_line(summary, SEAL_FIRST_WORD "%s on %s%s%s, planned by %s.",
+                     action_kind_name(plan->request->kind),
+                     warehouse->options.profile->address->label, branch != NULL ? ", branch " : "",
+                     branch != NULL ? branch->name : "", plan->request->user);
+    const guint tables = complete_notes(plan);
+    FOR_EACH (const char, note, plan->notes)
+        (note_at < tables ? sql_comment_line : sql_comment)(summary, "%s", note);
+    FOR_EACH (const Check, check, plan->checks)
+        sql_comment(summary, "%s (%s): %s", level_of(plan, check), check->name, check->message);
     if (plan->request->reason != NULL)
-        sql_comment(script, "Reason: %s", plan->request->reason);
+        sql_comment(summary, "Reason: %s", plan->request->reason);
+    describe_bookkeeping(summary, plan);
+    return g_string_free(summary, FALSE);
 }

@@ -6,8 +6,8 @@
 /* Sets plan->copy_bytes from a sample of each table. */
 bool summary_measure_copies(Warehouse *warehouse, Plan *plan, GError **error) MUST_CHECK;
 
-/* Completes plan->notes, and appends them and the checks as comments. */
-void summary_append(GString *script, const Warehouse *warehouse, Plan *plan);
+/* Completes plan->notes, and gives them, the checks and the guards as comments, to be freed. */
+char *summary_write(const Warehouse *warehouse, Plan *plan);
 
 /* Adds what so many rows would take, going by the first of the source. */
 bool summary_measure_rows(Warehouse *warehouse, const char *source, const GPtrArray *measured,

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "journal/copies.h"
-#include "plan/work.h"
+#include "script/guard.h"
+#include "script/outline.h"
 #include "sql/quote.h"
 
 enum { FEW_SHARE = 5 };
@@ -98,6 +99,52 @@ void way_append_drop(const Writer *writer, const char *copy)
                ban);
 }
 
+char *way_rows_of(const Change *change, const char *words)
+{
+    return g_strdup_printf("%s \"%s\"", words, way_title(change));
+}
+
+/* What a reader cannot tell from a statement that finds its rows through another step's copy. */
+static char *which_rows(const Writer *writer, const Change *change)
+{
+    if (change->which != NULL)
+        return g_strdup(change->which);
+    if (change->replay)
+        return g_strdup_printf("The rows are those that the action %.8s changed, and kept in this "
+                               "copy.",
+                               copies_action(change));
+    FOR_EACH (const Change, other, writer->plan->work->changes) {
+        g_autofree char *copy =
+            change->late_where != NULL ? copies_of(other, writer->dialect) : NULL;
+        if (copy != NULL && other != change && strstr(change->late_where, copy) != NULL)
+            return g_strdup_printf("The copy %s holds the rows that were deleted from %s above.",
+                                   other->copy, other->table->label);
+    }
+    return NULL;
+}
+
+void way_append_change(const Writer *writer, const Change *change, const char *statement,
+                       const char *expected)
+{
+    const Dialect *dialect = writer->dialect;
+    g_autofree char *which = which_rows(writer, change);
+    outline_append_change(writer->sql, which, statement);
+    if (expected == NULL)
+        return;
+    sql_append(writer->sql, dialect, "count_changed", NULL);
+    g_autofree char *changed = sql_fill(dialect, "changed", NULL);
+    g_autofree char *other = g_strdup_printf("NULLIF(%s, %s)", changed, expected);
+    g_autofree char *what = way_rows_of(change, "rows changed by");
+    const bool is_known = sql_is_number(expected);
+    guard_append(writer->sql, writer->plan,
+                 &(Guard){.stops_if = WAY_STOPS_IF,
+                          change->table->label,
+                          what,
+                          .found = is_known ? other : changed,
+                          .expected = expected,
+                          .equals = is_known ? NULL : expected});
+}
+
 static void change_where(const Writer *writer, const Change *change, const char *where)
 {
     const Dialect *dialect = writer->dialect;
@@ -109,10 +156,10 @@ static void change_where(const Writer *writer, const Change *change, const char 
     }
     g_autofree char *assignments = sql_list(list);
     g_autofree char *expected = way_expected(dialect, change);
-    sql_append(writer->sql, dialect, change_is_update(change) ? "update" : "delete", "table",
-               change->table->sql, "assignments", assignments, "where", where, NULL);
-    if (!change->cascades_within)
-        sql_append(writer->sql, dialect, "expect", "rows", expected, NULL);
+    g_autofree char *statement =
+        sql_fill(dialect, change_is_update(change) ? "update" : "delete", "table",
+                 change->table->sql, "assignments", assignments, "where", where, NULL);
+    way_append_change(writer, change, statement, change->cascades_within ? NULL : expected);
 }
 
 static void by_predicate(const Writer *writer, const Change *change)
@@ -120,6 +167,7 @@ static void by_predicate(const Writer *writer, const Change *change)
     change_where(writer, change, way_condition(change));
 }
 
+/* The condition says which rows, and the key finds them without a scan. */
 static void by_key(const Writer *writer, const Change *change)
 {
     g_autofree char *copy = copies_of(change, writer->dialect);
@@ -128,13 +176,17 @@ static void by_key(const Writer *writer, const Change *change)
     g_autofree char *same_key = sql_join("c", "t", change->key);
     g_autofree char *found = sql_fill(writer->dialect, "in_copy", "key", key, "copy_key", copy_key,
                                       "same_key", same_key, "copy", copy, NULL);
-    change_where(writer, change,
-                 way_makes_copy(writer->plan, change) ? found : way_condition(change));
+    const char *condition = way_condition(change);
+    g_autofree char *both =
+        g_strdup_printf(strstr(condition, " OR ") != NULL ? "(%s)\n    AND %s" : "%s\n    AND %s",
+                        condition, found);
+    change_where(writer, change, way_makes_copy(writer->plan, change) ? both : condition);
 }
 
 static void by_truncating(const Writer *writer, const Change *change)
 {
-    table_append(writer->sql, writer->dialect, change->table, "truncate", NULL, NULL);
+    g_autofree char *statement = table_fill(writer->dialect, change->table, "truncate", NULL, NULL);
+    way_append_change(writer, change, statement, NULL);
 }
 
 const Way way_by_predicate = {.change = by_predicate};

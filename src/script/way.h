@@ -54,6 +54,18 @@ const char *way_condition(const Change *change);
 char *way_count(const Dialect *dialect, const char *table);
 char *way_expected(const Dialect *dialect, const Change *change);
 
+#define WAY_STOPS_IF "the rows to change are not those that were planned"
+
+/* For a guard's message: these words, and the change's title. The caller frees it. */
+char *way_rows_of(const Change *change, const char *words);
+
+/*
+ * Appends a statement that changes the warehouse, so that the review shows it; and the test that it
+ * changed `expected` rows, unless that SQL is NULL.
+ */
+void way_append_change(const Writer *writer, const Change *change, const char *statement,
+                       const char *expected);
+
 /* A spare copy is dropped in the same transaction, so an engine need not log it. */
 typedef enum { COPY_KEPT, COPY_SPARE } CopyKind;
 

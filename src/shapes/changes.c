@@ -14,14 +14,14 @@ static bool count_rows(Warehouse *warehouse, const Target *target, Change *chang
         return warehouse_count(warehouse, change->table->sql, change->where, &change->rows, error);
     if (known != NULL) {
         change->rows = known->rows;
-        change->holds = fingerprint_of(target->timeline, known);
+        change->aggregates = fingerprint_of(target->timeline, known);
     } else {
-        change->holds =
+        change->aggregates =
             fingerprint_read(warehouse, target->timeline, change->where, &change->rows, error);
     }
     change->table_rows = target->timeline->rows;
     change->way = way_plain(change);
-    return change->holds != NULL;
+    return change->aggregates != NULL;
 }
 
 static Change *add_change(Warehouse *warehouse, Plan *plan, const Target *target,

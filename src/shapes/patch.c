@@ -195,6 +195,11 @@ static Change *new_change(const Patching *self, const char *name, int sign, Fate
     change_make_patch(change, sign == 0);
     change->backwards = sign > 0;
     change->rows = rows;
+    change->which =
+        g_strdup_printf(sign < 0   ? "These rows are not, or not like this, in %s."
+                        : sign > 0 ? "These rows of %s are missing, or were just deleted."
+                                   : "These rows get the values that they have in %s.",
+                        self->patch->goal);
     change->copy = copy_name(self->plan, self->plan->work->patched->len, name);
     change->source = rows_of(self, self->fates, sign, one, other);
     g_ptr_array_extend(change->key, self->facts->key, NULL, NULL);
@@ -395,8 +400,8 @@ static bool store_difference(Patching *self, const GPtrArray *constrained, GErro
         return true;
     if (!difference_digest(self->warehouse, &self->type, patch->source, &digest, error))
         return false;
-    g_autofree char *when = difference_has_changed(&self->type, spare, &digest);
-    sql_refuse(self->sql, dialect, REFUSAL_STALE, when);
+    difference_append_guard(self->sql, self->plan, patch->table->label, &self->type, spare,
+                            &digest);
     return true;
 }
 

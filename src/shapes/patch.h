@@ -17,6 +17,7 @@ typedef struct {
     const Counts *counts;    /* where they are known already; else NULL */
     bool is_guarded;         /* the script stops for whatever could alter the difference */
     const char *ids;         /* a source that holds every identity value that returns, or NULL */
+    const char *goal;        /* what the table becomes, in words: "the table as of c1" */
 } Patch;
 
 /* Adds the changes, and their counts to the target's. */

@@ -5,6 +5,7 @@
 #include "journal/journal.h"
 #include "journal/manifest.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "shapes/changes.h"
 #include "shapes/rewind.h"
 #include "sql/quote.h"
@@ -146,10 +147,17 @@ static bool add_change(Warehouse *warehouse, Plan *plan, const Target *target, c
     g_autofree char *unchanged = sql_equals(warehouse->dialect, "t", mark->column, old);
     g_autofree char *where = g_strdup_printf("%s\n    AND %s", mark->where, unchanged);
     if (g_strcmp0(old, value) == 0) {
-        g_autofree char *moved = g_strdup_printf("NOT EXISTS (SELECT 1 FROM %s AS t\n    WHERE %s)",
-                                                 mark->table->sql, where);
-        work_add_guard(plan->work, REFUSAL_STALE,
-                       "Stop if the watermark, which is right, has moved.", moved);
+        g_autofree char *shown = sql_shown(warehouse->dialect, "t", mark->column);
+        g_autofree char *told = sql_fill(warehouse->dialect, "told", "value", shown, NULL);
+        g_autofree char *moved =
+            sql_fill(warehouse->dialect, "other_watermark", "table", mark->table->sql, "where",
+                     mark->where, "unchanged", unchanged, "value", told, NULL);
+        guard_add(plan, GUARD_BEFORE,
+                  &(Guard){.stops_if = "a watermark that is right has moved",
+                           target->table->label,
+                           "watermark",
+                           .found = moved,
+                           .expected = old != NULL ? old : "none"});
         return true;
     }
     Change *change =

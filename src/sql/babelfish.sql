@@ -102,18 +102,20 @@ UNION ALL SELECT 'autoincrement', '' WHERE {sequence} IS NOT NULL
 CASE WHEN pg_catalog.pg_sequence_last_value({sequence}) IS NULL THEN IDENT_INCR({object}) ELSE 0 END
 -- name: securable
 {object}
--- name: has_blind_spot
+-- name: blind_spot
 --# A foreign key's triggers have numbers for names, which change when the database is restored.
---# Here CONCAT gives varchar, which cannot hold every name.
 -- name: structures
-SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-    SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+    SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
     FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-    UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+    UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
     FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-    WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-FROM (SELECT v.name, {object_id} AS id FROM (VALUES {objects}) AS v(name)) AS v
+    WHERE g.tgrelid = v.id) AS d) AS structure
+FROM (SELECT v.name, v.expected, {object_id} AS id FROM (VALUES {objects}) AS v(name, expected)) AS v
 -- name: journal_lacks
+-- name: message_with_percent
+{value}
 
 --# DBCC takes no variable, no double quotes in a name, no N before it, and no value before the seed.
 -- name: set_counter

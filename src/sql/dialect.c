@@ -121,12 +121,6 @@ void sql_append(GString *script, const Dialect *dialect, const char *template, .
     g_string_append_printf(script, "%s\n", sql);
 }
 
-void sql_refuse(GString *script, const Dialect *dialect, Refusal why, const char *when)
-{
-    sql_append(script, dialect, "refuse", "when", when, "why", db_refusal_name(why), "number",
-               (const char[]){(char)('0' + why), '\0'}, NULL);
-}
-
 char *sql_by_type(const Dialect *dialect, const char *template, const Column *column,
                   const char *value)
 {

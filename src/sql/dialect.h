@@ -51,9 +51,6 @@ char *sql_fill_list(const Dialect *dialect, const char *template, va_list pairs)
 void sql_append(GString *script, const Dialect *dialect, const char *template,
                 ...) G_GNUC_NULL_TERMINATED;
 
-/* Appends a statement that stops the script when the condition holds. */
-void sql_refuse(GString *script, const Dialect *dialect, Refusal why, const char *when);
-
 /*
  * Fills TEMPLATE.declared-type, with its size or else without, else TEMPLATE.kind-of-type, else
  * TEMPLATE. The places are {value} and {type}.

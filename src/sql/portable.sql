@@ -96,7 +96,7 @@ SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
 -- name: revision
 SELECT ''
 -- name: object_row
-({object})
+({object}, {expected})
 -- optional: estimates
 -- optional: journal_lacks
 -- optional: tally
@@ -114,39 +114,39 @@ SELECT ''
 -- name: read_actions
 SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, {started}, {finished},
     a.reason, a.accepted, a.error, a.undoes, CASE WHEN a.purged_at IS NULL THEN 0 ELSE 1 END,
-    a.manifest
-FROM {actions} AS a ORDER BY a.number DESC
+    a.manifest, s.detail
+FROM {actions} AS a LEFT JOIN {log} AS s ON s.action_id = a.id AND s.line = 0
+ORDER BY a.number DESC
 -- name: read_log
 SELECT {logged}, t.step, t.table_name, t.row_count, t.detail
-FROM {log} AS t WHERE t.action_id = {action} ORDER BY t.line
+FROM {log} AS t WHERE t.action_id = {action} AND t.line > 0 ORDER BY t.line
 -- name: read_status
 SELECT a.status FROM {actions} AS a WHERE a.id = {action}
 -- name: action_elapsed
 (SELECT {elapsed_ms}
     FROM {actions} AS a WHERE a.id = {action})
--- name: has_run
-EXISTS (SELECT 1 FROM {actions} AS a WHERE a.id = {action})
--- name: is_not_running
-NOT EXISTS (SELECT 1 FROM {actions} AS a
-    WHERE a.id = {action} AND a.status = 'Running')
--- name: is_other_format
-EXISTS (SELECT 1 FROM {format} AS f WHERE f.version <> {version})
--- name: is_other_database
-{database_name} <> {database}
+-- name: status
+(SELECT a.status FROM {actions} AS a WHERE a.id = {action})
+-- name: other_status
+NULLIF(COALESCE({status}, 'none'), 'Running')
+-- name: other_format
+(SELECT MAX(f.version) FROM {format} AS f WHERE f.version <> {version})
 -- name: add_format
 INSERT INTO {format} (version)
 SELECT {version} WHERE NOT EXISTS (SELECT 1 FROM {format});
 -- name: is_repeating
-EXISTS (SELECT 1 FROM {actions} AS a WHERE a.kind = 'repeat' AND a.status = 'Running'
-    AND a.table_names = {tables} AND a.id NOT IN ({known}))
+t.kind = 'repeat' AND t.status = 'Running'
+    AND t.table_names = {tables} AND t.id NOT IN ({known})
 -- name: add_action
 INSERT INTO {actions} (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ({action}, {kind}, {tables},
     {user}, {login}, {reason}, {accepted}, {undoes}, 'Running', {now});
 -- name: add_log
-INSERT INTO {log} VALUES ({action}, {line},
-    {now}, {step}, {name}, {rows}, {detail});
+INSERT INTO {log} VALUES
+    {lines};
+-- name: log_line
+({action}, {line}, {time}, {step}, {name}, {rows}, {detail})
 -- name: succeed
 UPDATE {actions} SET status = 'Succeeded', finished_at = {now},
     manifest = {manifest}
@@ -155,8 +155,8 @@ WHERE id = {action};
 UPDATE {actions} SET status = 'Failed', finished_at = {now}, error = {error}
 WHERE id = {action} AND status = 'Running';
 -- name: is_used_since
-EXISTS (SELECT 1 FROM {actions} AS a WHERE a.manifest LIKE {pattern}
-    AND a.number > (SELECT n.number FROM {actions} AS n WHERE n.id = {action}))
+t.manifest LIKE {pattern}
+    AND t.number > (SELECT n.number FROM {actions} AS n WHERE n.id = {action})
 -- name: mark_purged
 UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- optional: hold_action
@@ -164,12 +164,49 @@ UPDATE {actions} SET purged_at = {now} WHERE id = {purged};
 -- name: read_outcome
 {read_status}
 
+--# Guards: see script/guard.h. Joined to NULL, a text is NULL.
+-- name: joint
+ ||
+-- name: long_text
+({pieces})
+-- name: told
+COALESCE(CAST({value} AS text), 'none')
+-- name: message
+{text}{joint}
+    {found}
+-- name: message_with_percent
+{value}
+-- name: other_count
+(SELECT NULLIF({count}, {rows}) FROM {source} AS t{filter})
+-- name: higher_count
+(SELECT CASE WHEN {count} > {rows} THEN {count} END FROM {source} AS t{filter})
+-- name: unequal
+(SELECT t.expected || ', found ' || t.found
+FROM (SELECT {expected} AS expected,
+    {found} AS found) AS t
+WHERE t.found <> t.expected)
+-- name: aggregated
+(SELECT {columns}
+    FROM {source} AS t{filter})
+-- name: other_aggregates
+(SELECT {text}
+FROM {source} AS t
+WHERE CASE WHEN {holds} THEN 0 ELSE 1 END = 1)
+-- name: other_watermark
+(SELECT CASE WHEN COUNT(CASE WHEN {unchanged} THEN 1 END) = 0
+    THEN COALESCE(MAX({value}), 'no row') END
+FROM {table} AS t WHERE {where})
+-- name: other_structure
+(SELECT MIN(REPLACE(s.name, '"', ''){joint} ': columns, triggers and foreign keys: expected '{joint}
+    s.expected{joint} '; found '{joint} s.structure)
+FROM ({structures}) AS s
+WHERE s.structure <> s.expected)
+-- optional: blind_spot
+-- optional: shares_sequence
+-- optional: declare_refusal
+-- optional: count_changed
+
 --# A script
--- name: structures_differ
-(SELECT CASE WHEN COUNT(*) = {rows} AND COUNT(CASE WHEN s.structure IN (
-    {expected}) THEN 1 END) = {rows} THEN 0 ELSE 1 END
-    FROM ({structures}) AS s) = 1
--- optional: has_blind_spot
 -- optional: log_advice
 -- optional: batch_end
 -- optional: before_script
@@ -209,6 +246,9 @@ FROM {copy} AS c;
 -- name: insert_identity
 {insert}
 -- optional: end_identity
+--# Around statements that write rows as they once were.
+-- optional: begin_replay
+-- optional: end_replay
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
 -- name: loses_parents
@@ -218,10 +258,6 @@ FROM {copy} AS c;
             THEN 1 ELSE 0 END AS goes
         FROM {table} AS t) AS p
     GROUP BY p.id HAVING MIN(p.goes) = 1)
--- name: differs
-(SELECT CASE WHEN {holds}
-    THEN 0 ELSE 1 END
-    FROM {source} AS t{filter}) = 1
 --# Of each group of identical rows, those beyond the number that the copy holds.
 -- name: twins
 (SELECT {columns},
@@ -383,9 +419,9 @@ FROM {source} AS t;
 IS NOT NULL
 -- name: is_missing
 IS NULL
--- name: has_other_state
+-- name: newest_state
 COALESCE((SELECT MAX(s.action_id) FROM {states_of_owner}
-    AND s.number = (SELECT MAX(s.number) FROM {states_of_owner})), '') <> {action}
+    AND s.number = (SELECT MAX(s.number) FROM {states_of_owner})), 'none')
 -- name: forget_states
 DELETE FROM {states} WHERE shadow = {id} AND number < {state};
 -- name: forget_shadow

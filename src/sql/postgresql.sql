@@ -217,7 +217,8 @@ OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
     AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
     AND a.adrelid NOT IN {family}))
 -- name: structures
-SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+    WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
     SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
     FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
     UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -229,8 +230,8 @@ SELECT v.name || ' ' || md5(array_to_string(ARRAY(
     WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
     UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
     UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-    ORDER BY 1), ',')) AS structure
-FROM (VALUES {objects}) AS v(name),
+    ORDER BY 1), ',')), 16) AS structure
+FROM (VALUES {objects}) AS v(name, expected),
     LATERAL (SELECT ARRAY{family} AS oids OFFSET 0) AS f
 -- name: right.lock
 UPDATE or DELETE (for LOCK TABLE)
@@ -255,9 +256,6 @@ SELECT p || ' ON loadrewind.' || r.relname
 FROM pg_class AS r, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE']) AS p
 WHERE r.relnamespace = to_regnamespace('loadrewind') AND r.relname IN ('format', 'actions', 'log')
     AND NOT has_table_privilege(r.oid, p)
--- name: column_count
-(SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-    AND a.attrelid = {relation})
 --# A sequence that has not been called since it was set still has a next value.
 -- name: read_counter
 SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
@@ -292,38 +290,35 @@ SELECT CAST(pg_try_advisory_xact_lock_shared({action_lock}) AS integer)
 SELECT pg_advisory_xact_lock_shared({action_lock})
 
 -- name: directives
--- To run this script: psql -X -f FILE URL
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 -- name: refuse
-IF {when}
-THEN RAISE EXCEPTION 'loadrewind: {why}' USING ERRCODE = 'LR00{number}'; END IF;
--- name: expect
+loadrewind_stop := {value};
+IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR00{number}' USING MESSAGE = loadrewind_stop; END IF;
+-- name: count_changed
 GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-IF loadrewind_rows <> {rows}
-THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+-- name: changed
+loadrewind_rows
 -- name: report
-RAISE NOTICE 'Step {line} done';
+loadrewind_done[{line}] := {now}; RAISE NOTICE 'Step {line} done';
+-- name: step_time
+loadrewind_done[{line}]
 -- name: record
 DO {tag}
+DECLARE loadrewind_stop text;
 BEGIN
     {body}
 END {tag};
 -- name: work
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
-DO {tag}
-DECLARE
-    loadrewind_rows bigint;
-BEGIN
-    {body}
-END {tag};
+{part}
 --# A block keeps each statement's plan until it ends, and every CREATE TABLE looks through them all.
 -- name: part
 DO {tag}
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-{body}
+    {body}
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
@@ -346,16 +341,11 @@ SET LOCAL enable_nestloop TO DEFAULT;
 TRUNCATE {table};
 --# setval() would survive a rollback; ALTER SEQUENCE does not.
 -- name: restart_counter
-{keep_shared_counter}
 EXECUTE format('ALTER SEQUENCE %s RESTART', {sequence});
 -- name: set_counter
-{keep_shared_counter}
 EXECUTE (SELECT format('ALTER SEQUENCE %s RESTART WITH %s', CAST(s.seqrelid AS regclass),
     {counter} + s.seqincrement)
     FROM pg_sequence AS s WHERE s.seqrelid = CAST({sequence} AS regclass));
--- name: keep_shared_counter
-IF {shares_sequence}
-THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
 
 --# A UNION would be shared out among parallel workers, each of which would do the whole join.
 -- name: both_signs

@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 
-/* With its dashes, a comment fits the console's pane on 80 columns. */
-enum { COMMENT_WIDTH = 73 };
-enum { LONGEST_LIST = 64 };
+/* A statement's lists fit the console's pane on 80 columns. */
+enum { LIST_WIDTH = 63, COMMENT_WIDTH = 100, SERIES_WIDTH = 140, LONGEST_LIST = 64 };
+
+/* Of a long text. Parsers take only so many pieces in one expression, and any number of groups. */
+enum { PIECE_LENGTH = 155, SHORTEST_PIECE = 115, GROUP_PIECES = 100 };
 
 /* sqlcmd replaces $(name) wherever it stands, even in a literal or a comment. */
 static bool starts_variable(const char *at)
@@ -53,19 +55,29 @@ char *sql_column(const char *alias, const Column *column)
     return alias != NULL ? g_strconcat(alias, ".", name, NULL) : g_steal_pointer(&name);
 }
 
-char *sql_list(const GPtrArray *items)
+static char *wrapped(const GPtrArray *items, const char *joint, size_t width)
 {
     GString *list = g_string_new(NULL);
     size_t line = 0;
     for (guint i = 0; i < items->len; i++) {
         const size_t length = strlen(items->pdata[i]);
-        const bool wraps = i > 0 && line + length > COMMENT_WIDTH - 10;
+        const bool wraps = i > 0 && line + length > width;
         if (i > 0)
-            g_string_append(list, wraps ? ",\n    " : ", ");
-        line = (wraps ? 0 : line) + length + 2;
+            g_string_append_printf(list, "%s%s", joint, wraps ? "\n    " : " ");
+        line = (wraps ? 0 : line) + length + strlen(joint) + 1;
         g_string_append(list, items->pdata[i]);
     }
     return g_string_free(list, FALSE);
+}
+
+char *sql_list(const GPtrArray *items)
+{
+    return wrapped(items, ",", LIST_WIDTH);
+}
+
+char *sql_series(const GPtrArray *items, const char *joint)
+{
+    return wrapped(items, joint, SERIES_WIDTH);
 }
 
 char *sql_columns(const char *alias, const GPtrArray *columns)
@@ -100,6 +112,46 @@ char *sql_text_in_style(const LiteralStyle *style, const char *text)
 char *sql_text(const Dialect *dialect, const char *text)
 {
     return text != NULL ? dialect->text(text) : g_strdup("NULL");
+}
+
+/* After a comma or else a blank, where one is near. */
+static const char *end_of_piece(const char *start)
+{
+    const char *end = start + strnlen(start, PIECE_LENGTH);
+    for (const char *mark = ", "; *end != '\0' && *mark != '\0'; mark++) {
+        const char *at = memrchr(start + SHORTEST_PIECE, *mark, PIECE_LENGTH - SHORTEST_PIECE);
+        if (at != NULL)
+            return at + 1;
+    }
+    while (((guchar)*end & 0xc0) == 0x80)
+        end++;
+    return end;
+}
+
+static char *join_pieces(const Dialect *dialect, const GPtrArray *pieces, guint first, guint count)
+{
+    if (count == 1)
+        return g_strdup(pieces->pdata[first]);
+    const guint step = count > GROUP_PIECES ? MAX(GROUP_PIECES, count / GROUP_PIECES + 1) : 1;
+    g_autoptr(GPtrArray) groups = text_list_new();
+    for (guint done = 0; done < count; done += step)
+        g_ptr_array_add(groups,
+                        join_pieces(dialect, pieces, first + done, MIN(step, count - done)));
+    g_autofree char *joint = sql_fill(dialect, "joint", NULL);
+    g_autofree char *all = wrapped(groups, joint, 0);
+    return sql_fill(dialect, "long_text", "pieces", all, NULL);
+}
+
+char *sql_long_text(const Dialect *dialect, const char *text)
+{
+    g_autoptr(GPtrArray) pieces = text_list_new();
+    do {
+        const char *end = end_of_piece(text);
+        g_autofree char *piece = g_strndup(text, (gsize)(end - text));
+        g_ptr_array_add(pieces, sql_text(dialect, piece));
+        text = end;
+    } while (*text != '\0');
+    return join_pieces(dialect, pieces, 0, pieces->len);
 }
 
 bool sql_is_number(const char *text)
@@ -230,6 +282,16 @@ void sql_comment(GString *script, const char *format, ...)
         text_wrap(safe->str, COMMENT_WIDTH, COMMENT_WIDTH - 2, WRAP_WHOLE_WORDS);
     g_autofree char *joined = text_join(lines, "\n--   ");
     g_string_append_printf(script, "--%s%s\n", lines->len > 0 ? " " : "", joined);
+}
+
+void sql_comment_line(GString *script, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) safe = comment_text(text);
+    g_string_append_printf(script, "-- %s\n", safe->str);
 }
 
 char *sql_copied_columns(const Dialect *dialect, const GPtrArray *columns)

@@ -15,6 +15,9 @@ char *sql_column(const char *alias, const Column *column);
 /* An array of SQL texts, with commas, wrapped. */
 char *sql_list(const GPtrArray *items);
 
+/* The same with another joint, such as " AND", on longer lines. */
+char *sql_series(const GPtrArray *items, const char *joint);
+
 /* left."column" = right."column" for each Column. */
 char *sql_join(const char *left, const char *right, const GPtrArray *columns);
 
@@ -26,6 +29,9 @@ char *sql_copied_columns(const Dialect *dialect, const GPtrArray *columns);
 
 /* A string literal, or NULL's keyword for NULL. */
 char *sql_text(const Dialect *dialect, const char *text);
+
+/* The same for text of any length, in pieces that each fit a line. It is no constant then. */
+char *sql_long_text(const Dialect *dialect, const char *text);
 
 /* A literal of the column's own type, or NULL's keyword for NULL. */
 char *sql_value(const Dialect *dialect, const Column *column, const char *text);
@@ -59,6 +65,9 @@ char *sql_dollar_tag(const char *stem, const char *body);
 
 /* Appends text as -- comments, wrapped, with control characters spelled out. */
 void sql_comment(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same on one line. */
+void sql_comment_line(GString *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends each line of text as a comment, unwrapped, behind a bar. */
 void sql_comment_lines(GString *script, const char *text);

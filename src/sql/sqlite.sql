@@ -141,16 +141,18 @@ UNION ALL SELECT * FROM (SELECT 'rowid', n.column1 FROM (VALUES ('rowid'), ('_ro
     WHERE {identity} IS NULL AND NOT EXISTS (SELECT 1 FROM pragma_index_info({label}))
     AND n.column1 NOT IN (SELECT lower(c.name) FROM pragma_table_xinfo({label}) AS c) LIMIT 1)
 -- name: object_row
-({label})
+({label}, {expected})
 -- name: structures
-WITH v(name) AS (VALUES {objects})
-SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-    FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v
+WITH v(name, expected) AS (VALUES {objects})
+SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+    SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+    FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+        FROM v, pragma_table_xinfo(v.name) AS c
+        UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+        WHERE m.type = 'trigger'
+        UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+        FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+        ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)
 --# SQLite records no dependencies, so this looks for the name as a word of each view.
 -- name: views
 SELECT '', v.name, 0
@@ -159,8 +161,6 @@ FROM (SELECT m.name, lower(m.sql) || ' ' AS text FROM temp.loadrewind_objects AS
 WHERE v.text GLOB '*[^a-z0-9_.]'
     || replace(replace(replace(lower({label}), '[', '[[]'), '*', '[*]'), '?', '[?]')
     || '[^a-z0-9_]*'
--- name: column_count
-(SELECT COUNT(*) FROM pragma_table_xinfo({label}))
 -- name: read_counter
 SELECT coalesce(max(s.seq), 0) FROM sqlite_sequence AS s WHERE s.name = {label}
 -- name: create_index
@@ -187,25 +187,28 @@ BEGIN IMMEDIATE; ROLLBACK; SELECT NOT loadrewind_is_claimed({action})
 BEGIN IMMEDIATE; ROLLBACK;
 
 -- name: directives
--- To run this script: sqlite3 DATABASE < FILE
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout {timeout}
+--# RAISE takes no expression before version 3.47. A statement that failed may have left the pragma on.
 -- name: before_script
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT ({now}));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 -- name: refuse
-INSERT INTO temp.refusal SELECT '{why}'
-WHERE {when};
--- name: expect
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> {rows};
+INSERT INTO loadrewind_guard SELECT {value};
+-- name: changed
+changes()
 -- name: report
-SELECT 'Step {line} done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES ({line}) RETURNING 'Step {line} done' AS notice;
+-- name: step_time
+(SELECT at FROM loadrewind_done WHERE step = {line})
 -- name: record
 BEGIN IMMEDIATE;
 {body}
@@ -221,19 +224,19 @@ SAVEPOINT any_transaction; ROLLBACK;
 UPDATE OR ABORT {table} AS t
 SET {assignments}
 WHERE {where};
---# These rows were in the table before, even if their loader had turned its checks off.
 -- name: update_from
-PRAGMA ignore_check_constraints = ON;
 UPDATE OR ABORT {table} AS t
 SET {assignments}
 FROM {copy} AS c
 WHERE {where};
-PRAGMA ignore_check_constraints = OFF;
 -- name: insert
-PRAGMA ignore_check_constraints = ON;
 INSERT OR ABORT INTO {table} ({columns})
 SELECT {values}
 FROM {copy} AS c;
+--# These rows were in the table before, even if their loader had turned its checks off.
+-- name: begin_replay
+PRAGMA ignore_check_constraints = ON;
+-- name: end_replay
 PRAGMA ignore_check_constraints = OFF;
 -- name: make_copy_with_rowids
 CREATE TABLE {copy} AS SELECT {columns} FROM {source} AS t LIMIT 0;

@@ -237,22 +237,24 @@ FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id
 WHERE p.target_object_id = {object_id} AND p.predicate_type = 0 AND y.is_enabled = 1
 UNION ALL SELECT 'lockless', ''
 FROM sys.tables AS o WHERE o.object_id = {object_id} AND o.is_memory_optimized = 1
--- name: has_blind_spot
-EXISTS (SELECT 1 FROM (VALUES {objects}) AS v(name) CROSS APPLY (
+-- name: blind_spot
+(SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+    b.kind, N' ', b.detail))
+FROM (VALUES {objects}) AS v(name, expected) CROSS APPLY (
     {blind_spots}) AS b(kind, detail))
 -- name: structures
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES {objects}) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES {objects}) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
     FROM sys.columns AS c WHERE c.object_id = {object_id}
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
     FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
     WHERE g.parent_id = {object_id} AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
     FROM sys.foreign_keys AS f WHERE f.referenced_object_id = {object_id} AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
 -- name: views
 SELECT DISTINCT s.name, v.name, 0
 FROM sys.dm_sql_referencing_entities({object}, 'OBJECT') AS d
@@ -266,8 +268,6 @@ UNION ALL SELECT p.permission + ' ON SCHEMA::loadrewind'
 FROM (VALUES ('ALTER'), ('SELECT'), ('INSERT'), ('UPDATE')) AS p(permission)
 WHERE SCHEMA_ID('loadrewind') IS NOT NULL
     AND HAS_PERMS_BY_NAME('loadrewind', 'SCHEMA', p.permission) = 0
--- name: column_count
-(SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = {object_id})
 --# Until a new or truncated table gets a row, its current identity is the next one, not the last.
 -- name: unused_step
 (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
@@ -314,25 +314,51 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 
 --# Without -b, sqlcmd exits with 0 after a refusal. Its ODBC edition reads UTF-8 only with -f.
 -- name: directives
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 -- name: log_advice
 The transaction log must hold at least {size}, and more for each index. Azure SQL ends a transaction that logs too much (40552).
 -- name: batch_end
 GO
+-- name: joint
+ +
+--# Pieces that are not of a max type would be cut at 4,000 characters when joined.
+-- name: long_text
+(CAST(N'' AS nvarchar(max)) +
+    {pieces})
+-- name: told
+ISNULL(CAST({value} AS nvarchar(99)), N'none')
+-- name: told.TIME
+ISNULL(CONVERT(varchar(40), {value}, 121), 'none')
+-- name: message
+{text} +
+    CAST({found} AS nvarchar(2048))
+--# THROW takes a lone percent sign for a format, and loses the text.
+-- name: message_with_percent
+REPLACE({value}, N'%', N'%%')
+-- name: unequal
+(SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+FROM (SELECT {expected} AS expected,
+    {found} AS found) AS t
+WHERE t.found <> t.expected)
+-- name: declare_refusal
+DECLARE @stop nvarchar(2048);
 -- name: refuse
-IF {when}
-    THROW 5770{number}, N'loadrewind: {why}', 1;
--- name: expect
-IF ROWCOUNT_BIG() <> {rows} THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = {value};
+IF @stop IS NOT NULL THROW 5770{number}, @stop, 1;
+-- name: changed
+ROWCOUNT_BIG()
 -- name: report
-RAISERROR('Step {line} done', 0, 1) WITH NOWAIT;
+DECLARE @done{line} datetime2 = {now}; RAISERROR('Step {line} done', 0, 1) WITH NOWAIT;
+-- name: step_time
+@done{line}
 -- name: record
+{declare_refusal}
 BEGIN TRANSACTION;
 {body}
 COMMIT TRANSACTION;
 -- name: work
-DECLARE @locked int, @seed decimal(38);
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 {body}
@@ -437,7 +463,7 @@ CREATE CLUSTERED INDEX {index} ON {table} (loadrewind_state);
 SELECT CASE WHEN d.snapshot_isolation_state = 1 THEN 1 ELSE 0 END, 0
 FROM sys.databases AS d WHERE d.database_id = DB_ID()
 -- name: snapshot_work
-DECLARE @locked int;
+DECLARE @stop nvarchar(2048), @locked int;
 SET TRANSACTION ISOLATION LEVEL SNAPSHOT;
 BEGIN TRANSACTION;
 {locks}{body}

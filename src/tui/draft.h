@@ -49,6 +49,7 @@ typedef struct {
     char *preview_search; /* what the previews were filtered by, or NULL */
     GError *preview_error;
     bool all_columns;
+    bool unfolded; /* the Script tab shows all of the script, not its review */
 } Draft;
 
 /* Takes the plan. */

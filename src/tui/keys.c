@@ -40,6 +40,16 @@ static bool in_rows(const Console *console)
     return console->focus == PANE_ROWS;
 }
 
+static bool in_script(const Console *console)
+{
+    return console->focus == PANE_SCRIPT;
+}
+
+static bool in_whole_script(const Console *console)
+{
+    return in_script(console) && console->draft != NULL && console->draft->unfolded;
+}
+
 static bool in_init(const Console *console)
 {
     return console->focus == PANE_INIT;
@@ -175,6 +185,21 @@ static const char *why_no_open(const Console *console)
 static void open_in_pane(Console *console, int unused G_GNUC_UNUSED)
 {
     console->panes[console->focus]->open(console);
+}
+
+static const char *why_no_jump(const Console *console)
+{
+    if (!in_script(console) || console->draft == NULL)
+        return _("That key works in a plan's Script tab.");
+    return console->draft->unfolded || console->draft->plan->targets->len > 1
+               ? NULL
+               : _("This plan has only one table.");
+}
+
+static void jump_to_table(Console *console, int step)
+{
+    if (!page_jump(&console->pages[PANE_SCRIPT], step))
+        console_say(console, STYLE_WARNING, _("No other table lies that way."));
 }
 
 static void step_pane(Console *console, int step)
@@ -464,6 +489,15 @@ const Binding keys_table[] = {
     {{'A'}, "A", planning_accept, 0, planning_why_no_accept,
      .label = N_("accept blocker"), .offered = IN_PLAN,
      .help = N_("accept the blocker that is selected in Checks")},
+    {{PRESS_ENTER}, "Enter", open_in_pane, .applies = in_whole_script,
+     .label = N_("review"), .offered = IN_SCRIPT},
+    {{PRESS_ENTER}, "Enter", open_in_pane, .applies = in_script,
+     .label = N_("whole script"), .offered = IN_SCRIPT,
+     .help = N_("in Script: unfold the whole script, or go back to its review")},
+    {{'}'}, "{ }", jump_to_table, 1, why_no_jump,
+     .label = N_("tables"), .offered = IN_SCRIPT,
+     .help = N_("in Script: jump to the previous or next table")},
+    {{'{'}, "{", jump_to_table, -1, .why_off = why_no_jump},
     {{'w'}, "w", applying_ask_config_path, 0, applying_why_no_config, in_init,
      .label = N_("save"), .offered = IN_INIT},
     {{'w'}, "w", applying_ask_path, 0, applying_why_no_save,

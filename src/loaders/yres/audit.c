@@ -256,7 +256,7 @@ static void copy_log(const Trail *trail)
     g_autofree char *log = sql_fill(trail->dialect, "log", NULL);
     const bool first = trail->target == trail->plan->targets->pdata[0];
     g_autofree char *from =
-        g_strdup_printf("FROM %s AS g WHERE g.action_id = %s%s%s", log, action,
+        g_strdup_printf("FROM %s AS g WHERE g.action_id = %s AND g.line > 0%s%s", log, action,
                         first ? "" : " AND g.table_name = ", first ? "" : label);
     const Column *step = table_column(record.table, "spStep");
     put_process(trail, &record, "g.line");
@@ -381,4 +381,13 @@ static bool check(Warehouse *warehouse, Plan *plan, GError **error)
            check_rights(warehouse, plan, books.steps, "INSERT", error);
 }
 
-const Audit yres_audit = {check, append};
+static void name_books(const Plan *plan, GPtrArray *labels)
+{
+    const YresBooks books = yres_books(plan->catalog);
+    if (is_audited(plan) && books.deleted_loads != NULL)
+        g_ptr_array_add(labels, (gpointer)books.deleted_loads->label);
+    if (is_audited(plan) && books.process_log != NULL)
+        g_ptr_array_add(labels, (gpointer)books.process_log->label);
+}
+
+const Audit yres_audit = {check, append, name_books};

@@ -9,6 +9,7 @@
 #include "loaders/yres/books.h"
 #include "plan/change.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "sql/quote.h"
 
 enum { DELETED_PROCESS, DELETED_FROM, DELETED_USER, DELETED_STATUS, DELETED_TIME };
@@ -253,12 +254,17 @@ static bool guard_runs(Warehouse *warehouse, Plan *plan, const Target *target,
     guint allowed = running ? 0 : known->count;
     FOR_EACH (const Run, run, target->timeline->runs)
         allowed += running && (run->status == STATUS_RUNNING || run->status == STATUS_PLANNED);
-    g_autofree char *when = g_strdup_printf("(SELECT COUNT(*) FROM %s AS t\n    WHERE %s) > %u",
-                                            log->sql, where, allowed);
-    work_add_guard(plan->work, why,
-                   running ? "Stop if a load has been planned or started."
-                           : "Stop if a load has been logged as failed since.",
-                   when);
+    g_autofree char *what =
+        g_strdup_printf("%s loads in %s", running ? "planned or running" : "failed", log->label);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.why = why,
+                       running ? "a load has been planned or started" : "a load has failed since",
+                       target->table->label,
+                       what,
+                       log->sql,
+                       where,
+                       allowed,
+                       .at_most = true});
     return true;
 }
 

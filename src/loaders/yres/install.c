@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "loaders/book.h"
 #include "loaders/yres/books.h"
-#include "plan/work.h"
+#include "script/guard.h"
+#include "script/outline.h"
 
 #define MARK "Installed by loadrewind, edition "
 #define WORKER YRES_SCHEMA ".spLoadrewind"
@@ -40,7 +41,9 @@ static bool add_table(const Installer *installer, const char *object, GError **e
     g_autoptr(GString) sql = g_string_new(NULL);
     sql_append(sql, &installer->dialect, "create_schema", "schema", schema, NULL);
     sql_append(sql, &installer->dialect, object, NULL);
-    work_add_task(installer->plan->work, N_("Create the table"), object, sql->str);
+    g_autoptr(GString) task = g_string_new(NULL);
+    outline_append_change(task, NULL, sql->str);
+    work_add_task(installer->plan->work, N_("Create the table"), object, task->str);
     plan_add_note(installer->plan, "Create the table %s.", object);
     return check_right(installer, "lacks_in_database", "permission", "CREATE TABLE", error) &&
            check_right(installer, "lacks_in_schema", "schema", schema, error);
@@ -107,11 +110,17 @@ static void add_procedure(const Installer *installer, const char *object, Proced
     g_string_replace(body, "'", "''", 0);
     g_autoptr(GString) sql = g_string_new(NULL);
     g_autofree char *replaced =
-        sql_fill(dialect, "is_not_ours", "procedure", object, "mark", MARK, NULL);
+        sql_fill(dialect, "other_procedure", "procedure", object, "mark", MARK, NULL);
     if (found == PROCEDURE_OLDER)
-        sql_refuse(sql, dialect, REFUSAL_STALE, replaced);
-    g_string_append_printf(sql, "EXEC (N'%s %s');\n", found == PROCEDURE_NONE ? "CREATE" : "ALTER",
-                           body->str);
+        guard_append(sql, installer->plan,
+                     &(Guard){.stops_if = "a procedure has been replaced",
+                              object,
+                              "procedure",
+                              .found = replaced,
+                              .expected = "one of loadrewind"});
+    g_autofree char *statement = g_strdup_printf(
+        "EXEC (N'%s %s');", found == PROCEDURE_NONE ? "CREATE" : "ALTER", body->str);
+    outline_append_change(sql, NULL, statement);
     work_add_task(installer->plan->work,
                   found == PROCEDURE_NONE ? N_("Create the procedure")
                                           : N_("Upgrade the procedure"),

@@ -528,5 +528,5 @@ WHERE {is_no_owner} AND o.name <> USER_NAME() AND HAS_PERMS_BY_NAME(QUOTENAME(o.
 USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0
 -- name: schema_owner
 SELECT USER_NAME(s.principal_id) AS name FROM sys.schemas AS s WHERE s.schema_id = SCHEMA_ID('{schema}')
--- name: is_not_ours
-CHARINDEX(N'{mark}', ISNULL({definition}, N'')) = 0
+-- name: other_procedure
+CASE WHEN CHARINDEX(N'{mark}', ISNULL({definition}, N'')) = 0 THEN N'another' END

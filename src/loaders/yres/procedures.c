@@ -456,16 +456,6 @@ static bool check_procedure(Warehouse *warehouse, Plan *plan, Call *call, GError
     return true;
 }
 
-static bool append_guard(Warehouse *warehouse, const Target *target, GString *work, GError **error)
-{
-    g_autofree char *when = fingerprint_differs(warehouse, target->timeline, error);
-    if (when != NULL) {
-        sql_comment(work, "Stop if a load has come or gone since this plan was made.");
-        sql_refuse(work, warehouse->dialect, REFUSAL_STALE, when);
-    }
-    return when != NULL;
-}
-
 static bool build(Warehouse *warehouse, Plan *plan, GError **error)
 {
     bool readable = false;
@@ -477,7 +467,7 @@ static bool build(Warehouse *warehouse, Plan *plan, GError **error)
         !(readable ? plan_seen : plan_unseen)(warehouse, plan, &call, error))
         return false;
     const Target *target = plan->targets->pdata[0];
-    if (readable && !append_guard(warehouse, target, work, error))
+    if (readable && !fingerprint_guard(warehouse, plan, target->timeline, error))
         return false;
     /* A procedure that refuses for the same cause as a check must not hide that check. */
     g_autoptr(GError) refusal = NULL;
@@ -496,8 +486,7 @@ static bool build(Warehouse *warehouse, Plan *plan, GError **error)
         text_list_add(plan->work->noted, "%s",
                       rows_text(audit, row, 0) != NULL ? rows_text(audit, row, 0) : "");
     g_autofree char *sql = write_call(plan, &call, true);
-    const Step step = {N_("Call the procedure"), g_strdup(procedure_of(plan)), -1};
-    g_ptr_array_add(plan->steps, g_memdup2(&step, sizeof step));
+    plan_add_step(plan, N_("Call the procedure"), procedure_of(plan), -1);
     plan_add_note(plan, "The procedure %s does the work, on %s.", procedure_of(plan),
                   target->table->label);
     plan->work->transaction = g_strconcat(work->str, sql, NULL);

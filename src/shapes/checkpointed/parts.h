@@ -55,3 +55,6 @@ bool part_verify(Warehouse *warehouse, const Table *owner, const Shadow *shadow,
 
 /* The newest holding in a shadow: what the shadow itself holds. */
 const Holding *part_last_in(const Table *owner, const Shadow *shadow);
+
+/* For the guards that count what the journal has stored. */
+#define STOPS_IF_DAMAGED "a checkpoint has lost or gained rows"

@@ -5,6 +5,7 @@
 #include "catalog/layout.h"
 #include "journal/copies.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "script/way.h"
 #include "shapes/patch.h"
 #include "sql/quote.h"
@@ -144,10 +145,9 @@ static void start_shadow(const Record *record, const Part *part, const Place *pl
         append_state(record, place, all, "t.inserted");
         return;
     }
-    if (digest != NULL) {
-        g_autofree char *when = difference_has_changed(&part->shared, pending, digest);
-        sql_refuse(record->sql, record->dialect, REFUSAL_STALE, when);
-    }
+    if (digest != NULL)
+        difference_append_guard(record->sql, record->plan, part->table->label, &part->shared,
+                                pending, digest);
     g_autofree char *totals = difference_totals(&part->shared, pending, false);
     append_state(record, place, totals, rows);
 }
@@ -189,10 +189,9 @@ static void continue_shadow(const Record *record, const Part *part, const Place 
     if (source != NULL)
         sql_append(record->sql, dialect, "store_rows", "table", place->changes, "state", state,
                    "source", source, NULL);
-    if (digest != NULL) {
-        g_autofree char *when = difference_has_changed(&part->type, difference, digest);
-        sql_refuse(record->sql, dialect, REFUSAL_STALE, when);
-    }
+    if (digest != NULL)
+        difference_append_guard(record->sql, record->plan, part->table->label, &part->type,
+                                difference, digest);
     /* A shadow that holds the rows to restore need not move away and back. */
     if (source != NULL && (digest == NULL || counts_rows(digest->counts) > 0) &&
         !part_shadow_is_at(part, record->restored))
@@ -209,10 +208,13 @@ static void append_key_guard(const Record *record, const Part *part)
 {
     FOR_EACH (const Column, column, part->type.key) {
         g_autofree char *is_null = sql_equals(record->dialect, "t", column, NULL);
-        g_autofree char *when =
-            g_strdup_printf("EXISTS (SELECT 1 FROM %s AS t WHERE %s)", part->rows, is_null);
         if (column->nullable)
-            sql_refuse(record->sql, record->dialect, REFUSAL_STALE, when);
+            guard_append(record->sql, record->plan,
+                         &(Guard){.stops_if = "a key has become NULL",
+                                  part->table->label,
+                                  "rows with NULL in the key",
+                                  part->rows,
+                                  is_null});
     }
 }
 
@@ -225,17 +227,26 @@ static void append_proof(const Record *record, const Part *part, const Place *pl
     g_autofree char *state = g_strdup_printf("%d", record->number);
     g_autofree char *recorded =
         sql_fill(record->dialect, "recorded_rows", "id", id, "state", state, NULL);
-    g_autofree char *when = g_strdup_printf("%s <> %s", count, recorded);
-    sql_refuse(record->sql, record->dialect, REFUSAL_STALE, when);
+    guard_append(record->sql, record->plan,
+                 &(Guard){.stops_if = STOPS_IF_DAMAGED,
+                          part->table->label,
+                          "rows, by its checkpoints",
+                          .found = count,
+                          .equals = recorded});
 }
 
-static void append_newest_guard(GString *sql, const Dialect *dialect, const Table *owner)
+static void append_newest_guard(GString *sql, const Plan *plan, const Table *owner)
 {
+    const Dialect *dialect = plan->catalog->dialect;
     const State *newest = states_newest(owner);
-    g_autofree char *action = sql_text(dialect, newest != NULL ? newest->action : "");
-    g_autofree char *when = table_fill(dialect, owner, "has_other_state", "action", action);
-    sql_comment(sql, "Stop if a checkpoint was taken or dropped since this plan was made.");
-    sql_refuse(sql, dialect, REFUSAL_STALE, when);
+    g_autofree char *action = sql_text(dialect, newest != NULL ? newest->action : "none");
+    g_autofree char *found = table_fill(dialect, owner, "newest_state", NULL, NULL);
+    guard_append(sql, plan,
+                 &(Guard){.stops_if = "a checkpoint was taken or dropped",
+                          owner->label,
+                          "action that recorded it last",
+                          .found = found,
+                          .equals = action});
 }
 
 /* `digests` has what the plan found pending in each part, or is NULL. */
@@ -245,7 +256,7 @@ static Task *record_state(Record *record, const char *title, const GPtrArray *pa
     g_autoptr(GString) sql = record->sql = g_string_new(NULL);
     const bool is_first = record->kind != STATE_MADE;
     if (is_first)
-        append_newest_guard(sql, record->dialect, record->owner);
+        append_newest_guard(sql, record->plan, record->owner);
     FOR_EACH (const Part, part, parts) {
         g_auto(Place) place = place_of(record, part, part_at);
         const Digest *digest = digests != NULL ? &g_array_index(digests, Digest, part_at) : NULL;
@@ -392,7 +403,7 @@ void record_forget(Plan *plan, const Table *owner, const GPtrArray *parts, int f
     g_autoptr(GString) sql = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     if (first_kept == G_MAXINT)
-        append_newest_guard(sql, plan->catalog->dialect, owner);
+        append_newest_guard(sql, plan, owner);
     FOR_EACH (const State, state, owner->states) {
         for (guint i = 0; state->number < first_kept && i < state->holdings->len; i++) {
             const Shadow *shadow = g_array_index(state->holdings, Holding, i).shadow;

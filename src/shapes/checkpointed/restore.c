@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "plan/executor.h"
 #include "plan/work.h"
-#include "script/way.h"
+#include "script/guard.h"
 #include "shapes/checkpointed/loads.h"
 #include "shapes/checkpointed/parts.h"
 #include "shapes/checkpointed/recast.h"
@@ -167,12 +167,14 @@ static bool check_shadow(const Return *self, const Shadow *shadow, int state, bo
         return true;
     g_autofree char *between = g_strdup_printf("t.loadrewind_state BETWEEN %d AND %d", state + 1,
                                                states_newest(owner)->number);
-    g_autofree char *count = sql_fill(self->warehouse->dialect, "count_rows", "source",
-                                      shadow->changes->sql, "where", between, NULL);
-    g_autofree char *when = g_strdup_printf("(%s) <> %" G_GINT64_FORMAT, count, rows);
     if (rows > 0)
-        work_add_guard(self->plan->work, REFUSAL_STALE,
-                       "Stop if the stored differences have lost or gained rows.", when);
+        guard_add(self->plan, GUARD_BEFORE,
+                  &(Guard){.stops_if = STOPS_IF_DAMAGED,
+                           self->part->table->label,
+                           "rows in its stored differences",
+                           shadow->changes->sql,
+                           between,
+                           rows});
     return true;
 }
 
@@ -233,21 +235,24 @@ static bool restore_part(const Return *self, const State *state, const char *onl
         late = reverting(self, state->number, only, false);
     } else {
         g_autofree char *rows = part_rows_at(part->type.dialect, shadow, state->number, only);
-        g_autofree char *count = way_count(part->type.dialect, shadow->copy->sql);
-        g_autofree char *when = g_strdup_printf("%s <> %" G_GINT64_FORMAT, count,
-                                                part_last_in(part->owner, shadow)->rows);
-        work_add_guard(self->plan->work, REFUSAL_STALE,
-                       "Stop if the older shadow has lost or gained rows.", when);
+        guard_add(self->plan, GUARD_BEFORE,
+                  &(Guard){.stops_if = STOPS_IF_DAMAGED,
+                           part->table->label,
+                           "rows in its older shadow",
+                           shadow->copy->sql,
+                           .rows = part_last_in(part->owner, shadow)->rows});
         if (!recast_difference(self->warehouse, self->plan, part, shadow, rows, &source, error))
             return false;
     }
+    g_autofree char *goal = g_strconcat("the table as of ", state->id, NULL);
     const Patch patch = {part->table,
                          part->role,
                          source,
                          late != NULL ? late : source,
                          part_shadow_is_at(part, state) ? &back : NULL,
                          .is_guarded = true,
-                         ids};
+                         ids,
+                         goal};
     return source == NULL || patch_add(self->warehouse, self->plan, self->target, &patch, error);
 }
 
@@ -424,7 +429,13 @@ static bool back_out_part(const Return *self, const Choice *choice, GError **err
     g_autofree char *source = rows_to_revert(self, choice, true, false);
     g_autofree char *late = rows_to_revert(self, choice, false, false);
     g_autofree char *ids = ids_in(part, before->shadow, choice->after);
-    const Patch patch = {part->table, part->role, source, late, .is_guarded = true, .ids = ids};
+    const Patch patch = {part->table,
+                         part->role,
+                         source,
+                         late,
+                         .is_guarded = true,
+                         ids,
+                         "the table without the loads that are removed"};
     return patch_add(self->warehouse, self->plan, self->target, &patch, error);
 }
 

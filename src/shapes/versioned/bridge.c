@@ -99,6 +99,7 @@ bool bridge_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
     g_autofree char *go = predecessors(cut, old, where);
     g_autofree char *come = predecessors(cut, new, where);
     g_autofree char *source = g_strdup_printf("(%s\nUNION ALL %s)", go, come);
-    const Patch patch = {table, ROLE_ROWS, source, source, .is_guarded = false};
+    g_autofree char *goal = g_strconcat("the history without the load ", oldest->id, NULL);
+    const Patch patch = {table, ROLE_ROWS, source, source, .goal = goal};
     return patch_add(warehouse, plan, target, &patch, error);
 }

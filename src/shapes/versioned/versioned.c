@@ -7,6 +7,7 @@
 #include "journal/copies.h"
 #include "loads/marker.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "shapes/changes.h"
 #include "shapes/shape.h"
 #include "shapes/versioned/bridge.h"
@@ -117,14 +118,16 @@ static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *t
     if (target->timeline->has_ghosts)
         text_take(&open, g_strconcat(open, " AND ", real, NULL));
     g_autofree char *keys_now = rows_by_key(dialect, table->layout->key, table->sql, open);
-    g_autofree char *counted = sql_fill(dialect, "count", NULL);
-    g_autofree char *holds =
-        g_strdup_printf("%s = %" G_GINT64_FORMAT " AND COALESCE(SUM(t.n), 0) = %" G_GINT64_FORMAT,
-                        counted, rows_number(rows, 0, 0), rows_number(rows, 0, 1));
-    g_autofree char *when =
-        sql_fill(dialect, "differs", "holds", holds, "source", keys_now, "filter", "", NULL);
-    work_add_proof(plan->work, "Stop if a key has lost its current row, or has gained a second.",
-                   when);
+    g_autofree char *all = g_strdup_printf("%" G_GINT64_FORMAT, rows_number(rows, 0, 1));
+    g_autoptr(GArray) aggregates = aggregates_new();
+    aggregates_add(aggregates, "current rows", "COALESCE(SUM(t.n), 0)", NULL, all);
+    guard_add(plan, GUARD_AFTER,
+              &(Guard){.stops_if = "a key would lose its current row, or gain a second",
+                       table->label,
+                       "keys with a current row",
+                       keys_now,
+                       .rows = rows_number(rows, 0, 0),
+                       .aggregates = aggregates});
     return true;
 }
 
@@ -144,11 +147,13 @@ static bool guard_open_rows(Warehouse *warehouse, Plan *plan, const Target *targ
     gint64 rows = 0;
     if (!warehouse_count(warehouse, target->table->sql, open, &rows, error))
         return false;
-    g_autofree char *count = sql_fill(warehouse->dialect, "count_rows", "source",
-                                      target->table->sql, "where", open, NULL);
-    g_autofree char *when = g_strdup_printf("(%s) <> %" G_GINT64_FORMAT, count, rows);
-    work_add_guard(plan->work, REFUSAL_STALE, "Stop if rows were closed since this plan was made.",
-                   when);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.stops_if = "rows have been closed",
+                       target->table->label,
+                       "current rows",
+                       target->table->sql,
+                       open,
+                       rows});
     return true;
 }
 

@@ -52,9 +52,12 @@ static void fill(const Console *console, Page *page)
     write_field(page, _("Reason:"), STYLE_PLAIN, action->reason);
     write_field(page, _("Accepted:"), STYLE_WARNING, action->accepted);
     write_field(page, _("Undoes:"), STYLE_PLAIN, action->undoes);
+    if (g_strcmp0(action->applied_by, action->user) != 0)
+        write_field(page, _("Applied by:"), STYLE_PLAIN, action->applied_by);
     if (answer_is_about(&console->answers[PANE_RECORD], NULL, action->id))
         words_write_events(page, &console->answers[PANE_RECORD], _("It logged no steps."));
     write_removed(page, action);
+    write_field(page, "SHA-256:", STYLE_PLAIN, action->sha256);
 }
 
 static GPtrArray *read_log(Warehouse *warehouse, const Table *table G_GNUC_UNUSED, const char *id,

@@ -1,5 +1,7 @@
-/* The plan's script, highlighted. */
+/* The plan's review, or unfolded its whole script, highlighted. */
 #include "base/i18n.h"
+#include "base/text.h"
+#include "script/review.h"
 #include "tui/panes/panes.h"
 
 static bool is_among(const char *words, const char *word, size_t length)
@@ -60,9 +62,10 @@ static size_t next_token(const char *text, Style *style)
     return MAX(length, 1);
 }
 
+/* Words have a style already. */
 static void paint_sql(const char *text, guint8 *styles)
 {
-    for (size_t at = 0; text[at] != '\0';) {
+    for (size_t at = 0; text[at] != '\0' && styles[at] == STYLE_PLAIN;) {
         Style style = STYLE_PLAIN;
         const size_t length = next_token(text + at, &style);
         memset(styles + at, (int)style, length);
@@ -70,16 +73,67 @@ static void paint_sql(const char *text, guint8 *styles)
     }
 }
 
+static Style style_of(const OutlineLine *line)
+{
+    if (line->kind == OUTLINE_TABLE || line->kind == OUTLINE_BATCH)
+        return STYLE_ACCENT;
+    if (line->kind == OUTLINE_SUMMARY && g_str_has_prefix(line->words, "BLOCKED"))
+        return STYLE_BAD;
+    if (line->kind == OUTLINE_SUMMARY &&
+        (g_str_has_prefix(line->words, "Warning") || g_str_has_prefix(line->words, "Accepted")))
+        return STYLE_WARNING;
+    return line->kind == OUTLINE_STEP ? STYLE_STRONG : STYLE_COMMENT;
+}
+
+/* The script has wrapped its comments for a wider page. Returns the index of the last line taken.
+ */
+static guint write_words(Page *page, const GArray *lines, guint index, const char *start)
+{
+    const OutlineLine *line = &g_array_index(lines, OutlineLine, index);
+    g_autoptr(GString) words = g_string_new(line->words);
+    for (const OutlineLine *next = line + 1;
+         index + 1 < lines->len && next->words != NULL && g_str_has_prefix(next->words, "  ");
+         next++, index++)
+        g_string_append(words, next->words + 1);
+    g_autoptr(GPtrArray) wrapped = text_wrap(words->str, page->width - (int)strlen(start),
+                                             page->width - (int)strlen(start) - 2, WRAP_TO_FIT);
+    FOR_EACH (const char, part, wrapped) {
+        page_line(page, style_of(line), start);
+        page_printf(page, style_of(line), "%s%s", part_at > 0 ? "  " : "", part);
+        if (line->kind == OUTLINE_TABLE && part_at == 0)
+            page_mark(page, line->words);
+    }
+    if (wrapped->len == 0)
+        page_line(page, STYLE_PLAIN, "");
+    return index;
+}
+
 static void fill(const Console *console, Page *page)
 {
-    const char *script = console->draft->plan->script;
+    const Draft *draft = console->draft;
+    g_autoptr(GArray) lines =
+        draft->unfolded ? outline_read(draft->plan->script) : review_lines(draft->plan);
     page->painter = paint_sql;
-    while (*script != '\0') {
-        const size_t length = strcspn(script, "\n");
-        g_autofree char *line = g_strndup(script, length);
-        page_line(page, STYLE_PLAIN, line);
-        script += length + (script[length] == '\n');
+    for (guint i = 0; i < lines->len; i++) {
+        const OutlineLine *line = &g_array_index(lines, OutlineLine, i);
+        if (line->words != NULL && (!draft->unfolded || line->kind == OUTLINE_SUMMARY)) {
+            i = write_words(page, lines, i, draft->unfolded ? "-- " : "");
+            continue;
+        }
+        const bool is_heading = line->kind == OUTLINE_BATCH || line->kind == OUTLINE_TABLE ||
+                                line->kind == OUTLINE_STEP;
+        g_autofree char *text = g_strndup(line->start, line->length);
+        page_line(page, is_heading ? style_of(line) : STYLE_PLAIN, text);
+        if (line->kind == OUTLINE_TABLE)
+            page_mark(page, line->words);
     }
 }
 
-const Pane pane_script = {.name = N_("Script"), .fill = fill, .filling = FILL_ONCE};
+static void toggle_fold(Console *console)
+{
+    console->draft->unfolded = !console->draft->unfolded;
+    page_refill_at_mark(&console->pages[PANE_SCRIPT]);
+}
+
+const Pane pane_script = {
+    .name = N_("Script"), .fill = fill, .filling = FILL_ONCE, .open = toggle_fold};

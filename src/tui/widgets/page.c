@@ -8,6 +8,7 @@ typedef struct {
     GString *text;
     GByteArray *styles;
     int width;
+    GQuark mark;
 } Line;
 
 static void line_free(void *data)
@@ -46,7 +47,7 @@ void page_line(Page *page, Style style, const char *text)
     if (page->lines == NULL)
         page->lines = g_ptr_array_new_with_free_func(line_free);
     Line *line = g_new(Line, 1);
-    *line = (Line){g_string_new(NULL), g_byte_array_new(), 0};
+    *line = (Line){g_string_new(NULL), g_byte_array_new(), 0, 0};
     g_ptr_array_add(page->lines, line);
     page_put(page, style, text);
 }
@@ -121,6 +122,37 @@ void page_move(Page *page, Move move)
     page->follows = page->follows && page->top == last_top(page);
 }
 
+void page_mark(Page *page, const char *name)
+{
+    last_line(page)->mark = g_quark_from_string(name);
+}
+
+static GQuark mark_at(const Page *page, int index)
+{
+    return ((const Line *)page->lines->pdata[index])->mark;
+}
+
+bool page_jump(Page *page, int step)
+{
+    const int before = page->top;
+    int index = before + step;
+    while (index > 0 && index < page_length(page) && mark_at(page, index) == 0)
+        index += step;
+    page->top = index < page_length(page) ? index : before;
+    page->left = 0;
+    keep_in_bounds(page);
+    return page->top != before;
+}
+
+void page_refill_at_mark(Page *page)
+{
+    GQuark anchor = 0;
+    for (int index = MIN(page->top, page_length(page) - 1); index >= 0 && anchor == 0; index--)
+        anchor = mark_at(page, index);
+    page_reset(page);
+    page->anchor = anchor;
+}
+
 /* Scrolls no more than it must, and leaves a line or two above the match. */
 static void reveal(Page *page, int index, const char *match, const char *wanted)
 {
@@ -169,6 +201,13 @@ static void draw_line(const Page *page, int index, Pen pen, const char *wanted)
 void page_draw(Page *page, Rect area, const char *wanted)
 {
     page->height = area.height;
+    for (int index = 0; page->anchor != 0 && index < page_length(page); index++) {
+        if (mark_at(page, index) == page->anchor) {
+            page->top = index;
+            break;
+        }
+    }
+    page->anchor = 0;
     if (page->follows)
         page->top = last_top(page);
     keep_in_bounds(page);

@@ -17,6 +17,7 @@ typedef struct {
     guint filled;    /* for a pane that fills its page bit by bit: how far it has come */
     bool heading;    /* the first line stays in view */
     bool follows;    /* the view moves on with new lines, until the user scrolls up */
+    GQuark anchor;   /* the mark that the view goes to once the page is drawn, or 0 */
     Painter painter; /* applied to the lines in view only */
 } Page;
 
@@ -33,6 +34,15 @@ void page_pad(Page *page, int column);
 /* Wraps at the page's width, and goes on below the place where it began. */
 void page_flow(Page *page, Style style, const char *text);
 void page_paragraph(Page *page, Style style, const char *text);
+
+/* Names the last line, as a place to jump to. */
+void page_mark(Page *page, const char *name);
+
+/* Scrolls the next mark to the top, or with a step of -1 the previous. False if there is none. */
+bool page_jump(Page *page, int step);
+
+/* Drops the lines. Once there are others, the view goes to the mark that it was under. */
+void page_refill_at_mark(Page *page);
 
 int page_length(const Page *page);
 void page_move(Page *page, Move move);
