@@ -1,5 +1,6 @@
 /*
- * Freezes the plan of each kind of action in each dialect: its JSON, notes, steps and script.
+ * Freezes the plan of each kind of action in each dialect: its JSON, notes, steps, review and
+ * script.
  *
  *     ./dev test golden                             compares the plans with expected/
  *     LOADREWIND_TEST_UPDATE=1 ./dev test golden    writes expected/ anew
@@ -29,7 +30,9 @@ static char *describe(const Plan *plan)
     json_t *object = json_object();
     report_plan(object, plan);
     g_autofree char *script = g_strdup(json_string_value(json_object_get(object, "script")));
+    g_autofree char *review = g_strdup(json_string_value(json_object_get(object, "review")));
     json_object_del(object, "script");
+    json_object_del(object, "review");
     g_autofree char *json = json_dumps(object, JSON_INDENT(2));
     json_decref(object);
 
@@ -43,7 +46,7 @@ static char *describe(const Plan *plan)
         g_string_append_printf(text, "%s | %s | %" G_GINT64_FORMAT "\n", step->title,
                                step->table != NULL ? step->table : "-", step->rows);
     }
-    g_string_append_printf(text, "*/\n%s", script);
+    g_string_append_printf(text, "*/\n/* Review\n%s*/\n%s", review, script);
     return normal_text(text->str, plan->id);
 }
 

@@ -7,7 +7,6 @@ enum { ID_HEAD = 32, MOST_TABLES = 4 };
 #define FAR_YEAR "<far year>"
 #define PLAN_ID "aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa"
 #define DATABASE "loadrewind_test_[0-9a-f]{8}_\\d+_\\d+"
-#define GAP "(\\n--  )? "
 /* Later than every load in cases.c, as the real clock is. */
 #define CLOCK_DAY "2025-01-01"
 #define CLOCK CLOCK_DAY " 12:00:00"
@@ -50,6 +49,9 @@ static void replace_id(GString *text, const char *id, const char *fixed)
     g_autofree char *prefix = copy_prefix(id);
     g_autofree char *fixed_prefix = copy_prefix(fixed);
     g_string_replace(text, prefix, fixed_prefix, 0);
+    g_autofree char *brief = g_strdup_printf("action %.8s ", id);
+    g_autofree char *fixed_brief = g_strdup_printf("action %.8s ", fixed);
+    g_string_replace(text, brief, fixed_brief, 0);
     for (guint table = 0; table < MOST_TABLES; table++) {
         g_autofree char *own = id_of_table(id, table);
         g_autofree char *fixed_own = id_of_table(fixed, table);
@@ -63,9 +65,8 @@ static void replace_id(GString *text, const char *id, const char *fixed)
 static void replace_database(GString *text)
 {
     /* With its server, folder or oid. Only between quotes can a blank be part of these. */
-    replace_pattern(text, "(?<=')[^'\\n]*" DATABASE "(/\\d+)?(?=')|[^\\s']*" DATABASE, "warehouse");
-    /* A long name would have wrapped the comment that it stands in. */
-    replace_pattern(text, " on" GAP "warehouse," GAP "by" GAP, " on warehouse, by ");
+    replace_pattern(text, "(?<=['\"])[^'\"\\n]*" DATABASE "(/\\d+)?(?=['\"])|[^\\s'\"]*" DATABASE,
+                    "warehouse");
 }
 
 static char *date_from_today(int days)
@@ -104,6 +105,8 @@ char *normal_text(const char *text, const char *plan_id)
     if (strstr(normal->str, "loadrewind_test_") != NULL)
         replace_database(normal);
     replace_clock(normal);
+    replace_pattern(normal, "(?<=Seal: |of the script: |\"sha256\": \")[0-9a-f]{64}", "<hash>");
+    replace_pattern(normal, "(?<=\"login\":\")[^\"]*", "<login>");
     g_autofree char *year = far_year();
     g_autofree char *far = g_strdup_printf("\\b%s(?=-01-01|0101\\b)", year);
     replace_pattern(normal, far, FAR_YEAR);

@@ -52,17 +52,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-fact.refund: keep the load 1. Remove 1 load.
-Delete 2 rows.
-Evidence: assumed. This plan takes for granted:
-- job shows which load wrote a row, and is no date from the source.
-- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
-fact.sale: keep the load 4. Remove 1 load.
-Delete 2 rows.
+fact.refund: keep the load 1. Remove 1 load. Delete 2 rows.
+fact.sale: keep the load 4. Remove 1 load. Delete 2 rows.
 Evidence: assumed. This plan takes for granted:
 - job shows which load wrote a row, and is no date from the source.
 - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
@@ -75,24 +71,48 @@ Delete rows | fact.refund | 2
 Keep a copy | fact.sale | 2
 Delete rows | fact.sale | 2
 */
--- fact.refund: keep the load 1. Remove 1 load.
--- Delete 2 rows.
+/* Review
+loadrewind backout on warehouse, planned by dba.
+fact.refund: keep the load 1. Remove 1 load. Delete 2 rows.
+fact.sale: keep the load 4. Remove 1 load. Delete 2 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
+Can be undone: the copy takes about 66 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not those that were planned.
+
+== fact.refund ==
+3. Delete rows: fact.refund, 2 rows.
+DELETE t FROM "fact"."refund" AS t
+WHERE t."job" > 1;
+
+== fact.sale ==
+5. Delete rows: fact.sale, 2 rows.
+DELETE t FROM "fact"."sale" AS t
+WHERE t."job" IN (2);
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind backout on warehouse, planned by dba.
+-- fact.refund: keep the load 1. Remove 1 load. Delete 2 rows.
+-- fact.sale: keep the load 4. Remove 1 load. Delete 2 rows.
 -- Evidence: assumed. This plan takes for granted:
 -- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
--- fact.sale: keep the load 4. Remove 1 load.
--- Delete 2 rows.
--- Evidence: assumed. This plan takes for granted:
--- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 -- Can be undone: the copy takes about 66 bytes.
---
--- loadrewind backout on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -101,14 +121,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -131,14 +158,15 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'fact.refund', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -148,76 +176,84 @@ EXEC @locked = sp_getapplock N'fact.sale', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "fact"."sale" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "fact"."sale" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "fact"."refund") <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 6
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."refund"')) <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"fact"."refund" 3356645215', N'"fact"."sale" 3650757519') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."refund"'), (N'"fact"."sale"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."refund"', N'3 columns, fingerprint 3356645215'),
+        (N'"fact"."sale"', N'4 columns, fingerprint 3650757519')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: fact.refund: rows: expected 3, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 3) FROM "fact"."refund" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: fact.sale: rows: expected 6, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 6) FROM "fact"."sale" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on fact.refund ----
 -- 2. Keep a copy: fact.refund, 2 rows.
 SELECT t."amount", t."job", t."run_id"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "fact"."refund" AS t
 WHERE t."job" > 1;
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2
-    AND MAX(t."job") = 2
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Keep a copy', N'fact.refund', 2, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: fact.refund: rows for "Delete rows": expected 2, newest stamp 2; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CAST(t.newest_stamp AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."job") AS newest_stamp
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = 2 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Delete rows: fact.refund, 2 rows.
+-- >>>
 DELETE t FROM "fact"."refund" AS t
 WHERE t."job" > 1;
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Delete rows', N'fact.refund', 2, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: fact.refund: rows changed by "Delete rows": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on fact.sale ----
 -- 4. Keep a copy: fact.sale, 2 rows.
 SELECT CAST(t."id" AS bigint) AS "id", t."amount", t."job", t."run_id"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_2"
 FROM "fact"."sale" AS t
 WHERE t."job" IN (2);
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2
-    AND MAX(t."job") = 2
-    AND MAX(t."id") = 4
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Keep a copy', N'fact.sale', 2, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: fact.sale: rows for "Delete rows": expected 2, newest stamp 2, highest id 4; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CAST(t.newest_stamp AS nvarchar(99)), N'none') +
+        N', highest id ' + ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."job") AS newest_stamp, MAX(t."id") AS highest_id
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = 2 AND t.highest_id = 4 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Delete rows: fact.sale, 2 rows.
+-- >>>
 DELETE t FROM "fact"."sale" AS t
 WHERE t."job" IN (2);
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Delete rows', N'fact.sale', 2, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: fact.sale: rows changed by "Delete rows": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Keep a copy', N'fact.refund', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Delete rows', N'fact.refund', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Keep a copy', N'fact.sale', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Delete rows', N'fact.sale', 2, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 2,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -233,7 +269,7 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 2,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -249,12 +285,22 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = N'fact.sale';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = N'fact.sale';
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["fact","refund"],"rewinds":true,"keeps_set":false,"base":"1","base_rows":1,"newest_before":"2","newest_after":"1","rows_before":3,"rows_after":1,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":4,"newest_before":"4","newest_after":"4","rows_before":6,"rows_after":4,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":2,"columns":[["id","bigint"],["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":["id"],"set":{}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["fact","refund"],"rewinds":true,"keeps_set":false,"base":"1","base_rows":1,"newest_before":"2","newest_after":"1","rows_before":3,' +
+            N'"rows_after":1,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],' +
+            N'"starts":["2"],"ends":[],"last_start":"2"}]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":4,"newest_before":"4",' +
+            N'"newest_after":"4","rows_before":6,"rows_after":4,"unsorted":false,"loads":[{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],' +
+            N'"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows",' +
+            N'"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":[],"set":{}},' +
+            N'{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":2,"columns":[["id",' +
+            N'"bigint"],["amount","int"],["job","int"],["run_id","nvarchar(200)"]],"key":["id"],"set":{}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -264,3 +310,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"backout","undoable":true,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["fact","refund"], ["fact","sale"]]}
+-- Seal: <hash>

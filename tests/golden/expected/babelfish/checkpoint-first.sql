@@ -50,7 +50,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -66,17 +67,34 @@ Lock and compare with the plan | - | -1
 Take the checkpoint | mart.tag | -1
 Take the checkpoint | mart.item | -1
 */
+/* Review
+loadrewind checkpoint on warehouse, planned by dba.
+Take the checkpoint c1.
+mart.tag: copy it to a new shadow (rows: 2).
+mart.item: copy it to a new shadow (rows: 3).
+Loaders wait until it is done.
+It takes about 70 bytes more in the journal.
+Depending on mart.item: mart.tag (foreign key).
+It stops, and changes nothing, if: a checkpoint was taken or dropped; columns, triggers or foreign
+  keys have changed; this is another database; the journal has a newer format; it has run before.
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind checkpoint on warehouse, planned by dba.
 -- Take the checkpoint c1.
 -- mart.tag: copy it to a new shadow (rows: 2).
 -- mart.item: copy it to a new shadow (rows: 3).
 -- Loaders wait until it is done.
 -- It takes about 70 bytes more in the journal.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind checkpoint on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; columns, triggers or foreign
+--   keys have changed; this is another database; the journal has a newer format; it has run before.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -85,10 +103,15 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
 EXEC sp_getapplock N'loadrewind journal', 'Exclusive', 'Transaction', 5000;
 IF SCHEMA_ID('loadrewind') IS NULL EXEC ('CREATE SCHEMA loadrewind');
 IF OBJECT_ID('loadrewind.format') IS NULL
@@ -123,10 +146,12 @@ IF OBJECT_ID('loadrewind.states') IS NULL
         watermark nvarchar(max) NULL, recorded_at datetime2(3) NOT NULL,
         row_count bigint NOT NULL, inserted bigint NOT NULL, changed bigint NOT NULL,
         deleted bigint NOT NULL, PRIMARY KEY (shadow, number));
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -135,14 +160,15 @@ VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'checkpoint', N'["mart.item","
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'mart.item', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -152,33 +178,32 @@ EXEC @locked = sp_getapplock N'mart.tag', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "mart"."tag" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "mart"."tag" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')) <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')) <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"mart"."item" -2474041703', N'"mart"."tag" 1217806869') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"', N'2 columns, fingerprint 1217806869'),
+        (N'"mart"."item"', N'3 columns, fingerprint -2474041703')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Take the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N''
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'none' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SELECT t."item", t."tag"
 INTO "loadrewind"."shadow_aaaaaaaaaaaa_2_1"
 FROM "mart"."tag" AS t
@@ -197,17 +222,18 @@ N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
     SYSUTCDATETIME(), t.inserted,
     t.inserted, t.changed, t.deleted
 FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_2_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Take the checkpoint', N'mart.tag', NULL, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Take the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N''
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'none' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SELECT CAST(t."id" AS bigint) AS "id", t."code", t."price"
 INTO "loadrewind"."shadow_aaaaaaaaaaaa_1_1"
 FROM "mart"."item" AS t
@@ -227,16 +253,20 @@ N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
     SYSUTCDATETIME(), t.inserted,
     t.inserted, t.changed, t.deleted
 FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_1_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Take the checkpoint', N'mart.item', NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Take the checkpoint', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Take the checkpoint', N'mart.item', NULL, NULL);
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
     manifest = N'{"targets":[],"changes":[]}'
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -246,3 +276,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"checkpoint","undoable":false,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

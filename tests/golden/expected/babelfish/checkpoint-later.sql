@@ -50,7 +50,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -69,6 +70,22 @@ Drop checkpoints | mart.tag | -1
 Take the checkpoint | mart.item | -1
 Drop checkpoints | mart.item | -1
 */
+/* Review
+loadrewind checkpoint on warehouse, planned by dba.
+Take the checkpoint c2.
+mart.tag: store what has changed: 1 inserted, 0 changed, 0 deleted.
+mart.item: store what has changed: 1 inserted, 1 changed, 1 deleted.
+Loaders wait until it is done.
+It takes about 86 bytes more in the journal.
+Keep the newest 1 checkpoints of each table, and drop older ones.
+Depending on mart.item: mart.tag (foreign key).
+It stops, and changes nothing, if: a checkpoint was taken or dropped; a checkpoint has lost or
+  gained rows; columns, triggers or foreign keys have changed; this is another database; the journal
+  has a newer format; it has run before.
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind checkpoint on warehouse, planned by dba.
 -- Take the checkpoint c2.
 -- mart.tag: store what has changed: 1 inserted, 0 changed, 0 deleted.
 -- mart.item: store what has changed: 1 inserted, 1 changed, 1 deleted.
@@ -76,11 +93,15 @@ Drop checkpoints | mart.item | -1
 -- It takes about 86 bytes more in the journal.
 -- Keep the newest 1 checkpoints of each table, and drop older ones.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind checkpoint on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; a checkpoint has lost or
+--   gained rows; columns, triggers or foreign keys have changed; this is another database; the journal
+--   has a newer format; it has run before.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -89,14 +110,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -105,14 +133,15 @@ VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'checkpoint', N'["mart.item","
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'mart.item', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -122,33 +151,32 @@ EXEC @locked = sp_getapplock N'mart.tag', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "mart"."tag" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "mart"."tag" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')) <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')) <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"mart"."item" -2474041703', N'"mart"."tag" 1217806869') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
         FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
         FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"', N'2 columns, fingerprint 1217806869'),
+        (N'"mart"."item"', N'3 columns, fingerprint -2474041703')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Take the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N'00000007-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000007-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
 SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -183,28 +211,31 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_2_1' AND s.number = 2)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Take the checkpoint', N'mart.tag', NULL, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_2_1' AND s.number = 2) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Drop checkpoints: mart.tag.
 DELETE t FROM "loadrewind"."changes_000000070000_2_1" AS t
 WHERE t.loadrewind_state <= 2;
 DELETE FROM loadrewind.states WHERE shadow = N'000000070000_2_1' AND number < 2;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Drop checkpoints', N'mart.tag', NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Take the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N'00000007-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000007-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
 SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -219,9 +250,12 @@ WHERE EXISTS (SELECT t."id", pg_catalog.md5(pg_catalog.format('%L', t."code")),
         s."price")
     AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
 DELETE t FROM "loadrewind"."shadow_000000070000_1_1" AS t
-WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c WHERE c."id" = t."id");
+WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM
+    "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign < 0) AS c
+    WHERE c."id" = t."id");
 INSERT INTO "loadrewind"."shadow_000000070000_1_1"
-SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign > 0) AS t;
+SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM
+    "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t WHERE t.loadrewind_sign > 0) AS t;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, N'000000070000_1_1', N'checkpoint', N'c2', NULL,
@@ -234,27 +268,35 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_1_1' AND s.number = 2)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Take the checkpoint', N'mart.item', NULL, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.item: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_1_1' AND s.number = 2) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Drop checkpoints: mart.item.
 DELETE t FROM "loadrewind"."changes_000000070000_1_1" AS t
 WHERE t.loadrewind_state <= 2;
 DELETE FROM loadrewind.states WHERE shadow = N'000000070000_1_1' AND number < 2;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Drop checkpoints', N'mart.item', NULL, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Take the checkpoint', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Drop checkpoints', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Take the checkpoint', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Drop checkpoints', N'mart.item', NULL, NULL);
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
     manifest = N'{"targets":[],"changes":[]}'
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -264,3 +306,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"checkpoint","undoable":false,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

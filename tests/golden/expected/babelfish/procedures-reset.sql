@@ -30,12 +30,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep no load. Remove 3 loads.
-Delete 5 versions.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 The procedure LoadManagement.spReset does the work, on ODS.Customer.
 There is NO UNDO for this.
@@ -43,40 +43,15 @@ There is NO UNDO for this.
 /* Steps
 Call the procedure | LoadManagement.spReset | -1
 */
--- ODS.Customer: keep no load. Remove 3 loads.
--- Delete 5 versions.
--- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
--- The procedure LoadManagement.spReset does the work, on ODS.Customer.
--- There is NO UNDO for this.
---
--- loadrewind reset on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
--- Leave out -f 65001 with the Go edition of sqlcmd.
+/* Review
+loadrewind reset on warehouse, planned by dba.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
+The procedure LoadManagement.spReset does the work, on ODS.Customer.
+There is NO UNDO for this.
+It stops, and changes nothing, if: a load has come or gone; a load has been planned or started; this
+  is another database.
 
-SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
-SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
-SET QUOTED_IDENTIFIER ON;
-SET IMPLICIT_TRANSACTIONS OFF;
-SET NUMERIC_ROUNDABORT OFF;
-SET LOCK_TIMEOUT 5000;
-GO
-
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
--- Stop if a load has been planned or started.
-IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
-    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
-    THROW 57702, N'loadrewind: load running', 1;
--- Stop if a load has come or gone since this plan was made.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 5
-    AND MAX(t."ETL_Date") = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END)
-        = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(t."Customer_RowID") = 5
-    THEN 0 ELSE 1 END
-    FROM "ODS"."Customer" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
 -- With @Execute = 0, LoadManagement.spReset prints:
 -- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
 -- | SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT, CONCAT_NULL_YIELDS_NULL ON;
@@ -85,10 +60,83 @@ IF (SELECT CASE WHEN COUNT_BIG(*) = 5
 -- | -- 1. Empty the table
 -- | TRUNCATE TABLE "ODS"."Customer";
 -- | -- 4. Clear the watermark
--- | UPDATE LoadManagement.UsedTables SET LatestRecord = NULL WHERE UPPER(COALESCE(NULLIF(ActualTableName, N''), CONCAT(Source, N'_', SourceSchema, N'_', SourceTable))) IN (N'ODS.CUSTOMER', N'CUSTOMER') AND DeltaColumn <> N'';
+-- | UPDATE LoadManagement.UsedTables SET LatestRecord = NULL WHERE UPPER(COALESCE(NULLIF(ActualTableName, N''),
+--   CONCAT(Source, N'_', SourceSchema, N'_', SourceTable))) IN (N'ODS.CUSTOMER', N'CUSTOMER') AND DeltaColumn <> N'';
 -- | COMMIT TRANSACTION;
 DECLARE @table nvarchar(1024) = N'Customer', @user nvarchar(4000) = N'dba';
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 EXEC LoadManagement.spReset @Execute = 1, @HIS_TABLE = @table,
     @AppUser = @user;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind reset on warehouse, planned by dba.
+-- ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
+-- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
+-- The procedure LoadManagement.spReset does the work, on ODS.Customer.
+-- There is NO UNDO for this.
+-- It stops, and changes nothing, if: a load has come or gone; a load has been planned or started; this
+--   is another database.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
+
+-- ==== Settings ====
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
+SET LOCK_TIMEOUT 5000;
 GO
+
+-- ==== The guards, and the call ====
+DECLARE @stop nvarchar(2048);
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 5, newest stamp 2024-03-03 02:00:05, newest end 2024-03-03 02:00:05, highest id 5; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +
+        ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."ETL_Date") AS newest_stamp,
+        MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END) AS newest_end,
+        MAX(t."Customer_RowID") AS highest_id
+        FROM "ODS"."Customer" AS t) AS t
+    WHERE CASE WHEN t.total = 5 AND t.newest_stamp = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND t.newest_end = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND
+        t.highest_id = 5 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+        AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57702, @stop, 1;
+-- >>>
+-- With @Execute = 0, LoadManagement.spReset prints:
+-- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
+-- | SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT, CONCAT_NULL_YIELDS_NULL ON;
+-- | SET NUMERIC_ROUNDABORT OFF;
+-- | BEGIN TRANSACTION;
+-- | -- 1. Empty the table
+-- | TRUNCATE TABLE "ODS"."Customer";
+-- | -- 4. Clear the watermark
+-- | UPDATE LoadManagement.UsedTables SET LatestRecord = NULL WHERE UPPER(COALESCE(NULLIF(ActualTableName, N''),
+--   CONCAT(Source, N'_', SourceSchema, N'_', SourceTable))) IN (N'ODS.CUSTOMER', N'CUSTOMER') AND DeltaColumn <> N'';
+-- | COMMIT TRANSACTION;
+DECLARE @table nvarchar(1024) = N'Customer', @user nvarchar(4000) = N'dba';
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+EXEC LoadManagement.spReset @Execute = 1, @HIS_TABLE = @table,
+    @AppUser = @user;
+-- <<<
+GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"reset","undoable":false,"whole":false,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

@@ -53,14 +53,14 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-mart.item: keep the load c1. Remove 1 load.
-Delete 1 row. Change 1 row. Put back 1 row.
-mart.tag: keep the load c1. Remove 1 load.
-Delete 1 row.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
 mart.tag: the rows come from its state c1.
 mart.item: the rows come from its state c1.
 Can be undone: the copy takes about 75 bytes.
@@ -80,19 +80,73 @@ Put rows back | mart.item | 1
 Advance the shadow | mart.item | -1
 Advance the shadow | mart.tag | -1
 */
--- mart.item: keep the load c1. Remove 1 load.
--- Delete 1 row. Change 1 row. Put back 1 row.
--- mart.tag: keep the load c1. Remove 1 load.
--- Delete 1 row.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
+mart.tag: the rows come from its state c1.
+mart.item: the rows come from its state c1.
+Can be undone: the copy takes about 75 bytes.
+Depending on mart.item: mart.tag (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+  checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; rows have come or gone; the rows to change are not those that were planned.
+
+== mart.tag ==
+7. Delete rows: mart.tag, 1 row.
+These rows are not, or not like this, in the table as of c1.
+DELETE t FROM "mart"."tag" AS t
+WHERE pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+    pg_catalog.format('%L', t."tag"))
+    IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
+    pg_catalog.format('%L', c."tag"))
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c);
+There is no key, so identical rows went too. Those that are to stay return.
+INSERT INTO "mart"."tag" ("item", "tag")
+SELECT c."item", c."tag"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6" AS c;
+
+== mart.item ==
+8. Delete rows: mart.item, 1 row.
+These rows are not, or not like this, in the table as of c1.
+DELETE t FROM "mart"."item" AS t
+WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c WHERE c."id" = t."id");
+9. Change rows back: mart.item, 1 row.
+These rows get the values that they have in the table as of c1.
+UPDATE t SET "code" = c."code", "price" = c."price"
+FROM "mart"."item" AS t, (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
+WHERE t."id" = c."id";
+10. Put rows back: mart.item, 1 row.
+These rows of the table as of c1 are missing, or were just deleted.
+SET IDENTITY_INSERT "mart"."item" ON;
+INSERT INTO "mart"."item" ("id", "code", "price")
+SELECT c."id", c."code", c."price"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_in2" AS c;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+-- mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+-- Evidence: checkpoint, a record of what the table really held.
 -- mart.tag: the rows come from its state c1.
 -- mart.item: the rows come from its state c1.
 -- Can be undone: the copy takes about 75 bytes.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+--   checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -101,14 +155,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -133,14 +194,15 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'mart.item', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -150,26 +212,38 @@ EXEC @locked = sp_getapplock N'mart.tag', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "mart"."tag" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "mart"."tag" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "mart"."item") <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT_BIG(*) FROM "mart"."tag") <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')) <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')) <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"', N'2 columns, fingerprint 1217806869'),
+        (N'"mart"."item"', N'3 columns, fingerprint -2474041703')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows: expected 3, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 3) FROM "mart"."item" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows: expected 3, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 3) FROM "mart"."tag" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Store what has changed since the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N'00000007-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000007-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
 SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -189,14 +263,17 @@ FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS
                     pg_catalog.format('%L', t."tag")) FROM "loadrewind"."shadow_000000070000_2_1" AS t) AS u
             GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
 WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t;
-IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
-    pg_catalog.format('%L', t."tag"))) AS decimal(38)) AS hash
-FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
-    WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = -425882738)
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows that differ: expected inserted 1, changed 0, deleted 0, fingerprint -425882738; found ' +
+    CAST((SELECT N'inserted ' + ISNULL(CAST(t.inserted AS nvarchar(99)), N'none') + N', changed ' + ISNULL(CAST(t.changed AS nvarchar(99)), N'none') +
+        N', deleted ' + ISNULL(CAST(t.deleted AS nvarchar(99)), N'none') + N', fingerprint ' + ISNULL(CAST(t.fingerprint AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+        pg_catalog.format('%L', t."tag"))) AS decimal(38)) AS hash
+    FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
+    WHERE CASE WHEN t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = -425882738 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, N'000000070000_2_1', N'found', NULL, NULL,
@@ -209,20 +286,25 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_2_1' AND s.number = 2)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_2_1' AND s.number = 2) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Store what has changed since the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N'00000007-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000007-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
 SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -236,15 +318,18 @@ WHERE EXISTS (SELECT t."id", pg_catalog.md5(pg_catalog.format('%L', t."code")),
     EXCEPT SELECT s."id", pg_catalog.md5(pg_catalog.format('%L', s."code")),
         s."price")
     AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
-IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
-    pg_catalog.format('%L', t."code") + ',' +
-    pg_catalog.format('%L', t."price"))) AS decimal(38))) AS hash
-FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
-    WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 2026162252)
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows that differ: expected inserted 1, changed 1, deleted 1, fingerprint 2026162252; found ' +
+    CAST((SELECT N'inserted ' + ISNULL(CAST(t.inserted AS nvarchar(99)), N'none') + N', changed ' + ISNULL(CAST(t.changed AS nvarchar(99)), N'none') +
+        N', deleted ' + ISNULL(CAST(t.deleted AS nvarchar(99)), N'none') + N', fingerprint ' + ISNULL(CAST(t.fingerprint AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+        pg_catalog.format('%L', t."code") + ',' +
+        pg_catalog.format('%L', t."price"))) AS decimal(38))) AS hash
+    FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
+    WHERE CASE WHEN t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 2026162252 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, N'000000070000_1_1', N'found', NULL, NULL,
@@ -257,12 +342,14 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_1_1' AND s.number = 2)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.item: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_1_1' AND s.number = 2) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Keep a copy of the rows that differ: mart.tag.
 SELECT 0 AS loadrewind_fate, 0 AS loadrewind_sign, t."item", t."tag"
@@ -286,9 +373,7 @@ FROM (SELECT t."item", t."tag"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t
     WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS t
 WHERE 1 = 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Keep a copy of the rows that differ', N'mart.tag', NULL, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Keep a copy of the rows that differ: mart.item.
 SELECT 0 AS loadrewind_fate, 0 AS loadrewind_sign, CAST(t."id" AS bigint) AS "id", t."code", t."price"
@@ -332,35 +417,21 @@ FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t
     WHERE t.loadrewind_sign <> 0 AND t.loadrewind_fate IN (1, 3)) AS t
 WHERE 1 = 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Keep a copy of the rows that differ', N'mart.item', NULL, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
 -- 6. Compare the rest with the plan.
--- Stop if rows that leave are now referenced.
-IF EXISTS (SELECT 1 FROM "mart"."tag" AS t
+SET @stop = N'loadrewind: stale plan: mart.item: rows of mart.tag that point at those that leave: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "mart"."tag" AS t
     WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c WHERE c."id" = t."id")) AS p WHERE p."id" = t."item")
-    AND CASE WHEN pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
-    pg_catalog.format('%L', t."tag"))
-    IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
-    pg_catalog.format('%L', c."tag"))
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"mart"."item" -2474041703', N'"mart"."tag" 1217806869') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
-        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
-        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    SYSUTCDATETIME(), N'Compare the rest with the plan', NULL, NULL, NULL);
-RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+        AND CASE WHEN pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+        pg_catalog.format('%L', t."tag"))
+        IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
+        pg_catalog.format('%L', c."tag"))
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done6 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on mart.tag ----
 -- 7. Delete rows: mart.tag, 1 row.
 -- There is no key, so identical rows that are to stay are set aside.
 SELECT t."item", t."tag"
@@ -375,49 +446,73 @@ CROSS JOIN (SELECT s.signature, COUNT_BIG(*) AS n
 WHERE w.signature = pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
     pg_catalog.format('%L', t."tag"))) AS t
 WHERE t.loadrewind_spare > 0;
+-- These rows are not, or not like this, in the table as of c1.
+-- >>>
 DELETE t FROM "mart"."tag" AS t
 WHERE pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
     pg_catalog.format('%L', t."tag"))
     IN (SELECT pg_catalog.md5(pg_catalog.format('%L', c."item") + ',' +
     pg_catalog.format('%L', c."tag"))
     FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c);
-IF ROWCOUNT_BIG() <> 1 + (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") THROW 57701, N'loadrewind: stale plan', 1;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT 1 + (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") AS expected,
+        ROWCOUNT_BIG() AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+-- There is no key, so identical rows went too. Those that are to stay return.
+-- >>>
 INSERT INTO "mart"."tag" ("item", "tag")
 SELECT c."item", c."tag"
 FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6" AS c;
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") THROW 57701, N'loadrewind: stale plan', 1;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") AS expected,
+        ROWCOUNT_BIG() AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare6";
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    SYSUTCDATETIME(), N'Delete rows', N'mart.tag', 1, NULL);
-RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+DECLARE @done7 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on mart.item ----
 -- 8. Delete rows: mart.item, 1 row.
+-- These rows are not, or not like this, in the table as of c1.
+-- >>>
 DELETE t FROM "mart"."item" AS t
 WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c WHERE c."id" = t."id");
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    SYSUTCDATETIME(), N'Delete rows', N'mart.item', 1, NULL);
-RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Delete rows": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done8 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
 
 -- 9. Change rows back: mart.item, 1 row.
+-- These rows get the values that they have in the table as of c1.
+-- >>>
 UPDATE t SET "code" = c."code", "price" = c."price"
 FROM "mart"."item" AS t, (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
 WHERE t."id" = c."id";
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    SYSUTCDATETIME(), N'Change rows back', N'mart.item', 1, NULL);
-RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Change rows back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done9 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
 
 -- 10. Put rows back: mart.item, 1 row.
+-- These rows of the table as of c1 are missing, or were just deleted.
+-- >>>
 SET IDENTITY_INSERT "mart"."item" ON;
 INSERT INTO "mart"."item" ("id", "code", "price")
 SELECT c."id", c."code", c."price"
 FROM "loadrewind"."undo_aaaaaaaaaaaa_in2" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Put rows back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET IDENTITY_INSERT "mart"."item" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-    SYSUTCDATETIME(), N'Put rows back', N'mart.item', 1, NULL);
-RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
+DECLARE @done10 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
 
 -- 11. Advance the shadow: mart.item.
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
@@ -435,9 +530,7 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 3) AS t GROUP BY t."id") AS t) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-    SYSUTCDATETIME(), N'Advance the shadow', N'mart.item', NULL, NULL);
-RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
+DECLARE @done11 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
 
 -- 12. Advance the shadow: mart.tag.
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
@@ -455,13 +548,24 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 3) AS t) AS t) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
-    SYSUTCDATETIME(), N'Advance the shadow', N'mart.tag', NULL, NULL);
-RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+DECLARE @done12 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Keep a copy of the rows that differ', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Keep a copy of the rows that differ', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, @done6, N'Compare the rest with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, @done7, N'Delete rows', N'mart.tag', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, @done8, N'Delete rows', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, @done9, N'Change rows back', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, @done10, N'Put rows back', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, @done11, N'Advance the shadow', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12, @done12, N'Advance the shadow', N'mart.tag', NULL, NULL);
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1";
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch2";
-
--- Mark the action as succeeded, with what an undo needs to know.
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -477,7 +581,7 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -493,12 +597,26 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = N'mart.tag';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = N'mart.tag';
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","nvarchar(200)"]],"key":[],"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{},"counter_before":"4"}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,' +
+            N'"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,' +
+            N'"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1",' +
+            N'"newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],' +
+            N'"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],' +
+            N'"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","nvarchar(200)"]],"key":[],' +
+            N'"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2",' +
+            N'"rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],' +
+            N'"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","bigint"],["code",' +
+            N'"nvarchar(200)"],["price","int"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],' +
+            N'"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],' +
+            N'"key":["id"],"set":{},"counter_before":"4"}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -508,3 +626,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

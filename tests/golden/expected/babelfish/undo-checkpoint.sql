@@ -53,14 +53,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-mart.item: keep the load c1+1. Bring back 1 load.
-Delete 1 row. Change 1 row. Put back 1 row.
-mart.tag: keep the load c1+1. Bring back 1 load.
-Put back 1 row.
+mart.item: keep the load c1+1. Bring back 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1+1. Bring back 1 load. Put back 1 row.
 Undo the rollback 00000008-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 Can be undone.
 Depending on mart.item: mart.tag (foreign key).
@@ -78,19 +77,81 @@ Restore the identity counter | mart.item | -1
 Advance the shadow | mart.item | -1
 Advance the shadow | mart.tag | -1
 */
--- mart.item: keep the load c1+1. Bring back 1 load.
--- Delete 1 row. Change 1 row. Put back 1 row.
--- mart.tag: keep the load c1+1. Bring back 1 load.
--- Put back 1 row.
--- Undo the rollback 00000008-0000-4000-8000-000000000000, made by dba at
---   2025-01-01 12:00:00 UTC.
+/* Review
+loadrewind undo on warehouse, planned by dba.
+mart.item: keep the load c1+1. Bring back 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1+1. Bring back 1 load. Put back 1 row.
+Undo the rollback 00000008-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+Depending on mart.item: mart.tag (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has come or gone; a checkpoint was taken or dropped; a row
+  has changed; a checkpoint has lost or gained rows; rows that leave are now referenced; columns,
+  triggers or foreign keys have changed; this is another database; the journal has a newer format;
+  it has run before; rows have come or gone; the rows to change are not those that were planned.
+
+== mart.item ==
+5. Delete rows: mart.item, 1 row.
+The rows are those that the action 00000008 changed, and kept in this copy.
+DELETE t FROM "mart"."item" AS t
+WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_000000080000_in2" AS c WHERE t."id" = c."id"
+    AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+    pg_catalog.format('%L', t."code") + ',' +
+    pg_catalog.format('%L', t."price"))
+    = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
+    pg_catalog.format('%L', c."code") + ',' +
+    pg_catalog.format('%L', c."price")));
+6. Change rows again: mart.item, 1 row.
+The rows are those that the action 00000008 changed, and kept in this copy.
+UPDATE t SET "code" = c."code", "price" = c."price"
+FROM "mart"."item" AS t, (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign < 0) AS c
+WHERE t."id" = c."id";
+7. Put rows back: mart.item, 1 row.
+The rows are those that the action 00000008 changed, and kept in this copy.
+SET IDENTITY_INSERT "mart"."item" ON;
+INSERT INTO "mart"."item" ("id", "code", "price")
+SELECT c."id", c."code", c."price"
+FROM "loadrewind"."undo_000000080000_out2" AS c;
+
+== mart.tag ==
+8. Put rows back: mart.tag, 1 row.
+The rows are those that the action 00000008 changed, and kept in this copy.
+INSERT INTO "mart"."tag" ("item", "tag")
+SELECT c."item", c."tag"
+FROM "loadrewind"."undo_000000080000_out1" AS c;
+9. Restore the identity counter: mart.item.
+IF (4 - IDENT_SEED(N'"mart"."item"')) * IDENT_INCR(N'"mart"."item"') >= 0
+BEGIN
+    IF CASE WHEN pg_catalog.pg_sequence_last_value((SELECT d.objid FROM pg_catalog.pg_depend AS d
+        WHERE d.refobjid = OBJECT_ID(N'"mart"."item"') AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+        AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s))) IS NULL THEN IDENT_INCR(N'"mart"."item"') ELSE 0 END <> 0
+        SET @seed = pg_catalog.nextval((SELECT d.objid FROM pg_catalog.pg_depend AS d
+            WHERE d.refobjid = OBJECT_ID(N'"mart"."item"') AND d.refobjsubid > 0 AND CAST(d.deptype AS varchar(1)) = 'i'
+            AND d.objid IN (SELECT s.seqrelid FROM pg_catalog.pg_sequence AS s)));
+    DBCC CHECKIDENT ('[mart].[item]', RESEED, 4) WITH NO_INFOMSGS;
+END
+ELSE IF NOT EXISTS (SELECT 1 FROM "mart"."item")
+    TRUNCATE TABLE "mart"."item";
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind undo on warehouse, planned by dba.
+-- mart.item: keep the load c1+1. Bring back 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+-- mart.tag: keep the load c1+1. Bring back 1 load. Put back 1 row.
+-- Undo the rollback 00000008-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 -- Can be undone.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind undo on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has come or gone; a checkpoint was taken or dropped; a row
+--   has changed; a checkpoint has lost or gained rows; rows that leave are now referenced; columns,
+--   triggers or foreign keys have changed; this is another database; the journal has a newer format;
+--   it has run before; rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -99,14 +160,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -131,14 +199,15 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'mart.item', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -148,26 +217,38 @@ EXEC @locked = sp_getapplock N'mart.tag', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 ALTER TABLE "mart"."tag" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
 ALTER TABLE "mart"."tag" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "mart"."item") <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT_BIG(*) FROM "mart"."tag") <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."item"')) <> 3
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"mart"."tag"')) <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."item"', N'3 columns, fingerprint -2474041703'),
+        (N'"mart"."tag"', N'2 columns, fingerprint 1217806869')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows: expected 3, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 3) FROM "mart"."item" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows: expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "mart"."tag" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Store what has changed since the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), '') <> N'00000008-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000008-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'tag')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
 SELECT 4, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -187,14 +268,17 @@ FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS
                     pg_catalog.format('%L', t."tag")) FROM "loadrewind"."shadow_000000070000_2_1" AS t) AS u
             GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
 WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t;
-IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
-    pg_catalog.format('%L', t."tag"))) AS decimal(38)) AS hash
-FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 4) AS t) AS t) AS t
-    WHERE t.inserted = 0 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 0)
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows that differ: expected inserted 0, changed 0, deleted 0, fingerprint 0; found ' +
+    CAST((SELECT N'inserted ' + ISNULL(CAST(t.inserted AS nvarchar(99)), N'none') + N', changed ' + ISNULL(CAST(t.changed AS nvarchar(99)), N'none') +
+        N', deleted ' + ISNULL(CAST(t.deleted AS nvarchar(99)), N'none') + N', fingerprint ' + ISNULL(CAST(t.fingerprint AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."item") + ',' +
+        pg_catalog.format('%L', t."tag"))) AS decimal(38)) AS hash
+    FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 4) AS t) AS t) AS t
+    WHERE CASE WHEN t.inserted = 0 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 0 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 4, 3, N'000000070000_2_1', N'found', NULL, NULL,
@@ -207,20 +291,25 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 4) AS t) AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_2_1' AND s.number = 4)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_2_1' AND s.number = 4) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."tag" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Store what has changed since the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-    WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
-    AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), '') <> N'00000008-0000-4000-8000-000000000000'
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: action that recorded it last: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'00000008-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+            WHERE o.owner_schema = N'mart' AND o.owner_name = N'item'
+            AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = N'mart' AND o.owner_name = N'item')), 'none') AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
 SELECT 4, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -234,15 +323,18 @@ WHERE EXISTS (SELECT t."id", pg_catalog.md5(pg_catalog.format('%L', t."code")),
     EXCEPT SELECT s."id", pg_catalog.md5(pg_catalog.format('%L', s."code")),
         s."price")
     AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
-IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
-    pg_catalog.format('%L', t."code") + ',' +
-    pg_catalog.format('%L', t."price"))) AS decimal(38))) AS hash
-FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 4) AS t GROUP BY t."id") AS t) AS t
-    WHERE t.inserted = 0 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 0)
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows that differ: expected inserted 0, changed 0, deleted 0, fingerprint 0; found ' +
+    CAST((SELECT N'inserted ' + ISNULL(CAST(t.inserted AS nvarchar(99)), N'none') + N', changed ' + ISNULL(CAST(t.changed AS nvarchar(99)), N'none') +
+        N', deleted ' + ISNULL(CAST(t.deleted AS nvarchar(99)), N'none') + N', fingerprint ' + ISNULL(CAST(t.fingerprint AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(pg_catalog.hashtext(pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+        pg_catalog.format('%L', t."code") + ',' +
+        pg_catalog.format('%L', t."price"))) AS decimal(38))) AS hash
+    FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 4) AS t GROUP BY t."id") AS t) AS t
+    WHERE CASE WHEN t.inserted = 0 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 0 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 4, 3, N'000000070000_1_1', N'found', NULL, NULL,
@@ -255,51 +347,41 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 4) AS t GROUP BY t."id") AS t) AS t;
-IF (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-    WHERE s.shadow = N'000000070000_1_1' AND s.number = 4)
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: mart.item: rows, by its checkpoints: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+        WHERE s.shadow = N'000000070000_1_1' AND s.number = 4) AS expected,
+        (SELECT COUNT_BIG(*) FROM "mart"."item" AS t) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Compare the rest with the plan.
--- Stop if a load has come or gone since this plan was made.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 3
-    AND MAX(t."id") = 3
-    THEN 0 ELSE 1 END
-    FROM "mart"."item" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if a load has come or gone since this plan was made.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2
-    THEN 0 ELSE 1 END
-    FROM "mart"."tag" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if rows that leave are now referenced.
-IF EXISTS (SELECT 1 FROM "mart"."tag" AS t
+SET @stop = N'loadrewind: stale plan: mart.item: rows: expected 3, highest id 3; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', highest id ' + ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."id") AS highest_id
+        FROM "mart"."item" AS t) AS t
+    WHERE CASE WHEN t.total = 3 AND t.highest_id = 3 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.tag: rows: expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "mart"."tag" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows of mart.tag that point at those that leave: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "mart"."tag" AS t
     WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_000000080000_in2" AS c WHERE t."id" = c."id"
-    AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
-    pg_catalog.format('%L', t."code") + ',' +
-    pg_catalog.format('%L', t."price"))
-    = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
-    pg_catalog.format('%L', c."code") + ',' +
-    pg_catalog.format('%L', c."price")))) AS p WHERE p."id" = t."item"))
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    N'"mart"."item" -2474041703', N'"mart"."tag" 1217806869') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
-        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
-        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"mart"."item"'), (N'"mart"."tag"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Compare the rest with the plan', NULL, NULL, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+        AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+        pg_catalog.format('%L', t."code") + ',' +
+        pg_catalog.format('%L', t."price"))
+        = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
+        pg_catalog.format('%L', c."code") + ',' +
+        pg_catalog.format('%L', c."price")))) AS p WHERE p."id" = t."item")) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on mart.item ----
 -- 5. Delete rows: mart.item, 1 row.
+-- The rows are those that the action 00000008 changed, and kept in this copy.
+-- >>>
 DELETE t FROM "mart"."item" AS t
 WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_000000080000_in2" AS c WHERE t."id" = c."id"
     AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
@@ -308,49 +390,64 @@ WHERE EXISTS (SELECT 1 FROM "loadrewind"."undo_000000080000_in2" AS c WHERE t."i
     = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
     pg_catalog.format('%L', c."code") + ',' +
     pg_catalog.format('%L', c."price")));
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Delete rows', N'mart.item', 1, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Delete rows": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
 -- 6. Change rows again: mart.item, 1 row.
-IF (SELECT COUNT_BIG(*) FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign > 0) AS c WHERE NOT EXISTS (SELECT 1 FROM "mart"."item" AS t WHERE t."id" = c."id"
-    AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
-    pg_catalog.format('%L', t."code") + ',' +
-    pg_catalog.format('%L', t."price"))
-    = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
-    pg_catalog.format('%L', c."code") + ',' +
-    pg_catalog.format('%L', c."price")))) > 0
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: mart.item: rows that are no longer as the action left them: expected 0, found ' +
+    CAST(NULLIF((SELECT COUNT_BIG(*) FROM (SELECT t."id", t."code", t."price" FROM
+        "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign > 0) AS c WHERE NOT EXISTS (SELECT 1 FROM
+        "mart"."item" AS t WHERE t."id" = c."id"
+        AND pg_catalog.md5(pg_catalog.format('%L', t."id") + ',' +
+        pg_catalog.format('%L', t."code") + ',' +
+        pg_catalog.format('%L', t."price"))
+        = pg_catalog.md5(pg_catalog.format('%L', c."id") + ',' +
+        pg_catalog.format('%L', c."code") + ',' +
+        pg_catalog.format('%L', c."price")))), 0) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+-- The rows are those that the action 00000008 changed, and kept in this copy.
+-- >>>
 UPDATE t SET "code" = c."code", "price" = c."price"
 FROM "mart"."item" AS t, (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign < 0) AS c
 WHERE t."id" = c."id";
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    SYSUTCDATETIME(), N'Change rows again', N'mart.item', 1, NULL);
-RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Change rows again": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done6 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 
 -- 7. Put rows back: mart.item, 1 row.
+-- The rows are those that the action 00000008 changed, and kept in this copy.
+-- >>>
 SET IDENTITY_INSERT "mart"."item" ON;
 INSERT INTO "mart"."item" ("id", "code", "price")
 SELECT c."id", c."code", c."price"
 FROM "loadrewind"."undo_000000080000_out2" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.item: rows changed by "Put rows back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET IDENTITY_INSERT "mart"."item" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    SYSUTCDATETIME(), N'Put rows back', N'mart.item', 1, NULL);
-RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+DECLARE @done7 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on mart.tag ----
 -- 8. Put rows back: mart.tag, 1 row.
+-- The rows are those that the action 00000008 changed, and kept in this copy.
+-- >>>
 INSERT INTO "mart"."tag" ("item", "tag")
 SELECT c."item", c."tag"
 FROM "loadrewind"."undo_000000080000_out1" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    SYSUTCDATETIME(), N'Put rows back', N'mart.tag', 1, NULL);
-RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: mart.tag: rows changed by "Put rows back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done8 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
 
 -- 9. Restore the identity counter: mart.item.
+-- >>>
 IF (4 - IDENT_SEED(N'"mart"."item"')) * IDENT_INCR(N'"mart"."item"') >= 0
 BEGIN
     IF CASE WHEN pg_catalog.pg_sequence_last_value((SELECT d.objid FROM pg_catalog.pg_depend AS d
@@ -363,9 +460,8 @@ BEGIN
 END
 ELSE IF NOT EXISTS (SELECT 1 FROM "mart"."item")
     TRUNCATE TABLE "mart"."item";
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    SYSUTCDATETIME(), N'Restore the identity counter', N'mart.item', NULL, NULL);
-RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+-- <<<
+DECLARE @done9 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
 
 -- 10. Advance the shadow: mart.item.
 INSERT INTO "loadrewind"."changes_000000070000_1_1"
@@ -382,9 +478,12 @@ WHERE EXISTS (SELECT t."id", pg_catalog.md5(pg_catalog.format('%L', t."code")),
         s."price")
     AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS NOT NULL) AS t;
 DELETE t FROM "loadrewind"."shadow_000000070000_1_1" AS t
-WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign < 0) AS c WHERE c."id" = t."id");
+WHERE EXISTS (SELECT 1 FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM
+    "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign < 0) AS c
+    WHERE c."id" = t."id");
 INSERT INTO "loadrewind"."shadow_000000070000_1_1"
-SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign > 0) AS t;
+SELECT t."id", t."code", t."price" FROM (SELECT t."id", t."code", t."price" FROM (SELECT * FROM
+    "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 5) AS t WHERE t.loadrewind_sign > 0) AS t;
 INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 5, 2, N'000000070000_1_1', N'made', NULL, NULL,
@@ -397,9 +496,7 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_1_1" AS t WHERE t.loadrewind_state = 5) AS t GROUP BY t."id") AS t) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-    SYSUTCDATETIME(), N'Advance the shadow', N'mart.item', NULL, NULL);
-RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
+DECLARE @done10 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
 
 -- 11. Advance the shadow: mart.tag.
 INSERT INTO "loadrewind"."changes_000000070000_2_1"
@@ -436,11 +533,21 @@ FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
 FROM (SELECT * FROM "loadrewind"."changes_000000070000_2_1" AS t WHERE t.loadrewind_state = 5) AS t) AS t) AS t;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-    SYSUTCDATETIME(), N'Advance the shadow', N'mart.tag', NULL, NULL);
-RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
+DECLARE @done11 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Store what has changed since the checkpoint', N'mart.tag', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Store what has changed since the checkpoint', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Compare the rest with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Delete rows', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, @done6, N'Change rows again', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, @done7, N'Put rows back', N'mart.item', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, @done8, N'Put rows back', N'mart.tag', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, @done9, N'Restore the identity counter', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, @done10, N'Advance the shadow', N'mart.item', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, @done11, N'Advance the shadow', N'mart.tag', NULL, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -456,7 +563,7 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -472,12 +579,24 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = N'mart.tag';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = N'mart.tag';
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1","newest_after":"c1+1","rows_before":3,"rows_after":3,"unsorted":true,"loads":[]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1","newest_after":"c1+1","rows_before":2,"rows_after":3,"unsorted":true,"loads":[]}],"changes":[{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_000000080000_in2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{},"counter":"4"},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000080000_both2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000080000_out2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{}},{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000080000_out1","rows":1,"columns":[["item","bigint"],["tag","nvarchar(200)"]],"key":[],"set":{}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1","newest_after":"c1+1","rows_before":3,' +
+            N'"rows_after":3,"unsorted":true,"loads":[]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1",' +
+            N'"newest_after":"c1+1","rows_before":2,"rows_after":3,"unsorted":true,"loads":[]}],"changes":[{"patch":"moves","table":["mart","item"],"owner":["mart",' +
+            N'"item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_000000080000_in2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price",' +
+            N'"int"]],"key":["id"],"set":{},"counter":"4"},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,' +
+            N'"copy":"undo_000000080000_both2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],' +
+            N'"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,' +
+            N'"copy":"undo_000000080000_out2","rows":1,"columns":[["id","bigint"],["code","nvarchar(200)"],["price","int"]],"key":["id"],"set":{}},{"patch":"moves",' +
+            N'"table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000080000_out1","rows":1,"columns":[["item",' +
+            N'"bigint"],["tag","nvarchar(200)"]],"key":[],"set":{}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -487,3 +606,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"undo","undoable":true,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>","undoes":"00000008-0000-4000-8000-000000000000",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

@@ -29,12 +29,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
-Close 2 versions. Put back 3 versions.
+ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
 Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 Can be undone.
 */
@@ -45,103 +45,19 @@ Put surrogate keys back | LoadManagement.SurrogateKeys | 1
 Close versions again | ODS.Customer | 2
 Put versions back | ODS.Customer | 3
 */
--- ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
--- Close 2 versions. Put back 3 versions.
--- Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at
---   2025-01-01 12:00:00 UTC.
--- Can be undone.
---
--- loadrewind undo on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
--- Leave out -f 65001 with the Go edition of sqlcmd.
+/* Review
+loadrewind undo on warehouse, planned by dba.
+ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
+Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has come or gone; a load has been planned or started;
+  columns, triggers or foreign keys have changed; rows have come that those which return would
+  double; this is another database; the journal has a newer format; it has run before; rows have
+  come or gone; the rows to change are not those that were planned.
 
-SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
-SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
-SET QUOTED_IDENTIFIER ON;
-SET IMPLICIT_TRANSACTIONS OFF;
-SET NUMERIC_ROUNDABORT OFF;
-SET LOCK_TIMEOUT 5000;
-GO
-
--- Record the action. This is committed on its own.
-BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
-EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
-INSERT INTO loadrewind.actions (id, kind, table_names,
-    app_user, db_login, reason, accepted, undoes, status, started_at)
-VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'undo', N'["ODS.Customer"]',
-    N'dba', SUSER_SNAME(), NULL, NULL, N'00000004-0000-4000-8000-000000000000', 'Running', SYSUTCDATETIME());
-INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
-    "DeletedRecords", "DurationMS")
-VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'Customer',
-    CAST('2024-03-03T02:00:05' AS datetime2(6)), N'dba',
-    N'Initiating', 0, 0);
-UPDATE t SET "Status" = N'Running'
-FROM "LoadManagement"."DeletedLoads" AS t
-WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
-COMMIT TRANSACTION;
-GO
-
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
-SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
-
--- 1. Lock and compare with the plan.
-EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
-ALTER TABLE "ODS"."Customer" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
-ALTER TABLE "ODS"."Customer" DROP CONSTRAINT loadrewind_lock;
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if a load has come or gone since this plan was made.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2
-    AND MAX(t."ETL_Date") = CAST('2024-03-01T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END)
-        IS NULL
-    AND MAX(t."Customer_RowID") = 2
-    THEN 0 ELSE 1 END
-    FROM "ODS"."Customer" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if a load has been planned or started.
-IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
-    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
-    THROW 57702, N'loadrewind: load running', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"LoadManagement"."SurrogateKeys" 3153663154',
-        N'"LoadManagement"."UsedTables" 5317290135',
-        N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CAST(CONCAT(v.name, N' ', (SELECT SUM(CAST(pg_catalog.hashtext(d.item) AS bigint)) FROM (
-        SELECT pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
-        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
-        UNION ALL SELECT pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
-        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
-        WHERE g.tgrelid = v.id) AS d)) AS nvarchar(max)) AS structure
-    FROM (SELECT v.name, OBJECT_ID(v.name) AS id FROM (VALUES (N'"LoadManagement"."UsedTables"'),
-        (N'"LoadManagement"."SurrogateKeys"'), (N'"ODS"."Customer"')) AS v(name)) AS v) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if rows have come that these would double.
-IF EXISTS (SELECT 1 FROM "LoadManagement"."SurrogateKeys" AS t
-    WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c))
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
-
--- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+2. Set the watermark: LoadManagement.UsedTables, 1 row.
+The rows are those that the action 00000004 changed, and kept in this copy.
 UPDATE t SET "LatestRecord" = c."LatestRecord"
 FROM "LoadManagement"."UsedTables" AS t, "loadrewind"."undo_000000040000_4" AS c
 WHERE t."Source" = c."Source"
@@ -158,24 +74,15 @@ WHERE t."Source" = c."Source"
     pg_catalog.format('%L', c."SourceTable") + ',' +
     pg_catalog.format('%L', c."ActualTableName") + ',' +
     pg_catalog.format('%L', CAST(N'2024-02-28T11:00:00' AS nvarchar(400))));
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
-
--- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+The rows are those that the action 00000004 changed, and kept in this copy.
 SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
 INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
 SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
     c."CreatedAt"
 FROM "loadrewind"."undo_000000040000_3" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
-
--- 4. Close versions again: ODS.Customer, 2 rows.
+4. Close versions again: ODS.Customer, 2 rows.
+The rows are those that the action 00000004 changed, and kept in this copy.
 UPDATE t SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
 FROM "ODS"."Customer" AS t, "loadrewind"."undo_000000040000_2" AS c
 WHERE t."Customer_RowID" = c."Customer_RowID"
@@ -195,25 +102,216 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
     pg_catalog.format('%L', CAST(1 AS int)) + ',' +
     pg_catalog.format('%L', c."KeyHash"));
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Close versions again', N'ODS.Customer', 2, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
-
--- 5. Put versions back: ODS.Customer, 3 rows.
+5. Put versions back: ODS.Customer, 3 rows.
+The rows are those that the action 00000004 changed, and kept in this copy.
 SET IDENTITY_INSERT "ODS"."Customer" ON;
 INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
     "ETL_EndDate", "IsCurrent", "KeyHash")
 SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
     c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
 FROM "loadrewind"."undo_000000040000_1" AS c;
-IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
-SET IDENTITY_INSERT "ODS"."Customer" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Put versions back', N'ODS.Customer', 3, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+SHA-256 of the script: <hash>
+*/
+-- loadrewind undo on warehouse, planned by dba.
+-- ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
+-- Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+-- Can be undone.
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has come or gone; a load has been planned or started;
+--   columns, triggers or foreign keys have changed; rows have come that those which return would
+--   double; this is another database; the journal has a newer format; it has run before; rows have
+--   come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
+
+-- ==== Settings ====
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
+BEGIN TRANSACTION;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'undo', N'["ODS.Customer"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, N'00000004-0000-4000-8000-000000000000', 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'Customer',
+    CAST('2024-03-03T02:00:05' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT TRANSACTION;
+GO
+
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
+
+-- ---- Locks and guards ----
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+ALTER TABLE "ODS"."Customer" ADD CONSTRAINT loadrewind_lock CHECK (1 = 1);
+ALTER TABLE "ODS"."Customer" DROP CONSTRAINT loadrewind_lock;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, (SELECT CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(pg_catalog.hashtext(d.item) AS bigint))) FROM (
+        SELECT 1 AS is_column, pg_catalog.concat_ws(' ', a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)) AS item
+        FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = v.id AND a.attnum > 0 AND a.atttypid <> 0
+        UNION ALL SELECT 0, pg_catalog.concat_ws(' ', COALESCE(k.conname, g.tgname), g.tgtype, g.tgenabled, g.tgfoid)
+        FROM pg_catalog.pg_trigger AS g LEFT JOIN pg_catalog.pg_constraint AS k ON k.oid = g.tgconstraint
+        WHERE g.tgrelid = v.id) AS d) AS structure
+    FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"LoadManagement"."UsedTables"', N'9 columns, fingerprint 5317290135'),
+        (N'"ODS"."Customer"', N'8 columns, fingerprint 3798848392'),
+        (N'"LoadManagement"."SurrogateKeys"', N'5 columns, fingerprint 3153663154')) AS v(name, expected)) AS v) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "ODS"."Customer" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 2, newest stamp 2024-03-01 02:00:05, newest end none, highest id 2; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +
+        ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."ETL_Date") AS newest_stamp,
+        MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END) AS newest_end,
+        MAX(t."Customer_RowID") AS highest_id
+        FROM "ODS"."Customer" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = CAST('2024-03-01T02:00:05' AS datetime2(6)) AND t.newest_end IS NULL AND t.highest_id = 2 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+        AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57702, @stop, 1;
+SET @stop = N'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows that would be doubled: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- ---- Work on ODS.Customer ----
+-- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+UPDATE t SET "LatestRecord" = c."LatestRecord"
+FROM "LoadManagement"."UsedTables" AS t, "loadrewind"."undo_000000040000_4" AS c
+WHERE t."Source" = c."Source"
+    AND t."SourceSchema" = c."SourceSchema"
+    AND t."SourceTable" = c."SourceTable"
+    AND t."ActualTableName" = c."ActualTableName"
+    AND pg_catalog.md5(pg_catalog.format('%L', t."Source") + ',' +
+    pg_catalog.format('%L', t."SourceSchema") + ',' +
+    pg_catalog.format('%L', t."SourceTable") + ',' +
+    pg_catalog.format('%L', t."ActualTableName") + ',' +
+    pg_catalog.format('%L', t."LatestRecord"))
+    = pg_catalog.md5(pg_catalog.format('%L', c."Source") + ',' +
+    pg_catalog.format('%L', c."SourceSchema") + ',' +
+    pg_catalog.format('%L', c."SourceTable") + ',' +
+    pg_catalog.format('%L', c."ActualTableName") + ',' +
+    pg_catalog.format('%L', CAST(N'2024-02-28T11:00:00' AS nvarchar(400))));
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
+INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
+SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
+    c."CreatedAt"
+FROM "loadrewind"."undo_000000040000_3" AS c;
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Put surrogate keys back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Close versions again: ODS.Customer, 2 rows.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+UPDATE t SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
+FROM "ODS"."Customer" AS t, "loadrewind"."undo_000000040000_2" AS c
+WHERE t."Customer_RowID" = c."Customer_RowID"
+    AND pg_catalog.md5(pg_catalog.format('%L', t."Customer_RowID") + ',' +
+    pg_catalog.format('%L', t."Id") + ',' +
+    pg_catalog.format('%L', t."Name") + ',' +
+    pg_catalog.format('%L', t."Modified") + ',' +
+    pg_catalog.format('%L', t."ETL_Date") + ',' +
+    pg_catalog.format('%L', t."ETL_EndDate") + ',' +
+    pg_catalog.format('%L', t."IsCurrent") + ',' +
+    pg_catalog.format('%L', t."KeyHash"))
+    = pg_catalog.md5(pg_catalog.format('%L', c."Customer_RowID") + ',' +
+    pg_catalog.format('%L', c."Id") + ',' +
+    pg_catalog.format('%L', c."Name") + ',' +
+    pg_catalog.format('%L', c."Modified") + ',' +
+    pg_catalog.format('%L', c."ETL_Date") + ',' +
+    pg_catalog.format('%L', CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6))) + ',' +
+    pg_catalog.format('%L', CAST(1 AS int)) + ',' +
+    pg_catalog.format('%L', c."KeyHash"));
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Close versions again": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+
+-- 5. Put versions back: ODS.Customer, 3 rows.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+SET IDENTITY_INSERT "ODS"."Customer" ON;
+INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
+    "ETL_EndDate", "IsCurrent", "KeyHash")
+SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
+    c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
+FROM "loadrewind"."undo_000000040000_1" AS c;
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Put versions back": expected 3, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 3) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET IDENTITY_INSERT "ODS"."Customer" OFF;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Close versions again', N'ODS.Customer', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Put versions back', N'ODS.Customer', 3, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -229,12 +327,28 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":2,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000040000_4","rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-02-28T11:00:00"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":true,"copy":"undo_000000040000_3","rows":1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_2","rows":2,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_1","rows":3,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05",' +
+            N'"newest_after":"2024-03-03 02:00:05","rows_before":2,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],' +
+            N'"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000040000_4",' +
+            N'"rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],' +
+            N'["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-02-28T11:00:00"}},' +
+            N'{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":true,"copy":"undo_000000040000_3",' +
+            N'"rows":1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt",' +
+            N'"datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,' +
+            N'"copy":"undo_000000040000_2","rows":2,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date",' +
+            N'"datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],' +
+            N'"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,' +
+            N'"backwards":true,"copy":"undo_000000040000_1","rows":3,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified",' +
+            N'"datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],' +
+            N'"set":{}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -244,3 +358,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"undo","undoable":true,
+-- "engine":"Babelfish","database":"warehouse",
+-- "user":"dba","login":"<login>","undoes":"00000004-0000-4000-8000-000000000000",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

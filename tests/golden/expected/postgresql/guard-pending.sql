@@ -52,17 +52,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-fact.refund: keep the load 5. Remove 1 load.
-Delete 2 rows.
-Evidence: assumed. This plan takes for granted:
-- job shows which load wrote a row, and is no date from the source.
-- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
-fact.sale: keep the load 5. Remove 1 load.
-Delete 1 row.
+fact.refund: keep the load 5. Remove 1 load. Delete 2 rows.
+fact.sale: keep the load 5. Remove 1 load. Delete 1 row.
 Evidence: assumed. This plan takes for granted:
 - job shows which load wrote a row, and is no date from the source.
 - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
@@ -75,24 +71,49 @@ Delete rows | fact.refund | 2
 Keep a copy | fact.sale | 1
 Delete rows | fact.sale | 1
 */
--- fact.refund: keep the load 5. Remove 1 load.
--- Delete 2 rows.
+/* Review
+loadrewind backout on warehouse, planned by dba.
+fact.refund: keep the load 5. Remove 1 load. Delete 2 rows.
+fact.sale: keep the load 5. Remove 1 load. Delete 1 row.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
+Can be undone: the copy takes about 43 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not those that were planned.
+
+== fact.refund ==
+3. Delete rows: fact.refund, 2 rows.
+    DELETE FROM "fact"."refund" AS t
+    WHERE (t."job" > 5 OR t."job" = 0);
+
+== fact.sale ==
+5. Delete rows: fact.sale, 1 row.
+    DELETE FROM "fact"."sale" AS t
+    WHERE ((t."job" > 5 OR t."job" = 0))
+        AND (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind backout on warehouse, planned by dba.
+-- fact.refund: keep the load 5. Remove 1 load. Delete 2 rows.
+-- fact.sale: keep the load 5. Remove 1 load. Delete 1 row.
 -- Evidence: assumed. This plan takes for granted:
 -- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
--- fact.sale: keep the load 5. Remove 1 load.
--- Delete 1 row.
--- Evidence: assumed. This plan takes for granted:
--- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 -- Can be undone: the copy takes about 43 bytes.
---
--- loadrewind backout on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -101,16 +122,23 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -132,36 +160,25 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "fact"."refund" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "fact"."refund") <> 7
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM "fact"."sale") <> 7
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"fact"."refund"' AS regclass)) <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-        '"fact"."refund" 559510cb9c687ab909237f717d5200ba',
-            '"fact"."sale" 47aeca4c031a0c9f94c0e5d3651eb072') THEN 1 END) = 2 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -173,66 +190,81 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"fact"."refund"'), ('"fact"."sale"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"fact"."refund"', '3 columns, fingerprint 559510cb9c687ab9'),
+            ('"fact"."sale"', '4 columns, fingerprint 47aeca4c031a0c9f')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows: expected 7, found ' ||
+        (SELECT NULLIF(COUNT(*), 7) FROM "fact"."refund" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows: expected 7, found ' ||
+        (SELECT NULLIF(COUNT(*), 7) FROM "fact"."sale" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
+    -- ---- Work on fact.refund ----
     -- 2. Keep a copy: fact.refund, 2 rows.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
     SELECT t."amount", t."job", t."run_id"
     FROM "fact"."refund" AS t
     WHERE (t."job" > 5 OR t."job" = 0);
-    IF (SELECT CASE WHEN COUNT(*) = 2
-        AND MAX(t."job") = 0
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.refund', 2, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows for "Delete rows": expected 2, newest stamp 0; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+        WHERE CASE WHEN t.total = 2 AND t.newest_stamp = 0 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Delete rows: fact.refund, 2 rows.
+    -- >>>
     DELETE FROM "fact"."refund" AS t
     WHERE (t."job" > 5 OR t."job" = 0);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.refund', 2, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows changed by "Delete rows": expected 2, found ' ||
+        NULLIF(loadrewind_rows, 2);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
+    -- ---- Work on fact.sale ----
     -- 4. Keep a copy: fact.sale, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
     SELECT t."id", t."amount", t."job", t."run_id"
     FROM "fact"."sale" AS t
     WHERE (t."job" > 5 OR t."job" = 0);
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        AND MAX(t."job") = 0
-        AND MAX(t."id") = 8
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'fact.sale', 1, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows for "Delete rows": expected 1, newest stamp 0, highest id 8; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', highest id ' ||
+            COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp, MAX(t."id") AS highest_id
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS t
+        WHERE CASE WHEN t.total = 1 AND t.newest_stamp = 0 AND t.highest_id = 8 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Delete rows: fact.sale, 1 row.
+    -- >>>
     DELETE FROM "fact"."sale" AS t
-    WHERE (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+    WHERE ((t."job" > 5 OR t."job" = 0))
+        AND (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'fact.sale', 1, NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows changed by "Delete rows": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Keep a copy', 'fact.refund', 2, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Delete rows', 'fact.refund', 2, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Keep a copy', 'fact.sale', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Delete rows', 'fact.sale', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 2,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -249,7 +281,7 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 1,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -266,10 +298,25 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'fact.sale';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = 'fact.sale';
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["fact","refund"],"rewinds":true,"keeps_set":false,"base":"5","base_rows":5,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":true,"keeps_set":false,"base":"5","base_rows":6,"newest_before":"5","newest_after":"5","rows_before":7,"rows_after":6,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],"set":{}}]}'
+        manifest = ('{"targets":[{"table":["fact","refund"],"rewinds":true,"keeps_set":false,"base":"5","base_rows":5,"newest_before":"5","newest_after":"5","rows_before":7,' ||
+            '"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":true,"keeps_set":false,"base":"5","base_rows":6,"newest_before":"5",' ||
+            '"newest_after":"5","rows_before":7,"rows_after":6,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],' ||
+            '"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","integer"],["job","integer"],["run_id",' ||
+            '"character varying(200)"]],"key":[],"set":{}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,' ||
+            '"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],' ||
+            '"set":{}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"backout","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["fact","refund"], ["fact","sale"]]}
+-- Seal: <hash>

@@ -44,12 +44,12 @@
       ]
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load.
-Delete 1 version. Reopen 1 version.
+dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
 Evidence: assumed. This plan takes for granted:
 - valid_from shows which load wrote a row, and is no date from the source.
 - Loads only add and close versions. What one overwrote or deleted does not come back.
@@ -66,27 +66,59 @@ Reopen versions | dim.product | 1
 Keep a copy | etl.marks | 1
 Set the watermark | etl.marks | 1
 */
--- dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load.
--- Delete 1 version. Reopen 1 version.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
+dim.product: the watermark goes from 40 to 30.
+Can be undone: the copy takes about 81 bytes.
+Depending on dim.product: dim.products (view), dim.price (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
+  leave are now referenced; columns, triggers or foreign keys have changed; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not those that were planned.
+
+3. Delete versions: dim.product, 1 row.
+    DELETE FROM "dim"."product" AS t
+    WHERE t."valid_from" > '2024-03-03 02:00:05'
+        AND (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+5. Reopen versions: dim.product, 1 row.
+    UPDATE "dim"."product" AS t
+    SET "valid_to" = NULL
+    WHERE t."valid_to" >= '2024-03-04 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-03 02:00:05'
+        AND (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS c);
+7. Set the watermark: etl.marks, 1 row.
+    UPDATE "etl"."marks" AS t
+    SET "mark_value" = 30
+    WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product'))
+        AND t."mark_value" = 40;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- dim.product: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
 -- Evidence: assumed. This plan takes for granted:
--- - valid_from shows which load wrote a row, and is no date from the
---   source.
--- - Loads only add and close versions. What one overwrote or deleted does
---   not come back.
+-- - valid_from shows which load wrote a row, and is no date from the source.
+-- - Loads only add and close versions. What one overwrote or deleted does not come back.
 -- dim.product: the watermark goes from 40 to 30.
 -- Can be undone: the copy takes about 81 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
--- | Delete versions where
--- |     t."valid_from" > '2024-03-03 02:00:05'
--- | Reopen versions where
--- |     t."valid_to" >= '2024-03-04 02:00:05'
--- |     AND t."valid_to" < '<far year>-01-01'
--- |     AND t."valid_from" <= '2024-03-03 02:00:05'
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
+--   leave are now referenced; columns, triggers or foreign keys have changed; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -95,12 +127,17 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
     IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
     THEN CREATE SCHEMA loadrewind; END IF;
@@ -117,10 +154,12 @@ BEGIN
         PRIMARY KEY (action_id, line));
     INSERT INTO loadrewind.format (version)
     SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -135,45 +174,25 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "dim"."price" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "dim"."product" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "dim"."product") <> 8
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"dim"."price"' AS regclass)) <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"dim"."product"' AS regclass)) <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if rows that leave are now referenced.
-    IF EXISTS (SELECT 1 FROM "dim"."price" AS t
-        WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > '2024-03-03 02:00:05') AS p WHERE p."sk" = t."product")
-        AND CASE WHEN t."product" IN (SELECT p.id
-        FROM (SELECT t."sk" AS id,
-                CASE WHEN t."valid_from" > '2024-03-03 02:00:05'
-                THEN 1 ELSE 0 END AS goes
-            FROM "dim"."product" AS t) AS p
-        GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-        '"dim"."price" 95f7c22d77d62d8593792f69b1e553d5',
-            '"dim"."product" 0c77063acc73af911f3a1ec006d3ac28',
-            '"etl"."marks" f1904ebb11911e2fa8be43dbb6177193') THEN 1 END) = 3 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -185,54 +204,69 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"dim"."price"'), ('"dim"."product"'), ('"etl"."marks"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"dim"."price"', '2 columns, fingerprint 95f7c22d77d62d85'),
+            ('"dim"."product"', '5 columns, fingerprint 0c77063acc73af91'),
+            ('"etl"."marks"', '2 columns, fingerprint f1904ebb11911e2f')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: rows: expected 8, found ' ||
+        (SELECT NULLIF(COUNT(*), 8) FROM "dim"."product" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: rows of dim.price that point at those that leave: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "dim"."price" AS t
+        WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > '2024-03-03 02:00:05') AS p WHERE p."sk" = t."product")
+            AND CASE WHEN t."product" IN (SELECT p.id
+            FROM (SELECT t."sk" AS id,
+                    CASE WHEN t."valid_from" > '2024-03-03 02:00:05'
+                    THEN 1 ELSE 0 END AS goes
+                FROM "dim"."product" AS t) AS p
+            GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
-    -- Delete child rows: dim.price, no rows. Stop if there are some now.
-    IF (SELECT CASE WHEN COUNT(*) = 0
-        THEN 0 ELSE 1 END
-        FROM "dim"."price" AS t
+    -- ---- Work on dim.product ----
+
+    -- Delete child rows: dim.price, no rows.
+    loadrewind_stop := 'loadrewind: stale plan: dim.price: rows for "Delete child rows": expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "dim"."price" AS t
         WHERE t."product" IN (SELECT p.id
             FROM (SELECT t."sk" AS id,
                     CASE WHEN t."valid_from" > '2024-03-03 02:00:05'
                     THEN 1 ELSE 0 END AS goes
                 FROM "dim"."product" AS t) AS p
-            GROUP BY p.id HAVING MIN(p.goes) = 1)) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+            GROUP BY p.id HAVING MIN(p.goes) = 1));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
 
     -- 2. Keep a copy: dim.product, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
     SELECT t."sk", t."id", t."changed", t."valid_from", t."valid_to"
     FROM "dim"."product" AS t
     WHERE t."valid_from" > '2024-03-03 02:00:05';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        AND MAX(t."valid_from") = '2024-03-04 02:00:05'
-        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
-            IS NULL
-        AND MAX(t."sk") = 8
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.product', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: rows for "Delete versions": expected 1, newest stamp 2024-03-04 02:00:05, newest end none, highest id 8; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."valid_from") AS newest_stamp, MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END) AS newest_end,
+            MAX(t."sk") AS highest_id
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS t
+        WHERE CASE WHEN t.total = 1 AND t.newest_stamp = '2024-03-04 02:00:05' AND t.newest_end IS NULL AND t.highest_id = 8 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Delete versions: dim.product, 1 row.
+    -- >>>
     DELETE FROM "dim"."product" AS t
-    WHERE (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+    WHERE t."valid_from" > '2024-03-03 02:00:05'
+        AND (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'dim.product', 1, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: rows changed by "Delete versions": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
     -- 4. Keep a copy: dim.product, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_3" AS
@@ -241,28 +275,31 @@ BEGIN
     WHERE t."valid_to" >= '2024-03-04 02:00:05'
         AND t."valid_to" < '<far year>-01-01'
         AND t."valid_from" <= '2024-03-03 02:00:05';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        AND MAX(t."valid_from") = '2024-03-01 02:00:05'
-        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
-            = '2024-03-04 02:00:05'
-        AND MAX(t."sk") = 4
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.product', 1, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_stop := ('loadrewind: stale plan: dim.product: rows for "Reopen versions": expected 1, newest stamp 2024-03-01 02:00:05, newest end 2024-03-04 02:00:05,' ||
+        ' highest id 4; found ') ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."valid_from") AS newest_stamp, MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END) AS newest_end,
+            MAX(t."sk") AS highest_id
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) AS t
+        WHERE CASE WHEN t.total = 1 AND t.newest_stamp = '2024-03-01 02:00:05' AND t.newest_end = '2024-03-04 02:00:05' AND t.highest_id = 4 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Reopen versions: dim.product, 1 row.
+    -- >>>
     UPDATE "dim"."product" AS t
     SET "valid_to" = NULL
-    WHERE (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS c);
+    WHERE t."valid_to" >= '2024-03-04 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-03 02:00:05'
+        AND (t."sk") IN (SELECT c."sk" FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'dim.product', 1, NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: rows changed by "Reopen versions": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
     -- 6. Keep a copy: etl.marks, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_4" AS
@@ -270,35 +307,43 @@ BEGIN
     FROM "etl"."marks" AS t
     WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product'))
         AND t."mark_value" = 40;
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'etl.marks', 1, NULL);
-    RAISE NOTICE 'Step 6 done';
+    loadrewind_stop := 'loadrewind: stale plan: etl.marks: rows for "Set the watermark": expected 1, found ' ||
+        (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[6] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 6 done';
 
     -- 7. Set the watermark: etl.marks, 1 row.
+    -- >>>
     UPDATE "etl"."marks" AS t
     SET "mark_value" = 30
     WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product'))
         AND t."mark_value" = 40;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'etl.marks', 1, NULL);
-    RAISE NOTICE 'Step 7 done';
+    loadrewind_stop := 'loadrewind: stale plan: etl.marks: rows changed by "Set the watermark": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[7] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 7 done';
 
-    -- Stop if a key has lost its current row, or has gained a second.
-    IF (SELECT CASE WHEN COUNT(*) = 4 AND COALESCE(SUM(t.n), 0) = 4
-        THEN 0 ELSE 1 END
-        FROM (SELECT COUNT(*) AS n FROM "dim"."product" AS t
-            WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < '<far year>-01-01'))
-            AND t."id" IS NOT NULL GROUP BY t."id") AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- ---- Guards on the result ----
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: keys with a current row: expected 4, current rows 4; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', current rows ' || COALESCE(CAST(t.current_rows AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, COALESCE(SUM(t.n), 0) AS current_rows
+            FROM (SELECT COUNT(*) AS n FROM "dim"."product" AS t
+                WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < '<far year>-01-01'))
+                AND t."id" IS NOT NULL GROUP BY t."id") AS t) AS t
+        WHERE CASE WHEN t.total = 4 AND t.current_rows = 4 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Keep a copy', 'dim.product', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Delete versions', 'dim.product', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Keep a copy', 'dim.product', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Reopen versions', 'dim.product', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, loadrewind_done[6], 'Keep a copy', 'etl.marks', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, loadrewind_done[7], 'Set the watermark', 'etl.marks', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 1,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -315,10 +360,29 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base":"2024-03-03 02:00:05","base_rows":7,"newest_before":"2024-03-04 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":8,"rows_after":7,"unsorted":false,"marker":[null,null],"loads":[{"id":"2024-03-04 02:00:05","time":"2024-03-04 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709517605,0],"first":[1709517605,0],"at":[1709517605,0],"starts":["2024-03-04 02:00:05"],"ends":["2024-03-04 02:00:05"],"last_start":"2024-03-04 02:00:05","last_end":"2024-03-04 02:00:05"}]}],"changes":[{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],"key":["sk"],"set":{"valid_to":null}},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["table_name","character varying(200)"],["mark_value","integer"]],"key":["table_name"],"set":{"mark_value":"30"}}]}'
+        manifest = ('{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base":"2024-03-03 02:00:05","base_rows":7,"newest_before":"2024-03-04 02:00:05",' ||
+            '"newest_after":"2024-03-03 02:00:05","rows_before":8,"rows_after":7,"unsorted":false,"marker":[null,null],"loads":[{"id":"2024-03-04 02:00:05",' ||
+            '"time":"2024-03-04 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709517605,0],"first":[1709517605,0],"at":[1709517605,0],' ||
+            '"starts":["2024-03-04 02:00:05"],"ends":["2024-03-04 02:00:05"],"last_start":"2024-03-04 02:00:05","last_end":"2024-03-04 02:00:05"}]}],' ||
+            '"changes":[{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,' ||
+            '"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"]],' ||
+            '"key":["sk"],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3",' ||
+            '"rows":1,"columns":[["sk","bigint"],["id","integer"],["changed","integer"],["valid_from","timestamp without time zone"],["valid_to",' ||
+            '"timestamp without time zone"]],"key":["sk"],"set":{"valid_to":null}},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,' ||
+            '"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["table_name","character varying(200)"],["mark_value","integer"]],"key":["table_name"],' ||
+            '"set":{"mark_value":"30"}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["dim","product"]]}
+-- Seal: <hash>

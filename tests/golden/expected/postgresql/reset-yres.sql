@@ -30,12 +30,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep no load. Remove 3 loads.
-Delete 5 versions.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 Can be undone: the copy takes about 317 bytes.
 */
@@ -46,15 +46,46 @@ Empty the table | ODS.Customer | 5
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
--- ODS.Customer: keep no load. Remove 3 loads.
--- Delete 5 versions.
+/* Review
+loadrewind reset on warehouse, planned by dba.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
+Can be undone: the copy takes about 317 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
+  keys have changed; an identity counter has moved; this is another database; the journal has a
+  newer format; it has run before; rows have come or gone; the rows to change are not those that
+  were planned; another table now shares a sequence.
+
+3. Empty the table: ODS.Customer, 5 rows.
+    TRUNCATE "ODS"."Customer";
+    EXECUTE format('ALTER SEQUENCE %s RESTART', pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid'));
+5. Set the watermark: LoadManagement.UsedTables, 1 row.
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = NULL
+    WHERE t."source" = 'ERP'
+        AND t."sourceschema" = 'dbo'
+        AND t."sourcetable" = 'Cust'
+        AND t."actualtablename" = 'Customer'
+        AND t."latestrecord" = '2024-03-02T14:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind reset on warehouse, planned by dba.
+-- ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 -- Can be undone: the copy takes about 317 bytes.
---
--- loadrewind reset on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
+--   keys have changed; an identity counter has moved; this is another database; the journal has a
+--   newer format; it has run before; rows have come or gone; the rows to change are not those that
+--   were planned; another table now shares a sequence.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -63,12 +94,17 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
     IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
     THEN CREATE SCHEMA loadrewind; END IF;
@@ -85,10 +121,12 @@ BEGIN
         PRIMARY KEY (action_id, line));
     INSERT INTO loadrewind.format (version)
     SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -103,37 +141,24 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has been planned or started.
-    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]'))
-        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
-    THEN RAISE EXCEPTION 'loadrewind: load running' USING ERRCODE = 'LR002'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-        '"LoadManagement"."SurrogateKeys" 1d8f502d9bc86c4919165f8dc0d61573',
-            '"LoadManagement"."UsedTables" 59d29a5b3fff807ebb19962e3ed823f6',
-            '"ODS"."Customer" 0b80a299fef35c0787ed18e645635154') THEN 1 END) = 3 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -145,58 +170,73 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"ODS"."Customer"'), ('"LoadManagement"."SurrogateKeys"'),
-            ('"LoadManagement"."UsedTables"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"ODS"."Customer"', '8 columns, fingerprint 0b80a299fef35c07'),
+            ('"LoadManagement"."SurrogateKeys"', '5 columns, fingerprint 1d8f502d9bc86c49'),
+            ('"LoadManagement"."UsedTables"', '10 columns, fingerprint 59d29a5b3fff807e')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if the identity counter has moved.
-    IF (SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
-    FROM "ODS"."Customer_customer_rowid_seq" AS q, pg_sequence AS s WHERE s.seqrelid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)) <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
+        (SELECT NULLIF(COUNT(*), 5) FROM "ODS"."Customer" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]'))
+            AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED')));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR002' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: identity counter: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 5 AS expected,
+            (SELECT q.last_value - CASE WHEN q.is_called THEN 0 ELSE CAST(s.seqincrement AS numeric) END
+            FROM "ODS"."Customer_customer_rowid_seq" AS q, pg_sequence AS s WHERE s.seqrelid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
+    -- ---- Work on ODS.Customer ----
     -- 2. Keep a copy: ODS.Customer, 5 rows.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
     SELECT t."customer_rowid", t."id", t."name", t."modified",
         t."etl_date", t."etl_enddate", t."iscurrent", t."keyhash"
     FROM "ODS"."Customer" AS t
     WHERE 1 = 1;
-    IF (SELECT CASE WHEN COUNT(*) = 5
-        AND MAX(t."etl_date") = '2024-03-03 02:00:05'
-        AND MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END)
-            = '2024-03-03 02:00:05'
-        AND MAX(t."customer_rowid") = 5
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'ODS.Customer', 5, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := ('loadrewind: stale plan: ODS.Customer: rows for "Empty the table": expected 5, newest stamp 2024-03-03 02:00:05, newest end 2024-03-03 02:00:05,' ||
+        ' highest id 5; found ') ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."etl_date") AS newest_stamp, MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END) AS newest_end,
+            MAX(t."customer_rowid") AS highest_id
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+        WHERE CASE WHEN t.total = 5 AND t.newest_stamp = '2024-03-03 02:00:05' AND t.newest_end = '2024-03-03 02:00:05' AND t.highest_id = 5 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Empty the table: ODS.Customer, 5 rows.
+    -- >>>
     TRUNCATE "ODS"."Customer";
-    IF (EXISTS (SELECT 1 FROM pg_depend AS d
-        LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
-        WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)
-        AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
-            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-        SELECT f.oid FROM family AS f))
-    OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
-        WHERE q.oid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass) AND CAST(a.adbin AS text) LIKE '%:funcid 1079 %'
-        AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
-        AND a.adrelid NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
-            SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-        SELECT f.oid FROM family AS f)))
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- <<<
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: other tables on its sequence: expected none, found ' ||
+        CASE WHEN (EXISTS (SELECT 1 FROM pg_depend AS d
+            LEFT JOIN pg_attrdef AS a ON a.oid = d.objid AND d.classid = CAST('pg_attrdef' AS regclass)
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass)
+            AND d.deptype = 'n' AND coalesce(a.adrelid, 0) NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f))
+        OR EXISTS (SELECT 1 FROM pg_attrdef AS a, pg_class AS q
+            WHERE q.oid = CAST(pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid') AS regclass) AND CAST(a.adbin AS text) LIKE '%:funcid 1079 %'
+            AND strpos(lower(pg_get_expr(a.adbin, a.adrelid)), lower(q.relname)) > 0
+            AND a.adrelid NOT IN (WITH RECURSIVE family(oid) AS (SELECT CAST(CAST('"ODS"."Customer"' AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f))) THEN 'one' END;
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    -- >>>
     EXECUTE format('ALTER SEQUENCE %s RESTART', pg_get_serial_sequence('"ODS"."Customer"', 'customer_rowid'));
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Empty the table', 'ODS.Customer', 5, NULL);
-    RAISE NOTICE 'Step 3 done';
+    -- <<<
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
     -- 4. Keep a copy: LoadManagement.UsedTables, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
@@ -208,15 +248,13 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-03-02T14:00:00';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' ||
+        (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Set the watermark: LoadManagement.UsedTables, 1 row.
+    -- >>>
     UPDATE "LoadManagement"."UsedTables" AS t
     SET "latestrecord" = NULL
     WHERE t."source" = 'ERP'
@@ -224,14 +262,20 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-03-02T14:00:00';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Keep a copy', 'ODS.Customer', 5, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Empty the table', 'ODS.Customer', 5, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 5,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -248,10 +292,32 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05","rows_before":5,"rows_after":0,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"succeeded","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"},{"id":"2024-03-01 02:00:05","time":"2024-03-01 02:00:05","status":"succeeded","inserted":2,"closed":0,"order":[1709258405,0],"first":[1709258405,0],"at":[1709258405,0],"starts":["2024-03-01 02:00:05"],"ends":[],"last_start":"2024-03-01 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":5,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{},"counter":"5"},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":null}}]}'
+        manifest = ('{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05","rows_before":5,' ||
+            '"rows_after":0,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05",' ||
+            '"time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],' ||
+            '"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},' ||
+            '{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"succeeded","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],' ||
+            '"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"},' ||
+            '{"id":"2024-03-01 02:00:05","time":"2024-03-01 02:00:05","status":"succeeded","inserted":2,"closed":0,"order":[1709258405,0],"first":[1709258405,0],' ||
+            '"at":[1709258405,0],"starts":["2024-03-01 02:00:05"],"ends":[],"last_start":"2024-03-01 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],' ||
+            '"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":5,"columns":[["customer_rowid","bigint"],["id",' ||
+            '"integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate",' ||
+            '"timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{},"counter":"5"},{"table":["LoadManagement",' ||
+            '"UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["source",' ||
+            '"character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],' ||
+            '["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":null}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"reset","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

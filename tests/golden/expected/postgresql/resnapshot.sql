@@ -26,7 +26,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -39,14 +40,41 @@ Lock and compare with the plan | - | -1
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
+/* Review
+loadrewind resnapshot on warehouse, planned by dba.
+ODS.Customer: keep every row. The next load fetches everything.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
+Can be undone: the copy takes about 47 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
+  keys have changed; this is another database; the journal has a newer format; it has run before;
+  rows have come or gone; the rows to change are not those that were planned.
+
+3. Set the watermark: LoadManagement.UsedTables, 1 row.
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = NULL
+    WHERE t."source" = 'ERP'
+        AND t."sourceschema" = 'dbo'
+        AND t."sourcetable" = 'Cust'
+        AND t."actualtablename" = 'Customer'
+        AND t."latestrecord" = '2024-03-02T14:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind resnapshot on warehouse, planned by dba.
 -- ODS.Customer: keep every row. The next load fetches everything.
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 -- Can be undone: the copy takes about 47 bytes.
---
--- loadrewind resnapshot on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
+--   keys have changed; this is another database; the journal has a newer format; it has run before;
+--   rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -55,12 +83,17 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_xact_lock(hashtext('loadrewind'), 0);
     IF NOT EXISTS (SELECT 1 FROM pg_namespace AS n WHERE n.nspname = 'loadrewind')
     THEN CREATE SCHEMA loadrewind; END IF;
@@ -77,10 +110,12 @@ BEGIN
         PRIMARY KEY (action_id, line));
     INSERT INTO loadrewind.format (version)
     SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM loadrewind.format);
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -95,35 +130,24 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has been planned or started.
-    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]'))
-        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
-    THEN RAISE EXCEPTION 'loadrewind: load running' USING ERRCODE = 'LR002'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
-        '"LoadManagement"."UsedTables" 59d29a5b3fff807ebb19962e3ed823f6') THEN 1 END) = 1 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -135,16 +159,26 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"LoadManagement"."UsedTables"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"LoadManagement"."UsedTables"', '10 columns, fingerprint 59d29a5b3fff807e'),
+            ('"ODS"."Customer"', '8 columns, fingerprint 0b80a299fef35c07')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
+        (SELECT NULLIF(COUNT(*), 5) FROM "ODS"."Customer" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]'))
+            AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED')));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR002' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
+    -- ---- Work on ODS.Customer ----
     -- 2. Keep a copy: LoadManagement.UsedTables, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
     SELECT t."source", t."sourceschema", t."sourcetable",
@@ -155,15 +189,13 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-03-02T14:00:00';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' ||
+        (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Set the watermark: LoadManagement.UsedTables, 1 row.
+    -- >>>
     UPDATE "LoadManagement"."UsedTables" AS t
     SET "latestrecord" = NULL
     WHERE t."source" = 'ERP'
@@ -171,14 +203,18 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-03-02T14:00:00';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 0,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -195,10 +231,24 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":5,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[]}],"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":null}}]}'
+        manifest = ('{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05",' ||
+            '"newest_after":"2024-03-03 02:00:05","rows_before":5,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],' ||
+            '"old_watermark":"2024-03-02T14:00:00","loads":[]}],"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark",' ||
+            '"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],' ||
+            '["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source",' ||
+            '"sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":null}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"resnapshot","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

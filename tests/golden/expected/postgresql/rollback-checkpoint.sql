@@ -53,14 +53,14 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-mart.item: keep the load c1. Remove 1 load.
-Delete 1 row. Change 1 row. Put back 1 row.
-mart.tag: keep the load c1. Remove 1 load.
-Delete 1 row.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
 mart.tag: the rows come from its state c1.
 mart.item: the rows come from its state c1.
 Can be undone: the copy takes about 80 bytes.
@@ -80,19 +80,74 @@ Put rows back | mart.item | 1
 Advance the shadow | mart.item | -1
 Advance the shadow | mart.tag | -1
 */
--- mart.item: keep the load c1. Remove 1 load.
--- Delete 1 row. Change 1 row. Put back 1 row.
--- mart.tag: keep the load c1. Remove 1 load.
--- Delete 1 row.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
+mart.tag: the rows come from its state c1.
+mart.item: the rows come from its state c1.
+Can be undone: the copy takes about 80 bytes.
+Depending on mart.item: mart.tag (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+  checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; rows have come or gone; the rows to change are not those that were planned.
+
+== mart.tag ==
+7. Delete rows: mart.tag, 1 row.
+These rows are not, or not like this, in the table as of c1.
+    DELETE FROM "mart"."tag" AS t
+    WHERE CAST(ROW(t."item",
+        t."tag") AS text) COLLATE "C"
+        IN (SELECT CAST(ROW(c."item",
+        c."tag") AS text) COLLATE "C"
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c);
+There is no key, so identical rows went too. Those that are to stay return.
+    INSERT INTO "mart"."tag" ("item", "tag")
+    SELECT c."item", c."tag"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6" AS c;
+
+== mart.item ==
+8. Delete rows: mart.item, 1 row.
+These rows are not, or not like this, in the table as of c1.
+    DELETE FROM "mart"."item" AS t
+    WHERE (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c);
+9. Change rows back: mart.item, 1 row.
+These rows get the values that they have in the table as of c1.
+    UPDATE "mart"."item" AS t
+    SET "code" = c."code", "price" = c."price"
+    FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
+    WHERE t."id" = c."id";
+10. Put rows back: mart.item, 1 row.
+These rows of the table as of c1 are missing, or were just deleted.
+    INSERT INTO "mart"."item" ("id", "code", "price")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."id", c."code", c."price"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_in2" AS c;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+-- mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+-- Evidence: checkpoint, a record of what the table really held.
 -- mart.tag: the rows come from its state c1.
 -- mart.item: the rows come from its state c1.
 -- Can be undone: the copy takes about 80 bytes.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+--   checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -101,16 +156,23 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -132,42 +194,62 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "mart"."item" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "mart"."tag" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "mart"."item") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM "mart"."tag") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"mart"."item"' AS regclass)) <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"mart"."tag"' AS regclass)) <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"mart"."tag"', '2 columns, fingerprint a1d037e7b75f6c71'),
+            ('"mart"."item"', '3 columns, fingerprint 469993c98f92d512')) AS v(name, expected),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows: expected 3, found ' ||
+        (SELECT NULLIF(COUNT(*), 3) FROM "mart"."item" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: rows: expected 3, found ' ||
+        (SELECT NULLIF(COUNT(*), 3) FROM "mart"."tag" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
     -- 2. Store what has changed since the checkpoint: mart.tag.
-    -- Stop if a checkpoint was taken or dropped since this plan was made.
-    IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
-        AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-            WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), '') <> '00000006-0000-4000-8000-000000000000'
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT '00000006-0000-4000-8000-000000000000' AS expected,
+            COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag'
+                AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                    WHERE o.owner_schema = 'mart' AND o.owner_name = 'tag')), 'none') AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     INSERT INTO "loadrewind"."changes_000000060000_2_1"
     SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
     FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -187,14 +269,17 @@ BEGIN
                         t."tag") AS text) COLLATE "C" FROM "loadrewind"."shadow_000000060000_2_1" AS t) AS u
                 GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
     WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t;
-    IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-    FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(hashtextextended(CAST(ROW(t."item",
-        t."tag") AS text) COLLATE "C", 0) AS numeric) AS hash
-    FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
-        WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 2093156156128498245)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: rows that differ: expected inserted 1, changed 0, deleted 0, fingerprint 2093156156128498245; found ' ||
+        (SELECT 'inserted ' || COALESCE(CAST(t.inserted AS text), 'none') || ', changed ' || COALESCE(CAST(t.changed AS text), 'none') || ', deleted ' ||
+            COALESCE(CAST(t.deleted AS text), 'none') || ', fingerprint ' || COALESCE(CAST(t.fingerprint AS text), 'none')
+        FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+            COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+            COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+        FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(hashtextextended(CAST(ROW(t."item",
+            t."tag") AS text) COLLATE "C", 0) AS numeric) AS hash
+        FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t
+        WHERE CASE WHEN t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 2093156156128498245 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 2, 1, '000000060000_2_1', 'found', NULL, NULL,
@@ -207,20 +292,25 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2) AS t) AS t) AS t;
-    IF (SELECT COUNT(*) FROM "mart"."tag" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-        WHERE s.shadow = '000000060000_2_1' AND s.number = 2)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: rows, by its checkpoints: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+            WHERE s.shadow = '000000060000_2_1' AND s.number = 2) AS expected,
+            (SELECT COUNT(*) FROM "mart"."tag" AS t) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Store what has changed since the checkpoint: mart.item.
-    -- Stop if a checkpoint was taken or dropped since this plan was made.
-    IF COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
-        AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
-            WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), '') <> '00000006-0000-4000-8000-000000000000'
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: action that recorded it last: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT '00000006-0000-4000-8000-000000000000' AS expected,
+            COALESCE((SELECT MAX(s.action_id) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' AND o.owner_name = 'item'
+                AND s.number = (SELECT MAX(s.number) FROM loadrewind.states AS s JOIN loadrewind.shadows AS o ON o.id = s.shadow
+                    WHERE o.owner_schema = 'mart' AND o.owner_name = 'item')), 'none') AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     INSERT INTO "loadrewind"."changes_000000060000_1_1"
     SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
         CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -232,15 +322,18 @@ BEGIN
     WHERE ROW(t."id", CAST(t."code" AS text) COLLATE "C", t."price")
     IS DISTINCT FROM ROW(s."id", CAST(s."code" AS text) COLLATE "C", s."price")
         AND CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END IS DISTINCT FROM NULL) AS t;
-    IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-    FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(hashtextextended(CAST(ROW(t."id",
-        t."code",
-        t."price") AS text) COLLATE "C", 0) AS numeric)) AS hash
-    FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
-        WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 8021018135830858010)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows that differ: expected inserted 1, changed 1, deleted 1, fingerprint 8021018135830858010; found ' ||
+        (SELECT 'inserted ' || COALESCE(CAST(t.inserted AS text), 'none') || ', changed ' || COALESCE(CAST(t.changed AS text), 'none') || ', deleted ' ||
+            COALESCE(CAST(t.deleted AS text), 'none') || ', fingerprint ' || COALESCE(CAST(t.fingerprint AS text), 'none')
+        FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+            COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+            COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+        FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(hashtextextended(CAST(ROW(t."id",
+            t."code",
+            t."price") AS text) COLLATE "C", 0) AS numeric)) AS hash
+        FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t
+        WHERE CASE WHEN t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = 8021018135830858010 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     INSERT INTO loadrewind.states (number, parent, shadow, kind, label, run, action_id, backouts,
         watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
     SELECT 2, 1, '000000060000_1_1', 'found', NULL, NULL,
@@ -253,12 +346,14 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2) AS t GROUP BY t."id") AS t) AS t;
-    IF (SELECT COUNT(*) FROM "mart"."item" AS t) <> (SELECT s.row_count FROM loadrewind.states AS s
-        WHERE s.shadow = '000000060000_1_1' AND s.number = 2)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows, by its checkpoints: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT s.row_count FROM loadrewind.states AS s
+            WHERE s.shadow = '000000060000_1_1' AND s.number = 2) AS expected,
+            (SELECT COUNT(*) FROM "mart"."item" AS t) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
     -- 4. Keep a copy of the rows that differ: mart.tag.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS
@@ -282,9 +377,7 @@ BEGIN
         FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t
         WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS t
     WHERE 1 = 1;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy of the rows that differ', 'mart.tag', NULL, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Keep a copy of the rows that differ: mart.item.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS
@@ -328,47 +421,22 @@ BEGIN
         FROM "loadrewind"."undo_aaaaaaaaaaaa_patch2" AS t
         WHERE t.loadrewind_sign <> 0 AND t.loadrewind_fate IN (1, 3)) AS t
     WHERE 1 = 1;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy of the rows that differ', 'mart.item', NULL, NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
     -- 6. Compare the rest with the plan.
-    -- Stop if rows that leave are now referenced.
-    IF EXISTS (SELECT 1 FROM "mart"."tag" AS t
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows of mart.tag that point at those that leave: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "mart"."tag" AS t
         WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart"."item" AS t WHERE (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c)) AS p WHERE p."id" = t."item")
-        AND CASE WHEN CAST(ROW(t."item",
-        t."tag") AS text) COLLATE "C"
-        IN (SELECT CAST(ROW(c."item",
-        c."tag") AS text) COLLATE "C"
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-        '"mart"."item" 469993c98f92d5125571ed1739f470b8',
-            '"mart"."tag" a1d037e7b75f6c71e9af9c43f1474c48') THEN 1 END) = 2 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
-            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
-            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
-            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
-            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
-            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
-            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
-            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
-            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
-            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
-            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
-            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"mart"."tag"'), ('"mart"."item"')) AS v(name),
-            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
-                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Compare the rest with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 6 done';
+            AND CASE WHEN CAST(ROW(t."item",
+            t."tag") AS text) COLLATE "C"
+            IN (SELECT CAST(ROW(c."item",
+            c."tag") AS text) COLLATE "C"
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[6] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 6 done';
     SET CONSTRAINTS ALL DEFERRED;
 
+    -- ---- Work on mart.tag ----
     -- 7. Delete rows: mart.tag, 1 row.
     -- There is no key, so identical rows that are to stay are set aside.
     SET LOCAL enable_nestloop = off;
@@ -384,60 +452,79 @@ BEGIN
     WHERE w.signature = CAST(ROW(t."item",
         t."tag") AS text) COLLATE "C") AS t
     WHERE t.loadrewind_spare > 0;
+    -- These rows are not, or not like this, in the table as of c1.
+    -- >>>
     DELETE FROM "mart"."tag" AS t
     WHERE CAST(ROW(t."item",
         t."tag") AS text) COLLATE "C"
         IN (SELECT CAST(ROW(c."item",
         c."tag") AS text) COLLATE "C"
         FROM "loadrewind"."undo_aaaaaaaaaaaa_out1" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 1 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     SET LOCAL enable_nestloop TO DEFAULT;
+    -- There is no key, so identical rows went too. Those that are to stay return.
+    -- >>>
     INSERT INTO "mart"."tag" ("item", "tag")
     SELECT c."item", c."tag"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6" AS c;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare6") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare6";
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'mart.tag', 1, NULL);
-    RAISE NOTICE 'Step 7 done';
+    loadrewind_done[7] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 7 done';
 
+    -- ---- Work on mart.item ----
     -- 8. Delete rows: mart.item, 1 row.
+    -- These rows are not, or not like this, in the table as of c1.
+    -- >>>
     DELETE FROM "mart"."item" AS t
     WHERE (t."id") IN (SELECT c."id" FROM "loadrewind"."undo_aaaaaaaaaaaa_out2" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete rows', 'mart.item', 1, NULL);
-    RAISE NOTICE 'Step 8 done';
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows changed by "Delete rows": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[8] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 8 done';
 
     -- 9. Change rows back: mart.item, 1 row.
+    -- These rows get the values that they have in the table as of c1.
+    -- >>>
     UPDATE "mart"."item" AS t
     SET "code" = c."code", "price" = c."price"
     FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
     WHERE t."id" = c."id";
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Change rows back', 'mart.item', 1, NULL);
-    RAISE NOTICE 'Step 9 done';
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows changed by "Change rows back": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[9] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 9 done';
 
     -- 10. Put rows back: mart.item, 1 row.
+    -- These rows of the table as of c1 are missing, or were just deleted.
+    -- >>>
     INSERT INTO "mart"."item" ("id", "code", "price")
     OVERRIDING SYSTEM VALUE
     SELECT c."id", c."code", c."price"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_in2" AS c;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put rows back', 'mart.item', 1, NULL);
-    RAISE NOTICE 'Step 10 done';
+    loadrewind_stop := 'loadrewind: stale plan: mart.item: rows changed by "Put rows back": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[10] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 10 done';
     SET CONSTRAINTS ALL IMMEDIATE;
 
     -- 11. Advance the shadow: mart.item.
@@ -456,9 +543,7 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * 0) AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 3) AS t GROUP BY t."id") AS t) AS t;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Advance the shadow', 'mart.item', NULL, NULL);
-    RAISE NOTICE 'Step 11 done';
+    loadrewind_done[11] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 11 done';
 
     -- 12. Advance the shadow: mart.tag.
     INSERT INTO "loadrewind"."changes_000000060000_2_1"
@@ -476,13 +561,24 @@ BEGIN
         COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
     FROM (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * 0 AS hash
     FROM (SELECT * FROM "loadrewind"."changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 3) AS t) AS t) AS t;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Advance the shadow', 'mart.tag', NULL, NULL);
-    RAISE NOTICE 'Step 12 done';
+    loadrewind_done[12] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 12 done';
+
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Keep a copy of the rows that differ', 'mart.tag', NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Keep a copy of the rows that differ', 'mart.item', NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, loadrewind_done[6], 'Compare the rest with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, loadrewind_done[7], 'Delete rows', 'mart.tag', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, loadrewind_done[8], 'Delete rows', 'mart.item', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, loadrewind_done[9], 'Change rows back', 'mart.item', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, loadrewind_done[10], 'Put rows back', 'mart.item', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, loadrewind_done[11], 'Advance the shadow', 'mart.item', NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12, loadrewind_done[12], 'Advance the shadow', 'mart.tag', NULL, NULL);
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1";
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch2";
-
-    -- Mark the action as succeeded, with what an undo needs to know.
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 1,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -499,7 +595,7 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 1,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -516,10 +612,30 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'mart.tag';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = 'mart.tag';
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","character varying(200)"]],"key":[],"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2","rows":1,"columns":[["id","bigint"],["code","character varying(200)"],["price","integer"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","bigint"],["code","character varying(200)"],["price","integer"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","bigint"],["code","character varying(200)"],["price","integer"]],"key":["id"],"set":{},"counter_before":"4"}]}'
+        manifest = ('{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,' ||
+            '"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,' ||
+            '"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1",' ||
+            '"newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],' ||
+            '"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],' ||
+            '"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","character varying(200)"]],"key":[],' ||
+            '"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2",' ||
+            '"rows":1,"columns":[["id","bigint"],["code","character varying(200)"],["price","integer"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart",' ||
+            '"item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","bigint"],["code",' ||
+            '"character varying(200)"],["price","integer"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart",' ||
+            '"item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","bigint"],["code","character varying(200)"],' ||
+            '["price","integer"]],"key":["id"],"set":{},"counter_before":"4"}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

@@ -28,12 +28,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load.
-Delete 0 versions. Reopen 0 versions. Put back 1 version.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
 Can be undone: the copy takes about 47 bytes.
 */
@@ -51,143 +52,28 @@ Delete surrogate keys | LoadManagement.SurrogateKeys | -1
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
--- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring
---   back 1 load.
--- Delete 0 versions. Reopen 0 versions. Put back 1 version.
--- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to
---   2024-03-01T12:30:00.
--- Can be undone: the copy takes about 47 bytes.
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
-\set ON_ERROR_STOP on
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
+ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 47 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+  been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
+  rows have come that those which return would double; this is another database; the journal has a
+  newer format; it has run before; rows have come or gone; the rows to change are not those that
+  were planned.
 
-SET client_encoding = 'UTF8';
-SET standard_conforming_strings = on;
-SET TimeZone = 'UTC';
-SET DateStyle = 'ISO, YMD';
-SET extra_float_digits = 3;
-SET client_min_messages = notice;
-SET lock_timeout = 5000;
-
--- Record the action. This is committed on its own.
-DO $script$
-BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
-    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
-    INSERT INTO loadrewind.actions (id, kind, table_names,
-        app_user, db_login, reason, accepted, undoes, status, started_at)
-    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
-        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
-    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
-        "deletedrecords", "durationms")
-    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
-        '2024-03-02 02:00:05', 'dba', 'Initiating', 0, 0);
-    UPDATE "LoadManagement"."DeletedLoads" AS t
-    SET "status" = 'Running'
-    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
-END $script$;
-
--- The work, all in one transaction.
-BEGIN ISOLATION LEVEL READ COMMITTED;
-SET LOCAL row_security = off;
-DO $script$
-DECLARE
-    loadrewind_rows bigint;
-BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
-
-    -- 1. Lock and compare with the plan.
-    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has been planned or started.
-    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]'))
-        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
-    THEN RAISE EXCEPTION 'loadrewind: load running' USING ERRCODE = 'LR002'; END IF;
-    -- Stop if a load has been logged as failed since.
-    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]'))
-        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('FAILED'))) > 0
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-        '"LoadManagement"."SurrogateKeys" 1d8f502d9bc86c4919165f8dc0d61573',
-            '"LoadManagement"."UsedTables" 59d29a5b3fff807ebb19962e3ed823f6',
-            '"ODS"."Customer" 0b80a299fef35c0787ed18e645635154') THEN 1 END) = 3 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
-            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
-            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
-            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
-            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
-            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
-            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
-            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
-            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
-            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
-            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
-            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"ODS"."Customer"'), ('"LoadManagement"."SurrogateKeys"'),
-            ('"LoadManagement"."UsedTables"')) AS v(name),
-            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
-                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if rows have come that these would double.
-    IF EXISTS (SELECT 1 FROM "LoadManagement"."SurrogateKeys" AS t
-        WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]')) AND t."hashkey" IN (SELECT c."hashkey" FROM "loadrewind"."undo_000000030000_3" AS c))
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
-
-    -- Delete versions: ODS.Customer, no rows. Stop if there are some now.
-    IF (SELECT CASE WHEN COUNT(*) = 0
-        THEN 0 ELSE 1 END
-        FROM "ODS"."Customer" AS t
-        WHERE t."etl_date" > '2024-03-01 02:00:05') = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-
-    -- Reopen versions: ODS.Customer, no rows. Stop if there are some now.
-    IF (SELECT CASE WHEN COUNT(*) = 0
-        THEN 0 ELSE 1 END
-        FROM "ODS"."Customer" AS t
-        WHERE 1 = 1
-            AND t."etl_enddate" < '<far year>-01-01'
-            AND t."etl_date" <= '2024-03-01 02:00:05') = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-
-    -- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+The rows are those that the action 00000003 changed, and kept in this copy.
     INSERT INTO "LoadManagement"."SurrogateKeys" ("intkey", "hashkey", "jsonkey", "tablename", "createdat")
     OVERRIDING SYSTEM VALUE
     SELECT c."intkey", c."hashkey", c."jsonkey", c."tablename",
         c."createdat"
     FROM "loadrewind"."undo_000000030000_3" AS c;
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
-
-    -- 3. Close versions again: ODS.Customer, 2 rows.
+3. Close versions again: ODS.Customer, 2 rows.
+The rows are those that the action 00000003 changed, and kept in this copy.
     UPDATE "ODS"."Customer" AS t
     SET "etl_enddate" = c."etl_enddate", "iscurrent" = c."iscurrent"
     FROM "loadrewind"."undo_000000030000_2" AS c
@@ -208,26 +94,232 @@ BEGIN
         CAST('2999-01-01 00:00:00' AS timestamp without time zone),
         CAST(1 AS integer),
         c."keyhash") AS text) COLLATE "C";
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Close versions again', 'ODS.Customer', 2, NULL);
-    RAISE NOTICE 'Step 3 done';
-
-    -- 4. Put versions back: ODS.Customer, 3 rows.
+4. Put versions back: ODS.Customer, 3 rows.
+The rows are those that the action 00000003 changed, and kept in this copy.
     INSERT INTO "ODS"."Customer" ("customer_rowid", "id", "name", "modified", "etl_date",
         "etl_enddate", "iscurrent", "keyhash")
     OVERRIDING SYSTEM VALUE
     SELECT c."customer_rowid", c."id", c."name", c."modified",
         c."etl_date", c."etl_enddate", c."iscurrent", c."keyhash"
     FROM "loadrewind"."undo_000000030000_1" AS c;
+6. Delete versions: ODS.Customer.
+    DELETE FROM "ODS"."Customer" AS t
+    WHERE t."etl_date" > '2024-03-02 02:00:05'
+        AND t."etl_date" < '<far year>-01-01';
+8. Reopen versions: ODS.Customer.
+    UPDATE "ODS"."Customer" AS t
+    SET "etl_enddate" = '2999-01-01 00:00:00', "iscurrent" = 1
+    WHERE t."etl_enddate" >= '2024-03-03 02:00:05'
+        AND t."etl_enddate" < '<far year>-01-01'
+        AND (t."etl_date" <= '2024-03-02 02:00:05' OR t."etl_date" IS NULL);
+10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+    DELETE FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+        LOWER('[ODS].[Customer]'))
+        AND t."createdat" > '2024-03-01 02:00:05';
+12. Set the watermark: LoadManagement.UsedTables, 1 row.
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = '2024-03-01T12:30:00'
+    WHERE t."source" = 'ERP'
+        AND t."sourceschema" = 'dbo'
+        AND t."sourcetable" = 'Cust'
+        AND t."actualtablename" = 'Customer'
+        AND t."latestrecord" = '2024-02-28T11:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+-- Evidence: loader, whose own metadata says that it only adds and closes rows.
+-- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+-- Can be undone: the copy takes about 47 bytes.
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+--   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
+--   rows have come that those which return would double; this is another database; the journal has a
+--   newer format; it has run before; rows have come or gone; the rows to change are not those that
+--   were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
+\set ON_ERROR_STOP on
+
+-- ==== Settings ====
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DO $script$
+DECLARE loadrewind_stop text;
+BEGIN
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
+        'dba', session_user, NULL, NULL, NULL, 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+        '2024-03-02 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- ==== The transaction ====
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
+BEGIN
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
+
+    -- ---- Locks and guards ----
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"ODS"."Customer"', '8 columns, fingerprint 0b80a299fef35c07'),
+            ('"LoadManagement"."SurrogateKeys"', '5 columns, fingerprint 1d8f502d9bc86c49'),
+            ('"LoadManagement"."UsedTables"', '10 columns, fingerprint 59d29a5b3fff807e')) AS v(name, expected),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 2, found ' ||
+        (SELECT NULLIF(COUNT(*), 2) FROM "ODS"."Customer" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]'))
+            AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED')));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR002' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: failed loads in LoadManagement.LoadLog: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]'))
+            AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('FAILED')));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows that would be doubled: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."SurrogateKeys" AS t
+        WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]')) AND t."hashkey" IN (SELECT c."hashkey" FROM "loadrewind"."undo_000000030000_3" AS c));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
+
+    -- ---- Work on ODS.Customer ----
+
+    -- Delete versions: ODS.Customer, no rows.
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows for "Delete versions": expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "ODS"."Customer" AS t
+        WHERE t."etl_date" > '2024-03-01 02:00:05');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+
+    -- Reopen versions: ODS.Customer, no rows.
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows for "Reopen versions": expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "ODS"."Customer" AS t
+        WHERE 1 = 1
+            AND t."etl_enddate" < '<far year>-01-01'
+            AND t."etl_date" <= '2024-03-01 02:00:05');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+
+    -- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    INSERT INTO "LoadManagement"."SurrogateKeys" ("intkey", "hashkey", "jsonkey", "tablename", "createdat")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."intkey", c."hashkey", c."jsonkey", c."tablename",
+        c."createdat"
+    FROM "loadrewind"."undo_000000030000_3" AS c;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'ODS.Customer', 3, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Put surrogate keys back": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
+
+    -- 3. Close versions again: ODS.Customer, 2 rows.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    UPDATE "ODS"."Customer" AS t
+    SET "etl_enddate" = c."etl_enddate", "iscurrent" = c."iscurrent"
+    FROM "loadrewind"."undo_000000030000_2" AS c
+    WHERE t."customer_rowid" = c."customer_rowid"
+        AND CAST(ROW(t."customer_rowid",
+        t."id",
+        t."name",
+        t."modified",
+        t."etl_date",
+        t."etl_enddate",
+        t."iscurrent",
+        t."keyhash") AS text) COLLATE "C"
+        = CAST(ROW(c."customer_rowid",
+        c."id",
+        c."name",
+        c."modified",
+        c."etl_date",
+        CAST('2999-01-01 00:00:00' AS timestamp without time zone),
+        CAST(1 AS integer),
+        c."keyhash") AS text) COLLATE "C";
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Close versions again": expected 2, found ' ||
+        NULLIF(loadrewind_rows, 2);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
+
+    -- 4. Put versions back: ODS.Customer, 3 rows.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    INSERT INTO "ODS"."Customer" ("customer_rowid", "id", "name", "modified", "etl_date",
+        "etl_enddate", "iscurrent", "keyhash")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."customer_rowid", c."id", c."name", c."modified",
+        c."etl_date", c."etl_enddate", c."iscurrent", c."keyhash"
+    FROM "loadrewind"."undo_000000030000_1" AS c;
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Put versions back": expected 3, found ' ||
+        NULLIF(loadrewind_rows, 3);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Keep a copy: ODS.Customer.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_6" AS
@@ -236,20 +328,22 @@ BEGIN
     FROM "ODS"."Customer" AS t
     WHERE t."etl_date" > '2024-03-02 02:00:05'
         AND t."etl_date" < '<far year>-01-01';
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
     -- 6. Delete versions: ODS.Customer.
+    -- >>>
     DELETE FROM "ODS"."Customer" AS t
     WHERE t."etl_date" > '2024-03-02 02:00:05'
         AND t."etl_date" < '<far year>-01-01';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
-    RAISE NOTICE 'Step 6 done';
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Delete versions": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[6] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 6 done';
 
     -- 7. Keep a copy: ODS.Customer.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_7" AS
@@ -259,22 +353,24 @@ BEGIN
     WHERE t."etl_enddate" >= '2024-03-03 02:00:05'
         AND t."etl_enddate" < '<far year>-01-01'
         AND (t."etl_date" <= '2024-03-02 02:00:05' OR t."etl_date" IS NULL);
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
-    RAISE NOTICE 'Step 7 done';
+    loadrewind_done[7] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 7 done';
 
     -- 8. Reopen versions: ODS.Customer.
+    -- >>>
     UPDATE "ODS"."Customer" AS t
     SET "etl_enddate" = '2999-01-01 00:00:00', "iscurrent" = 1
     WHERE t."etl_enddate" >= '2024-03-03 02:00:05'
         AND t."etl_enddate" < '<far year>-01-01'
         AND (t."etl_date" <= '2024-03-02 02:00:05' OR t."etl_date" IS NULL);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
-    RAISE NOTICE 'Step 8 done';
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Reopen versions": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[8] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 8 done';
 
     -- 9. Keep a copy: LoadManagement.SurrogateKeys.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_8" AS
@@ -284,21 +380,23 @@ BEGIN
     WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
         LOWER('[ODS].[Customer]'))
         AND t."createdat" > '2024-03-01 02:00:05';
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
-    RAISE NOTICE 'Step 9 done';
+    loadrewind_done[9] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 9 done';
 
     -- 10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+    -- >>>
     DELETE FROM "LoadManagement"."SurrogateKeys" AS t
     WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
         LOWER('[ODS].[Customer]'))
         AND t."createdat" > '2024-03-01 02:00:05';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
-    RAISE NOTICE 'Step 10 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Delete surrogate keys": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[10] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 10 done';
 
     -- 11. Keep a copy: LoadManagement.UsedTables, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_9" AS
@@ -310,15 +408,13 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-02-28T11:00:00';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 11 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' ||
+        (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[11] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 11 done';
 
     -- 12. Set the watermark: LoadManagement.UsedTables, 1 row.
+    -- >>>
     UPDATE "LoadManagement"."UsedTables" AS t
     SET "latestrecord" = '2024-03-01T12:30:00'
     WHERE t."source" = 'ERP'
@@ -326,22 +422,37 @@ BEGIN
         AND t."sourcetable" = 'Cust'
         AND t."actualtablename" = 'Customer'
         AND t."latestrecord" = '2024-02-28T11:00:00';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 12 done';
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[12] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 12 done';
 
-    -- Stop if a key has lost its current row, or has gained a second.
-    IF (SELECT CASE WHEN COUNT(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
-        THEN 0 ELSE 1 END
-        FROM (SELECT COUNT(*) AS n FROM "ODS"."Customer" AS t
-            WHERE (t."etl_enddate" IS NULL OR NOT (t."etl_enddate" < '<far year>-01-01'))
-            AND t."keyhash" IS NOT NULL GROUP BY t."keyhash") AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    -- ---- Guards on the result ----
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: keys with a current row: expected 2, current rows 2; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', current rows ' || COALESCE(CAST(t.current_rows AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, COALESCE(SUM(t.n), 0) AS current_rows
+            FROM (SELECT COUNT(*) AS n FROM "ODS"."Customer" AS t
+                WHERE (t."etl_enddate" IS NULL OR NOT (t."etl_enddate" < '<far year>-01-01'))
+                AND t."keyhash" IS NOT NULL GROUP BY t."keyhash") AS t) AS t
+        WHERE CASE WHEN t.total = 2 AND t.current_rows = 2 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Close versions again', 'ODS.Customer', 2, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Put versions back', 'ODS.Customer', 3, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, loadrewind_done[6], 'Delete versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, loadrewind_done[7], 'Keep a copy', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, loadrewind_done[8], 'Reopen versions', 'ODS.Customer', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, loadrewind_done[9], 'Keep a copy', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, loadrewind_done[10], 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, loadrewind_done[11], 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12, loadrewind_done[12], 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 0,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -358,10 +469,41 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":1,"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_1","rows":3,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":"2024-03-01T12:30:00"}}]}'
+        manifest = ('{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05",' ||
+            '"newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],' ||
+            '"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates",' ||
+            '"stage":1,"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],' ||
+            '["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS",' ||
+            '"Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name",' ||
+            '"character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate",' ||
+            '"timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00",' ||
+            '"iscurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000030000_1","rows":3,' ||
+            '"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date",' ||
+            '"timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],' ||
+            '"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,' ||
+            '"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date",' ||
+            '"timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],' ||
+            '"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,' ||
+            '"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date",' ||
+            '"timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],' ||
+            '"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates",' ||
+            '"stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],' ||
+            '["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["LoadManagement","UsedTables"],' ||
+            '"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,"columns":[["source",' ||
+            '"character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],' ||
+            '["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":"2024-03-01T12:30:00"}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

@@ -29,12 +29,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-fact.sale: keep the load 4. Remove 0 loads.
-Delete 0 rows.
+fact.sale: keep the load 4. Remove 0 loads. Delete 0 rows.
 Evidence: assumed. This plan takes for granted:
 - job shows which load wrote a row, and is no date from the source.
 - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
@@ -42,12 +42,26 @@ There is nothing to do.
 */
 /* Steps
 */
--- fact.sale: keep the load 4. Remove 0 loads.
--- Delete 0 rows.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+fact.sale: keep the load 4. Remove 0 loads. Delete 0 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
+There is nothing to do.
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- fact.sale: keep the load 4. Remove 0 loads. Delete 0 rows.
 -- Evidence: assumed. This plan takes for granted:
 -- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 -- There is nothing to do.
---
--- loadrewind rollback on warehouse, by dba.
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":false,"idle":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["fact","sale"]]}
+-- Seal: <hash>

@@ -31,12 +31,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
-Delete 1 version. Reopen 1 version.
+dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
 Evidence: assumed. This plan takes for granted:
 - valid_from shows which load wrote a row, and is no date from the source.
 - Loads only add and close versions. What one overwrote or deleted does not come back.
@@ -49,25 +49,46 @@ Delete versions | dim.note | 1
 Keep a copy | dim.note | 1
 Reopen versions | dim.note | 1
 */
--- dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load.
--- Delete 1 version. Reopen 1 version.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
+Can be undone: the copy takes about 46 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not those that were planned.
+
+3. Delete versions: dim.note, 1 row.
+    DELETE FROM "dim"."note" AS t
+    WHERE t."valid_from" > '2024-03-01 02:00:05';
+5. Reopen versions: dim.note, 1 row.
+    UPDATE "dim"."note" AS t
+    SET "valid_to" = '2999-01-01 00:00:00', "is_current" = 'true'
+    WHERE t."valid_to" >= '2024-03-02 02:00:05'
+        AND t."valid_to" < '<far year>-01-01'
+        AND t."valid_from" <= '2024-03-01 02:00:05';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- dim.note: keep the load 2024-03-01 02:00:05. Remove 1 load. Delete 1 version. Reopen 1 version.
 -- Evidence: assumed. This plan takes for granted:
--- - valid_from shows which load wrote a row, and is no date from the
---   source.
--- - Loads only add and close versions. What one overwrote or deleted does
---   not come back.
+-- - valid_from shows which load wrote a row, and is no date from the source.
+-- - Loads only add and close versions. What one overwrote or deleted does not come back.
 -- Can be undone: the copy takes about 46 bytes.
--- | Delete versions where
--- |     t."valid_from" > '2024-03-01 02:00:05'
--- | Reopen versions where
--- |     t."valid_to" >= '2024-03-02 02:00:05'
--- |     AND t."valid_to" < '<far year>-01-01'
--- |     AND t."valid_from" <= '2024-03-01 02:00:05'
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -76,16 +97,23 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -100,29 +128,24 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "dim"."note" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "dim"."note") <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"dim"."note"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
-        '"dim"."note" 396610581115554a2d8c3c33526ebcbf') THEN 1 END) = 1 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -134,41 +157,43 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"dim"."note"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"dim"."note"', '4 columns, fingerprint 396610581115554a')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: dim.note: rows: expected 3, found ' ||
+        (SELECT NULLIF(COUNT(*), 3) FROM "dim"."note" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
+    -- ---- Work on dim.note ----
     -- 2. Keep a copy: dim.note, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_1" AS
     SELECT t."body", t."valid_from", t."valid_to", t."is_current"
     FROM "dim"."note" AS t
     WHERE t."valid_from" > '2024-03-01 02:00:05';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        AND MAX(t."valid_from") = '2024-03-02 02:00:05'
-        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
-            IS NULL
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.note', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.note: rows for "Delete versions": expected 1, newest stamp 2024-03-02 02:00:05, newest end none; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."valid_from") AS newest_stamp, MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END) AS newest_end
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+        WHERE CASE WHEN t.total = 1 AND t.newest_stamp = '2024-03-02 02:00:05' AND t.newest_end IS NULL THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Delete versions: dim.note, 1 row.
+    -- >>>
     DELETE FROM "dim"."note" AS t
     WHERE t."valid_from" > '2024-03-01 02:00:05';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Delete versions', 'dim.note', 1, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.note: rows changed by "Delete versions": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
     -- 4. Keep a copy: dim.note, 1 row.
     CREATE TABLE "loadrewind"."undo_aaaaaaaaaaaa_2" AS
@@ -177,31 +202,36 @@ BEGIN
     WHERE t."valid_to" >= '2024-03-02 02:00:05'
         AND t."valid_to" < '<far year>-01-01'
         AND t."valid_from" <= '2024-03-01 02:00:05';
-    IF (SELECT CASE WHEN COUNT(*) = 1
-        AND MAX(t."valid_from") = '2024-03-01 02:00:05'
-        AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
-            = '2024-03-02 02:00:05'
-        THEN 0 ELSE 1 END
-        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Keep a copy', 'dim.note', 1, NULL);
-    RAISE NOTICE 'Step 4 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.note: rows for "Reopen versions": expected 1, newest stamp 2024-03-01 02:00:05, newest end 2024-03-02 02:00:05; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."valid_from") AS newest_stamp, MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END) AS newest_end
+            FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS t
+        WHERE CASE WHEN t.total = 1 AND t.newest_stamp = '2024-03-01 02:00:05' AND t.newest_end = '2024-03-02 02:00:05' THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
 
     -- 5. Reopen versions: dim.note, 1 row.
+    -- >>>
     UPDATE "dim"."note" AS t
     SET "valid_to" = '2999-01-01 00:00:00', "is_current" = 'true'
     WHERE t."valid_to" >= '2024-03-02 02:00:05'
         AND t."valid_to" < '<far year>-01-01'
         AND t."valid_from" <= '2024-03-01 02:00:05';
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Reopen versions', 'dim.note', 1, NULL);
-    RAISE NOTICE 'Step 5 done';
+    loadrewind_stop := 'loadrewind: stale plan: dim.note: rows changed by "Reopen versions": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Keep a copy', 'dim.note', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Delete versions', 'dim.note', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Keep a copy', 'dim.note', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Reopen versions', 'dim.note', 1, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 1,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -218,10 +248,27 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["dim","note"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-02 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":3,"rows_after":2,"unsorted":false,"marker":["2999-01-01 00:00:00","true"],"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"true"}}]}'
+        manifest = ('{"targets":[{"table":["dim","note"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-02 02:00:05",' ||
+            '"newest_after":"2024-03-01 02:00:05","rows_before":3,"rows_after":2,"unsorted":false,"marker":["2999-01-01 00:00:00","true"],' ||
+            '"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],' ||
+            '"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05",' ||
+            '"last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":false,' ||
+            '"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],["valid_to",' ||
+            '"timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,' ||
+            '"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["body","character varying(200)"],["valid_from","timestamp without time zone"],' ||
+            '["valid_to","timestamp without time zone"],["is_current","boolean"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"true"}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["dim","note"]]}
+-- Seal: <hash>

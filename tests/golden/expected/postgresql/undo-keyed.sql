@@ -29,12 +29,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
-Close 2 versions. Put back 3 versions.
+ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
 Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 Can be undone.
 */
@@ -45,116 +45,19 @@ Put surrogate keys back | LoadManagement.SurrogateKeys | 1
 Close versions again | ODS.Customer | 2
 Put versions back | ODS.Customer | 3
 */
--- ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads.
--- Close 2 versions. Put back 3 versions.
--- Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at
---   2025-01-01 12:00:00 UTC.
--- Can be undone.
---
--- loadrewind undo on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
-\set ON_ERROR_STOP on
+/* Review
+loadrewind undo on warehouse, planned by dba.
+ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
+Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has come or gone; a load has been planned or started;
+  columns, triggers or foreign keys have changed; rows have come that those which return would
+  double; this is another database; the journal has a newer format; it has run before; rows have
+  come or gone; the rows to change are not those that were planned.
 
-SET client_encoding = 'UTF8';
-SET standard_conforming_strings = on;
-SET TimeZone = 'UTC';
-SET DateStyle = 'ISO, YMD';
-SET extra_float_digits = 3;
-SET client_min_messages = notice;
-SET lock_timeout = 5000;
-
--- Record the action. This is committed on its own.
-DO $script$
-BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
-    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
-    INSERT INTO loadrewind.actions (id, kind, table_names,
-        app_user, db_login, reason, accepted, undoes, status, started_at)
-    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'undo', '["ODS.Customer"]',
-        'dba', session_user, NULL, NULL, '00000003-0000-4000-8000-000000000000', 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
-    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
-        "deletedrecords", "durationms")
-    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
-        '2024-03-03 02:00:05', 'dba', 'Initiating', 0, 0);
-    UPDATE "LoadManagement"."DeletedLoads" AS t
-    SET "status" = 'Running'
-    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
-END $script$;
-
--- The work, all in one transaction.
-BEGIN ISOLATION LEVEL READ COMMITTED;
-SET LOCAL row_security = off;
-DO $script$
-DECLARE
-    loadrewind_rows bigint;
-BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
-
-    -- 1. Lock and compare with the plan.
-    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "ODS"."Customer") <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"ODS"."Customer"' AS regclass)) <> 8
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has come or gone since this plan was made.
-    IF (SELECT CASE WHEN COUNT(*) = 2
-        AND MAX(t."etl_date") = '2024-03-01 02:00:05'
-        AND MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END)
-            IS NULL
-        AND MAX(t."customer_rowid") = 2
-        THEN 0 ELSE 1 END
-        FROM "ODS"."Customer" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has been planned or started.
-    IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]'))
-        AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0
-    THEN RAISE EXCEPTION 'loadrewind: load running' USING ERRCODE = 'LR002'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-        '"LoadManagement"."SurrogateKeys" 1d8f502d9bc86c4919165f8dc0d61573',
-            '"LoadManagement"."UsedTables" 59d29a5b3fff807ebb19962e3ed823f6',
-            '"ODS"."Customer" 0b80a299fef35c0787ed18e645635154') THEN 1 END) = 3 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
-            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
-            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
-            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
-            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
-            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
-            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
-            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
-            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
-            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
-            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
-            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"LoadManagement"."UsedTables"'),
-            ('"LoadManagement"."SurrogateKeys"'), ('"ODS"."Customer"')) AS v(name),
-            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
-                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if rows have come that these would double.
-    IF EXISTS (SELECT 1 FROM "LoadManagement"."SurrogateKeys" AS t
-        WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
-        LOWER('[ODS].[Customer]')) AND t."hashkey" IN (SELECT c."hashkey" FROM "loadrewind"."undo_000000030000_3" AS c))
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
-
-    -- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+2. Set the watermark: LoadManagement.UsedTables, 1 row.
+The rows are those that the action 00000003 changed, and kept in this copy.
     UPDATE "LoadManagement"."UsedTables" AS t
     SET "latestrecord" = c."latestrecord"
     FROM "loadrewind"."undo_000000030000_4" AS c
@@ -172,27 +75,15 @@ BEGIN
         c."sourcetable",
         c."actualtablename",
         CAST('2024-02-28T11:00:00' AS character varying(200))) AS text) COLLATE "C";
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
-
-    -- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+The rows are those that the action 00000003 changed, and kept in this copy.
     INSERT INTO "LoadManagement"."SurrogateKeys" ("intkey", "hashkey", "jsonkey", "tablename", "createdat")
     OVERRIDING SYSTEM VALUE
     SELECT c."intkey", c."hashkey", c."jsonkey", c."tablename",
         c."createdat"
     FROM "loadrewind"."undo_000000030000_3" AS c;
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL);
-    RAISE NOTICE 'Step 3 done';
-
-    -- 4. Close versions again: ODS.Customer, 2 rows.
+4. Close versions again: ODS.Customer, 2 rows.
+The rows are those that the action 00000003 changed, and kept in this copy.
     UPDATE "ODS"."Customer" AS t
     SET "etl_enddate" = c."etl_enddate", "iscurrent" = c."iscurrent"
     FROM "loadrewind"."undo_000000030000_2" AS c
@@ -213,28 +104,229 @@ BEGIN
         CAST('2999-01-01 00:00:00' AS timestamp without time zone),
         CAST(1 AS integer),
         c."keyhash") AS text) COLLATE "C";
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Close versions again', 'ODS.Customer', 2, NULL);
-    RAISE NOTICE 'Step 4 done';
-
-    -- 5. Put versions back: ODS.Customer, 3 rows.
+5. Put versions back: ODS.Customer, 3 rows.
+The rows are those that the action 00000003 changed, and kept in this copy.
     INSERT INTO "ODS"."Customer" ("customer_rowid", "id", "name", "modified", "etl_date",
         "etl_enddate", "iscurrent", "keyhash")
     OVERRIDING SYSTEM VALUE
     SELECT c."customer_rowid", c."id", c."name", c."modified",
         c."etl_date", c."etl_enddate", c."iscurrent", c."keyhash"
     FROM "loadrewind"."undo_000000030000_1" AS c;
-    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Put versions back', 'ODS.Customer', 3, NULL);
-    RAISE NOTICE 'Step 5 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+SHA-256 of the script: <hash>
+*/
+-- loadrewind undo on warehouse, planned by dba.
+-- ODS.Customer: keep the load 2024-03-03 02:00:05. Bring back 2 loads. Close 2 versions. Put back 3 versions.
+-- Undo the rollback 00000003-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+-- Can be undone.
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has come or gone; a load has been planned or started;
+--   columns, triggers or foreign keys have changed; rows have come that those which return would
+--   double; this is another database; the journal has a newer format; it has run before; rows have
+--   come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
+\set ON_ERROR_STOP on
+
+-- ==== Settings ====
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD';
+SET extra_float_digits = 3;
+SET client_min_messages = notice;
+SET lock_timeout = 5000;
+
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DO $script$
+DECLARE loadrewind_stop text;
+BEGIN
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
+    PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
+    INSERT INTO loadrewind.actions (id, kind, table_names,
+        app_user, db_login, reason, accepted, undoes, status, started_at)
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'undo', '["ODS.Customer"]',
+        'dba', session_user, NULL, NULL, '00000003-0000-4000-8000-000000000000', 'Running', (clock_timestamp() AT TIME ZONE 'UTC'));
+    INSERT INTO "LoadManagement"."DeletedLoads" ("processid", "tablename", "datefrom", "appuser", "status",
+        "deletedrecords", "durationms")
+    VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Customer',
+        '2024-03-03 02:00:05', 'dba', 'Initiating', 0, 0);
+    UPDATE "LoadManagement"."DeletedLoads" AS t
+    SET "status" = 'Running'
+    WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+END $script$;
+
+-- ==== The transaction ====
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL row_security = off;
+DO $script$
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
+BEGIN
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
+
+    -- ---- Locks and guards ----
+    -- 1. Lock and compare with the plan.
+    LOCK TABLE "ODS"."Customer" IN ACCESS EXCLUSIVE MODE;
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
+            SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
+            FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
+            UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
+            FROM pg_trigger AS g WHERE g.tgrelid = ANY (f.oids) AND NOT g.tgisinternal
+            UNION SELECT concat_ws(' ', w.rulename, w.ev_type, w.ev_enabled)
+            FROM pg_rewrite AS w WHERE w.ev_class = f.oids[1]
+            UNION SELECT concat_ws(' ', k.conname, k.conkey, k.confkey, k.confdeltype)
+            FROM pg_depend AS d JOIN pg_constraint AS k ON k.oid = d.objid AND k.confrelid = d.refobjid
+            WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
+            UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
+            UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"LoadManagement"."UsedTables"', '10 columns, fingerprint 59d29a5b3fff807e'),
+            ('"ODS"."Customer"', '8 columns, fingerprint 0b80a299fef35c07'),
+            ('"LoadManagement"."SurrogateKeys"', '5 columns, fingerprint 1d8f502d9bc86c49')) AS v(name, expected),
+            LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
+                SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 2, found ' ||
+        (SELECT NULLIF(COUNT(*), 2) FROM "ODS"."Customer" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 2, newest stamp 2024-03-01 02:00:05, newest end none, highest id 2; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+            COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."etl_date") AS newest_stamp, MAX(CASE WHEN t."etl_enddate" < '<far year>-01-01' THEN t."etl_enddate" END) AS newest_end,
+            MAX(t."customer_rowid") AS highest_id
+            FROM "ODS"."Customer" AS t) AS t
+        WHERE CASE WHEN t.total = 2 AND t.newest_stamp = '2024-03-01 02:00:05' AND t.newest_end IS NULL AND t.highest_id = 2 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
+        WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]'))
+            AND LOWER(CAST(t."loadstatus" AS text)) IN (LOWER('RUNNING'), LOWER('PLANNED')));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR002' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows that would be doubled: expected 0, found ' ||
+        (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."SurrogateKeys" AS t
+        WHERE LOWER(CAST(t."tablename" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
+            LOWER('[ODS].[Customer]')) AND t."hashkey" IN (SELECT c."hashkey" FROM "loadrewind"."undo_000000030000_3" AS c));
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
+
+    -- ---- Work on ODS.Customer ----
+    -- 2. Set the watermark: LoadManagement.UsedTables, 1 row.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    UPDATE "LoadManagement"."UsedTables" AS t
+    SET "latestrecord" = c."latestrecord"
+    FROM "loadrewind"."undo_000000030000_4" AS c
+    WHERE t."source" = c."source"
+        AND t."sourceschema" = c."sourceschema"
+        AND t."sourcetable" = c."sourcetable"
+        AND t."actualtablename" = c."actualtablename"
+        AND CAST(ROW(t."source",
+        t."sourceschema",
+        t."sourcetable",
+        t."actualtablename",
+        t."latestrecord") AS text) COLLATE "C"
+        = CAST(ROW(c."source",
+        c."sourceschema",
+        c."sourcetable",
+        c."actualtablename",
+        CAST('2024-02-28T11:00:00' AS character varying(200))) AS text) COLLATE "C";
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
+
+    -- 3. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    INSERT INTO "LoadManagement"."SurrogateKeys" ("intkey", "hashkey", "jsonkey", "tablename", "createdat")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."intkey", c."hashkey", c."jsonkey", c."tablename",
+        c."createdat"
+    FROM "loadrewind"."undo_000000030000_3" AS c;
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Put surrogate keys back": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
+
+    -- 4. Close versions again: ODS.Customer, 2 rows.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    UPDATE "ODS"."Customer" AS t
+    SET "etl_enddate" = c."etl_enddate", "iscurrent" = c."iscurrent"
+    FROM "loadrewind"."undo_000000030000_2" AS c
+    WHERE t."customer_rowid" = c."customer_rowid"
+        AND CAST(ROW(t."customer_rowid",
+        t."id",
+        t."name",
+        t."modified",
+        t."etl_date",
+        t."etl_enddate",
+        t."iscurrent",
+        t."keyhash") AS text) COLLATE "C"
+        = CAST(ROW(c."customer_rowid",
+        c."id",
+        c."name",
+        c."modified",
+        c."etl_date",
+        CAST('2999-01-01 00:00:00' AS timestamp without time zone),
+        CAST(1 AS integer),
+        c."keyhash") AS text) COLLATE "C";
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Close versions again": expected 2, found ' ||
+        NULLIF(loadrewind_rows, 2);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[4] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 4 done';
+
+    -- 5. Put versions back: ODS.Customer, 3 rows.
+    -- The rows are those that the action 00000003 changed, and kept in this copy.
+    -- >>>
+    INSERT INTO "ODS"."Customer" ("customer_rowid", "id", "name", "modified", "etl_date",
+        "etl_enddate", "iscurrent", "keyhash")
+    OVERRIDING SYSTEM VALUE
+    SELECT c."customer_rowid", c."id", c."name", c."modified",
+        c."etl_date", c."etl_enddate", c."iscurrent", c."keyhash"
+    FROM "loadrewind"."undo_000000030000_1" AS c;
+    -- <<<
+    GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows changed by "Put versions back": expected 3, found ' ||
+        NULLIF(loadrewind_rows, 3);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[5] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 5 done';
+
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Put surrogate keys back', 'LoadManagement.SurrogateKeys', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, loadrewind_done[4], 'Close versions again', 'ODS.Customer', 2, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, loadrewind_done[5], 'Put versions back', 'ODS.Customer', 3, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 0,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -251,10 +343,33 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":2,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000030000_4","rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],"set":{"latestrecord":"2024-02-28T11:00:00"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00","iscurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_1","rows":3,"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{}}]}'
+        manifest = ('{"targets":[{"table":["ODS","Customer"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05",' ||
+            '"newest_after":"2024-03-03 02:00:05","rows_before":2,"rows_after":5,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],' ||
+            '"changes":[{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":true,"copy":"undo_000000030000_4",' ||
+            '"rows":1,"columns":[["source","character varying(200)"],["sourceschema","character varying(200)"],["sourcetable","character varying(200)"],' ||
+            '["actualtablename","character varying(200)"],["latestrecord","character varying(200)"]],"key":["source","sourceschema","sourcetable","actualtablename"],' ||
+            '"set":{"latestrecord":"2024-02-28T11:00:00"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,' ||
+            '"backwards":true,"copy":"undo_000000030000_3","rows":1,"columns":[["intkey","bigint"],["hashkey","bytea"],["jsonkey","character varying(200)"],' ||
+            '["tablename","character varying(200)"],["createdat","timestamp without time zone"]],"key":["intkey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS",' ||
+            '"Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_2","rows":2,"columns":[["customer_rowid","bigint"],["id","integer"],["name",' ||
+            '"character varying(200)"],["modified","timestamp without time zone"],["etl_date","timestamp without time zone"],["etl_enddate",' ||
+            '"timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],"set":{"etl_enddate":"2999-01-01 00:00:00",' ||
+            '"iscurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000030000_1","rows":3,' ||
+            '"columns":[["customer_rowid","bigint"],["id","integer"],["name","character varying(200)"],["modified","timestamp without time zone"],["etl_date",' ||
+            '"timestamp without time zone"],["etl_enddate","timestamp without time zone"],["iscurrent","integer"],["keyhash","bytea"]],"key":["customer_rowid"],' ||
+            '"set":{}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"undo","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>","undoes":"00000003-0000-4000-8000-000000000000",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

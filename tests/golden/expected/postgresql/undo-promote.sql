@@ -46,7 +46,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -60,16 +61,70 @@ Lock and compare with the plan | - | -1
 Mark rows pending again | fact.sale | 1
 Mark rows pending again | fact.refund | 2
 */
+/* Review
+loadrewind undo on warehouse, planned by dba.
+fact.refund: keep the load 2. Remove 1 load.
+fact.sale: keep the load 4. Remove 1 load.
+Undo the promote 00000001-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has come or gone; columns, triggers or foreign keys have
+  changed; this is another database; the journal has a newer format; it has run before; rows have
+  come or gone; the rows to change are not those that were planned.
+
+== fact.sale ==
+2. Mark rows pending again: fact.sale, 1 row.
+The rows are those that the action 00000001 changed, and kept in this copy.
+    UPDATE "fact"."sale" AS t
+    SET "job" = c."job"
+    FROM "loadrewind"."undo_000000010000_2" AS c
+    WHERE t."id" = c."id"
+        AND CAST(ROW(t."id",
+        t."amount",
+        t."job",
+        t."run_id") AS text) COLLATE "C"
+        = CAST(ROW(c."id",
+        c."amount",
+        CAST(5 AS integer),
+        c."run_id") AS text) COLLATE "C";
+
+== fact.refund ==
+3. Mark rows pending again: fact.refund, 2 rows.
+The rows are those that the action 00000001 changed, and kept in this copy.
+    DELETE FROM "fact"."refund" AS t
+    WHERE CAST(ROW(t."amount",
+        t."job",
+        t."run_id") AS text) COLLATE "C"
+        IN (SELECT CAST(ROW(c."amount",
+        CAST(5 AS integer),
+        c."run_id") AS text) COLLATE "C"
+        FROM "loadrewind"."undo_000000010000_1" AS c);
+There is no key, so identical rows went too. Those that are to stay return.
+    INSERT INTO "fact"."refund" ("amount", "job", "run_id")
+    SELECT c."amount", c."job", c."run_id"
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2" AS c;
+The rows are those that the action 00000001 changed, and kept in this copy.
+    INSERT INTO "fact"."refund" ("amount", "job", "run_id")
+    SELECT c."amount", c."job", c."run_id"
+    FROM "loadrewind"."undo_000000010000_1" AS c;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind undo on warehouse, planned by dba.
 -- fact.refund: keep the load 2. Remove 1 load.
 -- fact.sale: keep the load 4. Remove 1 load.
--- Undo the promote 00000001-0000-4000-8000-000000000000, made by dba at
---   2025-01-01 12:00:00 UTC.
+-- Undo the promote 00000001-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 -- Can be undone.
---
--- loadrewind undo on warehouse, by dba.
--- To run this script: psql -X -f FILE URL
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has come or gone; columns, triggers or foreign keys have
+--   changed; this is another database; the journal has a newer format; it has run before; rows have
+--   come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or psql -X -f FILE URL
 \set ON_ERROR_STOP on
 
+-- ==== Settings ====
 SET client_encoding = 'UTF8';
 SET standard_conforming_strings = on;
 SET TimeZone = 'UTC';
@@ -78,16 +133,23 @@ SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = 5000;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 DO $script$
+DECLARE loadrewind_stop text;
 BEGIN
-    IF (SELECT d.datname || '/' || d.oid FROM pg_database AS d
-        WHERE d.datname = current_database()) <> 'warehouse'
-    THEN RAISE EXCEPTION 'loadrewind: other database' USING ERRCODE = 'LR004'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: other database: this connection: database: expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 'warehouse' AS expected,
+            (SELECT d.datname || '/' || d.oid FROM pg_database AS d
+                WHERE d.datname = current_database()) AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR004' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+        (SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+        (SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
     PERFORM pg_advisory_lock(hashtext('loadrewind'), hashtext('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'));
     INSERT INTO loadrewind.actions (id, kind, table_names,
         app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -109,49 +171,25 @@ BEGIN
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 END $script$;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL row_security = off;
 DO $script$
-DECLARE
-    loadrewind_rows bigint;
+DECLARE loadrewind_stop text; loadrewind_rows bigint; loadrewind_done timestamp[];
 BEGIN
-    IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-        WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THEN RAISE EXCEPTION 'loadrewind: already run' USING ERRCODE = 'LR003'; END IF;
+    loadrewind_stop := 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+        NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR003' USING MESSAGE = loadrewind_stop; END IF;
 
+    -- ---- Locks and guards ----
     -- 1. Lock and compare with the plan.
     LOCK TABLE "fact"."refund" IN ACCESS EXCLUSIVE MODE;
     LOCK TABLE "fact"."sale" IN ACCESS EXCLUSIVE MODE;
-    -- Stop if rows or columns have come or gone since this plan was made.
-    IF (SELECT COUNT(*) FROM "fact"."refund") <> 5
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM "fact"."sale") <> 7
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"fact"."refund"' AS regclass)) <> 3
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    IF (SELECT COUNT(*) FROM pg_attribute AS a WHERE a.attnum > 0 AND NOT a.attisdropped
-        AND a.attrelid = CAST('"fact"."sale"' AS regclass)) <> 4
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has come or gone since this plan was made.
-    IF (SELECT CASE WHEN COUNT(*) = 5
-        AND MAX(t."job") = 5
-        THEN 0 ELSE 1 END
-        FROM "fact"."refund" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if a load has come or gone since this plan was made.
-    IF (SELECT CASE WHEN COUNT(*) = 7
-        AND MAX(t."job") = 5
-        AND MAX(t."id") = 7
-        THEN 0 ELSE 1 END
-        FROM "fact"."sale" AS t) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    -- Stop if columns, triggers or foreign keys have changed.
-    IF (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-        '"fact"."refund" 559510cb9c687ab909237f717d5200ba',
-            '"fact"."sale" 47aeca4c031a0c9f94c0e5d3651eb072') THEN 1 END) = 2 THEN 0 ELSE 1 END
-        FROM (SELECT v.name || ' ' || md5(array_to_string(ARRAY(
+    loadrewind_stop := 'loadrewind: stale plan: ' ||
+        (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+            s.expected || '; found ' || s.structure)
+        FROM (SELECT v.name, v.expected, (SELECT COUNT(*) FROM pg_attribute AS a
+            WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped) || ' columns, fingerprint ' || left(md5(array_to_string(ARRAY(
             SELECT concat_ws(' ', a.attname, a.atttypid, a.atttypmod, a.attgenerated)
             FROM pg_attribute AS a WHERE a.attrelid = f.oids[1] AND a.attnum > 0 AND NOT a.attisdropped
             UNION SELECT concat_ws(' ', g.tgname, g.tgtype, g.tgenabled)
@@ -163,17 +201,39 @@ BEGIN
             WHERE d.refclassid = CAST('pg_class' AS regclass) AND d.refobjid = ANY (f.oids) AND k.conparentid = 0
             UNION SELECT k.conname FROM pg_constraint AS k WHERE k.conrelid = ANY (f.oids) AND NOT k.convalidated
             UNION SELECT r.relname FROM pg_class AS r WHERE r.oid = ANY (f.oids) AND NOT r.relispartition
-            ORDER BY 1), ',')) AS structure
-        FROM (VALUES ('"fact"."sale"'), ('"fact"."refund"')) AS v(name),
+            ORDER BY 1), ',')), 16) AS structure
+        FROM (VALUES ('"fact"."sale"', '4 columns, fingerprint 47aeca4c031a0c9f'),
+            ('"fact"."refund"', '3 columns, fingerprint 559510cb9c687ab9')) AS v(name, expected),
             LATERAL (SELECT ARRAY(WITH RECURSIVE family(oid) AS (SELECT CAST(CAST(v.name AS regclass) AS oid) UNION
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
-            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s) = 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Lock and compare with the plan', NULL, NULL, NULL);
-    RAISE NOTICE 'Step 1 done';
+            SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
+        WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows: expected 5, found ' ||
+        (SELECT NULLIF(COUNT(*), 5) FROM "fact"."refund" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows: expected 7, found ' ||
+        (SELECT NULLIF(COUNT(*), 7) FROM "fact"."sale" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows: expected 5, newest stamp 5; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp
+            FROM "fact"."refund" AS t) AS t
+        WHERE CASE WHEN t.total = 5 AND t.newest_stamp = 5 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows: expected 7, newest stamp 5, highest id 7; found ' ||
+        (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', highest id ' ||
+            COALESCE(CAST(t.highest_id AS text), 'none')
+        FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp, MAX(t."id") AS highest_id
+            FROM "fact"."sale" AS t) AS t
+        WHERE CASE WHEN t.total = 7 AND t.newest_stamp = 5 AND t.highest_id = 7 THEN 0 ELSE 1 END = 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
+    -- ---- Work on fact.sale ----
     -- 2. Mark rows pending again: fact.sale, 1 row.
+    -- The rows are those that the action 00000001 changed, and kept in this copy.
+    -- >>>
     UPDATE "fact"."sale" AS t
     SET "job" = c."job"
     FROM "loadrewind"."undo_000000010000_2" AS c
@@ -186,13 +246,14 @@ BEGIN
         c."amount",
         CAST(5 AS integer),
         c."run_id") AS text) COLLATE "C";
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 1
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Mark rows pending again', 'fact.sale', 1, NULL);
-    RAISE NOTICE 'Step 2 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows changed by "Mark rows pending again": expected 1, found ' ||
+        NULLIF(loadrewind_rows, 1);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
+    -- ---- Work on fact.refund ----
     -- 3. Mark rows pending again: fact.refund, 2 rows.
     -- There is no key, so identical rows that are to stay are set aside.
     SET LOCAL enable_nestloop = off;
@@ -210,6 +271,8 @@ BEGIN
         t."job",
         t."run_id") AS text) COLLATE "C") AS t
     WHERE t.loadrewind_spare > 0;
+    -- The rows are those that the action 00000001 changed, and kept in this copy.
+    -- >>>
     DELETE FROM "fact"."refund" AS t
     WHERE CAST(ROW(t."amount",
         t."job",
@@ -218,28 +281,46 @@ BEGIN
         CAST(5 AS integer),
         c."run_id") AS text) COLLATE "C"
         FROM "loadrewind"."undo_000000010000_1" AS c);
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows changed by "Mark rows pending again": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT 2 + (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     SET LOCAL enable_nestloop TO DEFAULT;
+    -- There is no key, so identical rows went too. Those that are to stay return.
+    -- >>>
     INSERT INTO "fact"."refund" ("amount", "job", "run_id")
     SELECT c."amount", c."job", c."run_id"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2" AS c;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2")
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows changed by "Mark rows pending again": expected ' ||
+        (SELECT t.expected || ', found ' || t.found
+        FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_spare2") AS expected,
+            loadrewind_rows AS found) AS t
+        WHERE t.found <> t.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_spare2";
+    -- The rows are those that the action 00000001 changed, and kept in this copy.
+    -- >>>
     INSERT INTO "fact"."refund" ("amount", "job", "run_id")
     SELECT c."amount", c."job", c."run_id"
     FROM "loadrewind"."undo_000000010000_1" AS c;
+    -- <<<
     GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
-    IF loadrewind_rows <> 2
-    THEN RAISE EXCEPTION 'loadrewind: stale plan' USING ERRCODE = 'LR001'; END IF;
-    INSERT INTO loadrewind.log VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-        (clock_timestamp() AT TIME ZONE 'UTC'), 'Mark rows pending again', 'fact.refund', 2, NULL);
-    RAISE NOTICE 'Step 3 done';
+    loadrewind_stop := 'loadrewind: stale plan: fact.refund: rows changed by "Mark rows pending again": expected 2, found ' ||
+        NULLIF(loadrewind_rows, 2);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
-    -- Mark the action as succeeded, with what an undo needs to know.
+    -- ---- Bookkeeping ----
+    INSERT INTO loadrewind.log VALUES
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, loadrewind_done[1], 'Lock and compare with the plan', NULL, NULL, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, loadrewind_done[2], 'Mark rows pending again', 'fact.sale', 1, NULL),
+        ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, loadrewind_done[3], 'Mark rows pending again', 'fact.refund', 2, NULL);
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 0,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -256,7 +337,7 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
     UPDATE "LoadManagement"."DeletedLoads" AS t
     SET "status" = 'Succeeded', "deletedrecords" = 0,
         "durationms" = (SELECT CAST(1000 * EXTRACT(epoch FROM (clock_timestamp() AT TIME ZONE 'UTC') - a.started_at) AS integer)
@@ -273,10 +354,26 @@ BEGIN
         substr(COALESCE(g.table_name, ''), 1, 200),
         substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
         substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
-    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'fact.sale';
+    FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = 'fact.sale';
+    -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),
-        manifest = '{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"2","rows_before":5,"rows_after":5,"unsorted":false,"loads":[{"id":"5","status":"unknown","inserted":2,"closed":0,"order":[5,0],"first":[0,0],"at":[0,0],"starts":["5"],"ends":[],"last_start":"5"}]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"4","rows_before":7,"rows_after":7,"unsorted":false,"loads":[{"id":"5","status":"unknown","inserted":1,"closed":0,"order":[5,0],"first":[0,0],"at":[0,0],"starts":["5"],"ends":[],"last_start":"5"}]}],"changes":[{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000010000_2","rows":1,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],"set":{"job":"5"}},{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000010000_1","rows":2,"columns":[["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":[],"set":{"job":"5"}}]}'
+        manifest = ('{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"2","rows_before":5,' ||
+            '"rows_after":5,"unsorted":false,"loads":[{"id":"5","status":"unknown","inserted":2,"closed":0,"order":[5,0],"first":[0,0],"at":[0,0],"starts":["5"],' ||
+            '"ends":[],"last_start":"5"}]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"4",' ||
+            '"rows_before":7,"rows_after":7,"unsorted":false,"loads":[{"id":"5","status":"unknown","inserted":1,"closed":0,"order":[5,0],"first":[0,0],"at":[0,0],' ||
+            '"starts":["5"],"ends":[],"last_start":"5"}]}],"changes":[{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":true,' ||
+            '"copy":"undo_000000010000_2","rows":1,"columns":[["id","bigint"],["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":["id"],' ||
+            '"set":{"job":"5"}},{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000010000_1","rows":2,' ||
+            '"columns":[["amount","integer"],["job","integer"],["run_id","character varying(200)"]],"key":[],"set":{"job":"5"}}]}')
     WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 END $script$;
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"undo","undoable":true,
+-- "engine":"PostgreSQL","database":"warehouse",
+-- "user":"dba","login":"<login>","undoes":"00000001-0000-4000-8000-000000000000",
+-- "tables":[["fact","refund"], ["fact","sale"]]}
+-- Seal: <hash>

@@ -50,7 +50,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -66,32 +67,53 @@ Lock and compare with the plan | - | -1
 Take the checkpoint | mart.tag | -1
 Take the checkpoint | mart.item | -1
 */
+/* Review
+loadrewind checkpoint on warehouse, planned by dba.
+Take the checkpoint c1.
+mart.tag: copy it to a new shadow (rows: 2).
+mart.item: copy it to a new shadow (rows: 3).
+Loaders wait until it is done.
+It takes about 29 bytes more in the journal.
+Depending on mart.item: mart.tag (foreign key).
+It stops, and changes nothing, if: a checkpoint was taken or dropped; columns, triggers or foreign
+  keys have changed; this is another database; the journal has a newer format; it has run before.
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind checkpoint on warehouse, planned by dba.
 -- Take the checkpoint c1.
 -- mart.tag: copy it to a new shadow (rows: 2).
 -- mart.item: copy it to a new shadow (rows: 3).
 -- Loaders wait until it is done.
 -- It takes about 29 bytes more in the journal.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind checkpoint on warehouse, by dba.
--- To run this script: sqlite3 DATABASE < FILE
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; columns, triggers or foreign
+--   keys have changed; this is another database; the journal has a newer format; it has run before.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
 CREATE TABLE IF NOT EXISTS "loadrewind.format" (version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS "loadrewind.actions" (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
@@ -113,53 +135,49 @@ CREATE TABLE IF NOT EXISTS "loadrewind.states" (
     watermarks integer NOT NULL, watermark text, recorded_at text NOT NULL,
     row_count bigint NOT NULL, inserted bigint NOT NULL, changed bigint NOT NULL,
     deleted bigint NOT NULL, PRIMARY KEY (shadow, number));
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'checkpoint', '["mart.item","mart.tag"]',
     'dba', NULL, NULL, NULL, NULL, 'Running', strftime('%Y-%m-%d %H:%M:%f', 'now'));
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
--- Stop if rows or columns have come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('mart.item')) <> 3;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('mart.tag')) <> 2;
--- Stop if columns, triggers or foreign keys have changed.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    'mart.item: id INTEGER, code TEXT, price INT',
-        'mart.tag.item to mart.item: NO ACTION',
-        'mart.tag: item bigint, tag TEXT') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (WITH v(name) AS (VALUES ('mart.tag'), ('mart.item'))
-    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
+    (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+        s.expected || '; found ' || s.structure)
+    FROM (WITH v(name, expected) AS (VALUES ('mart.tag', '2 columns: item bigint, tag TEXT'),
+        ('mart.item', '3 columns: id INTEGER, code TEXT, price INT, key from mart.tag.item NO ACTION'))
+    SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+        SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+        FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+            FROM v, pragma_table_xinfo(v.name) AS c
+            UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+            WHERE m.type = 'trigger'
+            UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+            FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+            ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)) AS s
+    WHERE s.structure <> s.expected);
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
 -- 2. Take the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
-    AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'none' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+            WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
+            AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), 'none') AS found) AS t
+    WHERE t.found <> t.expected);
 CREATE TABLE "loadrewind.shadow_aaaaaaaaaaaa_2_1" AS
 SELECT t."item", t."tag"
 FROM "mart.tag" AS t
@@ -178,17 +196,17 @@ SELECT 1, 0, 'aaaaaaaaaaaa_2_1', 'checkpoint', 'c1', NULL,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), t.inserted,
     t.inserted, t.changed, t.deleted
 FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.shadow_aaaaaaaaaaaa_2_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Take the checkpoint', 'mart.tag', NULL, NULL);
-SELECT 'Step 2 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Take the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
-    AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: action that recorded it last: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'none' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+            WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
+            AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), 'none') AS found) AS t
+    WHERE t.found <> t.expected);
 CREATE TABLE "loadrewind.shadow_aaaaaaaaaaaa_1_1" ("id" INTEGER, "code" "TEXT", "price" "INT",
     PRIMARY KEY ("id"));
 INSERT INTO "loadrewind.shadow_aaaaaaaaaaaa_1_1"
@@ -207,13 +225,24 @@ SELECT 1, 0, 'aaaaaaaaaaaa_1_1', 'checkpoint', 'c1', NULL,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), t.inserted,
     t.inserted, t.changed, t.deleted
 FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.shadow_aaaaaaaaaaaa_1_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Take the checkpoint', 'mart.item', NULL, NULL);
-SELECT 'Step 3 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Lock and compare with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, (SELECT at FROM loadrewind_done WHERE step = 2), 'Take the checkpoint', 'mart.tag', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, (SELECT at FROM loadrewind_done WHERE step = 3), 'Take the checkpoint', 'mart.item', NULL, NULL);
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
     manifest = '{"targets":[],"changes":[]}'
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"checkpoint","undoable":false,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

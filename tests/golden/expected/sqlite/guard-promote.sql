@@ -42,7 +42,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -57,29 +58,64 @@ Promote pending rows | fact.refund | 2
 Keep a copy | fact.sale | 1
 Promote pending rows | fact.sale | 1
 */
+/* Review
+loadrewind promote on warehouse, planned by dba.
+fact.refund: promote 2 pending rows to 5.
+fact.sale: promote 1 pending rows to 5.
+Can be undone: the copy takes about 18 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not those that were planned.
+
+== fact.refund ==
+3. Promote pending rows: fact.refund, 2 rows.
+UPDATE OR ABORT "fact.refund" AS t
+SET "job" = 5
+WHERE t."job" = 0;
+
+== fact.sale ==
+5. Promote pending rows: fact.sale, 1 row.
+UPDATE OR ABORT "fact.sale" AS t
+SET "job" = 5
+WHERE t."job" = 0
+    AND (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS c);
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind promote on warehouse, planned by dba.
 -- fact.refund: promote 2 pending rows to 5.
 -- fact.sale: promote 1 pending rows to 5.
 -- Can be undone: the copy takes about 18 bytes.
---
--- loadrewind promote on warehouse, by dba.
--- To run this script: sqlite3 DATABASE < FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
 CREATE TABLE IF NOT EXISTS "loadrewind.format" (version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS "loadrewind.actions" (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
@@ -92,10 +128,10 @@ CREATE TABLE IF NOT EXISTS "loadrewind.log" (
     PRIMARY KEY (action_id, line));
 INSERT INTO "loadrewind.format" (version)
 SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.format");
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'promote', '["fact.refund","fact.sale"]',
@@ -116,88 +152,90 @@ SET "Status" = 'Running'
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
--- Stop if rows or columns have come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "fact.refund") <> 5;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "fact.sale") <> 7;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('fact.refund')) <> 3;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('fact.sale')) <> 4;
--- Stop if columns, triggers or foreign keys have changed.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 2 AND COUNT(CASE WHEN s.structure IN (
-    'fact.refund: amount INT, job INT, run_id TEXT',
-        'fact.sale: id INTEGER, amount INT, job INT, run_id TEXT') THEN 1 END) = 2 THEN 0 ELSE 1 END
-    FROM (WITH v(name) AS (VALUES ('fact.refund'), ('fact.sale'))
-    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
+    (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+        s.expected || '; found ' || s.structure)
+    FROM (WITH v(name, expected) AS (VALUES ('fact.refund', '3 columns: amount INT, job INT, run_id TEXT'),
+        ('fact.sale', '4 columns: id INTEGER, amount INT, job INT, run_id TEXT'))
+    SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+        SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+        FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+            FROM v, pragma_table_xinfo(v.name) AS c
+            UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+            WHERE m.type = 'trigger'
+            UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+            FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+            ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)) AS s
+    WHERE s.structure <> s.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.refund: rows: expected 5, found ' ||
+    (SELECT NULLIF(COUNT(*), 5) FROM "fact.refund" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.sale: rows: expected 7, found ' ||
+    (SELECT NULLIF(COUNT(*), 7) FROM "fact.sale" AS t);
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
+-- ---- Work on fact.refund ----
 -- 2. Keep a copy: fact.refund, 2 rows.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS SELECT t."amount", t."job", t."run_id" FROM "fact.refund" AS t LIMIT 0;
 INSERT INTO "loadrewind.undo_aaaaaaaaaaaa_1" (rowid, "amount", "job", "run_id")
 SELECT t.rowid, t."amount", t."job", t."run_id"
 FROM "fact.refund" AS t
 WHERE t."job" = 0;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 2
-    AND MAX(t."job") = 0
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'fact.refund', 2, NULL);
-SELECT 'Step 2 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.refund: rows for "Promote pending rows": expected 2, newest stamp 0; found ' ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp
+        FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = 0 THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Promote pending rows: fact.refund, 2 rows.
+-- >>>
 UPDATE OR ABORT "fact.refund" AS t
 SET "job" = 5
 WHERE t."job" = 0;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Promote pending rows', 'fact.refund', 2, NULL);
-SELECT 'Step 3 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.refund: rows changed by "Promote pending rows": expected 2, found ' ||
+    NULLIF(changes(), 2);
+REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
+-- ---- Work on fact.sale ----
 -- 4. Keep a copy: fact.sale, 1 row.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
 SELECT t."id", t."amount", t."job", t."run_id"
 FROM "fact.sale" AS t
 WHERE t."job" = 0;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 1
-    AND MAX(t."job") = 0
-    AND MAX(t."id") = 7
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'fact.sale', 1, NULL);
-SELECT 'Step 4 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.sale: rows for "Promote pending rows": expected 1, newest stamp 0, highest id 7; found ' ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', highest id ' ||
+        COALESCE(CAST(t.highest_id AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, MAX(t."job") AS newest_stamp, MAX(t."id") AS highest_id
+        FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) AS t
+    WHERE CASE WHEN t.total = 1 AND t.newest_stamp = 0 AND t.highest_id = 7 THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (4) RETURNING 'Step 4 done' AS notice;
 
 -- 5. Promote pending rows: fact.sale, 1 row.
+-- >>>
 UPDATE OR ABORT "fact.sale" AS t
 SET "job" = 5
-WHERE (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS c);
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Promote pending rows', 'fact.sale', 1, NULL);
-SELECT 'Step 5 done' AS notice;
+WHERE t."job" = 0
+    AND (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS c);
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.sale: rows changed by "Promote pending rows": expected 1, found ' ||
+    NULLIF(changes(), 1);
+REPLACE INTO loadrewind_done (step) VALUES (5) RETURNING 'Step 5 done' AS notice;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Lock and compare with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, (SELECT at FROM loadrewind_done WHERE step = 2), 'Keep a copy', 'fact.refund', 2, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, (SELECT at FROM loadrewind_done WHERE step = 3), 'Promote pending rows', 'fact.refund', 2, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, (SELECT at FROM loadrewind_done WHERE step = 4), 'Keep a copy', 'fact.sale', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, (SELECT at FROM loadrewind_done WHERE step = 5), 'Promote pending rows', 'fact.sale', 1, NULL);
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -212,7 +250,7 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -227,9 +265,23 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'fact.sale';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = 'fact.sale';
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2","newest_after":"5","rows_before":5,"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"4","newest_after":"5","rows_before":7,"rows_after":7,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":[],"set":{"job":"5"}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["id","INTEGER"],["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":["id"],"set":{"job":"5"}}]}'
+    manifest = ('{"targets":[{"table":["fact","refund"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2","newest_after":"5","rows_before":5,' ||
+        '"rows_after":5,"unsorted":false,"loads":[]},{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"4",' ||
+        '"newest_after":"5","rows_before":7,"rows_after":7,"unsorted":false,"loads":[]}],"changes":[{"table":["fact","refund"],"owner":["fact","refund"],' ||
+        '"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":[],' ||
+        '"set":{"job":"5"}},{"table":["fact","sale"],"owner":["fact","sale"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,' ||
+        '"columns":[["id","INTEGER"],["amount","INT"],["job","INT"],["run_id","TEXT"]],"key":["id"],"set":{"job":"5"}}]}')
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"promote","undoable":true,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba",
+-- "tables":[["fact","refund"], ["fact","sale"]]}
+-- Seal: <hash>

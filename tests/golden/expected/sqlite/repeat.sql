@@ -26,7 +26,8 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
@@ -37,42 +38,62 @@ loadrewind runs that command. The script below only records it.
 /* Steps
 Run the reload command | load-facts | -1
 */
+/* Review
+loadrewind repeat on warehouse, planned by dba.
+fact.sale: refill the load 3 by running: load-facts --again
+Its environment gains: LOADREWIND_TABLE=fact.sale LOADREWIND_LOAD=3 LOADREWIND_RUN=b
+  LOADREWIND_CYCLE=
+loadrewind runs that command. The script below only records it.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: the load has been refilled; another repeat has started; this is
+  another database; the journal has a newer format; it has run before.
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind repeat on warehouse, planned by dba.
 -- fact.sale: refill the load 3 by running: load-facts --again
--- Its environment gains: LOADREWIND_TABLE=fact.sale LOADREWIND_LOAD=3
---   LOADREWIND_RUN=b LOADREWIND_CYCLE=
+-- Its environment gains: LOADREWIND_TABLE=fact.sale LOADREWIND_LOAD=3 LOADREWIND_RUN=b
+--   LOADREWIND_CYCLE=
 -- loadrewind runs that command. The script below only records it.
---
--- loadrewind repeat on warehouse, by dba.
--- To run this script: sqlite3 DATABASE < FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: the load has been refilled; another repeat has started; this is
+--   another database; the journal has a newer format; it has run before.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
--- Stop if the load has been refilled since.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "fact.sale" AS t
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.sale: rows of the load 3: expected 0, found ' ||
+    (SELECT NULLIF(COUNT(*), 0) FROM "fact.sale" AS t
     WHERE t."job" = 3);
--- Stop if another repeat has started since.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.kind = 'repeat' AND a.status = 'Running'
-    AND a.table_names = '["fact.sale"]' AND a.id NOT IN (''));
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: fact.sale: other repeats that are running: expected 0, found ' ||
+    (SELECT NULLIF(COUNT(*), 0) FROM "loadrewind.actions" AS t
+    WHERE t.kind = 'repeat' AND t.status = 'Running'
+        AND t.table_names = '["fact.sale"]' AND t.id NOT IN (''));
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'repeat', '["fact.sale"]',
@@ -86,18 +107,17 @@ SET "Status" = 'Running'
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
 -- 1. Run the reload command: load-facts.
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Run the reload command', 'load-facts', NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Run the reload command', 'load-facts', NULL, NULL);
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -112,9 +132,19 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"5","rows_before":6,"rows_after":6,"unsorted":false,"loads":[]}],"changes":[]}'
+    manifest = ('{"targets":[{"table":["fact","sale"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"5","newest_after":"5","rows_before":6,"rows_after":6,' ||
+        '"unsorted":false,"loads":[]}],"changes":[]}')
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"repeat","undoable":false,"whole":false,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba",
+-- "tables":[["fact","sale"]]}
+-- Seal: <hash>

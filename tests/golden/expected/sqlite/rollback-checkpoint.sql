@@ -53,14 +53,14 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-mart.item: keep the load c1. Remove 1 load.
-Delete 1 row. Change 1 row. Put back 1 row.
-mart.tag: keep the load c1. Remove 1 load.
-Delete 1 row.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
 mart.tag: the rows come from its state c1.
 mart.item: the rows come from its state c1.
 Can be undone: the copy takes about 28 bytes.
@@ -80,38 +80,98 @@ Put rows back | mart.item | 1
 Advance the shadow | mart.item | -1
 Advance the shadow | mart.tag | -1
 */
--- mart.item: keep the load c1. Remove 1 load.
--- Delete 1 row. Change 1 row. Put back 1 row.
--- mart.tag: keep the load c1. Remove 1 load.
--- Delete 1 row.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+Evidence: checkpoint, a record of what the table really held.
+mart.tag: the rows come from its state c1.
+mart.item: the rows come from its state c1.
+Can be undone: the copy takes about 28 bytes.
+Depending on mart.item: mart.tag (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+  checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; rows have come or gone; the rows to change are not those that were planned.
+
+== mart.tag ==
+7. Delete rows: mart.tag, 1 row.
+These rows are not, or not like this, in the table as of c1.
+DELETE FROM "mart.tag" AS t
+WHERE quote(t."item") || ',' ||
+    quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '')
+    IN (SELECT quote(c."item") || ',' ||
+    quote(c."tag") || iif(instr(c."tag", char(0)), hex(c."tag"), '')
+    FROM "loadrewind.undo_aaaaaaaaaaaa_out1" AS c);
+There is no key, so identical rows went too. Those that are to stay return.
+INSERT OR ABORT INTO "mart.tag" ("item", "tag", rowid)
+SELECT c."item", c."tag",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare6" AS c
+    CROSS JOIN "mart.tag" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
+FROM "loadrewind.undo_aaaaaaaaaaaa_spare6" AS c;
+
+== mart.item ==
+8. Delete rows: mart.item, 1 row.
+These rows are not, or not like this, in the table as of c1.
+DELETE FROM "mart.item" AS t
+WHERE (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_out2" AS c);
+9. Change rows back: mart.item, 1 row.
+These rows get the values that they have in the table as of c1.
+UPDATE OR ABORT "mart.item" AS t
+SET "code" = c."code", "price" = c."price"
+FROM (SELECT t."id", t."code", t."price" FROM "loadrewind.undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
+WHERE t."id" = c."id";
+10. Put rows back: mart.item, 1 row.
+These rows of the table as of c1 are missing, or were just deleted.
+INSERT OR ABORT INTO "mart.item" ("id", "code", "price")
+SELECT c."id", c."code", c."price"
+FROM "loadrewind.undo_aaaaaaaaaaaa_in2" AS c;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- mart.item: keep the load c1. Remove 1 load. Delete 1 row. Change 1 row. Put back 1 row.
+-- mart.tag: keep the load c1. Remove 1 load. Delete 1 row.
+-- Evidence: checkpoint, a record of what the table really held.
 -- mart.tag: the rows come from its state c1.
 -- mart.item: the rows come from its state c1.
 -- Can be undone: the copy takes about 28 bytes.
 -- Depending on mart.item: mart.tag (foreign key).
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: sqlite3 DATABASE < FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has changed; a
+--   checkpoint has lost or gained rows; rows that leave are now referenced; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["mart.item","mart.tag"]',
@@ -132,33 +192,43 @@ SET "Status" = 'Running'
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
--- Stop if rows or columns have come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "mart.item") <> 3;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "mart.tag") <> 3;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('mart.item')) <> 3;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('mart.tag')) <> 2;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
+    (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+        s.expected || '; found ' || s.structure)
+    FROM (WITH v(name, expected) AS (VALUES ('mart.tag', '2 columns: item bigint, tag TEXT'),
+        ('mart.item', '3 columns: id INTEGER, code TEXT, price INT, key from mart.tag.item NO ACTION'))
+    SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+        SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+        FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+            FROM v, pragma_table_xinfo(v.name) AS c
+            UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+            WHERE m.type = 'trigger'
+            UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+            FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+            ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)) AS s
+    WHERE s.structure <> s.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows: expected 3, found ' ||
+    (SELECT NULLIF(COUNT(*), 3) FROM "mart.item" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: rows: expected 3, found ' ||
+    (SELECT NULLIF(COUNT(*), 3) FROM "mart.tag" AS t);
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
 -- 2. Store what has changed since the checkpoint: mart.tag.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
-    AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), '') <> '00000006-0000-4000-8000-000000000000';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: action that recorded it last: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT '00000006-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+            WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE
+            AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'tag' COLLATE NOCASE)), 'none') AS found) AS t
+    WHERE t.found <> t.expected);
 INSERT INTO "loadrewind.changes_000000060000_2_1"
 SELECT 2, t.* FROM (SELECT t.loadrewind_sign, t."item", t."tag"
 FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS loadrewind_sum,
@@ -178,17 +248,19 @@ FROM (SELECT t.*, SUM(t.loadrewind_sign) OVER (PARTITION BY t.loadrewind_row) AS
                     quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '') FROM "loadrewind.shadow_000000060000_2_1" AS t) AS u
             GROUP BY u.signature HAVING SUM(u.sign) <> 0)) AS t) AS t) AS t
 WHERE t.loadrewind_nth <= t.loadrewind_sum * t.loadrewind_sign) AS t;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE NOT EXISTS (SELECT 1 FROM (WITH loadrewind_1 AS (SELECT * FROM "loadrewind.changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2)
-, loadrewind_2 AS (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3(quote(t."item") || ',' ||
-    quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), ''))),
-    'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER) AS hash
-FROM loadrewind_1 AS t)
-SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM loadrewind_2 AS t) AS t
-    WHERE t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 1565499585);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: rows that differ: expected inserted 1, changed 0, deleted 0, fingerprint 1565499585; found ' ||
+    (SELECT 'inserted ' || COALESCE(CAST(t.inserted AS text), 'none') || ', changed ' || COALESCE(CAST(t.changed AS text), 'none') || ', deleted ' ||
+        COALESCE(CAST(t.deleted AS text), 'none') || ', fingerprint ' || COALESCE(CAST(t.fingerprint AS text), 'none')
+    FROM (WITH loadrewind_1 AS (SELECT * FROM "loadrewind.changes_000000060000_2_1" AS t WHERE t.loadrewind_state = 2)
+    , loadrewind_2 AS (SELECT 1 AS images, t.loadrewind_sign AS sign, t.loadrewind_sign * CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3(quote(t."item") || ',' ||
+        quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), ''))),
+        'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER) AS hash
+    FROM loadrewind_1 AS t)
+    SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM loadrewind_2 AS t) AS t
+    WHERE CASE WHEN t.inserted = 1 AND t.changed = 0 AND t.deleted = 0 AND t.fingerprint = 1565499585 THEN 0 ELSE 1 END = 1);
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, '000000060000_2_1', 'found', NULL, NULL,
@@ -203,20 +275,23 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "mart.tag" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
-    WHERE s.shadow = '000000060000_2_1' AND s.number = 2);
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL);
-SELECT 'Step 2 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: rows, by its checkpoints: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT (SELECT s.row_count FROM "loadrewind.states" AS s
+        WHERE s.shadow = '000000060000_2_1' AND s.number = 2) AS expected,
+        (SELECT COUNT(*) FROM "mart.tag" AS t) AS found) AS t
+    WHERE t.found <> t.expected);
+REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Store what has changed since the checkpoint: mart.item.
--- Stop if a checkpoint was taken or dropped since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-    WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
-    AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
-        WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), '') <> '00000006-0000-4000-8000-000000000000';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: action that recorded it last: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT '00000006-0000-4000-8000-000000000000' AS expected,
+        COALESCE((SELECT MAX(s.action_id) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+            WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE
+            AND s.number = (SELECT MAX(s.number) FROM "loadrewind.states" AS s JOIN "loadrewind.shadows" AS o ON o.id = s.shadow
+                WHERE o.owner_schema = 'mart' COLLATE NOCASE AND o.owner_name = 'item' COLLATE NOCASE)), 'none') AS found) AS t
+    WHERE t.found <> t.expected);
 INSERT INTO "loadrewind.changes_000000060000_1_1"
 SELECT 2, t.* FROM (SELECT x.sign AS loadrewind_sign,
     CASE WHEN x.sign > 0 THEN t."id" ELSE s."id" END AS "id",
@@ -232,18 +307,20 @@ UNION ALL SELECT -1, s."id", s."code", s."price"
 FROM "loadrewind.shadow_000000060000_1_1" AS s
 LEFT JOIN "mart.item" AS t ON t."id" = s."id" AND t."id" = s."id" COLLATE BINARY
 WHERE t."id" IS NULL) AS t;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE NOT EXISTS (SELECT 1 FROM (WITH loadrewind_1 AS (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2)
-, loadrewind_2 AS (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3(quote(t."id") || ',' ||
-    quote(t."code") || iif(instr(t."code", char(0)), hex(t."code"), '') || ',' ||
-    quote(t."price"))),
-    'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER)) AS hash
-FROM loadrewind_1 AS t GROUP BY t."id")
-SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM loadrewind_2 AS t) AS t
-    WHERE t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = -618974888);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows that differ: expected inserted 1, changed 1, deleted 1, fingerprint -618974888; found ' ||
+    (SELECT 'inserted ' || COALESCE(CAST(t.inserted AS text), 'none') || ', changed ' || COALESCE(CAST(t.changed AS text), 'none') || ', deleted ' ||
+        COALESCE(CAST(t.deleted AS text), 'none') || ', fingerprint ' || COALESCE(CAST(t.fingerprint AS text), 'none')
+    FROM (WITH loadrewind_1 AS (SELECT * FROM "loadrewind.changes_000000060000_1_1" AS t WHERE t.loadrewind_state = 2)
+    , loadrewind_2 AS (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(substr(replace(replace(replace(replace(replace(replace(hex(sha3(quote(t."id") || ',' ||
+        quote(t."code") || iif(instr(t."code", char(0)), hex(t."code"), '') || ',' ||
+        quote(t."price"))),
+        'A', ''), 'B', ''), 'C', ''), 'D', ''), 'E', ''), 'F', ''), 1, 10) AS INTEGER)) AS hash
+    FROM loadrewind_1 AS t GROUP BY t."id")
+    SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM loadrewind_2 AS t) AS t
+    WHERE CASE WHEN t.inserted = 1 AND t.changed = 1 AND t.deleted = 1 AND t.fingerprint = -618974888 THEN 0 ELSE 1 END = 1);
 INSERT INTO "loadrewind.states" (number, parent, shadow, kind, label, run, action_id, backouts,
     watermarks, watermark, recorded_at, row_count, inserted, changed, deleted)
 SELECT 2, 1, '000000060000_1_1', 'found', NULL, NULL,
@@ -258,12 +335,13 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "mart.item" AS t) <> (SELECT s.row_count FROM "loadrewind.states" AS s
-    WHERE s.shadow = '000000060000_1_1' AND s.number = 2);
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL);
-SELECT 'Step 3 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows, by its checkpoints: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT (SELECT s.row_count FROM "loadrewind.states" AS s
+        WHERE s.shadow = '000000060000_1_1' AND s.number = 2) AS expected,
+        (SELECT COUNT(*) FROM "mart.item" AS t) AS found) AS t
+    WHERE t.found <> t.expected);
+REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
 -- 4. Keep a copy of the rows that differ: mart.tag.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_patch1" AS
@@ -291,9 +369,7 @@ FROM (SELECT t."item", t."tag"
     FROM "loadrewind.undo_aaaaaaaaaaaa_patch1" AS t
     WHERE t.loadrewind_sign < 0 AND t.loadrewind_fate IN (0, 2)) AS t
 WHERE 1 = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy of the rows that differ', 'mart.tag', NULL, NULL);
-SELECT 'Step 4 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (4) RETURNING 'Step 4 done' AS notice;
 
 -- 5. Keep a copy of the rows that differ: mart.item.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_patch2" AS
@@ -341,40 +417,22 @@ FROM (SELECT t.loadrewind_sign, t."id", t."code", t."price"
     FROM "loadrewind.undo_aaaaaaaaaaaa_patch2" AS t
     WHERE t.loadrewind_sign <> 0 AND t.loadrewind_fate IN (1, 3)) AS t
 WHERE 1 = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy of the rows that differ', 'mart.item', NULL, NULL);
-SELECT 'Step 5 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (5) RETURNING 'Step 5 done' AS notice;
 
 -- 6. Compare the rest with the plan.
--- Stop if rows that leave are now referenced.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "mart.tag" AS t
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows of mart.tag that point at those that leave: expected 0, found ' ||
+    (SELECT NULLIF(COUNT(*), 0) FROM "mart.tag" AS t
     WHERE EXISTS (SELECT 1 FROM (SELECT t."id" FROM "mart.item" AS t WHERE (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_out2" AS c)) AS p WHERE p."id" = +t."item")
-    AND NOT EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_in2" AS p WHERE p."id" = +t."item")
-    AND CASE WHEN quote(t."item") || ',' ||
-    quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '')
-    IN (SELECT quote(c."item") || ',' ||
-    quote(c."tag") || iif(instr(c."tag", char(0)), hex(c."tag"), '')
-    FROM "loadrewind.undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1);
--- Stop if columns, triggers or foreign keys have changed.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    'mart.item: id INTEGER, code TEXT, price INT',
-        'mart.tag.item to mart.item: NO ACTION',
-        'mart.tag: item bigint, tag TEXT') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (WITH v(name) AS (VALUES ('mart.tag'), ('mart.item'))
-    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Compare the rest with the plan', NULL, NULL, NULL);
-SELECT 'Step 6 done' AS notice;
+        AND NOT EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_in2" AS p WHERE p."id" = +t."item")
+        AND CASE WHEN quote(t."item") || ',' ||
+        quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '')
+        IN (SELECT quote(c."item") || ',' ||
+        quote(c."tag") || iif(instr(c."tag", char(0)), hex(c."tag"), '')
+        FROM "loadrewind.undo_aaaaaaaaaaaa_out1" AS c) THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (6) RETURNING 'Step 6 done' AS notice;
 PRAGMA defer_foreign_keys = ON;
 
+-- ---- Work on mart.tag ----
 -- 7. Delete rows: mart.tag, 1 row.
 -- There is no key, so identical rows that are to stay are set aside.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare6" AS SELECT t."item", t."tag" FROM (SELECT t.rowid AS rowid, t."item", t."tag",
@@ -398,56 +456,75 @@ CROSS JOIN (SELECT s.signature, COUNT(*) AS n
 WHERE w.signature = quote(t."item") || ',' ||
     quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '')) AS t
 WHERE t.loadrewind_spare > 0;
+-- These rows are not, or not like this, in the table as of c1.
+-- >>>
 DELETE FROM "mart.tag" AS t
 WHERE quote(t."item") || ',' ||
     quote(t."tag") || iif(instr(t."tag", char(0)), hex(t."tag"), '')
     IN (SELECT quote(c."item") || ',' ||
     quote(c."tag") || iif(instr(c."tag", char(0)), hex(c."tag"), '')
     FROM "loadrewind.undo_aaaaaaaaaaaa_out1" AS c);
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare6");
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 1 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare6") AS expected,
+        changes() AS found) AS t
+    WHERE t.found <> t.expected);
 PRAGMA ignore_check_constraints = ON;
+-- There is no key, so identical rows went too. Those that are to stay return.
+-- >>>
 INSERT OR ABORT INTO "mart.tag" ("item", "tag", rowid)
 SELECT c."item", c."tag",
     iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare6" AS c
     CROSS JOIN "mart.tag" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_aaaaaaaaaaaa_spare6" AS c;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.tag: rows changed by "Delete rows": expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare6") AS expected,
+        changes() AS found) AS t
+    WHERE t.found <> t.expected);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare6");
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_spare6";
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete rows', 'mart.tag', 1, NULL);
-SELECT 'Step 7 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (7) RETURNING 'Step 7 done' AS notice;
 
+-- ---- Work on mart.item ----
 -- 8. Delete rows: mart.item, 1 row.
+-- These rows are not, or not like this, in the table as of c1.
+-- >>>
 DELETE FROM "mart.item" AS t
 WHERE (t."id") IN (SELECT c."id" FROM "loadrewind.undo_aaaaaaaaaaaa_out2" AS c);
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete rows', 'mart.item', 1, NULL);
-SELECT 'Step 8 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows changed by "Delete rows": expected 1, found ' ||
+    NULLIF(changes(), 1);
+REPLACE INTO loadrewind_done (step) VALUES (8) RETURNING 'Step 8 done' AS notice;
 
 -- 9. Change rows back: mart.item, 1 row.
 PRAGMA ignore_check_constraints = ON;
+-- These rows get the values that they have in the table as of c1.
+-- >>>
 UPDATE OR ABORT "mart.item" AS t
 SET "code" = c."code", "price" = c."price"
 FROM (SELECT t."id", t."code", t."price" FROM "loadrewind.undo_aaaaaaaaaaaa_both2" AS t WHERE t.loadrewind_sign > 0) AS c
 WHERE t."id" = c."id";
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows changed by "Change rows back": expected 1, found ' ||
+    NULLIF(changes(), 1);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Change rows back', 'mart.item', 1, NULL);
-SELECT 'Step 9 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (9) RETURNING 'Step 9 done' AS notice;
 
 -- 10. Put rows back: mart.item, 1 row.
 PRAGMA ignore_check_constraints = ON;
+-- These rows of the table as of c1 are missing, or were just deleted.
+-- >>>
 INSERT OR ABORT INTO "mart.item" ("id", "code", "price")
 SELECT c."id", c."code", c."price"
 FROM "loadrewind.undo_aaaaaaaaaaaa_in2" AS c;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: mart.item: rows changed by "Put rows back": expected 1, found ' ||
+    NULLIF(changes(), 1);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put rows back', 'mart.item', 1, NULL);
-SELECT 'Step 10 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (10) RETURNING 'Step 10 done' AS notice;
 
 -- 11. Advance the shadow: mart.item.
 INSERT INTO "loadrewind.changes_000000060000_1_1"
@@ -467,9 +544,7 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Advance the shadow', 'mart.item', NULL, NULL);
-SELECT 'Step 11 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (11) RETURNING 'Step 11 done' AS notice;
 
 -- 12. Advance the shadow: mart.tag.
 INSERT INTO "loadrewind.changes_000000060000_2_1"
@@ -489,13 +564,24 @@ SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
     COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
     COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
 FROM loadrewind_2 AS t) AS t;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Advance the shadow', 'mart.tag', NULL, NULL);
-SELECT 'Step 12 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (12) RETURNING 'Step 12 done' AS notice;
+
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Lock and compare with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, (SELECT at FROM loadrewind_done WHERE step = 2), 'Store what has changed since the checkpoint', 'mart.tag', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, (SELECT at FROM loadrewind_done WHERE step = 3), 'Store what has changed since the checkpoint', 'mart.item', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, (SELECT at FROM loadrewind_done WHERE step = 4), 'Keep a copy of the rows that differ', 'mart.tag', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, (SELECT at FROM loadrewind_done WHERE step = 5), 'Keep a copy of the rows that differ', 'mart.item', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, (SELECT at FROM loadrewind_done WHERE step = 6), 'Compare the rest with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, (SELECT at FROM loadrewind_done WHERE step = 7), 'Delete rows', 'mart.tag', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, (SELECT at FROM loadrewind_done WHERE step = 8), 'Delete rows', 'mart.item', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, (SELECT at FROM loadrewind_done WHERE step = 9), 'Change rows back', 'mart.item', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, (SELECT at FROM loadrewind_done WHERE step = 10), 'Put rows back', 'mart.item', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, (SELECT at FROM loadrewind_done WHERE step = 11), 'Advance the shadow', 'mart.item', NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12, (SELECT at FROM loadrewind_done WHERE step = 12), 'Advance the shadow', 'mart.tag', NULL, NULL);
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_patch1";
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_patch2";
-
--- Mark the action as succeeded, with what an undo needs to know.
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -510,7 +596,7 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -525,9 +611,28 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.table_name = 'mart.tag';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = 'mart.tag';
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","TEXT"]],"key":[],"set":{}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2","rows":1,"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],"key":["id"],"set":{},"counter_before":"4"}]}'
+    manifest = ('{"targets":[{"table":["mart","item"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1","newest_after":"c1","rows_before":3,' ||
+        '"rows_after":3,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],"state":2,"within":2,' ||
+        '"is_difference":true,"changed":1,"deleted":1}]},{"table":["mart","tag"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"c1+1",' ||
+        '"newest_after":"c1","rows_before":3,"rows_after":2,"unsorted":true,"loads":[{"id":"c1+1","status":"unknown","inserted":1,"closed":0,"starts":[],"ends":[],' ||
+        '"state":2,"within":2,"is_difference":true,"changed":0,"deleted":0}]}],"changes":[{"patch":"moves","table":["mart","tag"],"owner":["mart","tag"],' ||
+        '"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out1","rows":1,"columns":[["item","bigint"],["tag","TEXT"]],"key":[],"set":{}},' ||
+        '{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_out2","rows":1,' ||
+        '"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],"key":["id"],"set":{}},{"patch":"rewrites","table":["mart","item"],"owner":["mart","item"],' ||
+        '"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both2","rows":1,"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],' ||
+        '"key":["id"],"set":{"loadrewind_sign":null}},{"patch":"moves","table":["mart","item"],"owner":["mart","item"],"role":"rows","stage":0,"backwards":true,' ||
+        '"copy":"undo_aaaaaaaaaaaa_in2","rows":1,"columns":[["id","INTEGER"],["code","TEXT"],["price","INT"]],"key":["id"],"set":{},"counter_before":"4"}]}')
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba",
+-- "tables":[["mart","item"], ["mart","tag"]]}
+-- Seal: <hash>

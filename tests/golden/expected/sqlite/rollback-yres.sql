@@ -28,12 +28,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load.
-Delete 2 versions. Reopen 1 version.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load. Delete 2 versions. Reopen 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 Can be undone: the copy takes about 292 bytes.
 */
@@ -48,38 +49,80 @@ Delete surrogate keys | LoadManagement.SurrogateKeys | 1
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
--- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load.
--- Delete 2 versions. Reopen 1 version.
--- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to
---   2024-03-01T12:30:00.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load. Delete 2 versions. Reopen 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 292 bytes.
+Reason: it's bad
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+  been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
+  this is another database; the journal has a newer format; it has run before; rows have come or
+  gone; the rows to change are not those that were planned.
+
+3. Delete versions: ODS.Customer, 2 rows.
+DELETE FROM "ODS.Customer" AS t
+WHERE t."ETL_Date" > '2024-03-02 02:00:05';
+5. Reopen versions: ODS.Customer, 1 row.
+UPDATE OR ABORT "ODS.Customer" AS t
+SET "ETL_EndDate" = '2999-01-01 00:00:00', "IsCurrent" = 1
+WHERE t."ETL_EndDate" >= '2024-03-03 02:00:05'
+    AND t."ETL_EndDate" < '<far year>-01-01'
+    AND t."ETL_Date" <= '2024-03-02 02:00:05';
+7. Delete surrogate keys: LoadManagement.SurrogateKeys, 1 row.
+DELETE FROM "LoadManagement.SurrogateKeys" AS t
+WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
+    LOWER('[ODS].[Customer]'))
+    AND t."CreatedAt" > '2024-03-01 02:00:05';
+9. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE OR ABORT "LoadManagement.UsedTables" AS t
+SET "LatestRecord" = '2024-03-01T12:30:00'
+WHERE t."Source" = 'ERP'
+    AND t."SourceSchema" = 'dbo'
+    AND t."SourceTable" = 'Cust'
+    AND t."ActualTableName" = 'Customer'
+    AND t."LatestRecord" = '2024-03-02T14:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 1 load. Delete 2 versions. Reopen 1 version.
+-- Evidence: loader, whose own metadata says that it only adds and closes rows.
+-- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 -- Can be undone: the copy takes about 292 bytes.
--- | Delete versions where
--- |     t."ETL_Date" > '2024-03-02 02:00:05'
--- | Reopen versions where
--- |     t."ETL_EndDate" >= '2024-03-03 02:00:05'
--- |     AND t."ETL_EndDate" < '<far year>-01-01'
--- |     AND t."ETL_Date" <= '2024-03-02 02:00:05'
---
--- loadrewind rollback on warehouse, by dba.
 -- Reason: it's bad
--- To run this script: sqlite3 DATABASE < FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+--   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
+--   this is another database; the journal has a newer format; it has run before; rows have come or
+--   gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
 CREATE TABLE IF NOT EXISTS "loadrewind.format" (version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS "loadrewind.actions" (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
@@ -92,10 +135,10 @@ CREATE TABLE IF NOT EXISTS "loadrewind.log" (
     PRIMARY KEY (action_id, line));
 INSERT INTO "loadrewind.format" (version)
 SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.format");
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'rollback', '["ODS.Customer"]',
@@ -109,74 +152,69 @@ SET "Status" = 'Running'
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
--- Stop if rows or columns have come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "ODS.Customer") <> 5;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('ODS.Customer')) <> 8;
--- Stop if a load has been planned or started.
-INSERT INTO temp.refusal SELECT 'load running'
-WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
+    (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+        s.expected || '; found ' || s.structure)
+    FROM (WITH v(name, expected) AS (VALUES ('ODS.Customer',
+        '8 columns: Customer_RowID INTEGER, Id INT, Name TEXT, Modified DATETIME, ETL_Date DATETIME, ETL_EndDate DATETIME, IsCurrent INT, KeyHash BLOB'),
+        ('LoadManagement.SurrogateKeys', '5 columns: intKey INTEGER, hashKey BLOB, jsonKey TEXT, TableName TEXT, CreatedAt DATETIME'),
+        ('LoadManagement.UsedTables', ('10 columns: Source TEXT, SourceSchema TEXT, SourceTable TEXT, ActualTableName TEXT, Active INT, LoadType TEXT, DeltaColumn TEXT, LatestRecord TEXT,' ||
+        ' DataPlatform TEXT, ArchivingDays INT')))
+    SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+        SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+        FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+            FROM v, pragma_table_xinfo(v.name) AS c
+            UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+            WHERE m.type = 'trigger'
+            UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+            FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+            ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)) AS s
+    WHERE s.structure <> s.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
+    (SELECT NULLIF(COUNT(*), 5) FROM "ODS.Customer" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
+    (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
-    LOWER('[ODS].[Customer]'))
-    AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED'))) > 0;
--- Stop if a load has been logged as failed since.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "LoadManagement.LoadLog" AS t
+        LOWER('[ODS].[Customer]'))
+        AND LOWER(t."LoadStatus") IN (LOWER('RUNNING'), LOWER('PLANNED')));
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: failed loads in LoadManagement.LoadLog: expected 0, found ' ||
+    (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),
-    LOWER('[ODS].[Customer]'))
-    AND LOWER(t."LoadStatus") IN (LOWER('FAILED'))) > 0;
--- Stop if columns, triggers or foreign keys have changed.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    'LoadManagement.SurrogateKeys: intKey INTEGER, hashKey BLOB, jsonKey TEXT, TableName TEXT, CreatedAt DATETIME',
-        'LoadManagement.UsedTables: Source TEXT, SourceSchema TEXT, SourceTable TEXT, ActualTableName TEXT, Active INT, LoadType TEXT, DeltaColumn TEXT, LatestRecord TEXT, DataPlatform TEXT, ArchivingDays INT',
-        'ODS.Customer: Customer_RowID INTEGER, Id INT, Name TEXT, Modified DATETIME, ETL_Date DATETIME, ETL_EndDate DATETIME, IsCurrent INT, KeyHash BLOB') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (WITH v(name) AS (VALUES ('ODS.Customer'), ('LoadManagement.SurrogateKeys'),
-        ('LoadManagement.UsedTables'))
-    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+        LOWER('[ODS].[Customer]'))
+        AND LOWER(t."LoadStatus") IN (LOWER('FAILED')));
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
+-- ---- Work on ODS.Customer ----
 -- 2. Keep a copy: ODS.Customer, 2 rows.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_1" AS
 SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash"
 FROM "ODS.Customer" AS t
 WHERE t."ETL_Date" > '2024-03-02 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 2
-    AND MAX(t."ETL_Date") = '2024-03-03 02:00:05'
-    AND MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END)
-        IS NULL
-    AND MAX(t."Customer_RowID") = 5
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', 2, NULL);
-SELECT 'Step 2 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: rows for "Delete versions": expected 2, newest stamp 2024-03-03 02:00:05, newest end none, highest id 5; found ' ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+        COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, MAX(t."ETL_Date") AS newest_stamp, MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END) AS newest_end,
+        MAX(t."Customer_RowID") AS highest_id
+        FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = '2024-03-03 02:00:05' AND t.newest_end IS NULL AND t.highest_id = 5 THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Delete versions: ODS.Customer, 2 rows.
+-- >>>
 DELETE FROM "ODS.Customer" AS t
 WHERE t."ETL_Date" > '2024-03-02 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 2;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete versions', 'ODS.Customer', 2, NULL);
-SELECT 'Step 3 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: rows changed by "Delete versions": expected 2, found ' ||
+    NULLIF(changes(), 2);
+REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
 -- 4. Keep a copy: ODS.Customer, 1 row.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_2" AS
@@ -186,28 +224,27 @@ FROM "ODS.Customer" AS t
 WHERE t."ETL_EndDate" >= '2024-03-03 02:00:05'
     AND t."ETL_EndDate" < '<far year>-01-01'
     AND t."ETL_Date" <= '2024-03-02 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 1
-    AND MAX(t."ETL_Date") = '2024-03-01 02:00:05'
-    AND MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END)
-        = '2024-03-03 02:00:05'
-    AND MAX(t."Customer_RowID") = 2
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'ODS.Customer', 1, NULL);
-SELECT 'Step 4 done' AS notice;
+INSERT INTO loadrewind_guard SELECT ('loadrewind: stale plan: ODS.Customer: rows for "Reopen versions": expected 1, newest stamp 2024-03-01 02:00:05, newest end 2024-03-03 02:00:05,' ||
+    ' highest id 2; found ') ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+        COALESCE(CAST(t.newest_end AS text), 'none') || ', highest id ' || COALESCE(CAST(t.highest_id AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, MAX(t."ETL_Date") AS newest_stamp, MAX(CASE WHEN t."ETL_EndDate" < '<far year>-01-01' THEN t."ETL_EndDate" END) AS newest_end,
+        MAX(t."Customer_RowID") AS highest_id
+        FROM "loadrewind.undo_aaaaaaaaaaaa_2" AS t) AS t
+    WHERE CASE WHEN t.total = 1 AND t.newest_stamp = '2024-03-01 02:00:05' AND t.newest_end = '2024-03-03 02:00:05' AND t.highest_id = 2 THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (4) RETURNING 'Step 4 done' AS notice;
 
 -- 5. Reopen versions: ODS.Customer, 1 row.
+-- >>>
 UPDATE OR ABORT "ODS.Customer" AS t
 SET "ETL_EndDate" = '2999-01-01 00:00:00', "IsCurrent" = 1
 WHERE t."ETL_EndDate" >= '2024-03-03 02:00:05'
     AND t."ETL_EndDate" < '<far year>-01-01'
     AND t."ETL_Date" <= '2024-03-02 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Reopen versions', 'ODS.Customer', 1, NULL);
-SELECT 'Step 5 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: rows changed by "Reopen versions": expected 1, found ' ||
+    NULLIF(changes(), 1);
+REPLACE INTO loadrewind_done (step) VALUES (5) RETURNING 'Step 5 done' AS notice;
 
 -- 6. Keep a copy: LoadManagement.SurrogateKeys, 1 row.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_3" AS
@@ -217,23 +254,20 @@ FROM "LoadManagement.SurrogateKeys" AS t
 WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
     LOWER('[ODS].[Customer]'))
     AND t."CreatedAt" > '2024-03-01 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 1
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_3" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.SurrogateKeys', 1, NULL);
-SELECT 'Step 6 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows for "Delete surrogate keys": expected 1, found ' ||
+    (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind.undo_aaaaaaaaaaaa_3" AS t);
+REPLACE INTO loadrewind_done (step) VALUES (6) RETURNING 'Step 6 done' AS notice;
 
 -- 7. Delete surrogate keys: LoadManagement.SurrogateKeys, 1 row.
+-- >>>
 DELETE FROM "LoadManagement.SurrogateKeys" AS t
 WHERE LOWER(t."TableName") IN (LOWER('Customer'), LOWER('ODS.Customer'),
     LOWER('[ODS].[Customer]'))
     AND t."CreatedAt" > '2024-03-01 02:00:05';
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', 1, NULL);
-SELECT 'Step 7 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Delete surrogate keys": expected 1, found ' ||
+    NULLIF(changes(), 1);
+REPLACE INTO loadrewind_done (step) VALUES (7) RETURNING 'Step 7 done' AS notice;
 
 -- 8. Keep a copy: LoadManagement.UsedTables, 1 row.
 CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_4" AS
@@ -245,15 +279,12 @@ WHERE t."Source" = 'ERP'
     AND t."SourceTable" = 'Cust'
     AND t."ActualTableName" = 'Customer'
     AND t."LatestRecord" = '2024-03-02T14:00:00';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 1
-    THEN 0 ELSE 1 END
-    FROM "loadrewind.undo_aaaaaaaaaaaa_4" AS t) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL);
-SELECT 'Step 8 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' ||
+    (SELECT NULLIF(COUNT(*), 1) FROM "loadrewind.undo_aaaaaaaaaaaa_4" AS t);
+REPLACE INTO loadrewind_done (step) VALUES (8) RETURNING 'Step 8 done' AS notice;
 
 -- 9. Set the watermark: LoadManagement.UsedTables, 1 row.
+-- >>>
 UPDATE OR ABORT "LoadManagement.UsedTables" AS t
 SET "LatestRecord" = '2024-03-01T12:30:00'
 WHERE t."Source" = 'ERP'
@@ -261,20 +292,31 @@ WHERE t."Source" = 'ERP'
     AND t."SourceTable" = 'Cust'
     AND t."ActualTableName" = 'Customer'
     AND t."LatestRecord" = '2024-03-02T14:00:00';
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
-SELECT 'Step 9 done' AS notice;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' ||
+    NULLIF(changes(), 1);
+REPLACE INTO loadrewind_done (step) VALUES (9) RETURNING 'Step 9 done' AS notice;
 
--- Stop if a key has lost its current row, or has gained a second.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
-    THEN 0 ELSE 1 END
-    FROM (SELECT COUNT(*) AS n FROM "ODS.Customer" AS t
-        WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < '<far year>-01-01'))
-        AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) = 1;
+-- ---- Guards on the result ----
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: keys with a current row: expected 2, current rows 2; found ' ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', current rows ' || COALESCE(CAST(t.current_rows AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, COALESCE(SUM(t.n), 0) AS current_rows
+        FROM (SELECT COUNT(*) AS n FROM "ODS.Customer" AS t
+            WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < '<far year>-01-01'))
+            AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.current_rows = 2 THEN 0 ELSE 1 END = 1);
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Lock and compare with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, (SELECT at FROM loadrewind_done WHERE step = 2), 'Keep a copy', 'ODS.Customer', 2, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, (SELECT at FROM loadrewind_done WHERE step = 3), 'Delete versions', 'ODS.Customer', 2, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, (SELECT at FROM loadrewind_done WHERE step = 4), 'Keep a copy', 'ODS.Customer', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, (SELECT at FROM loadrewind_done WHERE step = 5), 'Reopen versions', 'ODS.Customer', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, (SELECT at FROM loadrewind_done WHERE step = 6), 'Keep a copy', 'LoadManagement.SurrogateKeys', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, (SELECT at FROM loadrewind_done WHERE step = 7), 'Delete surrogate keys', 'LoadManagement.SurrogateKeys', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, (SELECT at FROM loadrewind_done WHERE step = 8), 'Keep a copy', 'LoadManagement.UsedTables', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, (SELECT at FROM loadrewind_done WHERE step = 9), 'Set the watermark', 'LoadManagement.UsedTables', 1, NULL);
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 2,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -289,9 +331,32 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-02 02:00:05","base_rows":3,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":5,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["intKey","INTEGER"],["hashKey","BLOB"],["jsonKey","TEXT"],["TableName","TEXT"],["CreatedAt","DATETIME"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["Source","TEXT"],["SourceSchema","TEXT"],["SourceTable","TEXT"],["ActualTableName","TEXT"],["LatestRecord","TEXT"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}'
+    manifest = ('{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-02 02:00:05","base_rows":3,"newest_before":"2024-03-03 02:00:05",' ||
+        '"newest_after":"2024-03-02 02:00:05","rows_before":5,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],' ||
+        '"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,' ||
+        '"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],' ||
+        '"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows",' ||
+        '"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["Customer_RowID","INTEGER"],["Id","INT"],["Name","TEXT"],["Modified",' ||
+        '"DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS",' ||
+        '"Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["Customer_RowID",' ||
+        '"INTEGER"],["Id","INT"],["Name","TEXT"],["Modified","DATETIME"],["ETL_Date","DATETIME"],["ETL_EndDate","DATETIME"],["IsCurrent","INT"],["KeyHash","BLOB"]],' ||
+        '"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS",' ||
+        '"Customer"],"role":"surrogates","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":1,"columns":[["intKey","INTEGER"],["hashKey","BLOB"],' ||
+        '["jsonKey","TEXT"],["TableName","TEXT"],["CreatedAt","DATETIME"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS",' ||
+        '"Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["Source","TEXT"],["SourceSchema","TEXT"],' ||
+        '["SourceTable","TEXT"],["ActualTableName","TEXT"],["LatestRecord","TEXT"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],' ||
+        '"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}')
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

@@ -28,12 +28,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load.
-Close 1 version. Put back 1 version.
+dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load. Close 1 version. Put back 1 version.
 Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 Can be undone.
 */
@@ -42,35 +42,88 @@ Lock and compare with the plan | - | -1
 Close versions again | dim.note | 1
 Put versions back | dim.note | 1
 */
--- dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load.
--- Close 1 version. Put back 1 version.
--- Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at
---   2025-01-01 12:00:00 UTC.
+/* Review
+loadrewind undo on warehouse, planned by dba.
+dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load. Close 1 version. Put back 1 version.
+Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
+Can be undone.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has come or gone; columns, triggers or foreign keys have
+  changed; this is another database; the journal has a newer format; it has run before; rows have
+  come or gone; the rows to change are not those that were planned.
+
+2. Close versions again: dim.note, 1 row.
+The rows are those that the action 00000004 changed, and kept in this copy.
+DELETE FROM "dim.note" AS t
+WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind.undo_000000040000_2" AS c))
+    AND quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
+    quote(t."valid_from") || ',' ||
+    quote(t."valid_to") || ',' ||
+    quote(t."is_current")
+    IN (SELECT quote(c."body") || iif(instr(c."body", char(0)), hex(c."body"), '') || ',' ||
+    quote(c."valid_from") || ',' ||
+    quote('2999-01-01 00:00:00') || ',' ||
+    quote(1)
+    FROM "loadrewind.undo_000000040000_2" AS c);
+There is no key, so identical rows went too. Those that are to stay return.
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
+FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c;
+The rows are those that the action 00000004 changed, and kept in this copy.
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_2" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
+FROM "loadrewind.undo_000000040000_2" AS c;
+3. Put versions back: dim.note, 1 row.
+The rows are those that the action 00000004 changed, and kept in this copy.
+INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
+SELECT c."body", c."valid_from", c."valid_to", c."is_current",
+    iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_1" AS c
+    CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
+FROM "loadrewind.undo_000000040000_1" AS c;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind undo on warehouse, planned by dba.
+-- dim.note: keep the load 2024-03-02 02:00:05. Bring back 1 load. Close 1 version. Put back 1 version.
+-- Undo the rollback 00000004-0000-4000-8000-000000000000, made by dba at 2025-01-01 12:00:00 UTC.
 -- Can be undone.
---
--- loadrewind undo on warehouse, by dba.
--- To run this script: sqlite3 DATABASE < FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has come or gone; columns, triggers or foreign keys have
+--   changed; this is another database; the journal has a newer format; it has run before; rows have
+--   come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
 .bail on
 .timeout 5000
 
+-- ==== Settings ====
 PRAGMA foreign_keys = ON;
--- A row in this table stops the script.
 PRAGMA ignore_check_constraints = OFF;
-CREATE TEMP TABLE IF NOT EXISTS refusal (why TEXT
-    CONSTRAINT "loadrewind: stale plan" CHECK (why <> 'stale plan')
-    CONSTRAINT "loadrewind: load running" CHECK (why <> 'load running')
-    CONSTRAINT "loadrewind: already run" CHECK (why <> 'already run')
-    CONSTRAINT "loadrewind: other database" CHECK (why <> 'other database')
-    CONSTRAINT "loadrewind: blocked" CHECK (why IS NULL));
+CREATE TEMP TABLE IF NOT EXISTS loadrewind_done (step INTEGER PRIMARY KEY,
+    at TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+-- A guard's message is NULL while all is well. Any other stops the script, as a bad JSON path:
+-- that is an error in which SQLite repeats a text.
+CREATE TEMP VIEW IF NOT EXISTS loadrewind_guard AS SELECT NULL AS message;
+CREATE TEMP TRIGGER IF NOT EXISTS loadrewind_stop INSTEAD OF INSERT ON loadrewind_guard
+WHEN new.message IS NOT NULL
+BEGIN SELECT json_extract('0', char(10) || new.message || char(10)), RAISE(ABORT, 'loadrewind: stopped'); END;
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
 BEGIN IMMEDIATE;
-INSERT INTO temp.refusal SELECT 'other database'
-WHERE (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') <> 'warehouse';
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.format" AS f WHERE f.version <> 1);
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE EXISTS (SELECT 1 FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: other database: this connection: database: expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 'warehouse' AS expected,
+        (SELECT d.file FROM pragma_database_list AS d WHERE d.name = 'main') AS found) AS t
+    WHERE t.found <> t.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' ||
+    (SELECT MAX(f.version) FROM "loadrewind.format" AS f WHERE f.version <> 1);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' ||
+    (SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa');
 INSERT INTO "loadrewind.actions" (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
 VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'undo', '["dim.note"]',
@@ -84,45 +137,42 @@ SET "Status" = 'Running'
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT;
 
--- The work, all in one transaction.
+-- ==== The transaction ====
 BEGIN EXCLUSIVE;
-INSERT INTO temp.refusal SELECT 'already run'
-WHERE NOT EXISTS (SELECT 1 FROM "loadrewind.actions" AS a
-    WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running');
+INSERT INTO loadrewind_guard SELECT 'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' ||
+    NULLIF(COALESCE((SELECT a.status FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running');
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
--- Stop if rows or columns have come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM "dim.note") <> 2;
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT COUNT(*) FROM pragma_table_xinfo('dim.note')) <> 4;
--- Stop if a load has come or gone since this plan was made.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 2
-    AND MAX(t."valid_from") = '2024-03-01 02:00:05'
-    AND MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END)
-        IS NULL
-    THEN 0 ELSE 1 END
-    FROM "dim.note" AS t) = 1;
--- Stop if columns, triggers or foreign keys have changed.
-INSERT INTO temp.refusal SELECT 'stale plan'
-WHERE (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
-    'dim.note: body TEXT, valid_from DATETIME, valid_to DATETIME, is_current INTEGER') THEN 1 END) = 1 THEN 0 ELSE 1 END
-    FROM (WITH v(name) AS (VALUES ('dim.note'))
-    SELECT v.name || ': ' || (SELECT group_concat(c.name || ' ' || c.type, ', ')
-        FROM pragma_table_xinfo(v.name) AS c) AS structure FROM v
-    UNION ALL SELECT substr(m.sql, 1, 300) FROM sqlite_schema AS m
-    WHERE m.type = 'trigger' AND m.tbl_name COLLATE NOCASE IN v
-    UNION ALL SELECT m.name || '.' || f."from" || ' to ' || f."table" || ': ' || f.on_delete
-    FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f
-    WHERE m.type = 'table' AND f."table" COLLATE NOCASE IN v) AS s) = 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Lock and compare with the plan', NULL, NULL, NULL);
-SELECT 'Step 1 done' AS notice;
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
+    (SELECT MIN(REPLACE(s.name, '"', '') || ': columns, triggers and foreign keys: expected ' ||
+        s.expected || '; found ' || s.structure)
+    FROM (WITH v(name, expected) AS (VALUES ('dim.note', '4 columns: body TEXT, valid_from DATETIME, valid_to DATETIME, is_current INTEGER'))
+    SELECT v.name, v.expected, coalesce(s.structure, '0 columns') AS structure FROM v LEFT JOIN (
+        SELECT i.name, SUM(i.kind = 1) || ' columns: ' || group_concat(i.item, ', ') AS structure
+        FROM (SELECT lower(v.name) AS name, 1 AS kind, c.cid, c.name || ' ' || c.type AS item
+            FROM v, pragma_table_xinfo(v.name) AS c
+            UNION ALL SELECT lower(m.tbl_name), 2, 0, substr(m.sql, 1, 300) FROM sqlite_schema AS m
+            WHERE m.type = 'trigger'
+            UNION ALL SELECT lower(f."table"), 3, 0, 'key from ' || m.name || '.' || f."from" || ' ' || f.on_delete
+            FROM sqlite_schema AS m JOIN pragma_foreign_key_list(m.name) AS f WHERE m.type = 'table'
+            ORDER BY 1, 2, 3, 4) AS i GROUP BY i.name) AS s ON s.name = lower(v.name)) AS s
+    WHERE s.structure <> s.expected);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows: expected 2, found ' ||
+    (SELECT NULLIF(COUNT(*), 2) FROM "dim.note" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows: expected 2, newest stamp 2024-03-01 02:00:05, newest end none; found ' ||
+    (SELECT COALESCE(CAST(t.total AS text), 'none') || ', newest stamp ' || COALESCE(CAST(t.newest_stamp AS text), 'none') || ', newest end ' ||
+        COALESCE(CAST(t.newest_end AS text), 'none')
+    FROM (SELECT COUNT(*) AS total, MAX(t."valid_from") AS newest_stamp, MAX(CASE WHEN t."valid_to" < '<far year>-01-01' THEN t."valid_to" END) AS newest_end
+        FROM "dim.note" AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.newest_stamp = '2024-03-01 02:00:05' AND t.newest_end IS NULL THEN 0 ELSE 1 END = 1);
+REPLACE INTO loadrewind_done (step) VALUES (1) RETURNING 'Step 1 done' AS notice;
 
+-- ---- Work on dim.note ----
 -- 2. Close versions again: dim.note, 1 row.
 -- There is no key, so identical rows that are to stay are set aside.
-CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1" AS SELECT t."body", t."valid_from", t."valid_to", t."is_current" FROM (SELECT t.rowid AS rowid, t."body", t."valid_from", t."valid_to", t."is_current",
+CREATE TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1" AS SELECT t."body", t."valid_from", t."valid_to", t."is_current" FROM
+    (SELECT t.rowid AS rowid, t."body", t."valid_from", t."valid_to", t."is_current",
     ROW_NUMBER() OVER (PARTITION BY w.signature ORDER BY t.rowid NOT IN (SELECT c.rowid FROM "loadrewind.undo_000000040000_2" AS c)) - w.n AS loadrewind_spare
 FROM "dim.note" AS t
 CROSS JOIN (SELECT s.signature, COUNT(*) AS n
@@ -153,6 +203,8 @@ WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") F
         quote(t."valid_to") || ',' ||
         quote(t."is_current")) AS t
 WHERE t.loadrewind_spare > 0;
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
 DELETE FROM "dim.note" AS t
 WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind.undo_000000040000_2" AS c))
     AND quote(t."body") || iif(instr(t."body", char(0)), hex(t."body"), '') || ',' ||
@@ -164,42 +216,62 @@ WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") F
     quote('2999-01-01 00:00:00') || ',' ||
     quote(1)
     FROM "loadrewind.undo_000000040000_2" AS c);
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1");
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows changed by "Close versions again": expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT 1 + (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1") AS expected,
+        changes() AS found) AS t
+    WHERE t.found <> t.expected);
 PRAGMA ignore_check_constraints = ON;
+-- There is no key, so identical rows went too. Those that are to stay return.
+-- >>>
 INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
 SELECT c."body", c."valid_from", c."valid_to", c."is_current",
     iif(EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c
     CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_aaaaaaaaaaaa_spare1" AS c;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows changed by "Close versions again": expected ' ||
+    (SELECT t.expected || ', found ' || t.found
+    FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1") AS expected,
+        changes() AS found) AS t
+    WHERE t.found <> t.expected);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> (SELECT COUNT(*) FROM "loadrewind.undo_aaaaaaaaaaaa_spare1");
 DROP TABLE "loadrewind.undo_aaaaaaaaaaaa_spare1";
 PRAGMA ignore_check_constraints = ON;
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
 INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
 SELECT c."body", c."valid_from", c."valid_to", c."is_current",
     iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_2" AS c
     CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000040000_2" AS c;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows changed by "Close versions again": expected 1, found ' ||
+    NULLIF(changes(), 1);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Close versions again', 'dim.note', 1, NULL);
-SELECT 'Step 2 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Put versions back: dim.note, 1 row.
 PRAGMA ignore_check_constraints = ON;
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
 INSERT OR ABORT INTO "dim.note" ("body", "valid_from", "valid_to", "is_current", rowid)
 SELECT c."body", c."valid_from", c."valid_to", c."is_current",
     iif(EXISTS (SELECT 1 FROM "loadrewind.undo_000000040000_1" AS c
     CROSS JOIN "dim.note" AS t WHERE t.rowid = c.rowid), NULL, c.rowid)
 FROM "loadrewind.undo_000000040000_1" AS c;
+-- <<<
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.note: rows changed by "Put versions back": expected 1, found ' ||
+    NULLIF(changes(), 1);
 PRAGMA ignore_check_constraints = OFF;
-INSERT INTO temp.refusal SELECT 'stale plan' WHERE changes() <> 1;
-INSERT INTO "loadrewind.log" VALUES ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    strftime('%Y-%m-%d %H:%M:%f', 'now'), 'Put versions back', 'dim.note', 1, NULL);
-SELECT 'Step 3 done' AS notice;
+REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO "loadrewind.log" VALUES
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, (SELECT at FROM loadrewind_done WHERE step = 1), 'Lock and compare with the plan', NULL, NULL, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, (SELECT at FROM loadrewind_done WHERE step = 2), 'Close versions again', 'dim.note', 1, NULL),
+    ('aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, (SELECT at FROM loadrewind_done WHERE step = 3), 'Put versions back', 'dim.note', 1, NULL);
 UPDATE OR ABORT "LoadManagement.DeletedLoads" AS t
 SET "Status" = 'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT CAST((julianday('now') - julianday(a.started_at)) * 86400000 AS INTEGER)
@@ -214,9 +286,23 @@ SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),
-    manifest = '{"targets":[{"table":["dim","note"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_2","rows":1,"columns":[["body","TEXT"],["valid_from","DATETIME"],["valid_to","DATETIME"],["is_current","INTEGER"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00","is_current":"1"}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_1","rows":1,"columns":[["body","TEXT"],["valid_from","DATETIME"],["valid_to","DATETIME"],["is_current","INTEGER"]],"key":[],"set":{}}]}'
+    manifest = ('{"targets":[{"table":["dim","note"],"rewinds":false,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-01 02:00:05",' ||
+        '"newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"loads":[]}],' ||
+        '"changes":[{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_2","rows":1,' ||
+        '"columns":[["body","TEXT"],["valid_from","DATETIME"],["valid_to","DATETIME"],["is_current","INTEGER"]],"key":[],"set":{"valid_to":"2999-01-01 00:00:00",' ||
+        '"is_current":"1"}},{"table":["dim","note"],"owner":["dim","note"],"role":"rows","stage":0,"backwards":true,"copy":"undo_000000040000_1","rows":1,' ||
+        '"columns":[["body","TEXT"],["valid_from","DATETIME"],["valid_to","DATETIME"],["is_current","INTEGER"]],"key":[],"set":{}}]}')
 WHERE id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 
+-- ==== Commit ====
 COMMIT;
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"undo","undoable":true,
+-- "engine":"SQLite","database":"warehouse",
+-- "user":"dba","undoes":"00000004-0000-4000-8000-000000000000",
+-- "tables":[["dim","note"]]}
+-- Seal: <hash>

@@ -571,164 +571,6 @@ SELECT CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME
     CASE WHEN CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20)) = 'READ_ONLY'
     THEN 1 ELSE 0 END
 GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"LoadManagement"."UsedTables"'),
-    (N'"LoadManagement"."SurrogateKeys"'), (N'"ODS"."Customer"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
-    (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"dim"."contract"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"dim"."note"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"etl"."marks"'), (N'"dim"."product"'), (N'"dim"."price"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"fact"."refund"'), (N'"fact"."sale"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"fact"."sale"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"fact"."sale"'), (N'"fact"."refund"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"mart"."item"'), (N'"mart"."tag"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
-SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-    AS structure
-FROM (VALUES (N'"mart"."tag"'), (N'"mart"."item"')) AS v(name) CROSS APPLY (
-    SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-    UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-    UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-    ) AS d(item)
-GROUP BY v.name
-GO
 SELECT CONVERT(varchar(40), MAX(t."Modified"), 121) FROM (SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "ODS"."Customer" AS t WHERE t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6)) UNION ALL SELECT t."Customer_RowID", t."Id", t."Name", t."Modified",
     t."ETL_Date", t."ETL_EndDate", t."IsCurrent", t."KeyHash" FROM "loadrewind"."undo_000000040000_1" AS t WHERE (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL)) AS t
@@ -1629,8 +1471,9 @@ SELECT USER_NAME(s.principal_id) AS name FROM sys.schemas AS s WHERE s.schema_id
 GO
 SELECT a.id, a.kind, a.table_names, a.app_user, a.db_login, a.status, CONVERT(varchar(40), a.started_at, 121), CONVERT(varchar(40), a.finished_at, 121),
     a.reason, a.accepted, a.error, a.undoes, CASE WHEN a.purged_at IS NULL THEN 0 ELSE 1 END,
-    a.manifest
-FROM loadrewind.actions AS a ORDER BY a.number DESC
+    a.manifest, s.detail
+FROM loadrewind.actions AS a LEFT JOIN loadrewind.log AS s ON s.action_id = a.id AND s.line = 0
+ORDER BY a.number DESC
 GO
 SELECT f.object_id, s.name, o.name, a.name, p.name,
     CASE WHEN f.delete_referential_action > 0 THEN 1 ELSE 0 END
@@ -2165,6 +2008,169 @@ GO
 SELECT t.shadow, t.number, t.kind, t.label, t.run, t.action_id, CONVERT(varchar(40), t."recorded_at", 121), t.parent, t.backouts,
     t.watermarks, t.watermark, t.row_count, t.inserted, t.changed, t.deleted
 FROM loadrewind.states AS t ORDER BY t.number, t.shadow
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"LoadManagement"."UsedTables"', N'0'),
+    (N'"ODS"."Customer"', N'1')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"LoadManagement"."UsedTables"', N'0'),
+    (N'"ODS"."Customer"', N'1'),
+    (N'"LoadManagement"."SurrogateKeys"', N'2')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"ODS"."Customer"', N'0'),
+    (N'"LoadManagement"."SurrogateKeys"', N'1'),
+    (N'"LoadManagement"."UsedTables"', N'2')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"dim"."contract"', N'0')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"dim"."note"', N'0')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"dim"."price"', N'0'), (N'"dim"."product"', N'1'),
+    (N'"etl"."marks"', N'2')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"etl"."marks"', N'0'), (N'"dim"."product"', N'1'),
+    (N'"dim"."price"', N'2')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"fact"."refund"', N'0'), (N'"fact"."sale"', N'1')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"fact"."sale"', N'0')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"fact"."sale"', N'0'), (N'"fact"."refund"', N'1')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"mart"."item"', N'0'), (N'"mart"."tag"', N'1')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
+GO
+SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+    SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+FROM (VALUES (N'"mart"."tag"', N'0'), (N'"mart"."item"', N'1')) AS v(name, expected) OUTER APPLY (
+    SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+    FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+    UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+    FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+    WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+    UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+    FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+    ) AS d(is_column, item)
+GROUP BY v.name, v.expected
 GO
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;

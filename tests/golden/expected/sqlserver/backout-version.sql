@@ -32,12 +32,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-dim.contract: keep the load 2024-03-03 02:00:05. Remove 1 load.
-Delete 1 version. Change 1 version.
+dim.contract: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Change 1 version.
 Evidence: assumed. This plan takes for granted:
 - loaded_at shows which load wrote a row, and is no date from the source.
 - Loads only add and close versions. What one overwrote or deleted does not come back.
@@ -52,22 +52,49 @@ Keep a copy | dim.contract | 1
 Delete versions | dim.contract | 1
 Change rows back | dim.contract | 1
 */
--- dim.contract: keep the load 2024-03-03 02:00:05. Remove 1 load.
--- Delete 1 version. Change 1 version.
+/* Review
+loadrewind backout on warehouse, planned by dba.
+dim.contract: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Change 1 version.
+Evidence: assumed. This plan takes for granted:
+- loaded_at shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
+- An end without a successor was written by a load of its own, at that time.
+Can be undone: the copy takes about 63 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a row has changed; this login cannot see or lock every row;
+  columns, triggers or foreign keys have changed; this is another database; the journal has a newer
+  format; it has run before; rows have come or gone; the rows to change are not those that were
+  planned.
+
+5. Delete versions: dim.contract, 1 row.
+DELETE t FROM "dim"."contract" AS t
+WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)));
+6. Change rows back: dim.contract, 1 row.
+These rows get the values that they have in the history without the load 2024-03-02 02:00:05.
+UPDATE t SET "valid_to" = c."valid_to", "loaded_at" = c."loaded_at"
+FROM "dim"."contract" AS t, (SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "loadrewind"."undo_aaaaaaaaaaaa_both1" AS t WHERE t.loadrewind_sign > 0) AS c
+WHERE t."id" = c."id" AND t."valid_from" = c."valid_from";
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind backout on warehouse, planned by dba.
+-- dim.contract: keep the load 2024-03-03 02:00:05. Remove 1 load. Delete 1 version. Change 1 version.
 -- Evidence: assumed. This plan takes for granted:
 -- - loaded_at shows which load wrote a row, and is no date from the source.
--- - Loads only add and close versions. What one overwrote or deleted does
---   not come back.
--- - An end without a successor was written by a load of its own, at that
---   time.
+-- - Loads only add and close versions. What one overwrote or deleted does not come back.
+-- - An end without a successor was written by a load of its own, at that time.
 -- Can be undone: the copy takes about 63 bytes.
--- | Delete versions where
--- |     t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)))
---
--- loadrewind backout on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a row has changed; this login cannot see or lock every row;
+--   columns, triggers or foreign keys have changed; this is another database; the journal has a newer
+--   format; it has run before; rows have come or gone; the rows to change are not those that were
+--   planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -76,14 +103,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -100,26 +134,55 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'dim.contract', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "dim"."contract" WITH (TABLOCKX, HOLDLOCK);
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "dim"."contract") <> 4
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."contract"')) <> 4
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: blocked: ' +
+    CAST((SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+        b.kind, N' ', b.detail))
+    FROM (VALUES (N'"dim"."contract"', N'0')) AS v(name, expected) CROSS APPLY (
+        SELECT 'hides', 'VIEW DEFINITION'
+        WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+        UNION ALL SELECT 'hides', 'UNMASK'
+        WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+            AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+        UNION ALL SELECT 'filtered', ''
+        FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+        WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+        UNION ALL SELECT 'lockless', ''
+        FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57705, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+    FROM (VALUES (N'"dim"."contract"', N'4 columns, fingerprint 300800072')) AS v(name, expected) OUTER APPLY (
+        SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+        UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+        UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+        ) AS d(is_column, item)
+    GROUP BY v.name, v.expected) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: dim.contract: rows: expected 4, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 4) FROM "dim"."contract" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- 2. Keep a copy of the rows that differ: dim.contract.
 SELECT 0 AS loadrewind_fate, 0 AS loadrewind_sign, t."id", t."valid_from", t."valid_to", t."loaded_at"
@@ -178,95 +241,79 @@ FROM (SELECT t.*, HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('
     LEFT JOIN (SELECT t."id", MAX(t."valid_from") AS loadrewind_newest FROM "dim"."contract" AS t
         WHERE CASE WHEN t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6))) THEN 0 ELSE 1 END = 1 GROUP BY t."id") AS k ON k."id" = t."id"
     WHERE CASE WHEN s.loadrewind_last IS NULL AND k.loadrewind_newest > t."valid_from" THEN 0 ELSE 1 END = 1) AS t) AS t) AS t;
-IF NOT EXISTS (SELECT 1 FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
-    COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
-    COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
-FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign * CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
-    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
-    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
-    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."loaded_at" AS varbinary(max))), 2), '-')), 1, 7) AS bigint) AS decimal(38))) AS hash
-FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t GROUP BY t."id", t."valid_from") AS t) AS t
-    WHERE t.inserted = 0 AND t.changed = 1 AND t.deleted = 0 AND t.fingerprint = 1698148514)
-    THROW 57701, N'loadrewind: stale plan', 1;
+SET @stop = N'loadrewind: stale plan: dim.contract: rows that differ: expected inserted 0, changed 1, deleted 0, fingerprint 1698148514; found ' +
+    CAST((SELECT N'inserted ' + ISNULL(CAST(t.inserted AS nvarchar(99)), N'none') + N', changed ' + ISNULL(CAST(t.changed AS nvarchar(99)), N'none') +
+        N', deleted ' + ISNULL(CAST(t.deleted AS nvarchar(99)), N'none') + N', fingerprint ' + ISNULL(CAST(t.fingerprint AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT(CASE WHEN t.sign > 0 THEN 1 END) AS inserted,
+        COUNT(CASE WHEN t.images > 1 THEN 1 END) AS changed,
+        COUNT(CASE WHEN t.sign < 0 THEN 1 END) AS deleted, COALESCE(SUM(t.hash), 0) AS fingerprint
+    FROM (SELECT COUNT(*) AS images, SUM(t.loadrewind_sign) AS sign, SUM(t.loadrewind_sign *
+        CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS
+        varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_from" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
+        ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."loaded_at" AS varbinary(max))), 2), '-')), 1, 7) AS bigint) AS decimal(38))) AS hash
+    FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t GROUP BY t."id", t."valid_from") AS t) AS t
+    WHERE CASE WHEN t.inserted = 0 AND t.changed = 1 AND t.deleted = 0 AND t.fingerprint = 1698148514 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SELECT t.*
 INTO "loadrewind"."undo_aaaaaaaaaaaa_both1"
 FROM (SELECT t.loadrewind_sign, t."id", t."valid_from", t."valid_to", t."loaded_at"
     FROM "loadrewind"."undo_aaaaaaaaaaaa_patch1" AS t
     WHERE t.loadrewind_sign <> 0 AND t.loadrewind_fate IN (1, 3)) AS t
 WHERE 1 = 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Keep a copy of the rows that differ', N'dim.contract', NULL, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Compare the rest with the plan.
--- Stop if this login gets masked values, or may not see or lock every row.
-IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."contract"')) AS v(name) CROSS APPLY (
-    SELECT 'hides', 'VIEW DEFINITION'
-    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-    UNION ALL SELECT 'hides', 'UNMASK'
-    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
-        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
-    UNION ALL SELECT 'filtered', ''
-    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
-    UNION ALL SELECT 'lockless', ''
-    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
-    THROW 57705, N'loadrewind: blocked', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."contract" 300800072') THEN 1 END) = 1 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-        AS structure
-    FROM (VALUES (N'"dim"."contract"')) AS v(name) CROSS APPLY (
-        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-        ) AS d(item)
-    GROUP BY v.name) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Compare the rest with the plan', NULL, NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on dim.contract ----
 -- 4. Keep a copy: dim.contract, 1 row.
 SELECT t."id", t."valid_from", t."valid_to", t."loaded_at"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "dim"."contract" AS t
 WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)));
-IF (SELECT CASE WHEN COUNT_BIG(*) = 1
-    AND MAX(t."loaded_at") = CAST('2024-03-02T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END)
-        IS NULL
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Keep a copy', N'dim.contract', 1, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: dim.contract: rows for "Delete versions": expected 1, newest stamp 2024-03-02 02:00:05, newest end none; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CAST(t.newest_end AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."loaded_at") AS newest_stamp,
+        MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01' AS date) THEN t."valid_to" END) AS newest_end
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+    WHERE CASE WHEN t.total = 1 AND t.newest_stamp = CAST('2024-03-02T02:00:05' AS datetime2(6)) AND t.newest_end IS NULL THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Delete versions: dim.contract, 1 row.
+-- >>>
 DELETE t FROM "dim"."contract" AS t
 WHERE t."loaded_at" IN (CAST('2024-03-02T02:00:05' AS datetime2(6)));
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Delete versions', N'dim.contract', 1, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: dim.contract: rows changed by "Delete versions": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
 -- 6. Change rows back: dim.contract, 1 row.
+-- These rows get the values that they have in the history without the load 2024-03-02 02:00:05.
+-- >>>
 UPDATE t SET "valid_to" = c."valid_to", "loaded_at" = c."loaded_at"
 FROM "dim"."contract" AS t, (SELECT t."id", t."valid_from", t."valid_to", t."loaded_at" FROM "loadrewind"."undo_aaaaaaaaaaaa_both1" AS t WHERE t.loadrewind_sign > 0) AS c
 WHERE t."id" = c."id" AND t."valid_from" = c."valid_from";
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    SYSUTCDATETIME(), N'Change rows back', N'dim.contract', 1, NULL);
-RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
-DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1";
+-- <<<
+SET @stop = N'loadrewind: stale plan: dim.contract: rows changed by "Change rows back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done6 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Keep a copy of the rows that differ', N'dim.contract', NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Compare the rest with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Keep a copy', N'dim.contract', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Delete versions', N'dim.contract', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, @done6, N'Change rows back', N'dim.contract', 1, NULL);
+DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_patch1";
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -282,12 +329,22 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["dim","contract"],"rewinds":false,"keeps_set":false,"base_rows":3,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-03 02:00:05","rows_before":4,"rows_after":3,"unsorted":false,"marker":[null,null],"loads":[{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":[],"last_start":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","contract"],"owner":["dim","contract"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["id","int"],["valid_from","date"],["valid_to","date"],["loaded_at","datetime2(6)"]],"key":["id","valid_from"],"set":{}},{"patch":"rewrites","table":["dim","contract"],"owner":["dim","contract"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both1","rows":1,"columns":[["id","int"],["valid_from","date"],["valid_to","date"],["loaded_at","datetime2(6)"]],"key":["id","valid_from"],"set":{"loadrewind_sign":null}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["dim","contract"],"rewinds":false,"keeps_set":false,"base_rows":3,"newest_before":"2024-03-03 02:00:05",' +
+            N'"newest_after":"2024-03-03 02:00:05","rows_before":4,"rows_after":3,"unsorted":false,"marker":[null,null],"loads":[{"id":"2024-03-02 02:00:05",' +
+            N'"time":"2024-03-02 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],' +
+            N'"starts":["2024-03-02 02:00:05"],"ends":[],"last_start":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","contract"],"owner":["dim","contract"],' +
+            N'"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":1,"columns":[["id","int"],["valid_from","date"],["valid_to","date"],' +
+            N'["loaded_at","datetime2(6)"]],"key":["id","valid_from"],"set":{}},{"patch":"rewrites","table":["dim","contract"],"owner":["dim","contract"],"role":"rows",' +
+            N'"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_both1","rows":1,"columns":[["id","int"],["valid_from","date"],["valid_to","date"],["loaded_at",' +
+            N'"datetime2(6)"]],"key":["id","valid_from"],"set":{"loadrewind_sign":null}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -297,3 +354,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"backout","undoable":true,
+-- "engine":"SQL Server","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["dim","contract"]]}
+-- Seal: <hash>

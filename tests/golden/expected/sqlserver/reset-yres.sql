@@ -30,12 +30,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep no load. Remove 3 loads.
-Delete 5 versions.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 Can be undone: the copy takes about 302 bytes.
 */
@@ -46,15 +46,45 @@ Empty the table | ODS.Customer | 5
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
--- ODS.Customer: keep no load. Remove 3 loads.
--- Delete 5 versions.
+/* Review
+loadrewind reset on warehouse, planned by dba.
+ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
+ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
+Can be undone: the copy takes about 302 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a load has been planned or started; this login cannot see or lock
+  every row; columns, triggers or foreign keys have changed; an identity counter has moved; this is
+  another database; the journal has a newer format; it has run before; rows have come or gone; the
+  rows to change are not those that were planned.
+
+3. Empty the table: ODS.Customer, 5 rows.
+TRUNCATE TABLE "ODS"."Customer";
+5. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE t SET "LatestRecord" = NULL
+FROM "LoadManagement"."UsedTables" AS t
+WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-03-02T14:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind reset on warehouse, planned by dba.
+-- ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 -- Can be undone: the copy takes about 302 bytes.
---
--- loadrewind reset on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a load has been planned or started; this login cannot see or lock
+--   every row; columns, triggers or foreign keys have changed; an identity counter has moved; this is
+--   another database; the journal has a newer format; it has run before; rows have come or gone; the
+--   rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -63,14 +93,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -86,69 +123,73 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "ODS"."Customer" WITH (TABLOCKX, HOLDLOCK);
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 5
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if a load has been planned or started.
-IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
-    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
-    THROW 57702, N'loadrewind: load running', 1;
--- Stop if this login gets masked values, or may not see or lock every row.
-IF EXISTS (SELECT 1 FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
-    (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-    SELECT 'hides', 'VIEW DEFINITION'
-    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-    UNION ALL SELECT 'hides', 'UNMASK'
-    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
-        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
-    UNION ALL SELECT 'filtered', ''
-    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
-    UNION ALL SELECT 'lockless', ''
-    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
-    THROW 57705, N'loadrewind: blocked', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"LoadManagement"."SurrogateKeys" 3153663154',
-        N'"LoadManagement"."UsedTables" 5317290135',
-        N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-        AS structure
-    FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
-        (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+SET @stop = N'loadrewind: blocked: ' +
+    CAST((SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+        b.kind, N' ', b.detail))
+    FROM (VALUES (N'"ODS"."Customer"', N'0'),
+        (N'"LoadManagement"."SurrogateKeys"', N'1'),
+        (N'"LoadManagement"."UsedTables"', N'2')) AS v(name, expected) CROSS APPLY (
+        SELECT 'hides', 'VIEW DEFINITION'
+        WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+        UNION ALL SELECT 'hides', 'UNMASK'
+        WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+            AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+        UNION ALL SELECT 'filtered', ''
+        FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+        WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+        UNION ALL SELECT 'lockless', ''
+        FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57705, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+    FROM (VALUES (N'"ODS"."Customer"', N'8 columns, fingerprint 3798848392'),
+        (N'"LoadManagement"."SurrogateKeys"', N'5 columns, fingerprint 3153663154'),
+        (N'"LoadManagement"."UsedTables"', N'9 columns, fingerprint 5317290135')) AS v(name, expected) OUTER APPLY (
+        SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
         FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+        UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
         FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
         WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+        UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
         FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-        ) AS d(item)
-    GROUP BY v.name) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if the identity counter has moved.
-IF (SELECT IDENT_CURRENT(N'"ODS"."Customer"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
-    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"'))) <> 5
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        ) AS d(is_column, item)
+    GROUP BY v.name, v.expected) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 5) FROM "ODS"."Customer" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+        AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57702, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: identity counter: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT 5 AS expected,
+        (SELECT IDENT_CURRENT(N'"ODS"."Customer"') - (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+            FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"'))) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on ODS.Customer ----
 -- 2. Keep a copy: ODS.Customer, 5 rows.
 SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
     t."Name", t."Modified", t."ETL_Date", t."ETL_EndDate",
@@ -156,23 +197,26 @@ SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "ODS"."Customer" AS t
 WHERE 1 = 1;
-IF (SELECT CASE WHEN COUNT_BIG(*) = 5
-    AND MAX(t."ETL_Date") = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END)
-        = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(t."Customer_RowID") = 5
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Keep a copy', N'ODS.Customer', 5, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = (CAST(N'' AS nvarchar(max)) +
+    N'loadrewind: stale plan: ODS.Customer: rows for "Empty the table": expected 5, newest stamp 2024-03-03 02:00:05, newest end 2024-03-03 02:00:05,' +
+        N' highest id 5; found ') +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +
+        ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."ETL_Date") AS newest_stamp,
+        MAX(CASE WHEN t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."ETL_EndDate" END) AS newest_end,
+        MAX(t."Customer_RowID") AS highest_id
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS t
+    WHERE CASE WHEN t.total = 5 AND t.newest_stamp = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND t.newest_end = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND
+        t.highest_id = 5 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Empty the table: ODS.Customer, 5 rows.
+-- >>>
 TRUNCATE TABLE "ODS"."Customer";
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Empty the table', N'ODS.Customer', 5, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+-- <<<
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Keep a copy: LoadManagement.UsedTables, 1 row.
 SELECT t."Source", t."SourceSchema", t."SourceTable",
@@ -184,15 +228,13 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-03-02T14:00:00';
-IF (SELECT CASE WHEN COUNT_BIG(*) = 1
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Set the watermark: LoadManagement.UsedTables, 1 row.
+-- >>>
 UPDATE t SET "LatestRecord" = NULL
 FROM "LoadManagement"."UsedTables" AS t
 WHERE t."Source" = N'ERP'
@@ -200,12 +242,19 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-03-02T14:00:00';
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Keep a copy', N'ODS.Customer', 5, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Empty the table', N'ODS.Customer', 5, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 5,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -221,12 +270,28 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05","rows_before":5,"rows_after":0,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"succeeded","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"},{"id":"2024-03-01 02:00:05","time":"2024-03-01 02:00:05","status":"succeeded","inserted":2,"closed":0,"order":[1709258405,0],"first":[1709258405,0],"at":[1709258405,0],"starts":["2024-03-01 02:00:05"],"ends":[],"last_start":"2024-03-01 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":5,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{},"counter":"5"},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":null}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base_rows":0,"newest_before":"2024-03-03 02:00:05","rows_before":5,' +
+            N'"rows_after":0,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-03-02T14:00:00","loads":[{"id":"2024-03-03 02:00:05",' +
+            N'"time":"2024-03-03 02:00:05","status":"succeeded","inserted":2,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],' +
+            N'"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},' +
+            N'{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"succeeded","inserted":1,"closed":1,"order":[1709344805,0],"first":[1709344805,0],' +
+            N'"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"},' +
+            N'{"id":"2024-03-01 02:00:05","time":"2024-03-01 02:00:05","status":"succeeded","inserted":2,"closed":0,"order":[1709258405,0],"first":[1709258405,0],' +
+            N'"at":[1709258405,0],"starts":["2024-03-01 02:00:05"],"ends":[],"last_start":"2024-03-01 02:00:05"}]}],"changes":[{"table":["ODS","Customer"],' +
+            N'"owner":["ODS","Customer"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":5,"columns":[["Customer_RowID","bigint"],["Id",' +
+            N'"int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash",' +
+            N'"varbinary(64)"]],"key":["Customer_RowID"],"set":{},"counter":"5"},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark",' +
+            N'"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable",' +
+            N'"nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],' +
+            N'"set":{"LatestRecord":null}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -236,3 +301,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"reset","undoable":true,
+-- "engine":"SQL Server","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>

@@ -33,12 +33,12 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-fact.sale: keep the load 1. Remove 3 loads.
-Delete 4 rows.
+fact.sale: keep the load 1. Remove 3 loads. Delete 4 rows.
 Evidence: assumed. This plan takes for granted:
 - job shows which load wrote a row, and is no date from the source.
 - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
@@ -49,20 +49,49 @@ Lock and compare with the plan | - | -1
 Delete rows | fact.sale | 4
 Restore the identity counter | fact.sale | -1
 */
--- fact.sale: keep the load 1. Remove 3 loads.
--- Delete 4 rows.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+fact.sale: keep the load 1. Remove 3 loads. Delete 4 rows.
+Evidence: assumed. This plan takes for granted:
+- job shows which load wrote a row, and is no date from the source.
+- Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
+There is NO UNDO for this.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: this login cannot see or lock every row; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; rows have come or gone; the rows to change are not those that were planned.
+
+2. Delete rows: fact.sale, 4 rows.
+Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
+| t."job" > 1
+TRUNCATE TABLE "fact"."sale";
+SET IDENTITY_INSERT "fact"."sale" ON;
+INSERT INTO "fact"."sale" ("id", "amount", "job", "run_id")
+SELECT c."id", c."amount", c."job", c."run_id"
+FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS c;
+3. Restore the identity counter: fact.sale.
+SET @seed = 6 + (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
+    FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"'));
+DBCC CHECKIDENT (N'"fact"."sale"', RESEED, @seed) WITH NO_INFOMSGS;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- fact.sale: keep the load 1. Remove 3 loads. Delete 4 rows.
 -- Evidence: assumed. This plan takes for granted:
 -- - job shows which load wrote a row, and is no date from the source.
--- - Loads only add rows. What one overwrote, or deleted and wrote again,
---   does not come back.
+-- - Loads only add rows. What one overwrote, or deleted and wrote again, does not come back.
 -- There is NO UNDO for this.
--- | Delete rows where
--- |     t."job" > 1
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: this login cannot see or lock every row; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -71,14 +100,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -94,90 +130,101 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'fact.sale', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "fact"."sale" WITH (TABLOCKX, HOLDLOCK);
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "fact"."sale") <> 6
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"')) <> 4
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if this login gets masked values, or may not see or lock every row.
-IF EXISTS (SELECT 1 FROM (VALUES (N'"fact"."sale"')) AS v(name) CROSS APPLY (
-    SELECT 'hides', 'VIEW DEFINITION'
-    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-    UNION ALL SELECT 'hides', 'UNMASK'
-    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
-        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
-    UNION ALL SELECT 'filtered', ''
-    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
-    UNION ALL SELECT 'lockless', ''
-    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
-    THROW 57705, N'loadrewind: blocked', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 1 AND COUNT(CASE WHEN s.structure IN (
-    N'"fact"."sale" 3650757519') THEN 1 END) = 1 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-        AS structure
-    FROM (VALUES (N'"fact"."sale"')) AS v(name) CROSS APPLY (
-        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+SET @stop = N'loadrewind: blocked: ' +
+    CAST((SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+        b.kind, N' ', b.detail))
+    FROM (VALUES (N'"fact"."sale"', N'0')) AS v(name, expected) CROSS APPLY (
+        SELECT 'hides', 'VIEW DEFINITION'
+        WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+        UNION ALL SELECT 'hides', 'UNMASK'
+        WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+            AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+        UNION ALL SELECT 'filtered', ''
+        FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+        WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+        UNION ALL SELECT 'lockless', ''
+        FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57705, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+    FROM (VALUES (N'"fact"."sale"', N'4 columns, fingerprint 3650757519')) AS v(name, expected) OUTER APPLY (
+        SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
         FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+        UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
         FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
         WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+        UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
         FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-        ) AS d(item)
-    GROUP BY v.name) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        ) AS d(is_column, item)
+    GROUP BY v.name, v.expected) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: fact.sale: rows: expected 6, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 6) FROM "fact"."sale" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on fact.sale ----
 -- 2. Delete rows: fact.sale, 4 rows.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 4
-    AND MAX(t."job") = 4
-    AND MAX(t."id") = 6
-    THEN 0 ELSE 1 END
-    FROM "fact"."sale" AS t
-    WHERE t."job" > 1) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Few rows stay, so they are set aside and the table is truncated.
+SET @stop = N'loadrewind: stale plan: fact.sale: rows for "Delete rows": expected 4, newest stamp 4, highest id 6; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CAST(t.newest_stamp AS nvarchar(99)), N'none') +
+        N', highest id ' + ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."job") AS newest_stamp, MAX(t."id") AS highest_id
+        FROM "fact"."sale" AS t
+        WHERE t."job" > 1) AS t
+    WHERE CASE WHEN t.total = 4 AND t.newest_stamp = 4 AND t.highest_id = 6 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SELECT CAST(t."id" AS bigint) AS "id", t."amount", t."job", t."run_id"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "fact"."sale" AS t
 WHERE CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1;
+-- Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
+-- | t."job" > 1
+-- >>>
 TRUNCATE TABLE "fact"."sale";
+-- <<<
+-- >>>
 SET IDENTITY_INSERT "fact"."sale" ON;
 INSERT INTO "fact"."sale" ("id", "amount", "job", "run_id")
 SELECT c."id", c."amount", c."job", c."run_id"
 FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS c;
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
+-- <<<
+SET @stop = N'loadrewind: stale plan: fact.sale: rows changed by "Delete rows": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET IDENTITY_INSERT "fact"."sale" OFF;
 DROP TABLE "loadrewind"."undo_aaaaaaaaaaaa_1";
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Delete rows', N'fact.sale', 4, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Restore the identity counter: fact.sale.
+-- >>>
 SET @seed = 6 + (SELECT CASE WHEN c.last_value IS NULL THEN CAST(c.increment_value AS decimal(38)) ELSE 0 END
     FROM sys.identity_columns AS c WHERE c.object_id = OBJECT_ID(N'"fact"."sale"'));
 DBCC CHECKIDENT (N'"fact"."sale"', RESEED, @seed) WITH NO_INFOMSGS;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Restore the identity counter', N'fact.sale', NULL, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+-- <<<
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Delete rows', N'fact.sale', 4, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Restore the identity counter', N'fact.sale', NULL, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 4,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -193,12 +240,19 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["fact","sale"],"rewinds":true,"keeps_set":false,"base":"1","base_rows":2,"newest_before":"4","newest_after":"1","rows_before":6,"rows_after":2,"unsorted":false,"loads":[{"id":"4","status":"unknown","inserted":1,"closed":0,"run":"c","order":[4,0],"first":[0,0],"at":[0,0],"starts":["4"],"ends":[],"last_start":"4"},{"id":"3","status":"unknown","inserted":1,"closed":0,"run":"b","order":[3,0],"first":[0,0],"at":[0,0],"starts":["3"],"ends":[],"last_start":"3"},{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],"starts":["2"],"ends":[],"last_start":"2"}]}],"changes":[]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["fact","sale"],"rewinds":true,"keeps_set":false,"base":"1","base_rows":2,"newest_before":"4","newest_after":"1","rows_before":6,' +
+            N'"rows_after":2,"unsorted":false,"loads":[{"id":"4","status":"unknown","inserted":1,"closed":0,"run":"c","order":[4,0],"first":[0,0],"at":[0,0],' +
+            N'"starts":["4"],"ends":[],"last_start":"4"},{"id":"3","status":"unknown","inserted":1,"closed":0,"run":"b","order":[3,0],"first":[0,0],"at":[0,0],' +
+            N'"starts":["3"],"ends":[],"last_start":"3"},{"id":"2","status":"unknown","inserted":2,"closed":0,"run":"b","order":[2,0],"first":[0,0],"at":[0,0],' +
+            N'"starts":["2"],"ends":[],"last_start":"2"}]}],"changes":[]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -208,3 +262,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":false,
+-- "engine":"SQL Server","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["fact","sale"]]}
+-- Seal: <hash>

@@ -45,12 +45,12 @@
       ]
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads.
-Delete 3 versions. Reopen 3 versions.
+dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads. Delete 3 versions. Reopen 3 versions.
 Evidence: assumed. This plan takes for granted:
 - valid_from shows which load wrote a row, and is no date from the source.
 - Loads only add and close versions. What one overwrote or deleted does not come back.
@@ -69,27 +69,65 @@ Reopen versions | dim.product | 3
 Keep a copy | etl.marks | 1
 Set the watermark | etl.marks | 1
 */
--- dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads.
--- Delete 3 versions. Reopen 3 versions.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads. Delete 3 versions. Reopen 3 versions.
+Evidence: assumed. This plan takes for granted:
+- valid_from shows which load wrote a row, and is no date from the source.
+- Loads only add and close versions. What one overwrote or deleted does not come back.
+dim.product: the watermark goes from 30 to 13.
+Can be undone: the copy takes about 234 bytes.
+Depending on dim.product: dim.products (view), dim.price (foreign key).
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
+  leave are now referenced; this login cannot see or lock every row; columns, triggers or foreign
+  keys have changed; this is another database; the journal has a newer format; it has run before;
+  rows have come or gone; the rows to change are not those that were planned.
+
+3. Delete child rows: dim.price, 2 rows.
+DELETE t FROM "dim"."price" AS t
+WHERE t."product" IN (SELECT p.id
+    FROM (SELECT t."sk" AS id,
+            CASE WHEN t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+            THEN 1 ELSE 0 END AS goes
+        FROM "dim"."product" AS t) AS p
+    GROUP BY p.id HAVING MIN(p.goes) = 1);
+5. Delete versions: dim.product, 3 rows.
+DELETE t FROM "dim"."product" AS t
+WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+7. Reopen versions: dim.product, 3 rows.
+UPDATE t SET "valid_to" = NULL
+FROM "dim"."product" AS t
+WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6));
+9. Set the watermark: etl.marks, 1 row.
+UPDATE t SET "mark_value" = 13
+FROM "etl"."marks" AS t
+WHERE t."table_name" IN (N'dim.product', N'product')
+    AND t."mark_value" = 30;
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- dim.product: keep the load 2024-03-01 02:00:05. Remove 2 loads. Delete 3 versions. Reopen 3 versions.
 -- Evidence: assumed. This plan takes for granted:
--- - valid_from shows which load wrote a row, and is no date from the
---   source.
--- - Loads only add and close versions. What one overwrote or deleted does
---   not come back.
+-- - valid_from shows which load wrote a row, and is no date from the source.
+-- - Loads only add and close versions. What one overwrote or deleted does not come back.
 -- dim.product: the watermark goes from 30 to 13.
 -- Can be undone: the copy takes about 234 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
--- | Delete versions where
--- |     t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
--- | Reopen versions where
--- |     t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
--- |     AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
--- |     AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
+--   leave are now referenced; this login cannot see or lock every row; columns, triggers or foreign
+--   keys have changed; this is another database; the journal has a newer format; it has run before;
+--   rows have come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
+-- ==== Settings ====
 SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
 SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
 SET QUOTED_IDENTIFIER ON;
@@ -98,14 +136,21 @@ SET NUMERIC_ROUNDABORT OFF;
 SET LOCK_TIMEOUT 5000;
 GO
 
--- Record the action. This is committed on its own.
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
 BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
 INSERT INTO loadrewind.actions (id, kind, table_names,
     app_user, db_login, reason, accepted, undoes, status, started_at)
@@ -122,14 +167,15 @@ WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 COMMIT TRANSACTION;
 GO
 
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
 
+-- ---- Locks and guards ----
 -- 1. Lock and compare with the plan.
 EXEC @locked = sp_getapplock N'dim.price', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
@@ -137,57 +183,57 @@ SELECT TOP (1) @locked = 1 FROM "dim"."price" WITH (TABLOCKX, HOLDLOCK);
 EXEC @locked = sp_getapplock N'dim.product', 'Exclusive', 'Transaction', 5000;
 IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
 SELECT TOP (1) @locked = 1 FROM "dim"."product" WITH (TABLOCKX, HOLDLOCK);
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "dim"."product") <> 7
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."price"')) <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"dim"."product"')) <> 5
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if rows that leave are now referenced.
-IF EXISTS (SELECT 1 FROM "dim"."price" AS t
-    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))) AS p WHERE p."sk" = t."product")
-    AND CASE WHEN t."product" IN (SELECT p.id
-    FROM (SELECT t."sk" AS id,
-            CASE WHEN t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
-            THEN 1 ELSE 0 END AS goes
-        FROM "dim"."product" AS t) AS p
-    GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if this login gets masked values, or may not see or lock every row.
-IF EXISTS (SELECT 1 FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
-    SELECT 'hides', 'VIEW DEFINITION'
-    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-    UNION ALL SELECT 'hides', 'UNMASK'
-    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
-        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
-    UNION ALL SELECT 'filtered', ''
-    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
-    UNION ALL SELECT 'lockless', ''
-    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
-    THROW 57705, N'loadrewind: blocked', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"dim"."price" -1169486451', N'"dim"."product" 5377251203',
-        N'"etl"."marks" 1540248809') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-        AS structure
-    FROM (VALUES (N'"dim"."price"'), (N'"dim"."product"'), (N'"etl"."marks"')) AS v(name) CROSS APPLY (
-        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+SET @stop = N'loadrewind: blocked: ' +
+    CAST((SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+        b.kind, N' ', b.detail))
+    FROM (VALUES (N'"dim"."price"', N'0'), (N'"dim"."product"', N'1'),
+        (N'"etl"."marks"', N'2')) AS v(name, expected) CROSS APPLY (
+        SELECT 'hides', 'VIEW DEFINITION'
+        WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+        UNION ALL SELECT 'hides', 'UNMASK'
+        WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+            AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+        UNION ALL SELECT 'filtered', ''
+        FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+        WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+        UNION ALL SELECT 'lockless', ''
+        FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57705, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+    FROM (VALUES (N'"dim"."price"', N'2 columns, fingerprint -1169486451'),
+        (N'"dim"."product"', N'5 columns, fingerprint 5377251203'),
+        (N'"etl"."marks"', N'2 columns, fingerprint 1540248809')) AS v(name, expected) OUTER APPLY (
+        SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
         FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
+        UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
         FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
         WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
+        UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
         FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-        ) AS d(item)
-    GROUP BY v.name) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+        ) AS d(is_column, item)
+    GROUP BY v.name, v.expected) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: dim.product: rows: expected 7, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 7) FROM "dim"."product" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: dim.product: rows of dim.price that point at those that leave: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "dim"."price" AS t
+    WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim"."product" AS t WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))) AS p WHERE p."sk" = t."product")
+        AND CASE WHEN t."product" IN (SELECT p.id
+        FROM (SELECT t."sk" AS id,
+                CASE WHEN t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6))
+                THEN 1 ELSE 0 END AS goes
+            FROM "dim"."product" AS t) AS p
+        GROUP BY p.id HAVING MIN(p.goes) = 1) THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
+-- ---- Work on dim.product ----
 -- 2. Keep a copy: dim.price, 2 rows.
 SELECT t."product", t."cents"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
@@ -198,15 +244,13 @@ WHERE t."product" IN (SELECT p.id
             THEN 1 ELSE 0 END AS goes
         FROM "dim"."product" AS t) AS p
     GROUP BY p.id HAVING MIN(p.goes) = 1);
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Keep a copy', N'dim.price', 2, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: dim.price: rows for "Delete child rows": expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Delete child rows: dim.price, 2 rows.
+-- >>>
 DELETE t FROM "dim"."price" AS t
 WHERE t."product" IN (SELECT p.id
     FROM (SELECT t."sk" AS id,
@@ -214,10 +258,11 @@ WHERE t."product" IN (SELECT p.id
             THEN 1 ELSE 0 END AS goes
         FROM "dim"."product" AS t) AS p
     GROUP BY p.id HAVING MIN(p.goes) = 1);
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Delete child rows', N'dim.price', 2, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: dim.price: rows changed by "Delete child rows": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- 4. Keep a copy: dim.product, 3 rows.
 SELECT CAST(t."sk" AS bigint) AS "sk", t."id", t."changed",
@@ -225,25 +270,26 @@ SELECT CAST(t."sk" AS bigint) AS "sk", t."id", t."changed",
 INTO "loadrewind"."undo_aaaaaaaaaaaa_2"
 FROM "dim"."product" AS t
 WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF (SELECT CASE WHEN COUNT_BIG(*) = 3
-    AND MAX(t."valid_from") = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END)
-        IS NULL
-    AND MAX(t."sk") = 7
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Keep a copy', N'dim.product', 3, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: dim.product: rows for "Delete versions": expected 3, newest stamp 2024-03-03 02:00:05, newest end none, highest id 7; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +
+        ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."valid_from") AS newest_stamp,
+        MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END) AS newest_end, MAX(t."sk") AS highest_id
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_2" AS t) AS t
+    WHERE CASE WHEN t.total = 3 AND t.newest_stamp = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND t.newest_end IS NULL AND t.highest_id = 7 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Delete versions: dim.product, 3 rows.
+-- >>>
 DELETE t FROM "dim"."product" AS t
 WHERE t."valid_from" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Delete versions', N'dim.product', 3, NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: dim.product: rows changed by "Delete versions": expected 3, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 3) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
 -- 6. Keep a copy: dim.product, 3 rows.
 SELECT CAST(t."sk" AS bigint) AS "sk", t."id", t."changed",
@@ -253,28 +299,32 @@ FROM "dim"."product" AS t
 WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
     AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF (SELECT CASE WHEN COUNT_BIG(*) = 3
-    AND MAX(t."valid_from") = CAST('2024-03-01T02:00:05' AS datetime2(6))
-    AND MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END)
-        = CAST('2024-03-03T02:00:05' AS datetime2(6))
-    AND MAX(t."sk") = 3
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    SYSUTCDATETIME(), N'Keep a copy', N'dim.product', 3, NULL);
-RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+SET @stop = (CAST(N'' AS nvarchar(max)) +
+    N'loadrewind: stale plan: dim.product: rows for "Reopen versions": expected 3, newest stamp 2024-03-01 02:00:05, newest end 2024-03-03 02:00:05,' +
+        N' highest id 3; found ') +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
+        N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +
+        ISNULL(CAST(t.highest_id AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, MAX(t."valid_from") AS newest_stamp,
+        MAX(CASE WHEN t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6)) THEN t."valid_to" END) AS newest_end, MAX(t."sk") AS highest_id
+        FROM "loadrewind"."undo_aaaaaaaaaaaa_3" AS t) AS t
+    WHERE CASE WHEN t.total = 3 AND t.newest_stamp = CAST('2024-03-01T02:00:05' AS datetime2(6)) AND t.newest_end = CAST('2024-03-03T02:00:05' AS datetime2(6)) AND
+        t.highest_id = 3 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done6 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 
 -- 7. Reopen versions: dim.product, 3 rows.
+-- >>>
 UPDATE t SET "valid_to" = NULL
 FROM "dim"."product" AS t
 WHERE t."valid_to" >= CAST('2024-03-02T02:00:05' AS datetime2(6))
     AND t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    SYSUTCDATETIME(), N'Reopen versions', N'dim.product', 3, NULL);
-RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: dim.product: rows changed by "Reopen versions": expected 3, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 3) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done7 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
 
 -- 8. Keep a copy: etl.marks, 1 row.
 SELECT t."table_name", t."mark_value"
@@ -282,33 +332,44 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_4"
 FROM "etl"."marks" AS t
 WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 30;
-IF (SELECT CASE WHEN COUNT_BIG(*) = 1
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    SYSUTCDATETIME(), N'Keep a copy', N'etl.marks', 1, NULL);
-RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: etl.marks: rows for "Set the watermark": expected 1, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_4" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done8 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
 
 -- 9. Set the watermark: etl.marks, 1 row.
+-- >>>
 UPDATE t SET "mark_value" = 13
 FROM "etl"."marks" AS t
 WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 30;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    SYSUTCDATETIME(), N'Set the watermark', N'etl.marks', 1, NULL);
-RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: etl.marks: rows changed by "Set the watermark": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done9 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
 
--- Stop if a key has lost its current row, or has gained a second.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 4 AND COALESCE(SUM(t.n), 0) = 4
-    THEN 0 ELSE 1 END
-    FROM (SELECT COUNT_BIG(*) AS n FROM "dim"."product" AS t
-        WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))))
-        AND t."id" IS NOT NULL GROUP BY t."id") AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
+-- ---- Guards on the result ----
+SET @stop = N'loadrewind: stale plan: dim.product: keys with a current row: expected 4, current rows 4; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', current rows ' + ISNULL(CAST(t.current_rows AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, COALESCE(SUM(t.n), 0) AS current_rows
+        FROM (SELECT COUNT_BIG(*) AS n FROM "dim"."product" AS t
+            WHERE (t."valid_to" IS NULL OR NOT (t."valid_to" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))))
+            AND t."id" IS NOT NULL GROUP BY t."id") AS t) AS t
+    WHERE CASE WHEN t.total = 4 AND t.current_rows = 4 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Keep a copy', N'dim.price', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Delete child rows', N'dim.price', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Keep a copy', N'dim.product', 3, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Delete versions', N'dim.product', 3, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, @done6, N'Keep a copy', N'dim.product', 3, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, @done7, N'Reopen versions', N'dim.product', 3, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, @done8, N'Keep a copy', N'etl.marks', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, @done9, N'Set the watermark', N'etl.marks', 1, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 3,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -324,12 +385,28 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":4,"newest_before":"2024-03-03 02:00:05","newest_after":"2024-03-01 02:00:05","rows_before":7,"rows_after":4,"unsorted":false,"marker":[null,null],"old_watermark":"30","loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709431205,0],"first":[1709431205,0],"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":2,"closed":2,"order":[1709344805,0],"first":[1709344805,0],"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05","last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["product","bigint"],["cents","int"]],"key":[],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":3,"columns":[["sk","bigint"],["id","int"],["changed","int"],["valid_from","datetime2(6)"],["valid_to","datetime2(6)"]],"key":["sk"],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":3,"columns":[["sk","bigint"],["id","int"],["changed","int"],["valid_from","datetime2(6)"],["valid_to","datetime2(6)"]],"key":["sk"],"set":{"valid_to":null}},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["table_name","nvarchar(200)"],["mark_value","int"]],"key":["table_name"],"set":{"mark_value":"13"}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["dim","product"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":4,"newest_before":"2024-03-03 02:00:05",' +
+            N'"newest_after":"2024-03-01 02:00:05","rows_before":7,"rows_after":4,"unsorted":false,"marker":[null,null],"old_watermark":"30",' +
+            N'"loads":[{"id":"2024-03-03 02:00:05","time":"2024-03-03 02:00:05","status":"unknown","inserted":1,"closed":1,"order":[1709431205,0],"first":[1709431205,0],' +
+            N'"at":[1709431205,0],"starts":["2024-03-03 02:00:05"],"ends":["2024-03-03 02:00:05"],"last_start":"2024-03-03 02:00:05","last_end":"2024-03-03 02:00:05"},' +
+            N'{"id":"2024-03-02 02:00:05","time":"2024-03-02 02:00:05","status":"unknown","inserted":2,"closed":2,"order":[1709344805,0],"first":[1709344805,0],' +
+            N'"at":[1709344805,0],"starts":["2024-03-02 02:00:05"],"ends":["2024-03-02 02:00:05"],"last_start":"2024-03-02 02:00:05",' +
+            N'"last_end":"2024-03-02 02:00:05"}]}],"changes":[{"table":["dim","price"],"owner":["dim","product"],"role":"children","stage":0,"backwards":false,' +
+            N'"copy":"undo_aaaaaaaaaaaa_1","rows":2,"columns":[["product","bigint"],["cents","int"]],"key":[],"set":{}},{"table":["dim","product"],"owner":["dim",' +
+            N'"product"],"role":"rows","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_2","rows":3,"columns":[["sk","bigint"],["id","int"],["changed","int"],' +
+            N'["valid_from","datetime2(6)"],["valid_to","datetime2(6)"]],"key":["sk"],"set":{}},{"table":["dim","product"],"owner":["dim","product"],"role":"rows",' +
+            N'"stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_3","rows":3,"columns":[["sk","bigint"],["id","int"],["changed","int"],["valid_from","datetime2(6)"],' +
+            N'["valid_to","datetime2(6)"]],"key":["sk"],"set":{"valid_to":null}},{"table":["etl","marks"],"owner":["dim","product"],"role":"watermark","stage":0,' +
+            N'"backwards":false,"copy":"undo_aaaaaaaaaaaa_4","rows":1,"columns":[["table_name","nvarchar(200)"],["mark_value","int"]],"key":["table_name"],' +
+            N'"set":{"mark_value":"13"}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -339,3 +416,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"SQL Server","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["dim","product"]]}
+-- Seal: <hash>

@@ -28,12 +28,13 @@
       "dependents": []
     }
   ],
-  "checks": []
+  "checks": [],
+  "sha256": "<hash>"
 }
 */
 /* Notes
-ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load.
-Delete 0 versions. Reopen 0 versions. Put back 1 version.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
 Can be undone: the copy takes about 42 bytes.
 */
@@ -51,146 +52,28 @@ Delete surrogate keys | LoadManagement.SurrogateKeys | -1
 Keep a copy | LoadManagement.UsedTables | 1
 Set the watermark | LoadManagement.UsedTables | 1
 */
--- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring
---   back 1 load.
--- Delete 0 versions. Reopen 0 versions. Put back 1 version.
--- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to
---   2024-03-01T12:30:00.
--- Can be undone: the copy takes about 42 bytes.
---
--- loadrewind rollback on warehouse, by dba.
--- To run this script: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
--- Leave out -f 65001 with the Go edition of sqlcmd.
+/* Review
+loadrewind rollback on warehouse, planned by dba.
+ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+Evidence: loader, whose own metadata says that it only adds and closes rows.
+ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+Can be undone: the copy takes about 42 bytes.
+It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+  been planned or started; a load has failed since; this login cannot see or lock every row;
+  columns, triggers or foreign keys have changed; rows have come that those which return would
+  double; this is another database; the journal has a newer format; it has run before; rows have
+  come or gone; the rows to change are not those that were planned.
 
-SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
-SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
-SET QUOTED_IDENTIFIER ON;
-SET IMPLICIT_TRANSACTIONS OFF;
-SET NUMERIC_ROUNDABORT OFF;
-SET LOCK_TIMEOUT 5000;
-GO
-
--- Record the action. This is committed on its own.
-BEGIN TRANSACTION;
-IF CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) <> N'warehouse'
-    THROW 57704, N'loadrewind: other database', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.format AS f WHERE f.version <> 1)
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF EXISTS (SELECT 1 FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
-    THROW 57703, N'loadrewind: already run', 1;
-EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
-INSERT INTO loadrewind.actions (id, kind, table_names,
-    app_user, db_login, reason, accepted, undoes, status, started_at)
-VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'rollback', N'["ODS.Customer"]',
-    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
-INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
-    "DeletedRecords", "DurationMS")
-VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'Customer',
-    CAST('2024-03-02T02:00:05' AS datetime2(6)), N'dba',
-    N'Initiating', 0, 0);
-UPDATE t SET "Status" = N'Running'
-FROM "LoadManagement"."DeletedLoads" AS t
-WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
-COMMIT TRANSACTION;
-GO
-
--- The work, all in one transaction.
-DECLARE @locked int, @seed decimal(38);
-SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-BEGIN TRANSACTION;
-IF NOT EXISTS (SELECT 1 FROM loadrewind.actions AS a
-    WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Running')
-    THROW 57703, N'loadrewind: already run', 1;
-
--- 1. Lock and compare with the plan.
-EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
-IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
-SELECT TOP (1) @locked = 1 FROM "ODS"."Customer" WITH (TABLOCKX, HOLDLOCK);
--- Stop if rows or columns have come or gone since this plan was made.
-IF (SELECT COUNT_BIG(*) FROM "ODS"."Customer") <> 2
-    THROW 57701, N'loadrewind: stale plan', 1;
-IF (SELECT COUNT(*) FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(N'"ODS"."Customer"')) <> 8
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if a load has been planned or started.
-IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
-    AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) > 0
-    THROW 57702, N'loadrewind: load running', 1;
--- Stop if a load has been logged as failed since.
-IF (SELECT COUNT(*) FROM "LoadManagement"."LoadLog" AS t
-    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
-    AND t."LoadStatus" IN (N'FAILED')) > 0
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if this login gets masked values, or may not see or lock every row.
-IF EXISTS (SELECT 1 FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
-    (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-    SELECT 'hides', 'VIEW DEFINITION'
-    WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-    UNION ALL SELECT 'hides', 'UNMASK'
-    WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
-        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
-    UNION ALL SELECT 'filtered', ''
-    FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
-    WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
-    UNION ALL SELECT 'lockless', ''
-    FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail))
-    THROW 57705, N'loadrewind: blocked', 1;
--- Stop if columns, triggers or foreign keys have changed.
-IF (SELECT CASE WHEN COUNT(*) = 3 AND COUNT(CASE WHEN s.structure IN (
-    N'"LoadManagement"."SurrogateKeys" 3153663154',
-        N'"LoadManagement"."UsedTables" 5317290135',
-        N'"ODS"."Customer" 3798848392') THEN 1 END) = 3 THEN 0 ELSE 1 END
-    FROM (SELECT CONCAT(v.name, N' ', SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint)))
-        AS structure
-    FROM (VALUES (N'"ODS"."Customer"'), (N'"LoadManagement"."SurrogateKeys"'),
-        (N'"LoadManagement"."UsedTables"')) AS v(name) CROSS APPLY (
-        SELECT CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
-        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
-        UNION ALL SELECT CONCAT(g.name, N'/', e.type)
-        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
-        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
-        UNION ALL SELECT CONCAT(f.name, N'/', f.delete_referential_action)
-        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
-        ) AS d(item)
-    GROUP BY v.name) AS s) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
--- Stop if rows have come that these would double.
-IF EXISTS (SELECT 1 FROM "LoadManagement"."SurrogateKeys" AS t
-    WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c))
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1,
-    SYSUTCDATETIME(), N'Lock and compare with the plan', NULL, NULL, NULL);
-RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
-
--- Delete versions: ODS.Customer, no rows. Stop if there are some now.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 0
-    THEN 0 ELSE 1 END
-    FROM "ODS"."Customer" AS t
-    WHERE t."ETL_Date" > CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-
--- Reopen versions: ODS.Customer, no rows. Stop if there are some now.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 0
-    THEN 0 ELSE 1 END
-    FROM "ODS"."Customer" AS t
-    WHERE 1 = 1
-        AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
-        AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-
--- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+The rows are those that the action 00000004 changed, and kept in this copy.
 SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
 INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
 SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
     c."CreatedAt"
 FROM "loadrewind"."undo_000000040000_3" AS c;
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2,
-    SYSUTCDATETIME(), N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL);
-RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
-
--- 3. Close versions again: ODS.Customer, 2 rows.
+3. Close versions again: ODS.Customer, 2 rows.
+The rows are those that the action 00000004 changed, and kept in this copy.
 UPDATE t SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
 FROM "ODS"."Customer" AS t, "loadrewind"."undo_000000040000_2" AS c
 WHERE t."Customer_RowID" = c."Customer_RowID"
@@ -210,23 +93,238 @@ WHERE t."Customer_RowID" = c."Customer_RowID"
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS int) AS varbinary(max))), 2), '-') +
     ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."KeyHash" AS varbinary(max))), 2), '-'));
-IF ROWCOUNT_BIG() <> 2 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3,
-    SYSUTCDATETIME(), N'Close versions again', N'ODS.Customer', 2, NULL);
-RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
-
--- 4. Put versions back: ODS.Customer, 3 rows.
+4. Put versions back: ODS.Customer, 3 rows.
+The rows are those that the action 00000004 changed, and kept in this copy.
 SET IDENTITY_INSERT "ODS"."Customer" ON;
 INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
     "ETL_EndDate", "IsCurrent", "KeyHash")
 SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
     c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
 FROM "loadrewind"."undo_000000040000_1" AS c;
-IF ROWCOUNT_BIG() <> 3 THROW 57701, N'loadrewind: stale plan', 1;
+6. Delete versions: ODS.Customer.
+DELETE t FROM "ODS"."Customer" AS t
+WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
+    AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
+8. Reopen versions: ODS.Customer.
+UPDATE t SET "ETL_EndDate" = CAST('2999-01-01T00:00:00' AS datetime2(6)),
+    "IsCurrent" = 1
+FROM "ODS"."Customer" AS t
+WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
+    AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+    AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
+10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
+WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+    AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
+12. Set the watermark: LoadManagement.UsedTables, 1 row.
+UPDATE t SET "LatestRecord" = N'2024-03-01T12:30:00'
+FROM "LoadManagement"."UsedTables" AS t
+WHERE t."Source" = N'ERP'
+    AND t."SourceSchema" = N'dbo'
+    AND t."SourceTable" = N'Cust'
+    AND t."ActualTableName" = N'Customer'
+    AND t."LatestRecord" = N'2024-02-28T11:00:00';
+
+SHA-256 of the script: <hash>
+*/
+-- loadrewind rollback on warehouse, planned by dba.
+-- ODS.Customer: keep the load 2024-03-02 02:00:05. Remove 0 loads. Bring back 1 load. Delete 0 versions. Reopen 0 versions. Put back 1 version.
+-- Evidence: loader, whose own metadata says that it only adds and closes rows.
+-- ODS.Customer: the watermark goes from 2024-02-28T11:00:00 to 2024-03-01T12:30:00.
+-- Can be undone: the copy takes about 42 bytes.
+-- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
+-- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
+--   been planned or started; a load has failed since; this login cannot see or lock every row;
+--   columns, triggers or foreign keys have changed; rows have come that those which return would
+--   double; this is another database; the journal has a newer format; it has run before; rows have
+--   come or gone; the rows to change are not those that were planned.
+
+-- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
+-- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- Leave out -f 65001 with the Go edition of sqlcmd.
+
+-- ==== Settings ====
+SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT ON;
+SET CONCAT_NULL_YIELDS_NULL, XACT_ABORT, NOCOUNT ON;
+SET QUOTED_IDENTIFIER ON;
+SET IMPLICIT_TRANSACTIONS OFF;
+SET NUMERIC_ROUNDABORT OFF;
+SET LOCK_TIMEOUT 5000;
+GO
+
+-- ==== Bookkeeping: record the action, and commit that on its own ====
+DECLARE @stop nvarchar(2048);
+BEGIN TRANSACTION;
+SET @stop = N'loadrewind: other database: this connection: database: expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT N'warehouse' AS expected,
+        CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: loadrewind.format: version: expected 1, found ' +
+    CAST((SELECT MAX(f.version) FROM loadrewind.format AS f WHERE f.version <> 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected none, found ' +
+    CAST((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
+EXEC sp_getapplock N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'Exclusive', 'Session', 0;
+INSERT INTO loadrewind.actions (id, kind, table_names,
+    app_user, db_login, reason, accepted, undoes, status, started_at)
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'rollback', N'["ODS.Customer"]',
+    N'dba', SUSER_SNAME(), NULL, NULL, NULL, 'Running', SYSUTCDATETIME());
+INSERT INTO "LoadManagement"."DeletedLoads" ("ProcessID", "TableName", "DateFrom", "AppUSer", "Status",
+    "DeletedRecords", "DurationMS")
+VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'Customer',
+    CAST('2024-03-02T02:00:05' AS datetime2(6)), N'dba',
+    N'Initiating', 0, 0);
+UPDATE t SET "Status" = N'Running'
+FROM "LoadManagement"."DeletedLoads" AS t
+WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+COMMIT TRANSACTION;
+GO
+
+-- ==== The transaction ====
+DECLARE @stop nvarchar(2048), @locked int, @seed decimal(38);
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+SET @stop = N'loadrewind: already run: loadrewind.actions: status of this action: expected Running, found ' +
+    CAST(NULLIF(COALESCE((SELECT a.status FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa'), 'none'), 'Running') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57703, @stop, 1;
+
+-- ---- Locks and guards ----
+-- 1. Lock and compare with the plan.
+EXEC @locked = sp_getapplock N'ODS.Customer', 'Exclusive', 'Transaction', 5000;
+IF @locked < 0 THROW 57700, N'loadrewind: lock timeout', 1;
+SELECT TOP (1) @locked = 1 FROM "ODS"."Customer" WITH (TABLOCKX, HOLDLOCK);
+SET @stop = N'loadrewind: blocked: ' +
+    CAST((SELECT MIN(CONCAT(REPLACE(v.name, '"', ''), N': what this login cannot see or lock: expected nothing, found ',
+        b.kind, N' ', b.detail))
+    FROM (VALUES (N'"ODS"."Customer"', N'0'),
+        (N'"LoadManagement"."SurrogateKeys"', N'1'),
+        (N'"LoadManagement"."UsedTables"', N'2')) AS v(name, expected) CROSS APPLY (
+        SELECT 'hides', 'VIEW DEFINITION'
+        WHERE HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+        UNION ALL SELECT 'hides', 'UNMASK'
+        WHERE EXISTS (SELECT 1 FROM sys.masked_columns AS m WHERE m.object_id = OBJECT_ID(v.name) AND m.is_masked = 1)
+            AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 0
+        UNION ALL SELECT 'filtered', ''
+        FROM sys.security_predicates AS p JOIN sys.security_policies AS y ON y.object_id = p.object_id
+        WHERE p.target_object_id = OBJECT_ID(v.name) AND p.predicate_type = 0 AND y.is_enabled = 1
+        UNION ALL SELECT 'lockless', ''
+        FROM sys.tables AS o WHERE o.object_id = OBJECT_ID(v.name) AND o.is_memory_optimized = 1) AS b(kind, detail)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57705, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ' +
+    CAST((SELECT MIN(REPLACE(s.name, '"', '') + ': columns, triggers and foreign keys: expected ' +
+        s.expected + '; found ' + s.structure)
+    FROM (SELECT v.name, v.expected, CONCAT(ISNULL(SUM(d.is_column), 0), N' columns, fingerprint ',
+        SUM(CAST(SUBSTRING(HASHBYTES('SHA2_256', d.item), 1, 6) AS bigint))) AS structure
+    FROM (VALUES (N'"ODS"."Customer"', N'8 columns, fingerprint 3798848392'),
+        (N'"LoadManagement"."SurrogateKeys"', N'5 columns, fingerprint 3153663154'),
+        (N'"LoadManagement"."UsedTables"', N'9 columns, fingerprint 5317290135')) AS v(name, expected) OUTER APPLY (
+        SELECT 1, CONCAT(c.name, N'/', c.user_type_id, N'/', c.max_length, N'/', c.precision, N'/', c.scale)
+        FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(v.name)
+        UNION ALL SELECT 0, CONCAT(g.name, N'/', e.type)
+        FROM sys.triggers AS g JOIN sys.trigger_events AS e ON e.object_id = g.object_id
+        WHERE g.parent_id = OBJECT_ID(v.name) AND g.is_disabled = 0
+        UNION ALL SELECT 0, CONCAT(f.name, N'/', f.delete_referential_action)
+        FROM sys.foreign_keys AS f WHERE f.referenced_object_id = OBJECT_ID(v.name) AND f.is_disabled = 0
+        ) AS d(is_column, item)
+    GROUP BY v.name, v.expected) AS s
+    WHERE s.structure <> s.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "ODS"."Customer" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+        AND t."LoadStatus" IN (N'RUNNING', N'PLANNED')) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57702, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: failed loads in LoadManagement.LoadLog: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
+    WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
+        AND t."LoadStatus" IN (N'FAILED')) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows that would be doubled: expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."SurrogateKeys" AS t
+    WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]') AND t."hashKey" IN (SELECT c."hashKey" FROM "loadrewind"."undo_000000040000_3" AS c)) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
+
+-- ---- Work on ODS.Customer ----
+
+-- Delete versions: ODS.Customer, no rows.
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows for "Delete versions": expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "ODS"."Customer" AS t
+    WHERE t."ETL_Date" > CAST('2024-03-01T02:00:05' AS datetime2(6))) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+
+-- Reopen versions: ODS.Customer, no rows.
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows for "Reopen versions": expected 0, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "ODS"."Customer" AS t
+    WHERE 1 = 1
+        AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
+        AND t."ETL_Date" <= CAST('2024-03-01T02:00:05' AS datetime2(6))) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+
+-- 2. Put surrogate keys back: LoadManagement.SurrogateKeys, 1 row.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" ON;
+INSERT INTO "LoadManagement"."SurrogateKeys" ("intKey", "hashKey", "jsonKey", "TableName", "CreatedAt")
+SELECT c."intKey", c."hashKey", c."jsonKey", c."TableName",
+    c."CreatedAt"
+FROM "loadrewind"."undo_000000040000_3" AS c;
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Put surrogate keys back": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET IDENTITY_INSERT "LoadManagement"."SurrogateKeys" OFF;
+DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
+
+-- 3. Close versions again: ODS.Customer, 2 rows.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+UPDATE t SET "ETL_EndDate" = c."ETL_EndDate", "IsCurrent" = c."IsCurrent"
+FROM "ODS"."Customer" AS t, "loadrewind"."undo_000000040000_2" AS c
+WHERE t."Customer_RowID" = c."Customer_RowID"
+    AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Customer_RowID" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."Modified" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."ETL_Date" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."ETL_EndDate" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."IsCurrent" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."KeyHash" AS varbinary(max))), 2), '-'))
+    = HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Customer_RowID" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Id" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Name" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."Modified" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."ETL_Date" AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(CAST('2999-01-01T00:00:00' AS datetime2(6)) AS datetime2(6)) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(CAST(1 AS int) AS varbinary(max))), 2), '-') +
+    ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(c."KeyHash" AS varbinary(max))), 2), '-'));
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Close versions again": expected 2, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 2) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
+
+-- 4. Put versions back: ODS.Customer, 3 rows.
+-- The rows are those that the action 00000004 changed, and kept in this copy.
+-- >>>
+SET IDENTITY_INSERT "ODS"."Customer" ON;
+INSERT INTO "ODS"."Customer" ("Customer_RowID", "Id", "Name", "Modified", "ETL_Date",
+    "ETL_EndDate", "IsCurrent", "KeyHash")
+SELECT c."Customer_RowID", c."Id", c."Name", c."Modified",
+    c."ETL_Date", c."ETL_EndDate", c."IsCurrent", c."KeyHash"
+FROM "loadrewind"."undo_000000040000_1" AS c;
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Put versions back": expected 3, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 3) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET IDENTITY_INSERT "ODS"."Customer" OFF;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4,
-    SYSUTCDATETIME(), N'Put versions back', N'ODS.Customer', 3, NULL);
-RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
+DECLARE @done4 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 4 done', 0, 1) WITH NOWAIT;
 
 -- 5. Keep a copy: ODS.Customer.
 SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
@@ -236,18 +334,21 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_6"
 FROM "ODS"."Customer" AS t
 WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
     AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5,
-    SYSUTCDATETIME(), N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
-RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
+DECLARE @done5 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 5 done', 0, 1) WITH NOWAIT;
 
 -- 6. Delete versions: ODS.Customer.
+-- >>>
 DELETE t FROM "ODS"."Customer" AS t
 WHERE t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
     AND t."ETL_Date" < CAST('<far year>-01-01T00:00:00' AS datetime2(6));
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6,
-    SYSUTCDATETIME(), N'Delete versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL);
-RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Delete versions": expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6") AS expected,
+        ROWCOUNT_BIG() AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done6 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 6 done', 0, 1) WITH NOWAIT;
 
 -- 7. Keep a copy: ODS.Customer.
 SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
@@ -258,21 +359,24 @@ FROM "ODS"."Customer" AS t
 WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7,
-    SYSUTCDATETIME(), N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
-RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
+DECLARE @done7 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 7 done', 0, 1) WITH NOWAIT;
 
 -- 8. Reopen versions: ODS.Customer.
+-- >>>
 UPDATE t SET "ETL_EndDate" = CAST('2999-01-01T00:00:00' AS datetime2(6)),
     "IsCurrent" = 1
 FROM "ODS"."Customer" AS t
 WHERE t."ETL_EndDate" >= CAST('2024-03-03T02:00:05' AS datetime2(6))
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND (t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) OR t."ETL_Date" IS NULL);
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8,
-    SYSUTCDATETIME(), N'Reopen versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL);
-RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows changed by "Reopen versions": expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7") AS expected,
+        ROWCOUNT_BIG() AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done8 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 8 done', 0, 1) WITH NOWAIT;
 
 -- 9. Keep a copy: LoadManagement.SurrogateKeys.
 SELECT CAST(t."intKey" AS bigint) AS "intKey", t."hashKey",
@@ -281,18 +385,21 @@ INTO "loadrewind"."undo_aaaaaaaaaaaa_8"
 FROM "LoadManagement"."SurrogateKeys" AS t
 WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9,
-    SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
-RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
+DECLARE @done9 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 9 done', 0, 1) WITH NOWAIT;
 
 -- 10. Delete surrogate keys: LoadManagement.SurrogateKeys.
+-- >>>
 DELETE t FROM "LoadManagement"."SurrogateKeys" AS t
 WHERE t."TableName" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
     AND t."CreatedAt" > CAST('2024-03-01T02:00:05' AS datetime2(6));
-IF ROWCOUNT_BIG() <> (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10,
-    SYSUTCDATETIME(), N'Delete surrogate keys', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL);
-RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.SurrogateKeys: rows changed by "Delete surrogate keys": expected ' +
+    CAST((SELECT CAST(t.expected AS nvarchar(999)) + N', found ' + CAST(t.found AS nvarchar(999))
+    FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8") AS expected,
+        ROWCOUNT_BIG() AS found) AS t
+    WHERE t.found <> t.expected) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done10 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 10 done', 0, 1) WITH NOWAIT;
 
 -- 11. Keep a copy: LoadManagement.UsedTables, 1 row.
 SELECT t."Source", t."SourceSchema", t."SourceTable",
@@ -304,15 +411,13 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-02-28T11:00:00';
-IF (SELECT CASE WHEN COUNT_BIG(*) = 1
-    THEN 0 ELSE 1 END
-    FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11,
-    SYSUTCDATETIME(), N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL);
-RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
+SET @stop = N'loadrewind: stale plan: LoadManagement.UsedTables: rows for "Set the watermark": expected 1, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 1) FROM "loadrewind"."undo_aaaaaaaaaaaa_9" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done11 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 11 done', 0, 1) WITH NOWAIT;
 
 -- 12. Set the watermark: LoadManagement.UsedTables, 1 row.
+-- >>>
 UPDATE t SET "LatestRecord" = N'2024-03-01T12:30:00'
 FROM "LoadManagement"."UsedTables" AS t
 WHERE t."Source" = N'ERP'
@@ -320,20 +425,36 @@ WHERE t."Source" = N'ERP'
     AND t."SourceTable" = N'Cust'
     AND t."ActualTableName" = N'Customer'
     AND t."LatestRecord" = N'2024-02-28T11:00:00';
-IF ROWCOUNT_BIG() <> 1 THROW 57701, N'loadrewind: stale plan', 1;
-INSERT INTO loadrewind.log VALUES (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12,
-    SYSUTCDATETIME(), N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
-RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
+-- <<<
+SET @stop = N'loadrewind: stale plan: LoadManagement.UsedTables: rows changed by "Set the watermark": expected 1, found ' +
+    CAST(NULLIF(ROWCOUNT_BIG(), 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+DECLARE @done12 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 12 done', 0, 1) WITH NOWAIT;
 
--- Stop if a key has lost its current row, or has gained a second.
-IF (SELECT CASE WHEN COUNT_BIG(*) = 2 AND COALESCE(SUM(t.n), 0) = 2
-    THEN 0 ELSE 1 END
-    FROM (SELECT COUNT_BIG(*) AS n FROM "ODS"."Customer" AS t
-        WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))))
-        AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) = 1
-    THROW 57701, N'loadrewind: stale plan', 1;
+-- ---- Guards on the result ----
+SET @stop = N'loadrewind: stale plan: ODS.Customer: keys with a current row: expected 2, current rows 2; found ' +
+    CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', current rows ' + ISNULL(CAST(t.current_rows AS nvarchar(99)), N'none')
+    FROM (SELECT COUNT_BIG(*) AS total, COALESCE(SUM(t.n), 0) AS current_rows
+        FROM (SELECT COUNT_BIG(*) AS n FROM "ODS"."Customer" AS t
+            WHERE (t."ETL_EndDate" IS NULL OR NOT (t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))))
+            AND t."KeyHash" IS NOT NULL GROUP BY t."KeyHash") AS t) AS t
+    WHERE CASE WHEN t.total = 2 AND t.current_rows = 2 THEN 0 ELSE 1 END = 1) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 
--- Mark the action as succeeded, with what an undo needs to know.
+-- ---- Bookkeeping ----
+INSERT INTO loadrewind.log VALUES
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 1, @done1, N'Lock and compare with the plan', NULL, NULL, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 2, @done2, N'Put surrogate keys back', N'LoadManagement.SurrogateKeys', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 3, @done3, N'Close versions again', N'ODS.Customer', 2, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 4, @done4, N'Put versions back', N'ODS.Customer', 3, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 5, @done5, N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 6, @done6, N'Delete versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_6"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 7, @done7, N'Keep a copy', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 8, @done8, N'Reopen versions', N'ODS.Customer', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_7"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 9, @done9, N'Keep a copy', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 10, @done10, N'Delete surrogate keys', N'LoadManagement.SurrogateKeys', (SELECT COUNT_BIG(*) FROM "loadrewind"."undo_aaaaaaaaaaaa_8"), NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 11, @done11, N'Keep a copy', N'LoadManagement.UsedTables', 1, NULL),
+    (N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 12, @done12, N'Set the watermark', N'LoadManagement.UsedTables', 1, NULL);
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 0,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
     FROM loadrewind.actions AS a WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
@@ -349,12 +470,35 @@ SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     COALESCE(g.table_name, ''),
     COALESCE(CAST(g.row_count AS varchar(20)), ''),
     CASE WHEN g.step = 'Failed' THEN g.detail END
-FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
+FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
+-- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
-    manifest = N'{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05","newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":1,"backwards":true,"copy":"undo_000000040000_3","rows":1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000040000_2","rows":2,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":1,"backwards":true,"copy":"undo_000000040000_1","rows":3,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord","nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}'
+    manifest = (CAST(N'' AS nvarchar(max)) +
+        N'{"targets":[{"table":["ODS","Customer"],"rewinds":true,"keeps_set":false,"base":"2024-03-01 02:00:05","base_rows":2,"newest_before":"2024-03-01 02:00:05",' +
+            N'"newest_after":"2024-03-02 02:00:05","rows_before":2,"rows_after":3,"unsorted":false,"marker":["2999-01-01 00:00:00","1"],' +
+            N'"old_watermark":"2024-02-28T11:00:00","loads":[]}],"changes":[{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS","Customer"],"role":"surrogates",' +
+            N'"stage":1,"backwards":true,"copy":"undo_000000040000_3","rows":1,"columns":[["intKey","bigint"],["hashKey","varbinary(64)"],["jsonKey","nvarchar(max)"],' +
+            N'["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],' +
+            N'"role":"rows","stage":1,"backwards":true,"copy":"undo_000000040000_2","rows":2,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name",' +
+            N'"nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],' +
+            N'"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows",' +
+            N'"stage":1,"backwards":true,"copy":"undo_000000040000_1","rows":3,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified",' +
+            N'"datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],' +
+            N'"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_6","rows":-1,' +
+            N'"columns":[["Customer_RowID","bigint"],["Id","int"],["Name","nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate",' +
+            N'"datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],"key":["Customer_RowID"],"set":{}},{"table":["ODS","Customer"],"owner":["ODS","Customer"],' +
+            N'"role":"rows","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_7","rows":-1,"columns":[["Customer_RowID","bigint"],["Id","int"],["Name",' +
+            N'"nvarchar(200)"],["Modified","datetime2(6)"],["ETL_Date","datetime2(6)"],["ETL_EndDate","datetime2(6)"],["IsCurrent","int"],["KeyHash","varbinary(64)"]],' +
+            N'"key":["Customer_RowID"],"set":{"ETL_EndDate":"2999-01-01 00:00:00","IsCurrent":"1"}},{"table":["LoadManagement","SurrogateKeys"],"owner":["ODS",' +
+            N'"Customer"],"role":"surrogates","stage":2,"backwards":false,"copy":"undo_aaaaaaaaaaaa_8","rows":-1,"columns":[["intKey","bigint"],["hashKey",' +
+            N'"varbinary(64)"],["jsonKey","nvarchar(max)"],["TableName","nvarchar(260)"],["CreatedAt","datetime2(6)"]],"key":["intKey"],"set":{}},' +
+            N'{"table":["LoadManagement","UsedTables"],"owner":["ODS","Customer"],"role":"watermark","stage":0,"backwards":false,"copy":"undo_aaaaaaaaaaaa_9","rows":1,' +
+            N'"columns":[["Source","nvarchar(128)"],["SourceSchema","nvarchar(128)"],["SourceTable","nvarchar(128)"],["ActualTableName","nvarchar(128)"],["LatestRecord",' +
+            N'"nvarchar(400)"]],"key":["Source","SourceSchema","SourceTable","ActualTableName"],"set":{"LatestRecord":"2024-03-01T12:30:00"}}]}')
 WHERE id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 GO
 
+-- ==== Commit ====
 IF XACT_STATE() = 1 AND EXISTS (SELECT 1 FROM loadrewind.actions AS a
     WHERE a.id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND a.status = 'Succeeded')
     COMMIT TRANSACTION;
@@ -364,3 +508,10 @@ BEGIN
     THROW 50001, N'loadrewind: this run changed nothing', 1;
 END;
 GO
+
+-- For `loadrewind apply`, which refuses this script once anything in it has changed:
+-- {"format":1,"action":"aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa","kind":"rollback","undoable":true,
+-- "engine":"SQL Server","database":"warehouse",
+-- "user":"dba","login":"<login>",
+-- "tables":[["ODS","Customer"]]}
+-- Seal: <hash>
