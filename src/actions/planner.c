@@ -109,6 +109,7 @@ static void settle(Plan *plan)
     }
     plan->undoable = plan->work->keeps_copies =
         changes_rows && !request->no_undo && plan->work->executor->ours;
+    plan->is_whole = plan->work->executor->ours && plan->work->command == NULL;
     plan->idle = !changes_rows && plan->work->tasks->len == 0 && plan->work->command == NULL &&
                  plan->work->executor->ours && !plan_is_blocked(plan);
 }

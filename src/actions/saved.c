@@ -111,7 +111,7 @@ Plan *saved_plan(Warehouse *warehouse, const Seal *seal, const char *user, GErro
     plan->undoes = g_strdup(seal->undoes);
     plan->undoable = seal->undoable;
     plan->idle = seal->idle;
-    plan->is_saved = true;
+    plan->is_saved = plan->is_whole = true;
     add_targets(plan, seal->tables);
     if (seal->blocker != NULL)
         checks_add(plan->checks, CHECK_FINAL, g_intern_string(seal->blocker),

@@ -246,3 +246,9 @@ bool text_is_named(const char *name, const char *pattern)
     }
     return g_regex_match(regex, squeezed->str, 0, NULL);
 }
+
+char *text_shell_word(const char *text)
+{
+    const char *plain = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
+    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+}

@@ -65,3 +65,6 @@ void text_take(char **slot, char *value);
 /* Matches a name, in lower case and without its punctuation, against a pattern that is a literal.
  */
 bool text_is_named(const char *name, const char *pattern);
+
+/* For a command that the user may paste: quoted only if a shell needs that. */
+char *text_shell_word(const char *text);

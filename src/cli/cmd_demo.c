@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/context.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -17,17 +18,11 @@ static char *choose_path(const Arguments *arguments)
     return g_build_filename(folder, "demo.db", NULL);
 }
 
-static char *shell_word(const char *text)
-{
-    const char *plain = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
-    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
-}
-
 static void suggest_commands(const char *path, const char *config, bool created)
 {
     static const char *const commands[] = {"status", "tables", "loads ODS.Customer",
                                            "rollback ODS.Customer --last 1"};
-    g_autofree char *file = shell_word(config);
+    g_autofree char *file = text_shell_word(config);
     if (created)
         output_line(_("Made a sample warehouse in %s."), path);
     else

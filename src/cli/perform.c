@@ -96,7 +96,8 @@ static bool print_plan(const Context *context, const Plan *plan, GError **error)
         return false;
     if (!shows_review(context, plan))
         perform_describe(context, plan);
-    else if (plan->is_saved || plan_script_blocker(plan) != NULL)
+    else if (plan->is_saved || plan_script_blocker(plan) != NULL ||
+             arguments_has(context->arguments, OPTION_EXECUTE))
         output_checks(plan->checks, output_note, "");
     return true;
 }
@@ -125,11 +126,13 @@ static bool save(const Context *context, const Plan *plan, GError **error)
 
 static void say_what_next(const Context *context, const Plan *plan)
 {
-    if (arguments_has(context->arguments, OPTION_SAVE))
+    const char *path = arguments_text(context->arguments, OPTION_SAVE);
+    g_autofree char *file = path != NULL ? text_shell_word(path) : NULL;
+    if (file != NULL && plan->is_whole)
         output_note(_("This was a dry run. To run the script: loadrewind apply %s --sha256 %s "
                       "--execute"),
-                    arguments_text(context->arguments, OPTION_SAVE), plan->sha256);
-    else if (shows_review(context, plan) && !plan->is_saved)
+                    file, plan->sha256);
+    else if (shows_review(context, plan) && !plan->is_saved && plan->is_whole)
         output_note(_("This was a dry run. Each plan has a hash of its own: to have this one "
                       "signed, add --save FILE."));
     else

@@ -80,7 +80,7 @@ static void append_action(GString *sql, const Plan *plan, const char *action)
     g_autofree char *kind = sql_text(dialect, action_kind_name(plan->request->kind));
     g_autofree char *tables = sql_long_text(dialect, names);
     g_autofree char *user = sql_text(dialect, plan->request->user);
-    g_autofree char *reason = sql_text(dialect, plan->request->reason);
+    g_autofree char *reason = sql_long_text(dialect, plan->request->reason);
     g_autofree char *accepted = sql_text(dialect, accepted_text);
     g_autofree char *undoes = sql_text(dialect, plan->undoes);
     sql_append(sql, dialect, "add_action", "action", action, "kind", kind, "tables", tables, "user",
@@ -196,7 +196,8 @@ static void append_batches(GString *script, const Warehouse *warehouse, Plan *pl
     g_ptr_array_add(plan->work->before, g_string_free(settings, FALSE));
     plan->work->executor->write(warehouse, plan);
     outline_append_legend(g_string_append_c(script, '\n'));
-    sql_append(script, dialect, "directives", "timeout", timeout, NULL);
+    sql_append(script, dialect, "directives", "timeout", timeout, "apply",
+               plan->is_whole ? "loadrewind apply FILE, or " : "", NULL);
     for (guint i = 0; i < plan->work->before->len; i++)
         append_batch(script, dialect, (char **)&plan->work->before->pdata[i]);
     append_batch(script, dialect, &plan->work->transaction);

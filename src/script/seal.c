@@ -5,8 +5,6 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "plan/executor.h"
-#include "plan/work.h"
 #include "sql/quote.h"
 
 #define HEADING                                                                                    \
@@ -44,8 +42,7 @@ static char *write_facts(const Warehouse *warehouse, const Plan *plan)
     g_autofree char *action = dump(
         json_pack("{s:i,s:s,s:s,s:b,s:o*,s:o*,s:s*}", "format", SEAL_FORMAT, "action", plan->id,
                   "kind", action_kind_name(plan->request->kind), "undoable", plan->undoable, "idle",
-                  plan->idle ? json_true() : NULL, "whole",
-                  plan->work->executor->ours && plan->work->command == NULL ? NULL : json_false(),
+                  plan->idle ? json_true() : NULL, "whole", plan->is_whole ? NULL : json_false(),
                   "blocker", blocker != NULL ? blocker->name : NULL),
         JSON_EMBED);
     g_autofree char *place = dump(json_pack("{s:s,s:o}", "engine", warehouse->dialect->title,
@@ -106,7 +103,7 @@ static char *read_script(const char *path, GError **error)
 static const char *check_seal(const char *path, const char *script, GError **error)
 {
     const char *line = g_strrstr(script, "\n" SEAL);
-    if (line == NULL && !starts_as_script(script))
+    if (line == NULL && (!starts_as_script(script) || strstr(script, SEAL_PLANNED_BY) == NULL))
         return error_null(error, ERROR_USAGE,
                           _("%s is not a script that loadrewind has sealed. Make one with --save. "
                             "One from an earlier release runs in the engine's own client."),

@@ -9,8 +9,9 @@
 
 #include "plan/plan.h"
 
-/* How every script starts. */
+/* How every script starts, and the words in that line which those without a seal lack. */
 #define SEAL_FIRST_WORD "loadrewind "
+#define SEAL_PLANNED_BY ", planned by "
 
 void seal_append(GString *script, const Warehouse *warehouse, const Plan *plan);
 

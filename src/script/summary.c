@@ -202,13 +202,11 @@ static guint complete_notes(Plan *plan)
     return tables;
 }
 
-static const char *level_of(const Plan *plan, const Check *check)
+static const char *level_of(const Check *check)
 {
     if (check->accepted)
         return "Accepted";
-    if (!check_blocks(check))
-        return "Warning";
-    return plan_hands_on(plan, check) ? "For another login to run" : "BLOCKED";
+    return check_blocks(check) ? "BLOCKED" : "Warning";
 }
 
 static void describe_bookkeeping(GString *summary, const Plan *plan)
@@ -230,15 +228,20 @@ char *summary_write(const Warehouse *warehouse, Plan *plan)
 {
     GString *summary = g_string_new(NULL);
     const Branch *branch = warehouse->options.branch;
-    sql_comment_line(summary, SEAL_FIRST_WORD "%s on %s%s%s, planned by %s.",
+    const bool is_handed_on = plan_is_blocked(plan) && plan_script_blocker(plan) == NULL;
+    sql_comment_line(summary, SEAL_FIRST_WORD "%s on %s%s%s" SEAL_PLANNED_BY "%s%s.",
                      action_kind_name(plan->request->kind),
                      warehouse->options.profile->address->label, branch != NULL ? ", branch " : "",
-                     branch != NULL ? branch->name : "", plan->request->user);
+                     branch != NULL ? branch->name : "", plan->request->user,
+                     is_handed_on ? " for another login to run" : "");
     const guint tables = complete_notes(plan);
     FOR_EACH (const char, note, plan->notes)
         (note_at < tables ? sql_comment_line : sql_comment)(summary, "%s", note);
-    FOR_EACH (const Check, check, plan->checks)
-        sql_comment(summary, "%s (%s): %s", level_of(plan, check), check->name, check->message);
+    /* What the planner's login lacks says nothing about the script. */
+    FOR_EACH (const Check, check, plan->checks) {
+        if (!plan_hands_on(plan, check))
+            sql_comment(summary, "%s (%s): %s", level_of(check), check->name, check->message);
+    }
     if (plan->request->reason != NULL)
         sql_comment(summary, "Reason: %s", plan->request->reason);
     describe_bookkeeping(summary, plan);

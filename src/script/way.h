@@ -54,7 +54,7 @@ const char *way_condition(const Change *change);
 char *way_count(const Dialect *dialect, const char *table);
 char *way_expected(const Dialect *dialect, const Change *change);
 
-#define WAY_STOPS_IF "the rows to change are not those that were planned"
+#define WAY_STOPS_IF "the rows to change are not as planned"
 
 /* For a guard's message: these words, and the change's title. The caller frees it. */
 char *way_rows_of(const Change *change, const char *words);

@@ -17,8 +17,9 @@ static const char *end_of_word(const char *at, char *quote)
     return at;
 }
 
-/* Returns the line's end. */
-static const char *append_line(GString *folded, const char *line, char *quote)
+/* A line that is longer than `longest` is broken at `width`. Returns the line's end. */
+static const char *append_line(GString *folded, const char *line, char *quote, int longest,
+                               int width)
 {
     const char *end = line + strcspn(line, "\n");
     const size_t indent = *quote == '\0' ? strspn(line, " ") : 0;
@@ -27,7 +28,7 @@ static const char *append_line(GString *folded, const char *line, char *quote)
     for (const char *at = end_of_word(line + indent, quote); at < end;) {
         const bool is_comment = *quote == '-';
         const char *next = end_of_word(at + 1, quote);
-        if (end - line > SQL_LONGEST_LINE && margin + (size_t)(next - written) > FOLDED_WIDTH &&
+        if (end - line > longest && margin + (size_t)(next - written) > (size_t)width &&
             next > at + 1 && at > line + indent + strlen("--")) {
             margin = MIN(indent, DEEPEST_INDENT) + 4;
             g_string_append_len(folded, written, at - written);
@@ -43,13 +44,23 @@ static const char *append_line(GString *folded, const char *line, char *quote)
     return end;
 }
 
-char *sql_fold(const char *sql)
+static char *fold(const char *sql, int longest, int width)
 {
     GString *folded = g_string_new(NULL);
     char quote = '\0';
     while (*sql != '\0') {
-        sql = append_line(folded, sql, &quote);
+        sql = append_line(folded, sql, &quote, longest, width);
         sql += *sql == '\n';
     }
     return g_string_free(folded, FALSE);
+}
+
+char *sql_fold(const char *sql)
+{
+    return fold(sql, SQL_LONGEST_LINE, FOLDED_WIDTH);
+}
+
+char *sql_fold_to(const char *sql, int width)
+{
+    return fold(sql, width, width);
 }

@@ -290,7 +290,7 @@ SELECT CAST(pg_try_advisory_xact_lock_shared({action_lock}) AS integer)
 SELECT pg_advisory_xact_lock_shared({action_lock})
 
 -- name: directives
--- To run it: loadrewind apply FILE, or psql -X -f FILE URL
+-- To run it: {apply}psql -X -f FILE URL
 \set ON_ERROR_STOP on
 -- name: refuse
 loadrewind_stop := {value};

@@ -144,6 +144,8 @@ static char *join_pieces(const Dialect *dialect, const GPtrArray *pieces, guint 
 
 char *sql_long_text(const Dialect *dialect, const char *text)
 {
+    if (text == NULL)
+        return sql_text(dialect, NULL);
     g_autoptr(GPtrArray) pieces = text_list_new();
     do {
         const char *end = end_of_piece(text);

@@ -187,7 +187,7 @@ BEGIN IMMEDIATE; ROLLBACK; SELECT NOT loadrewind_is_claimed({action})
 BEGIN IMMEDIATE; ROLLBACK;
 
 -- name: directives
--- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
+-- To run it: {apply}sqlite3 DATABASE < FILE
 .bail on
 .timeout {timeout}
 --# RAISE takes no expression before version 3.47. A statement that failed may have left the pragma on.

@@ -314,7 +314,7 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 
 --# Without -b, sqlcmd exits with 0 after a refusal. Its ODBC edition reads UTF-8 only with -f.
 -- name: directives
--- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- To run it: {apply}sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 -- name: log_advice
 The transaction log must hold at least {size}, and more for each index. Azure SQL ends a transaction that logs too much (40552).

@@ -189,11 +189,9 @@ static void open_in_pane(Console *console, int unused G_GNUC_UNUSED)
 
 static const char *why_no_jump(const Console *console)
 {
-    if (!in_script(console) || console->draft == NULL)
-        return _("That key works in a plan's Script tab.");
-    return console->draft->unfolded || console->draft->plan->targets->len > 1
+    return in_script(console) && console->draft != NULL
                ? NULL
-               : _("This plan has only one table.");
+               : _("That key works in a plan's Script tab.");
 }
 
 static void jump_to_table(Console *console, int step)
@@ -494,10 +492,6 @@ const Binding keys_table[] = {
     {{PRESS_ENTER}, "Enter", open_in_pane, .applies = in_script,
      .label = N_("whole script"), .offered = IN_SCRIPT,
      .help = N_("in Script: unfold the whole script, or go back to its review")},
-    {{'}'}, "{ }", jump_to_table, 1, why_no_jump,
-     .label = N_("tables"), .offered = IN_SCRIPT,
-     .help = N_("in Script: jump to the previous or next table")},
-    {{'{'}, "{", jump_to_table, -1, .why_off = why_no_jump},
     {{'w'}, "w", applying_ask_config_path, 0, applying_why_no_config, in_init,
      .label = N_("save"), .offered = IN_INIT},
     {{'w'}, "w", applying_ask_path, 0, applying_why_no_save,
@@ -507,6 +501,10 @@ const Binding keys_table[] = {
      .label = N_("tabs"), .offered = IN_PLAN,
      .help = N_("previous or next tab: Script, Rows, Checks, Depends, Log")},
     {{'['}, "[", step_tab, -1, .why_off = console_why_no_plan},
+    {{'}'}, "{ }", jump_to_table, 1, why_no_jump,
+     .label = N_("jump"), .offered = IN_SCRIPT,
+     .help = N_("in Script: jump to the SQL of the previous or next table")},
+    {{'{'}, "{", jump_to_table, -1, .why_off = why_no_jump},
     {{'1'}, "1-5", show_tab, PANE_SCRIPT, console_why_no_plan,
      .help = N_("go straight to a tab")},
     {{'2'}, "2", show_tab, PANE_ROWS, .why_off = console_why_no_plan},

@@ -248,7 +248,8 @@ static void put_process(const Trail *trail, Record *record, const char *line)
     put_sql(record, "dbUser", g_str_equal(login, "NULL") ? NULL : login);
 }
 
-static void copy_log(const Trail *trail)
+/* `reason` is NULL for an action that succeeded. */
+static void copy_log(const Trail *trail, const char *reason)
 {
     g_auto(Record) record = record_new(trail, trail->books.process_log);
     g_autofree char *action = sql_text(trail->dialect, trail->plan->id);
@@ -262,11 +263,15 @@ static void copy_log(const Trail *trail)
     put_process(trail, &record, "g.line");
     put_sql(&record, "timestamp", "g.logged_at");
     put_cut(&record, "spStep", step != NULL && step->type == TYPE_INTEGER ? "g.line" : "g.step");
-    put_sql(&record, "returnCode", "CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END");
+    put_sql(&record, "returnCode",
+            reason != NULL ? "CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END" : "0");
     put_cut(&record, "message1", "g.step");
     put_cut(&record, "message2", "COALESCE(g.table_name, '')");
     put_cut(&record, "message3", "COALESCE(CAST(g.row_count AS varchar(20)), '')");
-    put_cut(&record, "errorMessage", "CASE WHEN g.step = 'Failed' THEN g.detail END");
+    g_autofree char *text = sql_text(trail->dialect, reason);
+    g_autofree char *message = g_strdup_printf("CASE WHEN g.step = 'Failed' THEN %s END", text);
+    if (reason != NULL)
+        put_cut(&record, "errorMessage", message);
     append_insert(trail, &record, from);
 }
 
@@ -311,11 +316,11 @@ static void audit_target(const Trail *trail, AuditEvent event, const char *reaso
         break;
     case AUDIT_SUCCEEDED:
         finish_deleted_load(trail, "Succeeded", trail->target->deleted);
-        copy_log(trail);
+        copy_log(trail, NULL);
         break;
     case AUDIT_FAILED:
         finish_deleted_load(trail, failed, 0);
-        copy_log(trail);
+        copy_log(trail, reason);
         report_to_monitor(trail, trail->books.pipelines, " + 1", reason);
         report_to_monitor(trail, trail->books.steps, "", reason);
         break;

@@ -124,7 +124,7 @@ static void append_new_shadow(const Record *record, const Part *part, const Plac
                NULL);
     g_autofree char *json =
         states_write_shadow(part->table, part->filter, part->columns, part->type.key);
-    g_autofree char *definition = sql_text(dialect, json);
+    g_autofree char *definition = sql_long_text(dialect, json);
     g_autofree char *id = sql_text(dialect, place->id);
     g_autofree char *schema = sql_text(dialect, record->owner->schema);
     g_autofree char *name = sql_text(dialect, record->owner->name);

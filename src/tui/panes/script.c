@@ -2,7 +2,11 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "script/review.h"
+#include "sql/fold.h"
 #include "tui/panes/panes.h"
+
+/* No table has this label. */
+#define START_MARK "\n"
 
 static bool is_among(const char *words, const char *word, size_t length)
 {
@@ -85,9 +89,9 @@ static Style style_of(const OutlineLine *line)
     return line->kind == OUTLINE_STEP ? STYLE_STRONG : STYLE_COMMENT;
 }
 
-/* The script has wrapped its comments for a wider page. Returns the index of the last line taken.
- */
-static guint write_words(Page *page, const GArray *lines, guint index, const char *start)
+/* The script has wrapped its comments for a wider page. Returns the last line's index. */
+static guint write_words(Page *page, const GArray *lines, guint index, const char *start,
+                         const char *mark)
 {
     const OutlineLine *line = &g_array_index(lines, OutlineLine, index);
     g_autoptr(GString) words = g_string_new(line->words);
@@ -100,24 +104,52 @@ static guint write_words(Page *page, const GArray *lines, guint index, const cha
     FOR_EACH (const char, part, wrapped) {
         page_line(page, style_of(line), start);
         page_printf(page, style_of(line), "%s%s", part_at > 0 ? "  " : "", part);
-        if (line->kind == OUTLINE_TABLE && part_at == 0)
-            page_mark(page, line->words);
+        if (mark != NULL && part_at == 0)
+            page_mark(page, mark);
     }
     if (wrapped->len == 0)
         page_line(page, STYLE_PLAIN, "");
     return index;
 }
 
-static void fill(const Console *console, Page *page)
+/* Nobody should sign a statement whose end is off the screen. */
+static void write_statement(Page *page, const OutlineLine *line)
 {
-    const Draft *draft = console->draft;
-    g_autoptr(GArray) lines =
-        draft->unfolded ? outline_read(draft->plan->script) : review_lines(draft->plan);
-    page->painter = paint_sql;
+    g_autofree char *text = g_strndup(line->start, line->length);
+    g_autofree char *folded = sql_fold_to(text, page->width);
+    g_auto(GStrv) parts = g_strsplit(folded, "\n", -1);
+    for (GStrv part = parts; *part != NULL; part++)
+        page_line(page, STYLE_PLAIN, *part);
+}
+
+static void write_review(Page *page, const Plan *plan)
+{
+    g_autoptr(GArray) lines = review_lines(plan);
+    /* A lone table has no heading, so its first step takes the mark. */
+    const Target *lone = plan->targets->len == 1 ? plan->targets->pdata[0] : NULL;
     for (guint i = 0; i < lines->len; i++) {
         const OutlineLine *line = &g_array_index(lines, OutlineLine, i);
-        if (line->words != NULL && (!draft->unfolded || line->kind == OUTLINE_SUMMARY)) {
-            i = write_words(page, lines, i, draft->unfolded ? "-- " : "");
+        const char *mark = i == 0 ? START_MARK : line->kind == OUTLINE_TABLE ? line->words : NULL;
+        if (line->kind == OUTLINE_STEP && lone != NULL) {
+            mark = lone->table->label;
+            lone = NULL;
+        }
+        if (line->words != NULL)
+            i = write_words(page, lines, i, "", mark);
+        else
+            write_statement(page, line);
+    }
+}
+
+/* It opens below the summary, which the review has shown already. */
+static void write_whole(Page *page, const Plan *plan)
+{
+    g_autoptr(GArray) lines = outline_read(plan->script);
+    const char *start = START_MARK;
+    for (guint i = 0; i < lines->len; i++) {
+        const OutlineLine *line = &g_array_index(lines, OutlineLine, i);
+        if (line->kind == OUTLINE_SUMMARY && line->words != NULL) {
+            i = write_words(page, lines, i, "-- ", NULL);
             continue;
         }
         const bool is_heading = line->kind == OUTLINE_BATCH || line->kind == OUTLINE_TABLE ||
@@ -126,7 +158,15 @@ static void fill(const Console *console, Page *page)
         page_line(page, is_heading ? style_of(line) : STYLE_PLAIN, text);
         if (line->kind == OUTLINE_TABLE)
             page_mark(page, line->words);
+        else if (line->kind == OUTLINE_REMARK && start != NULL)
+            page_mark(page, g_steal_pointer(&start));
     }
+}
+
+static void fill(const Console *console, Page *page)
+{
+    page->painter = paint_sql;
+    (console->draft->unfolded ? write_whole : write_review)(page, console->draft->plan);
 }
 
 static void toggle_fold(Console *console)
