@@ -94,7 +94,7 @@ SHA-256 of the script: <hash>
 --   database.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
--- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+-- To run it: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
 -- Leave out -f 65001 with the Go edition of sqlcmd.
 
 -- ==== Settings ====

@@ -54,8 +54,7 @@ Can be undone: the copy takes about 302 bytes.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
   keys have changed; an identity counter has moved; this is another database; the journal has a
-  newer format; it has run before; rows have come or gone; the rows to change are not those that
-  were planned.
+  newer format; it has run before; rows have come or gone; the rows to change are not as planned.
 
 3. Empty the table: ODS.Customer, 5 rows.
 TRUNCATE TABLE "ODS"."Customer";
@@ -77,8 +76,7 @@ SHA-256 of the script: <hash>
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
 --   keys have changed; an identity counter has moved; this is another database; the journal has a
---   newer format; it has run before; rows have come or gone; the rows to change are not those that
---   were planned.
+--   newer format; it has run before; rows have come or gone; the rows to change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -242,15 +240,11 @@ UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 5,
 FROM "LoadManagement"."DeletedLoads" AS t
 WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
-    "spStep", "returnCode", "message1", "message2", "message3",
-    "errorMessage")
+    "spStep", "returnCode", "message1", "message2", "message3")
 SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     N'loadrewind reset', SUSER_SNAME(), g.logged_at,
-    LEFT(g.step, 400),
-    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
-    COALESCE(g.table_name, ''),
-    COALESCE(CAST(g.row_count AS varchar(20)), ''),
-    CASE WHEN g.step = 'Failed' THEN g.detail END
+    LEFT(g.step, 400), 0, g.step, COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), '')
 FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 -- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),

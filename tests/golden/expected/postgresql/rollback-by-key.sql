@@ -81,7 +81,7 @@ It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
   leave are now referenced; columns, triggers or foreign keys have changed; this is another
   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
-  change are not those that were planned.
+  change are not as planned.
 
 3. Delete child rows: dim.price, 1 row.
     DELETE FROM "dim"."price" AS t
@@ -122,7 +122,7 @@ SHA-256 of the script: <hash>
 -- It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
 --   leave are now referenced; columns, triggers or foreign keys have changed; this is another
 --   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
---   change are not those that were planned.
+--   change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -381,16 +381,12 @@ BEGIN
         FROM loadrewind.actions AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
     WHERE t."processid" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
     INSERT INTO "Config"."ProcessLog" ("processid", "appuser", "spname", "dbuser", "timestamp",
-        "spstep", "returncode", "message1", "message2", "message3",
-        "errormessage")
+        "spstep", "returncode", "message1", "message2", "message3")
     SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
         'loadrewind rollback', session_user, g.logged_at,
-        substr(g.step, 1, 200),
-        CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END,
-        substr(g.step, 1, 200),
+        substr(g.step, 1, 200), 0, substr(g.step, 1, 200),
         substr(COALESCE(g.table_name, ''), 1, 200),
-        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200),
-        substr(CASE WHEN g.step = 'Failed' THEN g.detail END, 1, 200)
+        substr(COALESCE(CAST(g.row_count AS varchar(20)), ''), 1, 200)
     FROM loadrewind.log AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
     -- The manifest is what an undo needs to know.
     UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = (clock_timestamp() AT TIME ZONE 'UTC'),

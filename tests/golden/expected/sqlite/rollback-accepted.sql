@@ -70,7 +70,7 @@ Accepted (empties-table): No load of fact.sale would remain. To start again from
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
-  change are not those that were planned.
+  change are not as planned.
 
 3. Delete rows: fact.sale, 6 rows.
 DELETE FROM "fact.sale" AS t
@@ -88,7 +88,7 @@ SHA-256 of the script: <hash>
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
 --   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
---   change are not those that were planned.
+--   change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
@@ -202,14 +202,11 @@ SET "Status" = 'Succeeded', "DeletedRecords" = 6,
     FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
-    "returnCode", "message1", "message2", "message3",
-    "errorMessage")
+    "returnCode", "message1", "message2", "message3")
 SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
-    'loadrewind rollback', g.logged_at, g.step,
-    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    'loadrewind rollback', g.logged_at, g.step, 0, g.step,
     COALESCE(g.table_name, ''),
-    COALESCE(CAST(g.row_count AS varchar(20)), ''),
-    CASE WHEN g.step = 'Failed' THEN g.detail END
+    COALESCE(CAST(g.row_count AS varchar(20)), '')
 FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 -- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),

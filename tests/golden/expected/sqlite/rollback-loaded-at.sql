@@ -62,7 +62,7 @@ Can be undone: the copy takes about 74 bytes.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: a key would lose its current row, or gain a second; columns,
   triggers or foreign keys have changed; this is another database; the journal has a newer format;
-  it has run before; rows have come or gone; the rows to change are not those that were planned.
+  it has run before; rows have come or gone; the rows to change are not as planned.
 
 3. Delete versions: dim.contract, 1 row.
 DELETE FROM "dim.contract" AS t
@@ -97,7 +97,7 @@ SHA-256 of the script: <hash>
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: a key would lose its current row, or gain a second; columns,
 --   triggers or foreign keys have changed; this is another database; the journal has a newer format;
---   it has run before; rows have come or gone; the rows to change are not those that were planned.
+--   it has run before; rows have come or gone; the rows to change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
@@ -272,14 +272,11 @@ SET "Status" = 'Succeeded', "DeletedRecords" = 1,
     FROM "loadrewind.actions" AS a WHERE a.id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa')
 WHERE t."ProcessID" = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 INSERT INTO "Config.ProcessLog" ("processID", "appUser", "spName", "timestamp", "spStep",
-    "returnCode", "message1", "message2", "message3",
-    "errorMessage")
+    "returnCode", "message1", "message2", "message3")
 SELECT 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', 'dba',
-    'loadrewind rollback', g.logged_at, g.step,
-    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
+    'loadrewind rollback', g.logged_at, g.step, 0, g.step,
     COALESCE(g.table_name, ''),
-    COALESCE(CAST(g.row_count AS varchar(20)), ''),
-    CASE WHEN g.step = 'Failed' THEN g.detail END
+    COALESCE(CAST(g.row_count AS varchar(20)), '')
 FROM "loadrewind.log" AS g WHERE g.action_id = 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 -- The manifest is what an undo needs to know.
 UPDATE "loadrewind.actions" SET status = 'Succeeded', finished_at = strftime('%Y-%m-%d %H:%M:%f', 'now'),

@@ -94,7 +94,7 @@ It stops, and changes nothing, if: a checkpoint was taken or dropped; a row has 
   checkpoint has lost or gained rows; rows that leave are now referenced; this login cannot see or
   lock every row; columns, triggers or foreign keys have changed; this is another database; the
   journal has a newer format; it has run before; rows have come or gone; the rows to change are not
-  those that were planned.
+  as planned.
 
 == mart.tag ==
 7. Delete rows: mart.tag, 1 row.
@@ -142,7 +142,7 @@ SHA-256 of the script: <hash>
 --   checkpoint has lost or gained rows; rows that leave are now referenced; this login cannot see or
 --   lock every row; columns, triggers or foreign keys have changed; this is another database; the
 --   journal has a newer format; it has run before; rows have come or gone; the rows to change are not
---   those that were planned.
+--   as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -596,15 +596,11 @@ UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
 FROM "LoadManagement"."DeletedLoads" AS t
 WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa';
 INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
-    "spStep", "returnCode", "message1", "message2", "message3",
-    "errorMessage")
+    "spStep", "returnCode", "message1", "message2", "message3")
 SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'dba',
     N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
-    LEFT(g.step, 400),
-    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
-    COALESCE(g.table_name, ''),
-    COALESCE(CAST(g.row_count AS varchar(20)), ''),
-    CASE WHEN g.step = 'Failed' THEN g.detail END
+    LEFT(g.step, 400), 0, g.step, COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), '')
 FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0;
 UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
     "DurationMS" = (SELECT DATEDIFF(millisecond, a.started_at, SYSUTCDATETIME())
@@ -612,15 +608,11 @@ UPDATE t SET "Status" = N'Succeeded', "DeletedRecords" = 1,
 FROM "LoadManagement"."DeletedLoads" AS t
 WHERE t."ProcessID" = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab';
 INSERT INTO "Config"."ProcessLog" ("processID", "appUser", "spName", "dbUser", "timestamp",
-    "spStep", "returnCode", "message1", "message2", "message3",
-    "errorMessage")
+    "spStep", "returnCode", "message1", "message2", "message3")
 SELECT N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaab', N'dba',
     N'loadrewind rollback', SUSER_SNAME(), g.logged_at,
-    LEFT(g.step, 400),
-    CASE WHEN g.step = 'Failed' THEN 8 ELSE 0 END, g.step,
-    COALESCE(g.table_name, ''),
-    COALESCE(CAST(g.row_count AS varchar(20)), ''),
-    CASE WHEN g.step = 'Failed' THEN g.detail END
+    LEFT(g.step, 400), 0, g.step, COALESCE(g.table_name, ''),
+    COALESCE(CAST(g.row_count AS varchar(20)), '')
 FROM loadrewind.log AS g WHERE g.action_id = N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa' AND g.line > 0 AND g.table_name = N'mart.tag';
 -- The manifest is what an undo needs to know.
 UPDATE loadrewind.actions SET status = 'Succeeded', finished_at = SYSUTCDATETIME(),
