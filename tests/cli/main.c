@@ -3,7 +3,7 @@
 
 int main(void)
 {
-    return runner_run(usage_suite(), reading_suite(), changing_suite(), guard_suite(),
-                      checkpoints_suite(), demo_suite(), status_suite(), installed_suite(),
-                      translations_suite(), unclosed_suite(), NULL);
+    return runner_run(usage_suite(), reading_suite(), changing_suite(), signing_suite(),
+                      guard_suite(), checkpoints_suite(), demo_suite(), status_suite(),
+                      installed_suite(), translations_suite(), unclosed_suite(), NULL);
 }

@@ -162,7 +162,8 @@ START_TEST(history_tells_an_auditor_what_went)
                        " --user ada --reason '=1+1, \"bad\"' --accept references");
     g_autofree char *id = g_strdup(json_string_value(outcome_value(outcome, "action")));
     outcome = program_run(0, "loadrewind history %.8s", id);
-    expect_matches(outcome->out, "^User +ada\nReason +=1\\+1, \"bad\"\n");
+    expect_matches(outcome->out,
+                   "^User +ada\nApplied by +ada\nSHA-256 +[0-9a-f]{64}\nReason +=1\\+1, \"bad\"\n");
     expect_matches(outcome->out, "^Undo +possible\\. ");
     expect_matches(outcome->out, "^dim.Customer went from 5 rows to 2 rows.\n.*\n  2024-03-03 "
                                  "02:00:00 +2 +1\n  2024-03-02 02:00:00 +1$");
@@ -171,9 +172,8 @@ START_TEST(history_tells_an_auditor_what_went)
     expect_json(outcome, "actions.0.effects.0.removed.1.id", "'2024-03-02 02:00:00'");
 
     outcome = program_run(0, "loadrewind history --since 2024-01-01 --csv");
-    expect_matches(
-        outcome->out,
-        "\\Aid,kind,status,.*\n.*,ada,,\"'=1\\+1, \"\"bad\"\"\",.*,5,2,true,false,,\n\\z");
+    expect_matches(outcome->out, "\\Aid,kind,status,.*\n.*,ada,,\"'=1\\+1, "
+                                 "\"\"bad\"\"\",.*,5,2,true,false,,,,ada,[0-9a-f]{64}\n\\z");
     expect_json(program_run(0, "loadrewind history --since 2999-01-01T00:00Z --json"), "actions",
                 "[]");
     expect_has(program_run(2, "loadrewind history --since yesterday")->err, "takes a date or time");

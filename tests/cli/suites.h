@@ -8,6 +8,7 @@ Suite *checkpoints_suite(void);
 Suite *guard_suite(void);
 Suite *installed_suite(void);
 Suite *reading_suite(void);
+Suite *signing_suite(void);
 Suite *status_suite(void);
 Suite *translations_suite(void);
 Suite *unclosed_suite(void);

@@ -110,9 +110,10 @@ static char *transcript(const char *locale)
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(day); i++)
         g_string_append(text, program_run(day[i].status, "%s", day[i].line)->out);
-    g_autoptr(GRegex) varying = g_regex_new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"
-                                            "_[0-9a-f]{12}|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?|\\d+ ms",
-                                            G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, NULL);
+    g_autoptr(GRegex) varying =
+        g_regex_new("[0-9a-f]{64}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"
+                    "action [0-9a-f]{8}|_[0-9a-f]{12}|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?|\\d+ ms",
+                    G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, NULL);
     g_string_replace(text, g_getenv("HOME"), "~/", 0);
     return g_regex_replace_literal(varying, text->str, -1, 0, "*", G_REGEX_MATCH_DEFAULT, NULL);
 }

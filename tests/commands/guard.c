@@ -153,7 +153,7 @@ START_TEST(rows_pending_from_a_crash_wait_for_a_backout)
     shop_expect_undo(fixture, crashed);
 }
 
-void guard_add(Suite *suite)
+void guard_add_tests(Suite *suite)
 {
     fixture_add(suite, a_success_gives_all_its_tables_the_next_number, 1, ON_ALL);
     fixture_add(suite, the_number_of_a_removed_load_is_not_given_out_again, 1, ON_ALL);

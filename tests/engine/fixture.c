@@ -111,6 +111,16 @@ void fixture_add_for_microsoft(Suite *suite, const TTest *test, const char *reas
         fixture_add(suite, test, 1, ON_SQLSERVER);
 }
 
+void fixture_add_for_babelfish(Suite *suite, const TTest *test, int repeats)
+{
+    g_autoptr(Db) db =
+        servers_get(ENGINE_SQLSERVER)->url != NULL ? open_server(ENGINE_SQLSERVER, NULL) : NULL;
+    if (db != NULL && !is_babelfish(db))
+        runner_skip(repeats, "the test's SQL is in Babelfish's dialect");
+    else
+        fixture_add(suite, test, repeats, ON_SQLSERVER);
+}
+
 void fixture_add_for_postgresql_18(Suite *suite, const TTest *test, int repeats)
 {
     g_autoptr(Db) db =

@@ -54,6 +54,9 @@ void fixture_add(Suite *suite, const TTest *test, int repeats, EngineSet engines
 /* Adds a T-SQL test that Babelfish cannot run, where it counts as skipped for this reason. */
 void fixture_add_for_microsoft(Suite *suite, const TTest *test, const char *reason);
 
+/* Adds a T-SQL test that only Babelfish can run. */
+void fixture_add_for_babelfish(Suite *suite, const TTest *test, int repeats);
+
 /* Adds a test that counts as skipped on an older server. */
 void fixture_add_for_postgresql_18(Suite *suite, const TTest *test, int repeats);
 

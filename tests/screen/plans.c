@@ -57,7 +57,7 @@ START_TEST(reset_with_a_reason_is_undone_from_the_history)
     tmux_keys_expect("X", "Dry run. Rows: delete 5");
     tmux_keys_expect("c", "Why is this done");
     tmux_enter("wrong source");
-    tmux_expect("-- .*wrong source");
+    tmux_expect("Reason: wrong source");
     fixture_apply("ODS.Customer");
     expect_rows(fixture_db(), "SELECT count(*) FROM \"ODS.Customer\"", "0");
     tmux_keys_expect("H", "reset +ODS.Customer +succeeded +ada");
@@ -235,6 +235,7 @@ START_TEST(script_scrolls_and_is_searched)
     tmux_keys("/");
     tmux_enter("delete from \"ods");
     tmux_expect("DELETE FROM \"ODS.Customer\"");
+    tmux_keys_expect("Enter", "Enter review");
     tmux_keys_expect("G", "COMMIT");
     tmux_keys_expect("l", "\\[Script\\]");
     tmux_expect_gone("COMMIT");
@@ -242,6 +243,51 @@ START_TEST(script_scrolls_and_is_searched)
     tmux_enter("no such text");
     tmux_expect("is not in this pane");
     tmux_keys_expect("q", "Tables 1/3");
+}
+END_TEST
+
+/* What stands in the pane's first line. */
+#define AT_TOP(pattern) "\\[Script\\].*\n│ " pattern
+
+START_TEST(the_review_unfolds_where_it_is_read)
+{
+    tmux_start((TmuxOptions){0});
+    fixture_plan_rollback();
+    tmux_expect(AT_TOP("loadrewind rollback on .*\n│ ODS.Customer: keep the load"));
+    tmux_keys_expect("Enter", AT_TOP("-- The statements between"));
+    tmux_keys_expect("Enter", AT_TOP("loadrewind rollback on"));
+    tmux_keys_expect("}", AT_TOP("3. Delete versions: ODS.Customer, 2 rows.*\n│ DELETE FROM .*\n"
+                                 "│ WHERE t.\"ETL_Date\" > '2024-03-02"));
+    ck_assert(tmux_styled_matches("mDELETE\\e"));
+    tmux_keys_expect("Enter", AT_TOP("-- ---- Work on ODS.Customer"));
+    tmux_keys_expect("}", "No other table lies that way");
+    tmux_keys_expect("Enter G", "SHA-256 of the script:[ │┃\n]+[0-9a-f]{64}");
+    tmux_keys_expect("] }", "That key works in a plan's Script tab");
+}
+END_TEST
+
+START_TEST(keys_jump_from_table_to_table)
+{
+    tmux_start((TmuxOptions){0});
+    fixture_select("ODS.Customer");
+    tmux_keys_expect("Space g Space", "2 marked");
+    tmux_keys_expect("G Enter", "2024-03-02 02:00");
+    tmux_keys_expect("j b", "Dry run. Rows: delete 3, reopen 1");
+    tmux_keys_expect("}", AT_TOP("ODS.Customer +[│┃]"));
+    tmux_keys_expect("Enter", AT_TOP("-- ---- Work on ODS.Customer"));
+    tmux_keys_expect("}", AT_TOP("-- ---- Work on ODS.Product"));
+    tmux_keys_expect("{ Enter", AT_TOP("ODS.Customer +[│┃]"));
+    tmux_keys_expect("{", AT_TOP("loadrewind rollback on"));
+}
+END_TEST
+
+START_TEST(a_narrow_review_cuts_no_statement_off)
+{
+    tmux_start((TmuxOptions){.width = 60, .height = 40});
+    fixture_plan_rollback();
+    tmux_keys_expect("O G", "\"IsCurrent\"[ │┃\n]+=[ │┃\n]+1");
+    tmux_expect("SHA-256");
+    tmux_expect_gone("^│ .*…");
 }
 END_TEST
 
@@ -301,6 +347,9 @@ Suite *plans_suite(void)
     tcase_add_test(group, marked_tables_share_one_plan);
     tcase_add_test(group, rows_show_old_and_new);
     tcase_add_test(group, script_scrolls_and_is_searched);
+    tcase_add_test(group, the_review_unfolds_where_it_is_read);
+    tcase_add_test(group, keys_jump_from_table_to_table);
+    tcase_add_test(group, a_narrow_review_cuts_no_statement_off);
     tcase_add_test(group, depends_shows_a_tree);
     tcase_add_test(group, resnapshot_queues_the_table);
     tcase_add_test(group, purge_ends_the_chance_to_undo);

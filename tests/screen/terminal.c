@@ -44,7 +44,8 @@ START_TEST(colour_unless_refused)
     tmux_start((TmuxOptions){.variable = _i == 0 ? "NO_COLOR=1" : NULL});
     fixture_plan_rollback();
     ck_assert_int_eq(tmux_styled_matches(ANY_COLOUR), _i);
-    ck_assert(tmux_styled_matches(_i == 0 ? "\\e\\[(\\d+;)*7m.{0,20}\\[Script" : "\\e\\[36m-- "));
+    ck_assert(tmux_styled_matches(_i == 0 ? "\\e\\[(\\d+;)*7m.{0,20}\\[Script"
+                                          : "\\e\\[36mloadrewind rollback"));
 }
 END_TEST
 

@@ -25,7 +25,7 @@ static char *describe_plan(const Plan *plan)
     g_autofree char *prefix = copies_prefix(plan->id);
     g_string_replace(text, prefix, "undo_", 0);
     g_autofree char *whole = g_string_free(text, FALSE);
-    g_autoptr(GRegex) uuid = g_regex_new("\\b\\w{8}(-\\w{4}){3}-\\w{12}\\b", 0, 0, NULL);
+    g_autoptr(GRegex) uuid = g_regex_new("\\b\\w{8}(-\\w{4}){3}-\\w{12}\\b|\\w{64}", 0, 0, NULL);
     return g_regex_replace_literal(uuid, whole, -1, 0, "ID", 0, NULL);
 }
 

@@ -89,9 +89,9 @@ START_TEST(a_comment_stays_a_comment)
 {
     GString *script = g_string_new(NULL);
     sql_comment(script, "%s", "a\nDROP\r$(x)");
-    sql_comment(script, "%070d %s", 0, "wrapped");
+    sql_comment(script, "%097d %s", 0, "wrapped");
     g_autofree char *expected =
-        g_strdup_printf("-- a\\nDROP\\r$\\(x)\n-- %070d\n--   wrapped\n", 0);
+        g_strdup_printf("-- a\\nDROP\\r$\\(x)\n-- %097d\n--   wrapped\n", 0);
     expect_sql(g_string_free(script, FALSE), expected);
 }
 

@@ -27,7 +27,7 @@ static const struct {
     {"table_fill", 2, TABLE_PLACES},
     {"table_append", 3, TABLE_PLACES},
     {"refuse_if", 3, ""},
-    {"wrap", 1, "tag body"},
+    {"wrap", 1, "tag body locks"},
     {"ask_about_action", 1, "action timeout"},
 };
 
