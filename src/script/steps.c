@@ -251,15 +251,15 @@ static void end_part(const Steps *self, gsize *start)
 static void append_changes(const Steps *self, gsize start)
 {
     const Writer *writer = &self->writer;
-    const Table *owner = NULL;
+    const char *owner = NULL;
     if (has_patches(writer->plan))
         sql_append(writer->sql, writer->dialect, "defer_constraints", NULL);
     FOR_EACH (const Change, change, writer->plan->work->changes) {
         if (change_at % PART_CHANGES == 0)
             end_part(self, &start);
-        if (change->owner != owner || change_at % PART_CHANGES == 0)
+        if (change->owner->label != owner || change_at % PART_CHANGES == 0)
             outline_append_table(writer->sql, change->owner->label);
-        owner = change->owner;
+        owner = change->owner->label;
         append_change(self, change);
     }
     if (has_patches(writer->plan))
