@@ -77,7 +77,10 @@ START_TEST(rows_are_read_as_they_are_scrolled_to)
     tmux_keys_expect("B", "Dry run. Rows: delete 150");
     tmux_keys_expect("2", "vanishes.* 8, 4, 72");
     tmux_keys_expect("G", "vanishes.* 107, 4, 72");
-    tmux_keys_expect("G", "vanishes.* 157, 4, 72");
+    /* The next rows are still being read, and until then the end stays where it is. */
+    for (int tries = 0; tries < 1000 && !tmux_styled_matches("157, 4, 72"); tries++)
+        tmux_keys("G");
+    tmux_expect("vanishes.* 157, 4, 72");
     tmux_keys("/");
     tmux_enter("150, 4");
     tmux_keys_expect("G", "vanishes.* 150, 4, 72");

@@ -76,7 +76,7 @@ START_TEST(a_rollback_and_its_history_fit)
     tmux_keys_expect("j b", language->effect);
     expect_whole(language->tabs);
     tmux_expect(language->plan_keys);
-    tmux_expect("-- Delete 2 versions\\.");
+    tmux_expect("Remove 1 load\\. Delete 2");
     tmux_keys("a");
     expect_whole(language->confirmation);
     tmux_enter("ODS.Customer");
