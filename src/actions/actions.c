@@ -5,6 +5,7 @@
 #include "actions/guard.h"
 #include "actions/planner.h"
 #include "actions/purge.h"
+#include "actions/reach.h"
 #include "actions/repeat.h"
 #include "actions/reset.h"
 #include "actions/resnapshot.h"
@@ -63,10 +64,24 @@ static bool heed_log(Warehouse *warehouse, Plan *plan, GError **error)
 
 static Plan *try_plan(Warehouse *warehouse, const Request *request, GError **error)
 {
-    g_autoptr(Plan) plan = planner_begin_surveyed(warehouse, request, error);
-    const bool built = plan != NULL && builder_for(request)(warehouse, plan, error) &&
-                       heed_log(warehouse, plan, error) && planner_finish(warehouse, plan, error);
-    return built ? g_steal_pointer(&plan) : NULL;
+    const Builder build = builder_for(request);
+    g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
+    for (;;) {
+        g_autoptr(Plan) plan = planner_begin_surveyed(warehouse, request, error);
+        if (plan == NULL)
+            return NULL;
+        plan->work->read_whole = build == rollback_build ? whole : NULL;
+        g_autoptr(GError) failure = NULL;
+        const bool built = build(warehouse, plan, &failure) &&
+                           heed_log(warehouse, plan, &failure) &&
+                           planner_finish(warehouse, plan, &failure);
+        if (reach_widen(plan, failure))
+            continue;
+        plan->work->read_whole = NULL;
+        if (!built)
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return built ? g_steal_pointer(&plan) : NULL;
+    }
 }
 
 /* One table has no questions to share a trip, and only these plans leave the survey as it is. */

@@ -14,7 +14,10 @@ static bool is_overtaken(const Action *action, GHashTable *rows)
         const ManifestTarget *target = &g_array_index(action->parsed->targets, ManifestTarget, i);
         g_autofree char *name = g_strconcat(target->schema, "\n", target->name, NULL);
         const ManifestTarget *newest = g_hash_table_lookup(rows, name);
-        overtaken |= newest != NULL && newest->rows_after != target->rows_after;
+        if (newest != NULL)
+            overtaken |= MIN(newest->rows_after, target->rows_after) >= 0
+                             ? newest->rows_after != target->rows_after
+                             : g_strcmp0(newest->newest_after, target->newest_after) != 0;
         if (newest == NULL)
             g_hash_table_insert(rows, g_steal_pointer(&name), (gpointer)target);
     }

@@ -79,11 +79,12 @@ static bool has_layout(const Table *table, GError **error)
 }
 
 static Timeline *read_by(Warehouse *warehouse, const Table *table, const Shape *shape,
-                         GError **error)
+                         Recent *recent, GError **error)
 {
     const Loader *loader = loader_of(warehouse, table);
     g_autoptr(Timeline) timeline = timeline_new(warehouse->catalog, table);
     timeline->shape = shape;
+    timeline->recent = recent;
     timeline->noun = shape->noun;
     g_autoptr(Scan) scan = scan_new();
     if ((shape->scan != NULL && !shape->scan(warehouse, timeline, scan, error)) ||
@@ -106,6 +107,7 @@ static Timeline *read_by(Warehouse *warehouse, const Table *table, const Shape *
     if (loader->recogniser.inspect != NULL && shape == shapes_find(table->layout) &&
         !timeline->by_checkpoints && !loader->recogniser.inspect(warehouse, timeline, error))
         return NULL;
+    recent_trim_loads(timeline);
     timeline_mark_unusual(timeline);
     find_last(timeline);
     return g_steal_pointer(&timeline);
@@ -113,13 +115,25 @@ static Timeline *read_by(Warehouse *warehouse, const Table *table, const Shape *
 
 Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error)
 {
-    return read_by(warehouse, table, shapes_find(table->layout), error);
+    return read_by(warehouse, table, shapes_find(table->layout), NULL, error);
+}
+
+bool loads_read_recent(Warehouse *warehouse, const Table *table, const Depth *depth,
+                       Timeline **timeline, GError **error)
+{
+    Recent *recent = NULL;
+    *timeline = NULL;
+    if (!recent_find(warehouse, table, depth, &recent, error))
+        return false;
+    if (recent != NULL)
+        *timeline = read_by(warehouse, table, shapes_find(table->layout), recent, error);
+    return recent == NULL || *timeline != NULL;
 }
 
 Timeline *loads_read_runs(Warehouse *warehouse, const Table *table, GError **error)
 {
     static const Shape unread = {.noun = "row"};
-    return read_by(warehouse, table, &unread, error);
+    return read_by(warehouse, table, &unread, NULL, error);
 }
 
 /* Stamps that are too many to read, or that the checkpoints speak against, are left aside. */
@@ -135,7 +149,7 @@ static Timeline *read_with_checkpoints(Warehouse *warehouse, const Table *table,
     if (timeline != NULL && !checkpointed_join(warehouse, timeline, &joined, error))
         return NULL;
     if (!joined)
-        return read_by(warehouse, table, &shape_checkpointed, error);
+        return read_by(warehouse, table, &shape_checkpointed, NULL, error);
     timeline->last = NULL;
     find_last(timeline);
     return g_steal_pointer(&timeline);

@@ -3,12 +3,17 @@
 
 #include "catalog/warehouse.h"
 #include "loads/timeline.h"
+#include "shapes/recent.h"
 
 /* Scans the table. For one without a layout, the error says how to write a rule. */
 Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
 
 /* The same for a table as it is given, whose layout may be one that is only being tried. */
 Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error) MUST_CHECK;
+
+/* Only the newest loads, about that deep. *timeline stays NULL where recent_find() finds none. */
+bool loads_read_recent(Warehouse *warehouse, const Table *table, const Depth *depth,
+                       Timeline **timeline, GError **error) MUST_CHECK;
 
 /* The logged steps of a load, as Events; empty when its loader logs none. */
 GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,

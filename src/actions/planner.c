@@ -3,7 +3,7 @@
 #include "actions/advice.h"
 #include "actions/apply.h"
 #include "actions/lineage.h"
-#include "actions/loads.h"
+#include "actions/reach.h"
 #include "actions/returning.h"
 #include "actions/safety.h"
 #include "actions/survey.h"
@@ -37,7 +37,7 @@ bool planner_add_named_targets(Warehouse *warehouse, Plan *plan, GError **error)
     if (!planner_check_size(tables->len, error))
         return false;
     for (guint i = 0; i < tables->len; i++) {
-        Timeline *timeline = loads_read(warehouse, tables->pdata[i], error);
+        Timeline *timeline = reach_read(warehouse, plan, tables->pdata[i], error);
         if (timeline != NULL)
             plan_add_target(plan, timeline->table, timeline);
         else if (!warehouse_goes_on(warehouse, error))

@@ -84,7 +84,7 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     Target *target = plan_add_target(plan, table, timeline);
     plan_copy_checks(plan, target, false);
     const State *made = timeline->parts != NULL ? states_made_by(table, action->id) : NULL;
-    if (timeline->rows != record->rows_after ||
+    if (!manifest_rows_agree(record, timeline, record->rows_after, timeline->rows) ||
         (made != NULL
              ? !checkpointed_is_at(timeline, made)
              : g_strcmp0(target->work->newest_after, record->newest_after) != 0 ||
@@ -92,7 +92,8 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
         refuse_changed(plan, table->label);
     list_loads(target, action, record);
     text_take(&target->work->newest_after, g_strdup(record->newest_before));
-    target->work->rows_after = record->rows_before;
+    target->work->rows_after =
+        record->rows_before >= 0 ? record->rows_before : timeline->rows + record->deleted_rows;
     return !layout_has_loads(table->layout) || fingerprint_guard(warehouse, plan, timeline, error);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bool read_only;                      /* as well as the profile's own setting */
     bool always_gather; /* for tests: these take their way wherever it is allowed */
     bool always_rebuild;
+    bool always_recent;
     int lock_timeout_ms;
     atomic_bool *cancel;  /* as in DbOptions; cleared by its owner after each cancelled call */
     bool *wants_password; /* as in DbOptions */

@@ -136,6 +136,7 @@ static void print_csv_action(const Action *action)
     gint64 before = 0;
     gint64 after = 0;
     const guint count = took_effect(action) ? count_targets(action) : 0;
+    bool counted = count > 0;
     for (guint i = 0; i < count; i++) {
         const ManifestTarget *target = target_at(action, i);
         g_autofree char *label = label_of(target);
@@ -144,11 +145,12 @@ static void print_csv_action(const Action *action)
             text_list_add(removed, "%s %s", label, load->id);
         before += target->rows_before;
         after += target->rows_after;
+        counted &= target->rows_before >= 0;
     }
     g_autofree char *tables = table_names(action);
     g_autofree char *loads = text_join(removed, "; ");
-    g_autofree char *rows_before = count > 0 ? g_strdup_printf("%" G_GINT64_FORMAT, before) : NULL;
-    g_autofree char *rows_after = count > 0 ? g_strdup_printf("%" G_GINT64_FORMAT, after) : NULL;
+    g_autofree char *rows_before = counted ? g_strdup_printf("%" G_GINT64_FORMAT, before) : NULL;
+    g_autofree char *rows_after = counted ? g_strdup_printf("%" G_GINT64_FORMAT, after) : NULL;
     const char *const cells[] = {action->id,
                                  action->kind,
                                  action->status,
@@ -236,7 +238,11 @@ static void print_effect(const ManifestTarget *target)
     g_autofree char *before = text_rows(target->rows_before);
     g_autofree char *after = text_rows(target->rows_after);
     output_gap();
-    output_line(_("%s went from %s to %s."), label, before, after);
+    g_autofree char *deleted = text_rows(target->deleted_rows);
+    if (target->rows_before >= 0)
+        output_line(_("%s went from %s to %s."), label, before, after);
+    else
+        output_line(_("%s lost %s."), label, deleted);
     g_autoptr(Listing) listing = listing_new(columns);
     g_autoptr(GPtrArray) loads = manifest_loads(target);
     FOR_EACH (const Load, load, loads) {

@@ -74,19 +74,29 @@ static json_t *write_name(const Table *table)
     return json_pack("[s,s]", table->schema, table->name);
 }
 
+/* What stands in for the totals, where the rows were not counted. */
+static json_t *write_recent(const Target *target)
+{
+    if (target->timeline->recent == NULL)
+        return NULL;
+    return json_pack("{s:I,s:I}", "kept", (json_int_t)target->keeps->inserted, "deleted",
+                     (json_int_t)target->deleted);
+}
+
 static json_t *write_target(const Plan *plan, const Target *target)
 {
     const Timeline *timeline = target->timeline;
     const Load *newest = timeline_newest(timeline);
     const Marker *marker = marker_at(timeline, NULL);
-    return json_pack("{s:o,s:b,s:b,s:s*,s:I,s:s*,s:s*,s:I,s:I,s:b,s:o*,s:s*,s:o}", "table",
+    return json_pack("{s:o,s:b,s:b,s:s*,s:I,s:s*,s:s*,s:I,s:I,s:o*,s:b,s:o*,s:s*,s:o}", "table",
                      write_name(target->table), "rewinds", target->work->rewinds, "keeps_set",
                      plan->request->keep_set, "base",
                      target->work->base != NULL ? target->work->base->id : NULL, "base_rows",
                      (json_int_t)target->work->base_rows, "newest_before",
                      newest != NULL ? newest->id : NULL, "newest_after", target->work->newest_after,
                      "rows_before", (json_int_t)timeline->rows, "rows_after",
-                     (json_int_t)target->work->rows_after, "unsorted", timeline->unsorted, "marker",
+                     (json_int_t)target->work->rows_after, "recent", write_recent(target),
+                     "unsorted", timeline->unsorted, "marker",
                      marker != NULL ? json_pack("[s?,s?]", marker->end, marker->flag) : NULL,
                      "old_watermark", target->work->old_watermark, "loads", write_loads(target));
 }
@@ -189,6 +199,8 @@ static ManifestTarget read_target(const json_t *object)
         .newest_after = text_at(object, "newest_after"),
         .rows_before = number_at(object, "rows_before"),
         .rows_after = number_at(object, "rows_after"),
+        .kept_rows = number_at(json_object_get(object, "recent"), "kept"),
+        .deleted_rows = number_at(json_object_get(object, "recent"), "deleted"),
         .unsorted = flag_at(object, "unsorted"),
         .has_marker = marker != NULL,
         .open = text_in(marker, 0),
@@ -287,6 +299,15 @@ bool manifest_lists_load(const ManifestTarget *target, const char *id)
             return true;
     }
     return false;
+}
+
+bool manifest_rows_agree(const ManifestTarget *target, const Timeline *timeline, gint64 recorded,
+                         gint64 rows)
+{
+    if (recorded >= 0)
+        return rows == recorded;
+    const Load *kept = timeline_find(timeline, target->base);
+    return kept != NULL && kept->stamped && kept->inserted == target->kept_rows;
 }
 
 bool manifest_has_role(const Manifest *manifest, const Table *owner, ChangeRole role)

@@ -21,8 +21,10 @@ typedef struct {
     gint64 base_rows;
     const char *newest_before;
     const char *newest_after;
-    gint64 rows_before;
+    gint64 rows_before; /* these two and base_rows are -1 where the rows were not counted */
     gint64 rows_after;
+    gint64 kept_rows; /* only then: those of the load `base`, and those that the action deleted */
+    gint64 deleted_rows;
     bool unsorted;
     bool has_marker;
     const char *open;
@@ -54,6 +56,10 @@ GPtrArray *manifest_loads(const ManifestTarget *target);
 
 /* The target may be NULL. */
 bool manifest_lists_load(const ManifestTarget *target, const char *id);
+
+/* Whether a table that has `rows` now, where the action left `recorded`, is as it left it. */
+bool manifest_rows_agree(const ManifestTarget *target, const Timeline *timeline, gint64 recorded,
+                         gint64 rows);
 
 /* Whether the action kept rows in this role for the table. The manifest may be NULL. */
 bool manifest_has_role(const Manifest *manifest, const Table *owner, ChangeRole role);

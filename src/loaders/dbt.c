@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "catalog/layout.h"
 #include "loaders/spelled.h"
+#include "shapes/cut.h"
 #include "sql/quote.h"
 
 enum { SAMPLE_ROWS = 500, MD5_DIGITS = 32, QUARTER = 900, DAY = 86400, FEWEST_KEYS = 3 };
@@ -229,6 +230,24 @@ static bool rows_come_singly(const Timeline *timeline)
     return seen >= FEWEST_KEYS && single * 2 > timeline->rows;
 }
 
+/* With only the newest loads at hand: they are small, and the table began with a single row. */
+static bool may_come_singly(Warehouse *warehouse, const Timeline *timeline, bool *may,
+                            GError **error)
+{
+    enum { SMALL = 100 };
+    if (timeline->recent->rows >= SMALL * (gint64)timeline->loads->len)
+        return true;
+    const Table *table = timeline->table;
+    g_autofree char *start = sql_column("t", table->layout->valid_from);
+    g_autofree char *undated = cut_is_undated(timeline);
+    g_autofree char *first = g_strdup_printf("%s = (SELECT MIN(%s) FROM %s AS t WHERE NOT %s)",
+                                             start, start, table->sql, undated);
+    gint64 rows = 0;
+    const bool counted = warehouse_count(warehouse, table->sql, first, &rows, error);
+    *may = rows == 1;
+    return counted;
+}
+
 bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Table *table = timeline->table;
@@ -244,6 +263,9 @@ bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
     sample.has_twin = shows_twin(&sample);
     if (!sample.has_twin && !has_dbt_names(table))
         return true;
+    bool singly = timeline->recent == NULL && rows_come_singly(timeline);
+    if (timeline->recent != NULL && !may_come_singly(warehouse, timeline, &singly, error))
+        return false;
     g_autofree char *sources = find_sources(&sample);
     if (sources != NULL)
         checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
@@ -252,7 +274,7 @@ bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
                       "snapshot (current_timestamp as loaded_at), and set loaded_at and key in "
                       "the table's rule."),
                    table->label, layout->valid_from->name, sources);
-    else if (rows_come_singly(timeline))
+    else if (singly)
         checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
                    N_("In %s, most rows have a %s of their own, while a dbt run gives all its rows "
                       "the same: it looks like the source's time. Accept this only if the snapshot "

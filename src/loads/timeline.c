@@ -31,6 +31,13 @@ void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 r
     g_ptr_array_add(markers, marker);
 }
 
+void recent_free(Recent *recent)
+{
+    if (recent != NULL)
+        FREE_EACH(g_free, recent->since, recent->ends_since, recent->order, recent->id,
+                  recent->where, recent->added, recent->near, recent->above, recent);
+}
+
 void timeline_free(Timeline *timeline)
 {
     if (timeline == NULL)
@@ -40,6 +47,7 @@ void timeline_free(Timeline *timeline)
     FREE_EACH(g_array_unref, timeline->inversions, timeline->pending);
     g_clear_pointer(&timeline->parts, g_ptr_array_unref);
     FREE_EACH(rows_free, timeline->groups, timeline->periods, timeline->lone_ends);
+    recent_free(timeline->recent);
     conversion_free(timeline->validity);
     g_clear_pointer(&timeline->zones, g_ptr_array_unref);
     FREE_EACH(g_free, timeline->far_start, timeline->far_end, timeline->last_undated,

@@ -21,6 +21,25 @@ typedef struct {
     bool repeated;
 } Inversion;
 
+/* Where a timeline begins that holds only a table's newest loads. See shapes/recent.h. */
+typedef struct {
+    char *since; /* the newest stamp that is left out, as stored */
+    Moment at;
+    char *ends_since; /* the end that goes with it, or NULL */
+    char *order;      /* SQL by which an index finds the newest rows, or NULL */
+    char *id;         /* SQL for a whole number that the rows are indexed by, or NULL */
+    gint64 rows;      /* that came since */
+
+    /* Conditions on alias t. */
+    char *where; /* the rows that the timeline is read from */
+    char *added; /* those that came since */
+    char *near;  /* those and perhaps some more, by their ids; or NULL */
+    char *above; /* a higher id than the table has; or NULL */
+} Recent;
+
+void recent_free(Recent *recent);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recent, recent_free)
+
 typedef struct {
     Catalog *catalog;
     const Table *table;
@@ -29,9 +48,10 @@ typedef struct {
     GPtrArray *loads;          /* of Load, newest first */
     GPtrArray *runs;           /* of Run, oldest first */
     GPtrArray *checks;         /* of Check: what blocks or warns whatever the target */
-    gint64 rows;
-    Status status;    /* of the table: its newest load's or run's, or STATUS_QUEUED */
-    const Load *last; /* the newest load that is not undone, or NULL */
+    Recent *recent;            /* NULL where it holds every load */
+    gint64 rows;               /* in the table; -1 with `recent` */
+    Status status;             /* of the table: its newest load's or run's, or STATUS_QUEUED */
+    const Load *last;          /* the newest load that is not undone, or NULL */
 
     bool closes;   /* a load closes rows, as well as adding some */
     bool by_value; /* a load is one stored value, by which a log and a user name it */

@@ -53,7 +53,7 @@ typedef struct Change {
 
     const struct Way *way;  /* see script/way.h */
     struct Change *partner; /* where one way serves a deletion and a reopening: the other */
-    gint64 table_rows;      /* in the whole table beforehand, where that is known; else 0 */
+    gint64 table_rows;      /* in the table beforehand; -1 for many, and 0 if not known */
     char *counter;          /* the identity counter beforehand, where the change moves it */
     char *counter_after;    /* what it is set to at the end, or NULL */
     const char *rowid;      /* the name of the rows' hidden number, where an undo should keep it */

@@ -37,6 +37,7 @@ typedef struct TargetWork {
     gint64 rows_after;
     char *old_watermark;  /* what the plan replaces, or NULL */
     bool knows_watermark; /* the builder sets it, so it need not be worked out from the rows */
+    bool wants_all_loads; /* something was learnt from its loads, and more would teach more */
     int stage;            /* of the changes being added */
     char *leaving; /* SELECTs of the rows that stop being current, and that become so; or NULL */
     char *arriving;
@@ -51,11 +52,12 @@ typedef struct TargetWork {
 typedef struct Work {
     const struct Executor *executor;
     const struct Loader *const *loaders;
-    const void *context; /* the builder's own, while it builds */
-    GPtrArray *changes;  /* of Change */
-    GPtrArray *tasks;    /* of Task */
-    GPtrArray *reloads;  /* of Reload */
-    GStrv command;       /* that of the first, or NULL */
+    const void *context;    /* the builder's own, while it builds */
+    GHashTable *read_whole; /* see actions/reach.h; NULL where every table is */
+    GPtrArray *changes;     /* of Change */
+    GPtrArray *tasks;       /* of Task */
+    GPtrArray *reloads;     /* of Reload */
+    GStrv command;          /* that of the first, or NULL */
 
     GPtrArray *guards[GUARD_POINTS]; /* their statements */
     GPtrArray *stops;                /* what all of the script's guards stop for, in words */

@@ -17,11 +17,13 @@ static bool choose(Warehouse *warehouse, const Plan *plan G_GNUC_UNUSED, Change 
         return facts != NULL;
     const bool indexed = indexes_lead_with(facts->indexes, layout_stamp_column(layout)) &&
                          indexes_lead_with(facts->indexes, layout->valid_to);
-    const bool pays = deletion->table_rows >= LARGE_ROWS && !indexed &&
-                      way_is_few(deletion->rows + reopening->rows, deletion);
+    const bool pays = (deletion->table_rows < 0 || deletion->table_rows >= LARGE_ROWS) &&
+                      !indexed && way_is_few(deletion->rows + reopening->rows, deletion);
     if (pays || warehouse->options.always_gather) {
         way_share(&way_gather, deletion, reopening);
         deletion->needs_copy = reopening->needs_copy = true;
+    } else if (indexed && deletion->table_rows < 0) {
+        deletion->way = reopening->way = &way_by_predicate;
     }
     return true;
 }

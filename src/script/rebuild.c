@@ -4,6 +4,7 @@
 #include "journal/copies.h"
 #include "plan/executor.h"
 #include "plan/work.h"
+#include "script/guard.h"
 #include "script/replay.h"
 #include "sql/quote.h"
 
@@ -22,7 +23,7 @@ static bool choose(Warehouse *warehouse, const Plan *plan, Change *deletion, Cha
                    GError **error)
 {
     const gint64 kept = deletion->table_rows - deletion->rows;
-    if (!plan->request->no_undo || !plan->work->executor->ours ||
+    if (!plan->request->no_undo || deletion->table_rows < 0 || !plan->work->executor->ours ||
         !sql_has(warehouse->dialect, "truncate") ||
         (kept * KEPT_SHARE > deletion->table_rows && !warehouse->options.always_rebuild))
         return true;
@@ -60,6 +61,12 @@ static void rebuild(const Writer *writer, const Change *change)
     g_autofree char *others = sql_unless(change->where);
     if (change == deletion) {
         way_append_copy(writer, change, COPY_SPARE, copy, change->table->sql, others);
+        guard_append(writer->sql, writer->plan,
+                     &(Guard){.stops_if = "rows have come or gone",
+                              change->table->label,
+                              "rows that stay",
+                              copy,
+                              .rows = kept});
         sql_comment(writer->sql,
                     "Few rows stay, so they were set aside in %s. Gone for good are the rows where",
                     deletion->copy);

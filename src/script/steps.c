@@ -6,6 +6,7 @@
 #include "journal/states.h"
 #include "script/guard.h"
 #include "script/outline.h"
+#include "script/rebuild.h"
 #include "script/way.h"
 #include "sql/quote.h"
 
@@ -91,17 +92,50 @@ static GPtrArray *tables_to_lock(const Plan *plan)
     return tables;
 }
 
+/* A plan that has read only the newest loads counts only those. */
+static void append_table_guard(const Writer *writer, const Timeline *timeline)
+{
+    const Recent *recent = timeline->recent;
+    Guard guard = {.stops_if = "rows have come or gone",
+                   timeline->table->label,
+                   "rows",
+                   timeline->table->sql,
+                   .rows = timeline->rows};
+    if (recent == NULL) {
+        guard_append(writer->sql, writer->plan, &guard);
+        return;
+    }
+    /* A cut that names its stamps would itself miss a newer one on a row with a low id. */
+    g_autofree char *added =
+        g_strjoin("\n    AND ", recent->added, timeline->unsorted ? NULL : recent->near, NULL);
+    g_autofree char *what = g_strconcat("rows added after ", recent->since, NULL);
+    guard.what = what;
+    guard.where = added;
+    guard.rows = recent->rows;
+    guard_append(writer->sql, writer->plan, &guard);
+    guard.what = "rows with a new id";
+    guard.where = recent->above;
+    guard.rows = 0;
+    if (recent->above != NULL)
+        guard_append(writer->sql, writer->plan, &guard);
+}
+
+/* A rebuild counts the rows that go and those that stay. */
+static bool counts_all(const Plan *plan, const Target *target)
+{
+    FOR_EACH (const Change, change, plan->work->changes) {
+        if (change->table == target->table && change->way == &way_rebuild)
+            return true;
+    }
+    return false;
+}
+
 static void append_table_guards(const Writer *writer, const GPtrArray *tables)
 {
     FOR_EACH (const Target, target, writer->plan->targets) {
-        if (writer->plan->request->kind != ACTION_CHECKPOINT &&
+        if (writer->plan->request->kind != ACTION_CHECKPOINT && !counts_all(writer->plan, target) &&
             g_ptr_array_find((GPtrArray *)tables, target->table, NULL))
-            guard_append(writer->sql, writer->plan,
-                         &(Guard){.stops_if = "rows have come or gone",
-                                  target->table->label,
-                                  "rows",
-                                  target->table->sql,
-                                  .rows = target->timeline->rows});
+            append_table_guard(writer, target->timeline);
     }
 }
 

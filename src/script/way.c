@@ -12,7 +12,7 @@ enum { FEW_SHARE = 5 };
 
 bool way_is_few(gint64 rows, const Change *change)
 {
-    return rows >= 0 && rows * FEW_SHARE < change->table_rows;
+    return rows >= 0 && (change->table_rows < 0 || rows * FEW_SHARE < change->table_rows);
 }
 
 const Way *way_plain(const Change *change)
@@ -171,11 +171,7 @@ static void by_predicate(const Writer *writer, const Change *change)
 static void by_key(const Writer *writer, const Change *change)
 {
     g_autofree char *copy = copies_of(change, writer->dialect);
-    g_autofree char *key = sql_columns("t", change->key);
-    g_autofree char *copy_key = sql_columns("c", change->key);
-    g_autofree char *same_key = sql_join("c", "t", change->key);
-    g_autofree char *found = sql_fill(writer->dialect, "in_copy", "key", key, "copy_key", copy_key,
-                                      "same_key", same_key, "copy", copy, NULL);
+    g_autofree char *found = sql_in_copy(writer->dialect, change->key, copy);
     const char *condition = way_condition(change);
     g_autofree char *both =
         g_strdup_printf(strstr(condition, " OR ") != NULL ? "(%s)\n    AND %s" : "%s\n    AND %s",

@@ -1,6 +1,7 @@
 /* Batch tables: rows are only added, and the values of one column are the loads. */
 #include "base/i18n.h"
 #include "shapes/groups.h"
+#include "shapes/recent.h"
 #include "shapes/shape.h"
 
 static bool is_pending(const Layout *layout, const char *value)
@@ -116,7 +117,8 @@ static void order_tallies(Timeline *timeline, Scan *scan)
         tally->earliest = tally->latest = tally->at;
     }
     g_array_sort(scan->tallies, scan_compare);
-    if (times && !timeline->unsorted)
+    recent_trim_tallies(timeline, scan);
+    if (times && (!timeline->unsorted || timeline->recent != NULL))
         scan_check_spelling(timeline, scan, layout->load, false);
 }
 
@@ -140,7 +142,8 @@ static bool scan_values(Warehouse *warehouse, Timeline *timeline, Scan *scan, GE
     timeline->by_value = true;
     timeline->zones = g_ptr_array_ref(warehouse->zones);
     grouping_add_peaks(&grouping, warehouse->dialect, timeline->table);
-    timeline->groups = groups_read(warehouse, timeline->table, &grouping, "1 = 1", error);
+    timeline->groups =
+        groups_read(warehouse, timeline->table, &grouping, recent_rows(timeline), error);
     const Rows *rows = timeline->groups;
     if (rows == NULL)
         return false;

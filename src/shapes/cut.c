@@ -178,14 +178,20 @@ char *cut_comparable(const Timeline *timeline, const Column *column, const char 
 
 char *cut_neighbours(const Timeline *timeline, const GPtrArray *key, const Column *loaded)
 {
+    return cut_neighbours_in(timeline, timeline->table->sql, key, loaded);
+}
+
+char *cut_neighbours_in(const Timeline *timeline, const char *source, const GPtrArray *key,
+                        const Column *loaded)
+{
     const Layout *layout = timeline->table->layout;
     g_autofree char *columns = sql_columns("t", key);
     g_autofree char *start = sql_column("t", layout->valid_from);
     g_autofree char *end = sql_column("t", layout->valid_to);
     g_autofree char *other = sql_column("t", loaded);
     g_autofree char *open = cut_is_open(timeline, "t");
-    return sql_fill(timeline->catalog->dialect, "neighbours", "table", timeline->table->sql, "key",
-                    columns, "start", start, "end", end, "loaded", other, "open", open, NULL);
+    return sql_fill(timeline->catalog->dialect, "neighbours", "table", source, "key", columns,
+                    "start", start, "end", end, "loaded", other, "open", open, NULL);
 }
 
 char *cut_adjoins(const Timeline *timeline, const char *end, const char *start)

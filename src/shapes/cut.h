@@ -53,6 +53,8 @@ bool cut_can_compare(const Timeline *timeline);
 
 /* A source of each version beside the next of its key: see the template. `loaded` is any column. */
 char *cut_neighbours(const Timeline *timeline, const GPtrArray *key, const Column *loaded);
+char *cut_neighbours_in(const Timeline *timeline, const char *source, const GPtrArray *key,
+                        const Column *loaded);
 
 /* `start` lies exactly the table's end_offset after `end`. Both are SQL. */
 char *cut_adjoins(const Timeline *timeline, const char *end, const char *start);

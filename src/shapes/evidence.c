@@ -84,6 +84,8 @@ static void assume_apart(GPtrArray *assumes, const Timeline *timeline, const Loa
         widest = MAX(widest, gap);
         newer = load;
     }
+    if (timeline->recent != NULL && newer != NULL)
+        widest = MAX(widest, moment_milliseconds_between(timeline->recent->at, newer->first));
     const gint64 gap =
         next != NULL ? moment_milliseconds_between(kept->at, next->first) : CLUSTER_MS;
     if (gap < CLUSTER_MS && gap * CLUSTER_SHARE < widest)

@@ -54,6 +54,8 @@ static bool nearly_all(guint some, guint all)
  * life. */
 static bool first_versions_are_open(const Sample *sample)
 {
+    if (sample->timeline->recent != NULL)
+        return true; /* they may be, among the older rows */
     g_autoptr(GHashTable) loads = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     FOR_EACH (Load, load, sample->timeline->loads) {

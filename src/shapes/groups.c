@@ -144,7 +144,7 @@ static void add_peak(GString *inner, GString *outer, const Dialect *dialect, con
 }
 
 static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Grouping *starts,
-                              GError **error)
+                              const char *where, GError **error)
 {
     const Dialect *dialect = warehouse->dialect;
     const Layout *layout = table->layout;
@@ -164,14 +164,15 @@ static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Gr
     for (int place = GROUP_IDENTITY; place < GROUP_IS_END; place++)
         add_peak(peaks, shown_peaks, dialect, starts->columns[place], place);
     g_autofree char *limit = g_strdup_printf("%d", most_groups() + 1);
-    return warehouse_ask(warehouse, error, "two_sets", "start", start, "end", end, "flag",
-                         flag != NULL ? flag : "0", "groups", groups, "peaks", peaks->str,
-                         "shown_start", shown_start, "shown_end", shown_end, "shown_flag",
-                         shown_flag, "least", least, "greatest", greatest, "shown_peaks",
-                         shown_peaks->str, "source", table->sql, "limit", limit, NULL);
+    return warehouse_ask(
+        warehouse, error, "two_sets", "start", start, "end", end, "flag", flag != NULL ? flag : "0",
+        "groups", groups, "peaks", peaks->str, "shown_start", shown_start, "shown_end", shown_end,
+        "shown_flag", shown_flag, "least", least, "greatest", greatest, "shown_peaks",
+        shown_peaks->str, "source", table->sql, "where", where, "limit", limit, NULL);
 }
 
-Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, GError **error)
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *where,
+                                  GError **error)
 {
     Grouping starts = {{[GROUP_STAMP] = layout_stamp_column(table->layout)}};
     grouping_add_peaks(&starts, warehouse->dialect, table);
@@ -180,8 +181,8 @@ Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, GErr
                             [GROUP_LEAST] = starts.columns[GROUP_STAMP],
                             [GROUP_IDENTITY] = starts.columns[GROUP_IDENTITY]}};
     Rows *rows = sql_has(warehouse->dialect, "tally")
-                     ? ask_for_tally(warehouse, table, &starts, &ends, "1 = 1", error)
-                     : ask_for_two_sets(warehouse, table, &starts, error);
+                     ? ask_for_tally(warehouse, table, &starts, &ends, where, error)
+                     : ask_for_two_sets(warehouse, table, &starts, where, error);
     return within_limit(rows, table, error);
 }
 
@@ -303,7 +304,7 @@ bool totals_delta(const Cut *cut, guint nth, bool all, const char **greatest)
     Grouping asked = {0};
     grouping_add_peaks(&asked, walk.timeline->catalog->dialect, walk.timeline->table);
     const Column *column = nth < GROUPS_DELTAS ? asked.columns[GROUP_DELTA + nth] : NULL;
-    walk.sure &= column != NULL;
+    walk.sure &= column != NULL && walk.timeline->recent == NULL;
     *greatest = NULL;
     for (guint row = 0; walk.sure && row < walk.groups->count; row++) {
         if (!is_end(&walk, row) && (all || !is_removed(&walk, cell(&walk, row, GROUP_STAMP))))

@@ -36,7 +36,7 @@ Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grou
                   const char *where, GError **error) MUST_CHECK;
 
 /* Of a versioned table, in one scan: a group for each start, and one for each end and flag. */
-Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table,
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *where,
                                   GError **error) MUST_CHECK;
 
 /* Of some rows. Each greatest value is NULL where they have none. */

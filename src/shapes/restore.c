@@ -207,7 +207,8 @@ static bool add_base(Warehouse *warehouse, Plan *plan, Target *target, const GPt
         (cut.everything && !rewind_keys_to_reset(warehouse, plan, target, first, error)))
         return false;
     const Action *action = journal_find(warehouse->actions, first->load->removed_in, NULL);
-    if (target->work->base_rows != first->record->base_rows ||
+    if (!manifest_rows_agree(first->record, target->timeline, first->record->base_rows,
+                             target->work->base_rows) ||
         crossed_since(warehouse->actions, action, target->timeline, first->record->base))
         checks_add(plan->checks, CHECK_FINAL, "changed-since",
                    N_("The older rows of %s have changed since the load %s was removed, so it "

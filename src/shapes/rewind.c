@@ -120,7 +120,7 @@ bool rewind_add(Warehouse *warehouse, Plan *plan, Target *target, const Cut *cut
             return fingerprint_fail_stale(target->timeline, error);
         target->deleted = deletion->rows;
         target->work->rows_after = target->work->base_rows =
-            target->timeline->rows - deletion->rows;
+            target->timeline->rows < 0 ? -1 : target->timeline->rows - deletion->rows;
     }
     /* Keys outlast a reset, so the rows do not show which of them go. */
     if (cut->everything)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/facts.h"
+#include "shapes/recent.h"
 #include "shapes/shape.h"
 #include "sql/quote.h"
 
@@ -47,8 +48,15 @@ bool sample_has_later_id(const Sample *sample, bool *later, GError **error)
     if (sample->id == NULL || sample->parts[PART_REMOVED]->count == 0)
         return true;
     g_autofree char *id = sql_column("t", sample->id);
-    return sample_any(sample, later, error, "%s > %" G_GINT64_FORMAT " AND %s", id,
-                      sample->first_id, sample->stays);
+    g_autofree char *higher = g_strdup_printf("%s > %" G_GINT64_FORMAT, id, sample->first_id);
+    g_autofree char *few = sql_fill(sample->warehouse->dialect, "seldom", "value", higher, NULL);
+    g_autofree char *where = g_strconcat(few, " AND ", sample->stays, NULL);
+    /* An engine that hopes to stop at the first row scans alone, and without the index. */
+    gint64 rows = 0;
+    const bool counted =
+        warehouse_count(sample->warehouse, sample->timeline->table->sql, where, &rows, error);
+    *later = rows > 0;
+    return counted;
 }
 
 static bool is_described(const Timeline *timeline, const Column *column)
@@ -84,6 +92,34 @@ static char *list_cells(Sample *sample, const char *current)
     return sql_list(cells);
 }
 
+/* Without an order, an engine may go through every old row on its way to the newest. */
+static Rows *read_part(const Sample *sample, Part part, const char *cells, const char *where,
+                       GError **error)
+{
+    const Timeline *timeline = sample->timeline;
+    const char *order = timeline->recent != NULL ? timeline->recent->order : NULL;
+    const bool is_newest = part == PART_CURRENT && timeline->closes;
+    if (order == NULL || (part != PART_REMOVED && !is_newest))
+        return warehouse_ask(sample->warehouse, error, "first_rows", "columns", cells, "source",
+                             timeline->table->sql, "where", where, "limit", SAMPLE_ROWS, NULL);
+    g_autofree char *narrowed = is_newest ? g_strdup(where) : recent_narrow(timeline, where);
+    g_autofree char *direction = g_strconcat(order, is_newest ? " DESC" : "", NULL);
+    return warehouse_ask(sample->warehouse, error, "page", "columns", cells, "source",
+                         timeline->table->sql, "where", narrowed, "order", direction, "limit",
+                         SAMPLE_ROWS, "offset", "0", NULL);
+}
+
+/* Looking for rows that are not there would take a whole scan. */
+static bool any_stays_current(const Sample *sample)
+{
+    const Timeline *timeline = sample->timeline;
+    const Load *kept = sample->cut->kept;
+    if (kept == NULL || timeline->markers->len != 1 || timeline->recent != NULL ||
+        timeline->by_value || timeline->table->layout->open != NULL)
+        return true;
+    return moment_compare(((const Marker *)timeline->markers->pdata[0])->since, kept->at) <= 0;
+}
+
 static bool read_parts(Sample *sample, GError **error)
 {
     const Timeline *timeline = sample->timeline;
@@ -110,15 +146,13 @@ static bool read_parts(Sample *sample, GError **error)
     FOR_EACH (const Load, load, timeline->loads)
         all_closed += load->stamped ? load->closed : 0;
     const char *const wheres[PART_COUNT] = {removes, reopened > 0 ? sample->reopens : NULL,
-                                            stays_current,
+                                            any_stays_current(sample) ? stays_current : NULL,
                                             all_closed > reopened ? stays_closed : NULL};
     g_autofree char *cells = list_cells(sample, current);
     for (Part part = 0; part < PART_COUNT; part++) {
         sample->parts[part] = wheres[part] == NULL
                                   ? rows_new(1)
-                                  : warehouse_ask(sample->warehouse, error, "first_rows", "columns",
-                                                  cells, "source", timeline->table->sql, "where",
-                                                  wheres[part], "limit", SAMPLE_ROWS, NULL);
+                                  : read_part(sample, part, cells, wheres[part], error);
         if (sample->parts[part] == NULL)
             return false;
     }

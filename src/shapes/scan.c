@@ -181,7 +181,9 @@ static void mark_bursts(Timeline *timeline, const Scan *scan)
             end - first < count
                 ? widest * CLOSER <= outside
                 : count > FEW && timeline->rows < 2 * (gint64)count && widest < limit;
-        for (guint i = first + 1; (stated || is_burst) && i < end; i++)
+        /* The rest of this one was not read. */
+        const bool is_cut = first == 0 && timeline->recent != NULL;
+        for (guint i = first + 1; (stated || is_burst || is_cut) && i < end; i++)
             g_array_index(scan->tallies, Tally, i).joins = true;
         timeline->has_bursts |= (stated || is_burst) && widest > 0;
     }

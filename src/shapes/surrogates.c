@@ -317,6 +317,7 @@ static bool rewind_by_time(Warehouse *warehouse, Plan *plan, const Target *targe
     if (times == NULL)
         return false;
     g_autoptr(Conversion) conversion = conversion_for(times, target->timeline);
+    target->work->wants_all_loads |= conversion_is_needed(conversion);
     const Phrase *unsure =
         conversion_is_needed(conversion)
             ? conversion_settle(conversion, NULL, plan->checks, target->table->label)

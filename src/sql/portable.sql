@@ -16,6 +16,12 @@ CAST({value} AS {type})
 {value}
 -- name: lower
 LOWER({value})
+--# A condition that few rows meet, for an engine without statistics.
+-- name: seldom
+{value}
+--# A comparison of times that no index will serve.
+-- name: scanned_time
+{value}
 -- optional: in_long_list
 -- name: points_at
 {parent} = {child}
@@ -45,12 +51,17 @@ loadrewind.format
 SELECT {count} FROM {source} AS t WHERE {where}
 -- name: first_rows
 SELECT {columns} FROM {source} AS t WHERE {where} LIMIT {limit}
+-- name: all_rows
+SELECT {columns} FROM {source} AS t WHERE {where}
 -- name: page
 SELECT {columns} FROM {source} AS t WHERE {where} ORDER BY {order} LIMIT {limit} OFFSET {offset}
 -- name: groups
 SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
 -- name: first_groups
 SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups} LIMIT {limit}
+-- name: stamps_of_tail
+(SELECT {count} AS size, t.stamp, MIN(t.id) AS id, MAX(t.ends) AS ends FROM ({tail}) AS t
+    GROUP BY t.stamp)
 --# The table is grouped once, and its few groups twice.
 -- name: two_sets
 SELECT {two_sets_from} LIMIT {limit}
@@ -58,7 +69,7 @@ SELECT {two_sets_from} LIMIT {limit}
 SUM(t.size), COALESCE({shown_start}, {shown_end}), {shown_flag}, NULL,
     {least}, {greatest}{shown_peaks}, GROUPING(t.began)
 FROM (SELECT {count} AS size, {start} AS began, {end} AS ended, {flag} AS flag{peaks}
-    FROM {source} AS t GROUP BY {groups}) AS t
+    FROM {source} AS t WHERE {where} GROUP BY {groups}) AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 -- name: totals
 SELECT {count}{columns} FROM {source} AS t WHERE {where}
@@ -251,6 +262,9 @@ FROM {copy} AS c;
 -- optional: end_replay
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
+--# The same where the key is one column with an index, so that each page is read once, in order.
+-- name: in_copy_by_index
+{in_copy}
 -- name: loses_parents
 {column} IN (SELECT p.id
     FROM (SELECT {id} AS id,

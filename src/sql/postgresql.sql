@@ -47,6 +47,12 @@ SET DateStyle = 'ISO, YMD';
 SET extra_float_digits = 3;
 SET client_min_messages = notice;
 SET lock_timeout = {timeout};
+--# Compiling a question takes longer than it saves on one scan. A sample starts at the first row,
+--# and not where another scan has got to.
+-- name: session
+{settings}
+SET jit = off;
+SET synchronize_seqscans = off;
 --# The zones that a loader's session may start in, each with 1 for a default and 0 for a hint. Our
 --# own session shows the server's default only if neither our client nor our role has set another.
 --# Setting each zone for a moment gives its proper name. The last one set is ours again.
@@ -322,6 +328,8 @@ BEGIN
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
+-- name: in_copy_by_index
+{key} = ANY (ARRAY(SELECT DISTINCT {key} FROM {copy} AS t ORDER BY 1))
 -- name: spare_copy
 CREATE UNLOGGED TABLE {copy} AS
 SELECT {columns}

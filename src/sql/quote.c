@@ -296,6 +296,15 @@ void sql_comment_line(GString *script, const char *format, ...)
     g_string_append_printf(script, "-- %s\n", safe->str);
 }
 
+char *sql_in_copy(const Dialect *dialect, const GPtrArray *key, const char *source)
+{
+    g_autofree char *own = sql_columns("t", key);
+    g_autofree char *theirs = sql_columns("c", key);
+    g_autofree char *same = sql_join("c", "t", key);
+    return sql_fill(dialect, "in_copy", "key", own, "copy_key", theirs, "same_key", same, "copy",
+                    source, NULL);
+}
+
 char *sql_copied_columns(const Dialect *dialect, const GPtrArray *columns)
 {
     g_autoptr(GPtrArray) values = text_list_new();

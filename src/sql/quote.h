@@ -21,6 +21,9 @@ char *sql_series(const GPtrArray *items, const char *joint);
 /* left."column" = right."column" for each Column. */
 char *sql_join(const char *left, const char *right, const GPtrArray *columns);
 
+/* On alias t: some row of `source` has the same values in these Columns. */
+char *sql_in_copy(const Dialect *dialect, const GPtrArray *key, const char *source);
+
 /* An array of Column, with commas; unqualified when alias is NULL. */
 char *sql_columns(const char *alias, const GPtrArray *columns);
 

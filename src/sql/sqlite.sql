@@ -24,6 +24,11 @@ iif(typeof({value}) = 'blob', '0x' || hex({value}), {value})
 --# A foreign key compares by its parent's collation and affinity.
 -- name: points_at
 {parent} = +{child}
+-- name: seldom
+likelihood({value}, 0.0001)
+--# Without its affinity, a column is not tried as a number first.
+-- name: scanned_time
++{value}
 -- name: typed
 {value}
 -- name: bytes
@@ -229,6 +234,9 @@ UPDATE OR ABORT {table} AS t
 SET {assignments}
 FROM {copy} AS c
 WHERE {where};
+-- name: in_copy_by_index
+{id} IN (SELECT {id} FROM {table} AS t
+    WHERE {in_copy})
 -- name: insert
 INSERT OR ABORT INTO {table} ({columns})
 SELECT {values}

@@ -28,8 +28,15 @@ static void expire_outdated(Browser *browser, const Target *target)
 {
     Entry *entry = browser_find(browser, target->table);
     const Timeline *seen = target->timeline;
-    if (entry != NULL && entry->timeline != NULL && seen != NULL &&
-        (entry->timeline->rows != seen->rows || entry->timeline->loads->len != seen->loads->len))
+    if (entry == NULL || entry->timeline == NULL || seen == NULL)
+        return;
+    const Load *newest = timeline_newest(seen);
+    const Load *listed = timeline_newest(entry->timeline);
+    const bool are_whole = seen->recent == NULL && entry->timeline->recent == NULL;
+    if (are_whole
+            ? entry->timeline->rows != seen->rows || entry->timeline->loads->len != seen->loads->len
+            : newest == NULL || listed == NULL || !g_str_equal(newest->id, listed->id) ||
+                  newest->inserted != listed->inserted)
         entry_expire(entry);
 }
 

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "shapes/cut.h"
+#include "shapes/recent.h"
 #include "sql/quote.h"
 
 #define SAMPLE_ROWS "2000"
@@ -151,10 +152,35 @@ void clocks_place_ends(Timeline *timeline, Scan *scan)
     }
 }
 
-Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GError **error)
+/* Some keys that were closed, with their versions: of a timeline's newest loads, only the newest.
+ */
+static char *some_keys(const Timeline *timeline)
+{
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Table *table = timeline->table;
+    const Recent *recent = timeline->recent;
+    g_autofree char *closed = cut_is_closed(timeline, "t");
+    g_autofree char *later =
+        recent != NULL ? sql_compare(dialect, "t", table->layout->valid_to, ">", recent->ends_since)
+                       : NULL;
+    g_autofree char *both = g_strjoin(" AND ", closed, later, NULL);
+    g_autofree char *some = sql_fill(dialect, "first_rows", "columns", "t.*", "source", table->sql,
+                                     "where", both, "limit", "300", NULL);
+    g_autofree char *keys = g_strdup_printf("(%s)", some);
+    g_autofree char *same = sql_in_copy(dialect, table->layout->key, keys);
+    if (recent == NULL)
+        return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
+    g_autofree char *added = recent_narrow(timeline, recent->added);
+    return g_strdup_printf(
+        "(SELECT * FROM %s AS t UNION ALL SELECT * FROM %s AS t WHERE %s AND %s)", keys, table->sql,
+        added, same);
+}
+
+static Rows *read_successions(Warehouse *warehouse, const Timeline *timeline, const char *rows,
+                              GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    g_autofree char *source = cut_neighbours(timeline, layout->key, layout->valid_from);
+    g_autofree char *source = cut_neighbours_in(timeline, rows, layout->key, layout->valid_from);
     g_autofree char *shown_end =
         sql_by_type(warehouse->dialect, "shown", layout->valid_to, "t.ends");
     g_autofree char *shown_next =
@@ -162,6 +188,18 @@ Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GE
     g_autofree char *columns = g_strconcat(shown_end, ", ", shown_next, NULL);
     return warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source", source,
                          "where", "t.next_start > t.starts", "limit", SAMPLE_ROWS, NULL);
+}
+
+/* Sorting all of a large table is the last resort. */
+Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GError **error)
+{
+    if (timeline->recent != NULL || timeline->rows >= RECENT_LARGE_ROWS) {
+        g_autofree char *some = some_keys(timeline);
+        g_autoptr(Rows) rows = read_successions(warehouse, timeline, some, error);
+        if (rows == NULL || rows->count > 0 || timeline->recent != NULL)
+            return g_steal_pointer(&rows);
+    }
+    return read_successions(warehouse, timeline, timeline->table->sql, error);
 }
 
 static bool may_differ(const Timeline *timeline, const Column *one, const Column *other)

@@ -346,15 +346,14 @@ static bool has_newer_member(const Sample *sample, const char *bound, bool *newe
 bool periods_test_members(const Sample *sample, GPtrArray *checks, GError **error)
 {
     const Timeline *timeline = sample->timeline;
-    bool dates_new_keys = false;
+    /* So did the first load, unless that is undated. */
+    bool dates_new_keys = timeline->recent != NULL && !timeline_began_undated(timeline);
     FOR_EACH (const Load, load, timeline->loads)
         dates_new_keys |= load->stamped && load->inserted > load->closed;
-    bool proved = false;
-    if (!ids_rise(sample, &proved, error))
-        return false;
-    bool newer = !dates_new_keys;
     const Load *kept = sample->cut->kept;
-    if (proved && (dates_new_keys || (kept != NULL && kept->last_start != NULL))) {
+    bool newer = !dates_new_keys;
+    bool by_ids = newer;
+    if (sample->id != NULL && (dates_new_keys || (kept != NULL && kept->last_start != NULL))) {
         g_autofree char *id = sql_column("t", sample->id);
         g_autofree char *undated = cut_is_undated(timeline);
         g_autofree char *dated = sql_unless(undated);
@@ -362,9 +361,14 @@ bool periods_test_members(const Sample *sample, GPtrArray *checks, GError **erro
             dates_new_keys ? g_strdup_printf("%" G_GINT64_FORMAT, sample->first_id)
                            : g_strdup_printf("(SELECT MAX(%s) FROM %s AS t WHERE %s AND %s)", id,
                                              timeline->table->sql, sample->stays, dated);
-        if (!has_newer_member(sample, bound, &newer, error))
+        if (!has_newer_member(sample, bound, &by_ids, error))
             return false;
     }
+    /* Proving the ids sorts the table, so it waits until they would change the answer. */
+    bool proved = false;
+    if (by_ids != newer && !ids_rise(sample, &proved, error))
+        return false;
+    newer = proved ? by_ids : newer;
     if (!newer)
         return true;
     Check *check =

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "loads/marker.h"
 #include "shapes/groups.h"
+#include "shapes/recent.h"
 #include "shapes/versioned/clocks.h"
 #include "sql/quote.h"
 
@@ -120,7 +121,8 @@ static bool offset_check(Warehouse *warehouse, Timeline *timeline, const Scan *s
     /* Without the keys' word, a stated offset stands unless it explains nothing. */
     const bool doubted = layout->offset_known ? best > 0 && stated == 0 && !by_keys
                                               : best > 0 && (best >= stated || !ends_last(scan));
-    if (told ? shown != layout->end_offset : doubted)
+    /* Where the newest versions show nothing, older ones may. */
+    if (told ? shown != layout->end_offset : doubted || (by_keys && timeline->recent != NULL))
         refuse(timeline, shown, told || best > stated);
     return true;
 }
@@ -217,8 +219,9 @@ static bool read_ends(Warehouse *warehouse, Timeline *timeline, Scan *scan, GErr
 {
     const Layout *layout = timeline->table->layout;
     /* Only the starts have shown which rows are ghosts, whose ends must be left out. */
-    g_autoptr(Rows) real =
-        timeline->has_ghosts ? read_end_groups(warehouse, timeline, "1 = 1", error) : NULL;
+    g_autoptr(Rows) real = timeline->has_ghosts
+                               ? read_end_groups(warehouse, timeline, recent_rows(timeline), error)
+                               : NULL;
     if (timeline->has_ghosts && real == NULL)
         return false;
     const Rows *rows = real != NULL ? real : timeline->groups;
@@ -392,7 +395,8 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
     const Layout *layout = timeline->table->layout;
     timeline->timed = timeline->closes = true;
     timeline->zones = g_ptr_array_ref(warehouse->zones);
-    timeline->groups = groups_read_starts_and_ends(warehouse, timeline->table, error);
+    timeline->groups =
+        groups_read_starts_and_ends(warehouse, timeline->table, recent_rows(timeline), error);
     if (timeline->groups == NULL)
         return false;
     add_starts(timeline, scan);
@@ -413,6 +417,7 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
     scan_check_spelling(timeline, scan, layout_stamp_column(layout), false);
     scan_check_spelling(timeline, scan, layout->valid_to, true);
     check_grain(timeline, scan);
+    recent_trim_tallies(timeline, scan);
     if (!offset_check(warehouse, timeline, scan, error))
         return false;
     for (guint i = 0; i < scan->tallies->len; i++) {

@@ -4,11 +4,13 @@
  */
 #include "base/i18n.h"
 #include "base/text.h"
+#include "catalog/facts.h"
 #include "journal/copies.h"
 #include "loads/marker.h"
 #include "plan/work.h"
 #include "script/guard.h"
 #include "shapes/changes.h"
+#include "shapes/recent.h"
 #include "shapes/shape.h"
 #include "shapes/versioned/bridge.h"
 #include "shapes/versioned/by_run.h"
@@ -92,7 +94,45 @@ static char *rows_by_key(const Dialect *dialect, const GPtrArray *key, const cha
                     "first", first, NULL);
 }
 
-/* The keys that were current at the kept load are counted now, and again before the commit. */
+/* On alias t: the keys that the plan touches, as they are found now or in its copies. */
+static char *among_changed(const Plan *plan, const Target *target, const Facts *facts,
+                           bool in_copies)
+{
+    enum { MOST_LISTED = 5000000 };
+    const Dialect *dialect = plan->catalog->dialect;
+    const GPtrArray *key = target->table->layout->key;
+    g_autofree char *columns = sql_columns("t", key);
+    g_autoptr(GPtrArray) parts = text_list_new();
+    FOR_EACH (Change, change, plan->work->changes) {
+        if (change->table != target->table || change->role != ROLE_ROWS || change->rows == 0)
+            continue;
+        change->needs_copy = true;
+        g_autofree char *copy = copies_of(change, dialect);
+        g_autofree char *where = change_is_update(change)
+                                     ? g_strdup(change->where)
+                                     : recent_narrow(target->timeline, change->where);
+        text_list_add(parts, "SELECT %s FROM %s AS t%s%s", columns,
+                      in_copies ? copy : target->table->sql, in_copies ? "" : " WHERE ",
+                      in_copies ? "" : where);
+    }
+    g_autofree char *all = text_join(parts, "\n        UNION ALL ");
+    g_autofree char *source = g_strdup_printf("(%s)", all);
+    if (parts->len == 0)
+        return g_strdup("1 = 0");
+    g_autofree char *among = sql_in_copy(dialect, key, source);
+    const Column *first = key->pdata[0];
+    const char *id = target->timeline->recent->id;
+    if (key->len > 1 || first->type == TYPE_OTHER || !indexes_lead_with(facts->indexes, first) ||
+        id == NULL || target->deleted + target->reopened > MOST_LISTED)
+        return g_steal_pointer(&among);
+    return sql_fill(dialect, "in_copy_by_index", "in_copy", among, "key", columns, "copy", source,
+                    "id", id, "table", target->table->sql, NULL);
+}
+
+/*
+ * The keys that were current at the kept load are counted now, and again before the commit. Where
+ * only the newest loads were read, those are the keys that change.
+ */
 static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
                                const char *current, GError **error)
 {
@@ -100,9 +140,15 @@ static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *t
     const Table *table = target->table;
     if (current == NULL || target->timeline->many_current || table->layout->key->len == 0)
         return true;
+    const Facts *facts = facts_get(warehouse, table, error);
+    if (facts == NULL)
+        return false;
+    const bool is_recent = target->timeline->recent != NULL;
     g_autofree char *then = g_strdup_printf("(%s)", current);
     g_autofree char *real = cut_is_no_ghost(target->timeline, "t");
-    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, real);
+    g_autofree char *changing = is_recent ? among_changed(plan, target, facts, false) : NULL;
+    g_autofree char *counted = g_strjoin(" AND ", real, changing, NULL);
+    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, counted);
     g_autoptr(Rows) rows =
         warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
                       "source", keys_then, "where", "1 = 1", NULL);
@@ -117,6 +163,8 @@ static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *t
     g_autofree char *open = cut_is_open(target->timeline, "t");
     if (target->timeline->has_ghosts)
         text_take(&open, g_strconcat(open, " AND ", real, NULL));
+    g_autofree char *changed = is_recent ? among_changed(plan, target, facts, true) : NULL;
+    text_take(&open, g_strjoin("\n    AND ", open, changed, NULL));
     g_autofree char *keys_now = rows_by_key(dialect, table->layout->key, table->sql, open);
     g_autofree char *all = g_strdup_printf("%" G_GINT64_FORMAT, rows_number(rows, 0, 1));
     g_autoptr(GArray) aggregates = aggregates_new();

@@ -1,0 +1,154 @@
+#include "actions/reach.h"
+
+#include "actions/loads.h"
+#include "catalog/layout.h"
+#include "loads/typed.h"
+#include "plan/boundary.h"
+#include "plan/work.h"
+#include "shapes/cut.h"
+#include "sql/quote.h"
+
+/* The tests of a layout look ten loads back, and an end may lie a day before its load. */
+enum { LOADS_BACK = 10, HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
+
+typedef enum { REACH_ENOUGH, REACH_FURTHER, REACH_WHOLE } Reach;
+
+static Depth depth_of(const Request *request, bool wide)
+{
+    const char *before = request->before != NULL ? request->before : request->since;
+    return (Depth){.from = request->to != NULL ? request->to : before,
+                   .skips_from = before != NULL,
+                   .loads = (guint)MAX(request->last, 0) + 1,
+                   .more = wide ? LOADS_BACK : 0,
+                   .nanos = wide ? DAY_BACK_MS * (NANOS_PER_SECOND / 1000) : 0,
+                   .looks_once = request->no_undo};
+}
+
+/* Loads that each add and close versions at one stamp leave the tests nothing to look back for. */
+static bool speak_for_themselves(const Target *target)
+{
+    if (!target->timeline->closes)
+        return !target->timeline->own_log;
+    bool all = target->keeps->inserted > 0 && target->keeps->closed > 0;
+    FOR_EACH (const Load, load, target->removes)
+        all &= load->inserted > 0 && load->closed > 0;
+    return all;
+}
+
+static gint64 milliseconds_read_before(const Target *target)
+{
+    return moment_milliseconds_between(target->timeline->recent->at, target->keeps->first);
+}
+
+static bool looks_far_back(const Target *target)
+{
+    guint older = 0;
+    FOR_EACH (const Load, load, target->timeline->loads)
+        older += load_is_live(load) && moment_compare(load->order, target->keeps->order) < 0;
+    return older >= LOADS_BACK &&
+           (!target->timeline->closes || milliseconds_read_before(target) >= DAY_BACK_MS);
+}
+
+/* In the hour that repeats, the ids must vouch for the order of all loads near the cut. */
+static bool may_be_out_of_order(const Target *target)
+{
+    const Timeline *timeline = target->timeline;
+    return !timeline->numbered && !timeline->zoned && !timeline->by_day &&
+           milliseconds_read_before(target) < HOUR_MS &&
+           zone_may_repeat(timeline->table->layout, target->keeps->at);
+}
+
+/* Older batch numbers may have later times. */
+static bool is_cut_by_time(const Request *request, const Timeline *timeline)
+{
+    const char *text = request->to != NULL ? request->to : request->before;
+    Typed typed;
+    return request->since != NULL ||
+           (text != NULL && (!typed_resolve(timeline, text, &typed, NULL) || typed.is_time));
+}
+
+static Reach judge(const Request *request, Target *target)
+{
+    const Timeline *timeline = target->timeline;
+    if (timeline->unreadable || timeline->validity != NULL ||
+        (timeline->numbered && is_cut_by_time(request, timeline)) ||
+        (timeline->closes && timeline->markers->len > 1))
+        return REACH_WHOLE;
+    g_autoptr(GPtrArray) checks = checks_new();
+    const Load *crossed = NULL;
+    if (!boundary_resolve(&(Plan){.request = (Request *)request, .checks = checks}, target,
+                          &crossed, NULL) ||
+        crossed != NULL)
+        return REACH_WHOLE;
+    if (target->keeps == NULL || checks_first_blocker(timeline->checks) != NULL ||
+        (timeline->closes &&
+         (timeline->markers->len == 0 || ((Marker *)timeline->markers->pdata[0])->rows == 0)) ||
+        !(speak_for_themselves(target) || looks_far_back(target)))
+        return REACH_FURTHER;
+    return may_be_out_of_order(target) ? REACH_WHOLE : REACH_ENOUGH;
+}
+
+/* Where only removed rows show the current flag, they may have brought a new one. */
+static bool check_flag(Warehouse *warehouse, const Target *target, Reach *reach, GError **error)
+{
+    const Timeline *timeline = target->timeline;
+    const Marker *marker = timeline->flag != NULL ? timeline->markers->pdata[0] : NULL;
+    if (marker == NULL || moment_compare(marker->since, target->keeps->at) <= 0)
+        return true;
+    g_autofree char *open = cut_is_open(timeline, "t");
+    g_autofree char *same = sql_equals(warehouse->dialect, "t", timeline->flag, marker->flag);
+    g_autofree char *other = sql_unless(same);
+    g_autofree char *where = g_strconcat(open, " AND ", other, NULL);
+    bool any = false;
+    const bool asked = warehouse_any(warehouse, timeline->table->sql, where, &any, error);
+    *reach = any ? REACH_WHOLE : *reach;
+    return asked;
+}
+
+Timeline *reach_read(Warehouse *warehouse, const Plan *plan, const Table *table, GError **error)
+{
+    GHashTable *whole = plan->work->read_whole;
+    Reach reach =
+        whole == NULL || g_hash_table_contains(whole, table) ? REACH_WHOLE : REACH_FURTHER;
+    for (int wide = 0; reach == REACH_FURTHER && wide <= 1; wide++) {
+        const Depth depth = depth_of(plan->request, wide != 0);
+        g_autoptr(Timeline) timeline = NULL;
+        if (!loads_read_recent(warehouse, table, &depth, &timeline, error))
+            return NULL;
+        g_autoptr(GPtrArray) removes = g_ptr_array_new();
+        Target target = {table, timeline, .removes = removes};
+        reach = timeline != NULL ? judge(plan->request, &target) : REACH_WHOLE;
+        if (reach == REACH_ENOUGH && !(check_flag(warehouse, &target, &reach, error) &&
+                                       recent_confirm(warehouse, timeline, error)))
+            return NULL;
+        if (reach == REACH_ENOUGH)
+            return g_steal_pointer(&timeline);
+    }
+    return loads_read(warehouse, table, error);
+}
+
+/* The other blockers do not depend on which loads were read. */
+static bool may_depend_on_loads(const Check *check)
+{
+    static const char *const others[] = {
+        "read-only",       "permission",      "running-load", "references",
+        "fallback-branch", "snapshot-queued", "failed-load",  NULL};
+    return check->level != CHECK_WARNING && !g_strv_contains(others, check->name);
+}
+
+bool reach_widen(const Plan *plan, const GError *failure)
+{
+    if (failure != NULL && error_code(failure) != ERROR_USAGE && error_code(failure) != ERROR_STALE)
+        return false;
+    bool any = false;
+    FOR_EACH (const Target, target, plan->targets) {
+        if (target->timeline == NULL || target->timeline->recent == NULL)
+            continue;
+        bool wants = failure != NULL || target->work->wants_all_loads;
+        FOR_EACH (const Check, check, plan->checks)
+            wants |= may_depend_on_loads(check) &&
+                     (check->table == NULL || g_str_equal(check->table, target->table->label));
+        any |= wants && g_hash_table_add(plan->work->read_whole, (gpointer)target->table);
+    }
+    return any;
+}
