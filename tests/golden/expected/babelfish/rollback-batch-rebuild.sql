@@ -58,8 +58,8 @@ Evidence: assumed. This plan takes for granted:
 There is NO UNDO for this.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
-  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
-  change are not as planned.
+  database; the journal has a newer format; it has run before; the rows to change are not as
+  planned; rows have come or gone.
 
 2. Delete rows: fact.sale, 4 rows.
 Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
@@ -93,8 +93,8 @@ SHA-256 of the script: <hash>
 -- There is NO UNDO for this.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
---   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
---   change are not as planned.
+--   database; the journal has a newer format; it has run before; the rows to change are not as
+--   planned; rows have come or gone.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -166,9 +166,6 @@ SET @stop = N'loadrewind: stale plan: ' +
     FROM (SELECT v.name, v.expected, OBJECT_ID(v.name) AS id FROM (VALUES (N'"fact"."sale"', N'4 columns, fingerprint 3650757519')) AS v(name, expected)) AS v) AS s
     WHERE s.structure <> s.expected) AS nvarchar(2048));
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
-SET @stop = N'loadrewind: stale plan: fact.sale: rows: expected 6, found ' +
-    CAST((SELECT NULLIF(COUNT_BIG(*), 6) FROM "fact"."sale" AS t) AS nvarchar(2048));
-IF @stop IS NOT NULL THROW 57701, @stop, 1;
 DECLARE @done1 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 1 done', 0, 1) WITH NOWAIT;
 
 -- ---- Work on fact.sale ----
@@ -185,6 +182,9 @@ SELECT CAST(t."id" AS bigint) AS "id", t."amount", t."job", t."run_id"
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "fact"."sale" AS t
 WHERE CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1;
+SET @stop = N'loadrewind: stale plan: fact.sale: rows that stay: expected 2, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 2) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 -- Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
 -- | t."job" > 1
 -- >>>

@@ -57,8 +57,8 @@ Evidence: assumed. This plan takes for granted:
 There is NO UNDO for this.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
-  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
-  change are not as planned.
+  database; the journal has a newer format; it has run before; the rows to change are not as
+  planned; rows have come or gone.
 
 2. Delete rows: fact.sale, 4 rows.
 Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
@@ -79,8 +79,8 @@ SHA-256 of the script: <hash>
 -- There is NO UNDO for this.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: columns, triggers or foreign keys have changed; this is another
---   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
---   change are not as planned.
+--   database; the journal has a newer format; it has run before; the rows to change are not as
+--   planned; rows have come or gone.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -178,9 +178,6 @@ BEGIN
             SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
         WHERE s.structure <> s.expected);
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
-    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows: expected 6, found ' ||
-        (SELECT NULLIF(COUNT(*), 6) FROM "fact"."sale" AS t);
-    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_done[1] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 1 done';
 
     -- ---- Work on fact.sale ----
@@ -197,6 +194,9 @@ BEGIN
     SELECT t."id", t."amount", t."job", t."run_id"
     FROM "fact"."sale" AS t
     WHERE CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1;
+    loadrewind_stop := 'loadrewind: stale plan: fact.sale: rows that stay: expected 2, found ' ||
+        (SELECT NULLIF(COUNT(*), 2) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     -- Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
     -- | t."job" > 1
     -- >>>

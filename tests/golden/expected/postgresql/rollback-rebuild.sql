@@ -54,8 +54,8 @@ There is NO UNDO for this.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
-  this is another database; the journal has a newer format; it has run before; rows have come or
-  gone; the rows to change are not as planned.
+  this is another database; the journal has a newer format; it has run before; the rows to change
+  are not as planned; rows have come or gone.
 
 2. Delete versions: ODS.Customer, 2 rows.
 Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
@@ -108,8 +108,8 @@ SHA-256 of the script: <hash>
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 -- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
 --   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
---   this is another database; the journal has a newer format; it has run before; rows have come or
---   gone; the rows to change are not as planned.
+--   this is another database; the journal has a newer format; it has run before; the rows to change
+--   are not as planned; rows have come or gone.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -209,9 +209,6 @@ BEGIN
             SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
         WHERE s.structure <> s.expected);
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
-    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
-        (SELECT NULLIF(COUNT(*), 5) FROM "ODS"."Customer" AS t);
-    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
         (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t
         WHERE LOWER(CAST(t."targettable" AS text)) IN (LOWER('Customer'), LOWER('ODS.Customer'),
@@ -242,6 +239,9 @@ BEGIN
         t."etl_date", t."etl_enddate", t."iscurrent", t."keyhash"
     FROM "ODS"."Customer" AS t
     WHERE CASE WHEN t."etl_date" > '2024-03-02 02:00:05' THEN 0 ELSE 1 END = 1;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows that stay: expected 3, found ' ||
+        (SELECT NULLIF(COUNT(*), 3) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     -- Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
     -- | t."etl_date" > '2024-03-02 02:00:05'
     -- >>>

@@ -662,6 +662,12 @@ SELECT COUNT_BIG(*) FROM "dim"."price" AS t WHERE t."product" IN (SELECT p.id
         FROM "dim"."product" AS t) AS p
     GROUP BY p.id HAVING MIN(p.goes) = 1)
 GO
+SELECT COUNT_BIG(*) FROM "dim"."product" AS t WHERE t."sk" > 5 AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*) FROM "dim"."product" AS t WHERE t."sk" > 7 AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6))
+GO
+SELECT COUNT_BIG(*) FROM "dim"."product" AS t WHERE t."sk" > 8 AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6))
+GO
 SELECT COUNT_BIG(*) FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')
     AND t."mark_value" = 30
 GO
@@ -901,6 +907,12 @@ SELECT COUNT_BIG(*) FROM (SELECT HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(ma
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."valid_to" AS varbinary(max))), 2), '-') +
         ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."is_current" AS varbinary(max))), 2), '-')) FROM "dim"."note" AS t WHERE (t."valid_from" IS NULL OR t."valid_from" >= (SELECT MIN(c."valid_from") FROM "loadrewind"."undo_000000050000_2" AS c))
             AND 1 = 1) AS m
+GO
+SELECT COUNT_BIG(*) FROM (SELECT TOP (50000) 1 AS one FROM "ODS"."Customer" AS t WHERE 1 = 1) AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM (SELECT TOP (50000) 1 AS one FROM "dim"."note" AS t WHERE 1 = 1) AS t WHERE 1 = 1
+GO
+SELECT COUNT_BIG(*) FROM (SELECT TOP (50000) 1 AS one FROM "dim"."product" AS t WHERE 1 = 1) AS t WHERE 1 = 1
 GO
 SELECT COUNT_BIG(*) FROM (SELECT t."id", t."code", t."price" FROM "loadrewind"."undo_000000080000_both2" AS t WHERE t.loadrewind_sign > 0) AS c WHERE NOT EXISTS (SELECT 1 FROM "mart"."item" AS t WHERE t."id" = c."id"
     AND HASHBYTES('SHA2_256', ISNULL(CONVERT(varchar(max), HASHBYTES('SHA2_256', CAST(t."id" AS varbinary(max))), 2), '-') +
@@ -1171,12 +1183,6 @@ SELECT TOP (1) 1 FROM "ODS"."Customer" AS t WHERE ((t."ETL_EndDate" >= CAST('202
     AND t."ETL_EndDate" < CAST('<far year>-01-01T00:00:00' AS datetime2(6))
     AND t."ETL_Date" <= CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1)
 GO
-SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 5 AND t."valid_from" <= CAST('2024-03-01T02:00:05' AS datetime2(6))
-GO
-SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 7 AND t."valid_from" <= CAST('2024-03-02T02:00:05' AS datetime2(6))
-GO
-SELECT TOP (1) 1 FROM "dim"."product" AS t WHERE t."sk" > 8 AND t."valid_from" <= CAST('2024-03-03T02:00:05' AS datetime2(6))
-GO
 SELECT TOP (1) 1 FROM "fact"."refund" AS t WHERE t."amount" >= 2 AND CASE WHEN t."job" > 1 THEN 0 ELSE 1 END = 1
 GO
 SELECT TOP (1) 1 FROM (SELECT t."valid_from" AS starts, t."valid_to" AS ends, t."loaded_at" AS loaded,
@@ -1267,25 +1273,25 @@ GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(10), t.ended, 121)), NULL, NULL,
     CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."loaded_at" AS began, t."valid_to" AS ended, 0 AS flag
-    FROM "dim"."contract" AS t GROUP BY t."loaded_at", t."valid_to") AS t
+    FROM "dim"."contract" AS t WHERE 1 = 1 GROUP BY t."loaded_at", t."valid_to") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
     CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CONVERT(varchar(40), MAX(t.peak7), 121), NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."ETL_Date" AS began, t."ETL_EndDate" AS ended, t."IsCurrent" AS flag, MAX(t."Customer_RowID") AS peak6, MAX(t."Modified") AS peak7
-    FROM "ODS"."Customer" AS t GROUP BY t."ETL_Date", t."ETL_EndDate", t."IsCurrent") AS t
+    FROM "ODS"."Customer" AS t WHERE 1 = 1 GROUP BY t."ETL_Date", t."ETL_EndDate", t."IsCurrent") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
     CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, t."is_current" AS flag
-    FROM "dim"."note" AS t GROUP BY t."valid_from", t."valid_to", t."is_current") AS t
+    FROM "dim"."note" AS t WHERE 1 = 1 GROUP BY t."valid_from", t."valid_to", t."is_current") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), NULL, NULL,
     CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CAST(MAX(t.peak7) AS nvarchar(max)), NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, 0 AS flag, MAX(t."sk") AS peak6, MAX(t."changed") AS peak7
-    FROM "dim"."product" AS t GROUP BY t."valid_from", t."valid_to") AS t
+    FROM "dim"."product" AS t WHERE 1 = 1 GROUP BY t."valid_from", t."valid_to") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (2) CAST(t."LatestRecord" AS nvarchar(max)) FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'

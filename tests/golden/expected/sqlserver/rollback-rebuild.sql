@@ -56,7 +56,7 @@ It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
 It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
   been planned or started; a load has failed since; this login cannot see or lock every row;
   columns, triggers or foreign keys have changed; this is another database; the journal has a newer
-  format; it has run before; rows have come or gone; the rows to change are not as planned.
+  format; it has run before; the rows to change are not as planned; rows have come or gone.
 
 2. Delete versions: ODS.Customer, 2 rows.
 Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
@@ -113,7 +113,7 @@ SHA-256 of the script: <hash>
 -- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
 --   been planned or started; a load has failed since; this login cannot see or lock every row;
 --   columns, triggers or foreign keys have changed; this is another database; the journal has a newer
---   format; it has run before; rows have come or gone; the rows to change are not as planned.
+--   format; it has run before; the rows to change are not as planned; rows have come or gone.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -208,9 +208,6 @@ SET @stop = N'loadrewind: stale plan: ' +
     GROUP BY v.name, v.expected) AS s
     WHERE s.structure <> s.expected) AS nvarchar(2048));
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
-SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' +
-    CAST((SELECT NULLIF(COUNT_BIG(*), 5) FROM "ODS"."Customer" AS t) AS nvarchar(2048));
-IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
     CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
     WHERE t."TargetTable" IN (N'Customer', N'ODS.Customer', N'[ODS].[Customer]')
@@ -242,6 +239,9 @@ SELECT CAST(t."Customer_RowID" AS bigint) AS "Customer_RowID", t."Id",
 INTO "loadrewind"."undo_aaaaaaaaaaaa_1"
 FROM "ODS"."Customer" AS t
 WHERE CASE WHEN t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6)) THEN 0 ELSE 1 END = 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: rows that stay: expected 3, found ' +
+    CAST((SELECT NULLIF(COUNT_BIG(*), 3) FROM "loadrewind"."undo_aaaaaaaaaaaa_1" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 -- Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
 -- | t."ETL_Date" > CAST('2024-03-02T02:00:05' AS datetime2(6))
 -- >>>
