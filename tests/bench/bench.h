@@ -3,27 +3,33 @@
 
 #include "engine/fixture.h"
 
-/* A Yres table in which each load inserts per_load versions, and closes as many older ones. */
+/*
+ * A dimension that a rule describes, with a key. The first load brings every key. Each later load
+ * gives per_load of them, which lie all over the table, their next version.
+ */
 typedef struct {
-    int loads;
+    int rows;
+    int versions; /* of each key */
     int per_load;
-    bool indexed;
+    bool indexed; /* on both stamps and the key */
 } Size;
 
-#define BENCH_TABLE "ODS.Bench"
+#define BENCH_TABLE "dim.bench"
 
 void table_create(Fixture *fixture, Size size);
+int table_loads(Size size);
 
 /* The table `numbers`, whose column k runs from 0 to below count. */
 void table_create_numbers(Fixture *fixture, int count);
 
-/* Brings back every load after the first `kept`. */
-void table_reload(Fixture *fixture, Size size, int kept);
+/* Notes what the loads after this stamp did, and does it again. */
+void table_note_loads(Fixture *fixture, const char *kept);
+void table_reload(Fixture *fixture);
 
 /* The stamp of a load, counted from 0. The caller frees it. */
-char *table_stamp(int load);
+char *table_stamp(Size size, int load);
 
-/* Sums over the table, and the watermark. The caller frees it. */
+/* Sums over the table. The caller frees it. */
 char *table_checksum(Fixture *fixture);
 
 /* Runs the real program, and gives its seconds and its peak memory. */

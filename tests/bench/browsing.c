@@ -31,20 +31,21 @@ END_TEST
 START_TEST(a_hundred_thousand_loads)
 {
     g_autoptr(Fixture) fixture = fixture_new();
-    table_create(fixture, (Size){LOADS, 1, false});
+    const Size size = {LOADS + 1000, 101, 1, false};
+    table_create(fixture, size);
     const Usage usage =
         bench_program(fixture, (const char *[]){"rollback", BENCH_TABLE, "--last", "1", NULL});
     bench_report(fixture, "100,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
                  usage.megabytes);
     g_autoptr(Timeline) timeline = fixture_timeline(fixture, BENCH_TABLE);
-    ck_assert_uint_eq(timeline->loads->len, LOADS);
+    ck_assert_uint_eq(timeline->loads->len, (guint)table_loads(size));
 }
 END_TEST
 
 /* This is here as no limit on memory can be set under ASan. */
 START_TEST(nearly_a_million_loads)
 {
-    const char *arguments[] = {"rollback", "fact.sale", "--last", "1", NULL};
+    const char *arguments[] = {"loads", "fact.sale", NULL};
     g_autoptr(Fixture) fixture = fixture_new();
     table_create_numbers(fixture, 990000);
     fixture_sql(
@@ -52,7 +53,7 @@ START_TEST(nearly_a_million_loads)
         "CREATE TABLE {fact.sale} (job bigint); INSERT INTO {fact.sale} SELECT k + 1 FROM numbers");
     fixture_rules(fixture, "{ match = \"fact.sale\"; load = \"job\"; }");
     const Usage usage = bench_program(fixture, arguments);
-    bench_report(fixture, "990,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
+    bench_report(fixture, "990,000 loads: listed in %.2f s; %.0f MB", usage.seconds,
                  usage.megabytes);
     const rlim_t bytes = (rlim_t)400000 * 1024;
     ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}), 0);

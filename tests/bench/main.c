@@ -3,6 +3,8 @@
 
 #include "bench/bench.h"
 
+enum { USUAL_ROWS = 3000000 };
+
 GArray *bench_rows;
 static const char *program;
 
@@ -49,35 +51,39 @@ Usage bench_program(const Fixture *fixture, const char *const *arguments)
     return bench_program_exiting(fixture, arguments, 0);
 }
 
-/* bench PROGRAM [PART] ROWS..., where a PART, growth, checkpoints or trips, runs alone */
+static const struct {
+    const char *name;
+    void (*add)(Suite *suite);
+} parts[] = {{"rollback", rollback_add},
+             {"browsing", browsing_add},
+             {"trips", trips_add},
+             {"checkpoints", checkpoints_add},
+             {"growth", growth_add}};
+
+/* bench PROGRAM [PART] ROWS..., where a PART runs alone */
 int main(int argc, char **argv)
 {
     bench_rows = g_array_new(FALSE, FALSE, sizeof(int));
     program = argv[1];
-    Suite *suite = suite_create("bench");
-    if (argc > 2 && g_str_equal(argv[2], "trips")) {
-        trips_add(suite);
-        return fixture_run(suite);
-    }
-    const bool growth_only = argc > 2 && g_str_equal(argv[2], "growth");
-    const bool checkpoints_only = argc > 2 && g_str_equal(argv[2], "checkpoints");
-    for (int i = 2 + (growth_only || checkpoints_only); i < argc; i++) {
+    const char *only = NULL;
+    for (size_t i = 0; argc > 2 && i < G_N_ELEMENTS(parts); i++)
+        only = g_str_equal(argv[2], parts[i].name) ? argv[2] : only;
+    for (int i = 2 + (only != NULL); i < argc; i++) {
         gint64 number = 0;
-        if (!g_ascii_string_to_signed(argv[i], 10, 1000, 100000000, &number, NULL)) {
-            g_printerr("%s is no number of rows from 1000 to 100000000.\n", argv[i]);
+        if (!g_ascii_string_to_signed(argv[i], 10, 1000, 100000000, &number, NULL) ||
+            number % 1000 != 0) {
+            g_printerr("%s is no number of rows in whole thousands, up to 100000000.\n", argv[i]);
             return 2;
         }
         const int rows = (int)number;
         g_array_append_val(bench_rows, rows);
     }
-    if (!growth_only && !checkpoints_only) {
-        rollback_add(suite);
-        browsing_add(suite);
-        trips_add(suite);
+    if (bench_rows->len == 0)
+        g_array_append_val(bench_rows, ((int){USUAL_ROWS}));
+    Suite *suite = suite_create("bench");
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (only == NULL || g_str_equal(only, parts[i].name))
+            parts[i].add(suite);
     }
-    if (!growth_only)
-        checkpoints_add(suite);
-    if (!checkpoints_only)
-        growth_add(suite);
     return fixture_run(suite);
 }
