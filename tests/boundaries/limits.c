@@ -7,7 +7,9 @@
 START_TEST(a_column_of_more_than_a_million_values_holds_no_loads)
 {
     g_autoptr(Fixture) fixture = edges_table("job int", COUNT_TO(1000001) "SELECT i FROM c", BATCH);
-    fixture_expect_no_plan(fixture, ROLLBACK(.last = 1), ERROR_USAGE, "1,000,000 different stamps");
+    fixture_expect_no_plan(fixture,
+                           REQUEST(ACTION_BACKOUT, .tables = LIST("dim.t"), .load = TEXT("1")),
+                           ERROR_USAGE, "1,000,000 different stamps");
 }
 END_TEST
 

@@ -11,8 +11,10 @@ Fixture *edges_table(const char *columns, const char *values, const char *settin
 
 int main(void)
 {
+    fixture_compares_with_recent = true;
     Suite *suite = suite_create("boundaries");
     limits_add(suite);
+    recent_add(suite);
     reports_add(suite);
     stamps_add(suite);
     state_add(suite);

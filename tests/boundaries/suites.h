@@ -11,6 +11,7 @@
 Fixture *edges_table(const char *columns, const char *values, const char *settings);
 
 void limits_add(Suite *suite);
+void recent_add(Suite *suite);
 void reports_add(Suite *suite);
 void stamps_add(Suite *suite);
 void state_add(Suite *suite);

@@ -127,6 +127,9 @@ void fixture_close(Fixture *fixture);
 const Table *fixture_table(Fixture *fixture, const char *table);
 Timeline *fixture_timeline(Fixture *fixture, const char *table);
 
+/* If main() sets it, each rollback is also planned as if its tables were large, to the same end. */
+extern bool fixture_compares_with_recent;
+
 Plan *fixture_plan(Fixture *fixture, const Request *request);
 void fixture_expect_no_plan(Fixture *fixture, const Request *request, ErrorCode code,
                             const char *words);

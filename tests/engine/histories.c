@@ -45,6 +45,7 @@ static Model *model_for(Fixture *fixture, int repeat)
 {
     fixture->options.always_gather = (repeat + repeat / STYLES) % 2 == 0;
     fixture->options.always_rebuild = !fixture->options.always_gather;
+    fixture->options.always_recent = repeat % 3 != 0;
     return model_new(fixture, &styles[repeat % STYLES], seed_for(repeat));
 }
 
@@ -72,7 +73,8 @@ static char *carry_out(Model *model, Request *request)
     const Check *blocker = checks_first_blocker(plan->checks);
     ck_assert_msg(blocker == NULL && !plan->idle, "%.600s then %s: %s", model->story->str,
                   action_kind_name(request->kind), blocker != NULL ? blocker->message : "idle");
-    ck_assert_int_eq(((const Target *)plan->targets->pdata[0])->timeline->rows, rows_before);
+    const Timeline *timeline = ((const Target *)plan->targets->pdata[0])->timeline;
+    ck_assert_int_eq(timeline->rows, timeline->recent != NULL ? -1 : (gint64)rows_before);
     fixture_apply(model->fixture, plan);
     return g_strdup(plan->id);
 }

@@ -8,6 +8,10 @@
 #include "catalog/lookup.h"
 #include "engine/fixture.h"
 #include "journal/journal.h"
+#include "plan/change.h"
+#include "plan/work.h"
+
+bool fixture_compares_with_recent;
 
 void fixture_close(Fixture *fixture)
 {
@@ -70,12 +74,54 @@ Timeline *fixture_timeline(Fixture *fixture, const char *table)
     return timeline;
 }
 
+/* The blockers, and what would change. */
+static char *gist_of(const Plan *plan)
+{
+    GString *gist = g_string_new(NULL);
+    FOR_EACH (const Check, check, plan->checks) {
+        if (check->level != CHECK_WARNING)
+            g_string_append_printf(gist, "%s\n", check->message);
+    }
+    FOR_EACH (const Change, change, plan->work->changes) {
+        g_string_append_printf(gist, "%s %" G_GINT64_FORMAT " %s", change->table->label,
+                               change->rows, change->rows != 0 ? change->where : "");
+        for (guint i = 0; change->rows != 0 && i < change->assignments->len; i++)
+            g_string_append_printf(gist, ", %s",
+                                   g_array_index(change->assignments, Assignment, i).value);
+        g_string_append_c(gist, '\n');
+    }
+    return g_string_free(gist, FALSE);
+}
+
+/* Damage to keys that do not change is the one thing that a large table's plan does not see. */
+static void expect_same_from_newest_loads(Fixture *fixture, const Plan *plan)
+{
+    Warehouse *warehouse = fixture->warehouse;
+    if (plan->request->kind != ACTION_ROLLBACK || warehouse->options.always_recent ||
+        checks_find(plan->checks, "broken-result") != NULL)
+        return;
+    warehouse->options.always_recent = true;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Plan) other = actions_plan(warehouse, plan->request, &error);
+    warehouse->options.always_recent = false;
+    ck_assert_msg(other != NULL, "no plan from the newest loads: %.900s", error->message);
+    bool is_recent = false;
+    FOR_EACH (const Target, target, other->targets)
+        is_recent |= target->timeline != NULL && target->timeline->recent != NULL;
+    g_autofree char *whole = gist_of(plan);
+    g_autofree char *recent = gist_of(other);
+    if (is_recent)
+        fixture_expect_same("the plan from the newest loads", recent, whole);
+}
+
 Plan *fixture_plan(Fixture *fixture, const Request *request)
 {
     g_autoptr(GError) error = NULL;
     Plan *plan = actions_plan(fixture_warehouse(fixture), request, &error);
     ck_assert_msg(plan != NULL, "no %s plan: %.900s", action_kind_name(request->kind),
                   error->message);
+    if (fixture_compares_with_recent && fixture->options.open == NULL)
+        expect_same_from_newest_loads(fixture, plan);
     return plan;
 }
 

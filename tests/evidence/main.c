@@ -12,6 +12,7 @@ char *advised_rule(const Plan *plan)
 
 int main(void)
 {
+    fixture_compares_with_recent = true;
     Suite *suite = suite_create("evidence");
     findings_add(suite);
     loaders_add(suite);

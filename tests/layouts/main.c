@@ -112,6 +112,7 @@ END_TEST
 
 int main(void)
 {
+    fixture_compares_with_recent = true;
     Suite *suite = suite_create("layouts");
     fixture_add(suite, a_scenario_has_its_outcome, count_for(ENGINE_SQLITE), ON_SQLITE);
     fixture_add(suite, a_scenario_has_its_outcome, count_for(ENGINE_POSTGRESQL), ON_POSTGRESQL);

@@ -2,6 +2,7 @@
 
 int main(void)
 {
+    fixture_compares_with_recent = true;
     Suite *suite = suite_create("yres");
     monitor_add(suite);
     checks_add_tests(suite);

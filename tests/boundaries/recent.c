@@ -1,0 +1,228 @@
+/* Rollbacks that read only a table's newest loads. fixture_plan() compares them with the others. */
+#include "base/text.h"
+#include "boundaries/suites.h"
+#include "journal/journal.h"
+#include "journal/manifest.h"
+
+#define RULE                                                                                       \
+    "{ match = \"dim.t\"; valid_from = \"vf\"; valid_to = \"vt\"; current = \"cur\";"              \
+    " key = [\"k\"]; }"
+#define OPEN "'9999-12-31 00:00:00'"
+
+enum { LOADS = 40, KEYS = 8, HOUR = 3600, DAY = 24 * HOUR };
+
+static char *stamp_of(int load, int step, int offset)
+{
+    return moment_format((Moment){.seconds = 1735783200 + (gint64)load * step + offset});
+}
+
+/* The first load brings the keys, and each other gives two of them a new version. */
+static Fixture *history_new(int step, int end_offset, bool indexed)
+{
+    Fixture *fixture = fixture_new();
+    g_autoptr(GPtrArray) rows = text_list_new();
+    for (int load = 0; load < LOADS; load++) {
+        for (int key = 0; key < KEYS; key++) {
+            if (load > 0 && key / 2 != (load - 1) % (KEYS / 2))
+                continue;
+            const int next = load == 0 ? 1 + key / 2 : load + KEYS / 2;
+            g_autofree char *start = stamp_of(load, step, 0);
+            g_autofree char *end = stamp_of(next, step, end_offset);
+            text_list_add(rows, "(%u, %d, '%s', '%s', %d)", rows->len + 1, key, start,
+                          next < LOADS ? end : "9999-12-31 00:00:00", next >= LOADS);
+        }
+    }
+    g_autofree char *values = text_join(rows, ", ");
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {dim.t} (sk int PRIMARY KEY, k int, vf {time}, vt {time}, cur int);"
+                 "INSERT INTO {dim.t} VALUES %s",
+                 values);
+    if (indexed)
+        fixture_sql(fixture, "CREATE INDEX a ON {dim.t} (vf); CREATE INDEX b ON {dim.t} (vt);"
+                             "CREATE INDEX c ON {dim.t} (k)");
+    fixture_rules(fixture, RULE);
+    return fixture;
+}
+
+static Fixture *as_if_large(bool indexed)
+{
+    Fixture *fixture = history_new(DAY, 0, indexed);
+    fixture->options.always_recent = true;
+    return fixture;
+}
+
+static const Timeline *timeline_of(const Plan *plan)
+{
+    return ((const Target *)plan->targets->pdata[0])->timeline;
+}
+
+START_TEST(it_reads_from_the_kept_load_on_and_can_be_undone)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    g_autofree char *before = fixture_dump(fixture, "dim.t");
+    const Request *const requests[] = {
+        ROLLBACK(.last = 2), ROLLBACK(.to = TEXT("2025-02-08 02:00:00")),
+        ROLLBACK(.before = TEXT("2025-02-09 02:00:00")), ROLLBACK(.since = TEXT("2025-02-09"))};
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        g_autoptr(Plan) plan = fixture_plan(fixture, requests[i]);
+        ck_assert_ptr_nonnull(timeline_of(plan)->recent);
+        ck_assert_uint_le(timeline_of(plan)->loads->len, 3);
+        fixture_apply(fixture, plan);
+        fixture_expect_rows(fixture,
+                            "SELECT COUNT(*), MAX(sk), SUM(cur), MIN(CASE WHEN vt = " OPEN
+                            " THEN sk END) FROM {dim.t}",
+                            "82|82|8|75");
+        fixture_do(fixture,
+                   i % 2 == 0 ? REQUEST(ACTION_UNDO) : ROLLBACK(.to = TEXT("2025-02-10 02:00:00")));
+        fixture_expect_table(fixture, "dim.t", before);
+    }
+}
+END_TEST
+
+START_TEST(the_journal_goes_by_the_kept_load_in_place_of_the_totals)
+{
+    g_autoptr(Fixture) fixture = as_if_large(false);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    const Table *table = fixture_table(fixture, "dim.t");
+    const ManifestTarget *record =
+        manifest_target(((const Action *)fixture->warehouse->actions->pdata[0])->parsed, table);
+    ck_assert(record->rows_before == -1 && record->rows_after == -1 && record->base_rows == -1);
+    ck_assert(record->kept_rows == 2 && record->deleted_rows == 2);
+
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (99, 9, '2025-02-09 02:00:00', " OPEN ", 1)");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_UNDO), "changed-since", "");
+    fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2025-02-10 02:00:00")), "changed-since",
+                           "");
+
+    fixture_sql(fixture, "DELETE FROM {dim.t} WHERE sk = 99");
+    g_autofree char *rolled_back = fixture_dump(fixture, "dim.t");
+    g_autoptr(Plan) undo = fixture_plan(fixture, REQUEST(ACTION_UNDO));
+    fixture_apply(fixture, undo);
+    fixture_do(fixture, REQUEST(ACTION_UNDO, .action = undo->id));
+    fixture_expect_table(fixture, "dim.t", rolled_back);
+}
+END_TEST
+
+static const struct {
+    const char *sql;
+    const char *words;
+} afterwards[] = {
+    {"INSERT INTO {dim.t} VALUES (99, 9, '2025-02-11 02:00:00', " OPEN ", 1)",
+     "rows added after 2025-02-08 02:00:00"},
+    {"DELETE FROM {dim.t} WHERE sk = 83", "expected 4, found 3"},
+    {"INSERT INTO {dim.t} VALUES (99, 9, '2025-01-11 02:00:00', " OPEN ", 1)",
+     "rows with a new id: expected 0, found 1"},
+    {"UPDATE {dim.t} SET vt = '2025-02-11 02:00:00', cur = 0 WHERE sk = 83",
+     "\"Reopen versions\": expected 2"},
+    {"DELETE FROM {dim.t} WHERE sk = 77", "\"Reopen versions\": expected 2"},
+    {"UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5", "keys with a current row"},
+};
+
+START_TEST(what_changes_after_the_plan_stops_the_script)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i % 2 == 1);
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_ptr_nonnull(timeline_of(plan)->recent);
+    fixture_sql(fixture, afterwards[_i / 2].sql);
+    g_autofree char *rows = fixture_dump(fixture, "dim.t");
+    fixture_expect_no_apply(fixture, plan, ERROR_STALE, afterwards[_i / 2].words);
+    fixture_expect_table(fixture, "dim.t", rows);
+}
+END_TEST
+
+START_TEST(a_key_that_changes_may_not_keep_a_second_current_row)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");
+}
+END_TEST
+
+/* Each lies outside the range of stamps that a plan would read if it trusted their order. */
+static const struct {
+    const char *sql;
+    const char *blocker;
+} oddities[] = {
+    {"INSERT INTO {dim.t} VALUES (99, 9, '11/02/2025', " OPEN ", 1)", "ambiguous-boundary"},
+    {"UPDATE {dim.t} SET vt = '11/02/2025', cur = 0 WHERE sk = 79", "ambiguous-boundary"},
+    {"UPDATE {dim.t} SET vt = '25/02/2025', cur = 0 WHERE sk = 79", "ambiguous-boundary"},
+    {"INSERT INTO {dim.t} VALUES (99, 9, 20250211, " OPEN ", 1)", "ambiguous-boundary"},
+    {"INSERT INTO {dim.t} VALUES (99, 9, '2025-02-07 23:00:00-11:00', " OPEN ", 1)",
+     "ambiguous-boundary"},
+    {"UPDATE {dim.t} SET vf = '2025-02-10 02:00:00', vt = '2025-01-05 02:00:00' WHERE sk = 1",
+     "ambiguous-boundary"},
+};
+
+START_TEST(a_stamp_that_sorts_among_the_old_ones_still_blocks)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i % 2 == 1);
+    fixture_sql(fixture, oddities[_i / 2].sql);
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), oddities[_i / 2].blocker, "");
+}
+END_TEST
+
+/* Its newest hours show no ends at all, as those lie a day back. */
+START_TEST(ends_a_day_before_hourly_loads_are_found)
+{
+    g_autoptr(Fixture) fixture = history_new(HOUR, -DAY, _i == 1);
+    fixture->options.always_recent = true;
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "ambiguous-boundary", "");
+}
+END_TEST
+
+START_TEST(an_old_row_with_another_marker_has_the_table_read_whole)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (0, 9, '2025-01-02 02:00:00', NULL, 1)");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    expect_warning(plan->checks, "mixed-markers", "");
+}
+END_TEST
+
+START_TEST(a_load_that_only_closes_is_judged_with_ten_loads_before_it)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    g_autofree char *before = fixture_dump(fixture, "dim.t");
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = '2025-02-11 02:00:00', cur = 0 WHERE sk = 79");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_ptr_nonnull(timeline_of(plan)->recent);
+    ck_assert_uint_ge(timeline_of(plan)->loads->len, 12);
+    ck_assert_uint_lt(timeline_of(plan)->loads->len, 15);
+    fixture_apply(fixture, plan);
+    fixture_expect_table(fixture, "dim.t", before);
+}
+END_TEST
+
+START_TEST(a_table_is_large_from_fifty_thousand_rows)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sqlf(fixture,
+                 "CREATE TABLE digits (d int);"
+                 "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);"
+                 "CREATE TABLE {dim.t} (job int);"
+                 "INSERT INTO {dim.t} SELECT 1 + a.d + 10 * b.d FROM digits a, digits b, digits c,"
+                 " digits e, digits f WHERE f.d < %d",
+                 4 + _i);
+    fixture_rules(fixture, "{ match = \"dim.t\"; " BATCH " }");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_uint_eq(timeline_of(plan)->loads->len, _i == 1 ? 2 : 100);
+    fixture_apply(fixture, plan);
+    fixture_expect_rows(fixture, "SELECT COUNT(*), MAX(job) FROM {dim.t}",
+                        _i == 1 ? "49500|99" : "39600|99");
+}
+END_TEST
+
+void recent_add(Suite *suite)
+{
+    fixture_add(suite, it_reads_from_the_kept_load_on_and_can_be_undone, 2, ON_ALL);
+    fixture_add(suite, the_journal_goes_by_the_kept_load_in_place_of_the_totals, 1, ON_ALL);
+    fixture_add(suite, what_changes_after_the_plan_stops_the_script, 2 * G_N_ELEMENTS(afterwards),
+                ON_ALL);
+    fixture_add(suite, a_key_that_changes_may_not_keep_a_second_current_row, 2, ON_ALL);
+    fixture_add(suite, a_stamp_that_sorts_among_the_old_ones_still_blocks,
+                2 * G_N_ELEMENTS(oddities), ON_SQLITE);
+    fixture_add(suite, ends_a_day_before_hourly_loads_are_found, 2, ON_ALL);
+    fixture_add(suite, an_old_row_with_another_marker_has_the_table_read_whole, 2, ON_ALL);
+    fixture_add(suite, a_load_that_only_closes_is_judged_with_ten_loads_before_it, 2, ON_ALL);
+    fixture_add(suite, a_table_is_large_from_fifty_thousand_rows, 2, ON_ALL);
+}
