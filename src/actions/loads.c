@@ -75,7 +75,8 @@ static bool has_layout(const Table *table, GError **error)
                            "%s` prints a rule to describe it with. Any table can be rolled back "
                            "to a checkpoint, once `loadrewind checkpoint` has taken one."),
                          table->label, table->label);
-    return true;
+    /* Templates indent every line, which would make another name of it. */
+    return strchr(table->label, '\n') == NULL || table_check_names(table, error);
 }
 
 static Timeline *read_by(Warehouse *warehouse, const Table *table, const Shape *shape,

@@ -10,20 +10,6 @@
 #include "script/way.h"
 #include "sql/quote.h"
 
-static bool check_names(const Table *table, GError **error)
-{
-    const char *unsafe = sql_name_is_safe(table->label) ? NULL : table->label;
-    for (guint i = 0; unsafe == NULL && i < table->columns->len; i++) {
-        const char *name = ((const Column *)table->columns->pdata[i])->name;
-        unsafe = sql_name_is_safe(name) ? NULL : name;
-    }
-    return unsafe == NULL ||
-           error_set(error, ERROR_USAGE,
-                     _("The name %s holds a control character, $( or bytes that are not UTF-8, "
-                       "which cannot be made safe in a script. Rename it first."),
-                     unsafe);
-}
-
 static void check_connection(const Warehouse *warehouse, Plan *plan)
 {
     if (warehouse->options.read_only)
@@ -162,7 +148,7 @@ static void check_branch(Plan *plan, const Change *change)
 static bool check_change(Warehouse *warehouse, Plan *plan, Change *change, GError **error)
 {
     const Facts *facts = facts_get(warehouse, change->table, error);
-    if (facts == NULL || !check_names(change->table, error))
+    if (facts == NULL || !table_check_names(change->table, error))
         return false;
     check_sight(plan, change->table, facts);
     if (change->role != ROLE_WATERMARK)
@@ -273,7 +259,7 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
     check_connection(warehouse, plan);
     FOR_EACH (const Target, target, plan->targets) {
         const guint first = plan->checks->len;
-        if (!check_names(target->table, error) ||
+        if (!table_check_names(target->table, error) ||
             (!check_sight_of_keys(warehouse, plan, target, error) &&
              !warehouse_goes_on(warehouse, error)))
             return false;
@@ -288,7 +274,7 @@ bool safety_check(Warehouse *warehouse, Plan *plan, GError **error)
     }
     FOR_EACH (const Table, table, plan->work->recorded) {
         const Facts *facts = facts_get(warehouse, table, error);
-        if (facts == NULL || !check_names(table, error))
+        if (facts == NULL || !table_check_names(table, error))
             return false;
         check_sight(plan, table, facts);
     }

@@ -1,5 +1,7 @@
 #include "catalog/table.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "base/text.h"
 #include "sql/quote.h"
 
@@ -25,6 +27,20 @@ GPtrArray *table_stored_columns(const Table *table)
             g_ptr_array_add(stored, table->columns->pdata[i]);
     }
     return stored;
+}
+
+bool table_check_names(const Table *table, GError **error)
+{
+    const char *unsafe = sql_name_is_safe(table->label) ? NULL : table->label;
+    for (guint i = 0; unsafe == NULL && i < table->columns->len; i++) {
+        const char *name = ((const Column *)table->columns->pdata[i])->name;
+        unsafe = sql_name_is_safe(name) ? NULL : name;
+    }
+    return unsafe == NULL ||
+           error_set(error, ERROR_USAGE,
+                     _("The name %s holds a control character, $( or bytes that are not UTF-8, "
+                       "which cannot be made safe in a script. Rename it first."),
+                     unsafe);
 }
 
 const Column *table_identity(const Table *table)

@@ -27,6 +27,9 @@ GPtrArray *table_stored_columns(const Table *table);
 
 const Column *table_identity(const Table *table);
 
+/* Refuses a table whose name, or a column's, no quoting makes safe in a script. */
+bool table_check_names(const Table *table, GError **error);
+
 /* Its name without a prefix that says what kind it is: "customer" of dim_customer. */
 const char *table_subject(const Table *table);
 

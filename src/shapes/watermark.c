@@ -146,20 +146,19 @@ static bool add_change(Warehouse *warehouse, Plan *plan, const Target *target, c
     const Bookkeeping *mark = &target->table->layout->watermark;
     g_autofree char *unchanged = sql_equals(warehouse->dialect, "t", mark->column, old);
     g_autofree char *where = g_strdup_printf("%s\n    AND %s", mark->where, unchanged);
-    if (g_strcmp0(old, value) == 0) {
-        g_autofree char *shown = sql_shown(warehouse->dialect, "t", mark->column);
-        g_autofree char *told = sql_fill(warehouse->dialect, "told", "value", shown, NULL);
-        g_autofree char *moved =
-            sql_fill(warehouse->dialect, "other_watermark", "table", mark->table->sql, "where",
-                     mark->where, "unchanged", unchanged, "value", told, NULL);
-        guard_add(plan, GUARD_BEFORE,
-                  &(Guard){.stops_if = "a watermark that is right has moved",
-                           target->table->label,
-                           "watermark",
-                           .found = moved,
-                           .expected = old != NULL ? old : "none"});
+    g_autofree char *shown = sql_shown(warehouse->dialect, "t", mark->column);
+    g_autofree char *told = sql_fill(warehouse->dialect, "told", "value", shown, NULL);
+    g_autofree char *moved =
+        sql_fill(warehouse->dialect, "other_watermark", "table", mark->table->sql, "where",
+                 mark->where, "unchanged", unchanged, "value", told, NULL);
+    guard_add(plan, GUARD_BEFORE,
+              &(Guard){.stops_if = "a watermark has moved",
+                       target->table->label,
+                       "watermark",
+                       .found = moved,
+                       .expected = old != NULL ? old : "none"});
+    if (g_strcmp0(old, value) == 0)
         return true;
-    }
     Change *change =
         changes_add(warehouse, plan, target, mark->table, ROLE_WATERMARK, where, error);
     if (change == NULL)

@@ -193,6 +193,8 @@ BEGIN IMMEDIATE; ROLLBACK;
 
 -- name: directives
 -- To run it: {apply}sqlite3 DATABASE < FILE
+-- Behind a byte order mark, sqlite3 heeds the next commands only once a statement has ended.
+;
 .bail on
 .timeout {timeout}
 --# RAISE takes no expression before version 3.47. A statement that failed may have left the pragma on.

@@ -46,7 +46,9 @@ static const struct {
     {shop_new, .request = LAST_CUSTOMER_LOAD, "ALTER TABLE {etl.marks} ADD more int",
      "; found 3 columns"},
     {shop_new, .request = LAST_CUSTOMER_LOAD, "UPDATE {etl.marks} SET mark_value = 32",
-     "etl.marks: rows for \"Set the watermark\": expected 1, found 0"},
+     "dim.customer: watermark: expected 31, found 32"},
+    {shop_new, .request = LAST_CUSTOMER_LOAD, "DELETE FROM {etl.marks}",
+     "dim.customer: watermark: expected 31, found no row"},
     {shop_new, NULL, "UPDATE {etl.marks} SET mark_value = 21", LAST_CUSTOMER_LOAD,
      "UPDATE {etl.marks} SET mark_value = 32", "dim.customer: watermark: expected 21, found 32"},
     {shop_new, .request = LAST_CUSTOMER_LOAD,
@@ -111,6 +113,26 @@ START_TEST(a_guard_says_what_it_expected_and_found)
 }
 END_TEST
 
+START_TEST(a_byte_order_mark_does_not_make_the_client_pass_the_guards)
+{
+    g_autoptr(Fixture) fixture = shop_new();
+    g_autoptr(Plan) plan = fixture_plan(fixture, LAST_OF("fact.sale"));
+    fixture_sql(fixture, "INSERT INTO {fact.sale} (job) VALUES (9)");
+    g_autofree char *rows = fixture_dump(fixture, "fact.sale");
+    g_autofree char *marked = g_strconcat("\xef\xbb\xbf", plan->script, NULL);
+    client_expect_refusal(fixture, CLIENT_STOPS, marked, "fact.sale: rows: expected 5, found 6");
+    fixture_expect_table(fixture, "fact.sale", rows);
+}
+END_TEST
+
+START_TEST(a_name_with_a_line_break_is_refused_for_that)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_sql(fixture, "CREATE TABLE \"a\nb\" (valid_from {time}, valid_to {time})");
+    fixture_expect_no_plan(fixture, LAST_OF("*b"), ERROR_USAGE, "control character");
+}
+END_TEST
+
 static const char *const names[] = {"fact.100% of %s and %d", "fact.it's Größe 大"};
 
 START_TEST(a_guard_says_any_name_as_it_is)
@@ -154,6 +176,9 @@ END_TEST
 
 void guards_add(Suite *suite)
 {
+    fixture_add(suite, a_byte_order_mark_does_not_make_the_client_pass_the_guards, 1,
+                client_engines(ON_SQLITE | ON_POSTGRESQL, 1));
+    fixture_add(suite, a_name_with_a_line_break_is_refused_for_that, 1, ON_SQLITE | ON_POSTGRESQL);
     const int tests = G_N_ELEMENTS(guards) + G_N_ELEMENTS(names);
     const EngineSet with_client = client_engines(ON_ALL, tests);
     fixture_add(suite, a_guard_says_what_it_expected_and_found, G_N_ELEMENTS(guards), with_client);
