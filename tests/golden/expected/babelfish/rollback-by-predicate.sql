@@ -79,10 +79,10 @@ dim.product: the watermark goes from 30 to 13.
 Can be undone: the copy takes about 234 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
-  leave are now referenced; columns, triggers or foreign keys have changed; this is another
-  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
-  change are not as planned.
+It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+  a second; rows that leave are now referenced; columns, triggers or foreign keys have changed; this
+  is another database; the journal has a newer format; it has run before; rows have come or gone;
+  the rows to change are not as planned.
 
 3. Delete child rows: dim.price, 2 rows.
 DELETE t FROM "dim"."price" AS t
@@ -118,10 +118,10 @@ SHA-256 of the script: <hash>
 -- Can be undone: the copy takes about 234 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: a key would lose its current row, or gain a second; rows that
---   leave are now referenced; columns, triggers or foreign keys have changed; this is another
---   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
---   change are not as planned.
+-- It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+--   a second; rows that leave are now referenced; columns, triggers or foreign keys have changed; this
+--   is another database; the journal has a newer format; it has run before; rows have come or gone;
+--   the rows to change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -202,6 +202,11 @@ SET @stop = N'loadrewind: stale plan: ' +
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: stale plan: dim.product: rows: expected 7, found ' +
     CAST((SELECT NULLIF(COUNT_BIG(*), 7) FROM "dim"."product" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: dim.product: watermark: expected 30, found ' +
+    CAST((SELECT CASE WHEN COUNT(CASE WHEN t."mark_value" = 30 THEN 1 END) = 0
+        THEN COALESCE(MAX(ISNULL(CAST(CAST(t."mark_value" AS nvarchar(max)) AS nvarchar(99)), N'none')), 'no row') END
+    FROM "etl"."marks" AS t WHERE t."table_name" IN (N'dim.product', N'product')) AS nvarchar(2048));
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: stale plan: dim.product: rows of dim.price that point at those that leave: expected 0, found ' +
     CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "dim"."price" AS t

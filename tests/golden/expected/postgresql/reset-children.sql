@@ -70,10 +70,10 @@ dim.product: the watermark goes from 40 to NULL.
 Can be undone: the copy takes about 321 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: rows that leave are now referenced; columns, triggers or foreign
-  keys have changed; an identity counter has moved; this is another database; the journal has a
-  newer format; it has run before; rows have come or gone; the rows to change are not as planned;
-  another table now shares a sequence.
+It stops, and changes nothing, if: a watermark has moved; rows that leave are now referenced;
+  columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not as planned; another table now shares a sequence.
 
 3. Delete child rows: dim.price, 3 rows.
     DELETE FROM "dim"."price" AS t
@@ -101,10 +101,10 @@ SHA-256 of the script: <hash>
 -- Can be undone: the copy takes about 321 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: rows that leave are now referenced; columns, triggers or foreign
---   keys have changed; an identity counter has moved; this is another database; the journal has a
---   newer format; it has run before; rows have come or gone; the rows to change are not as planned;
---   another table now shares a sequence.
+-- It stops, and changes nothing, if: a watermark has moved; rows that leave are now referenced;
+--   columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not as planned; another table now shares a sequence.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -191,6 +191,11 @@ BEGIN
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: stale plan: dim.product: rows: expected 8, found ' ||
         (SELECT NULLIF(COUNT(*), 8) FROM "dim"."product" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: dim.product: watermark: expected 40, found ' ||
+        (SELECT CASE WHEN COUNT(CASE WHEN t."mark_value" = 40 THEN 1 END) = 0
+            THEN COALESCE(MAX(COALESCE(CAST(CAST(t."mark_value" AS text) AS text), 'none')), 'no row') END
+        FROM "etl"."marks" AS t WHERE LOWER(CAST(t."table_name" AS text)) IN (LOWER('dim.product'), LOWER('product')));
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: stale plan: dim.product: rows of dim.price that point at those that leave: expected 0, found ' ||
         (SELECT NULLIF(COUNT(*), 0) FROM "dim"."price" AS t

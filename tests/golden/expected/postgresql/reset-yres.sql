@@ -52,10 +52,10 @@ ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 Can be undone: the copy takes about 317 bytes.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
-  keys have changed; an identity counter has moved; this is another database; the journal has a
-  newer format; it has run before; rows have come or gone; the rows to change are not as planned;
-  another table now shares a sequence.
+It stops, and changes nothing, if: a watermark has moved; a load has been planned or started;
+  columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not as planned; another table now shares a sequence.
 
 3. Empty the table: ODS.Customer, 5 rows.
     TRUNCATE "ODS"."Customer";
@@ -76,10 +76,10 @@ SHA-256 of the script: <hash>
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 -- Can be undone: the copy takes about 317 bytes.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: a load has been planned or started; columns, triggers or foreign
---   keys have changed; an identity counter has moved; this is another database; the journal has a
---   newer format; it has run before; rows have come or gone; the rows to change are not as planned;
---   another table now shares a sequence.
+-- It stops, and changes nothing, if: a watermark has moved; a load has been planned or started;
+--   columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not as planned; another table now shares a sequence.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -181,6 +181,14 @@ BEGIN
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
         (SELECT NULLIF(COUNT(*), 5) FROM "ODS"."Customer" AS t);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: watermark: expected 2024-03-02T14:00:00, found ' ||
+        (SELECT CASE WHEN COUNT(CASE WHEN t."latestrecord" = '2024-03-02T14:00:00' THEN 1 END) = 0
+            THEN COALESCE(MAX(COALESCE(CAST(CAST(t."latestrecord" AS text) AS text), 'none')), 'no row') END
+        FROM "LoadManagement"."UsedTables" AS t WHERE t."source" = 'ERP'
+            AND t."sourceschema" = 'dbo'
+            AND t."sourcetable" = 'Cust'
+            AND t."actualtablename" = 'Customer');
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
         (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t

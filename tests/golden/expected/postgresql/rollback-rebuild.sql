@@ -52,10 +52,10 @@ Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 There is NO UNDO for this.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
-  been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
-  this is another database; the journal has a newer format; it has run before; the rows to change
-  are not as planned; rows have come or gone.
+It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+  a second; a load has been planned or started; a load has failed since; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; the rows to change are not as planned; rows have come or gone.
 
 2. Delete versions: ODS.Customer, 2 rows.
 Few rows stay, so they were set aside in undo_aaaaaaaaaaaa_1. Gone for good are the rows where
@@ -106,10 +106,10 @@ SHA-256 of the script: <hash>
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 -- There is NO UNDO for this.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
---   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
---   this is another database; the journal has a newer format; it has run before; the rows to change
---   are not as planned; rows have come or gone.
+-- It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+--   a second; a load has been planned or started; a load has failed since; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; the rows to change are not as planned; rows have come or gone.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or psql -X -f FILE URL
@@ -208,6 +208,14 @@ BEGIN
                 SELECT i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
             SELECT f.oid FROM family AS f) AS oids OFFSET 0) AS f) AS s
         WHERE s.structure <> s.expected);
+    IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
+    loadrewind_stop := 'loadrewind: stale plan: ODS.Customer: watermark: expected 2024-03-02T14:00:00, found ' ||
+        (SELECT CASE WHEN COUNT(CASE WHEN t."latestrecord" = '2024-03-02T14:00:00' THEN 1 END) = 0
+            THEN COALESCE(MAX(COALESCE(CAST(CAST(t."latestrecord" AS text) AS text), 'none')), 'no row') END
+        FROM "LoadManagement"."UsedTables" AS t WHERE t."source" = 'ERP'
+            AND t."sourceschema" = 'dbo'
+            AND t."sourcetable" = 'Cust'
+            AND t."actualtablename" = 'Customer');
     IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR001' USING MESSAGE = loadrewind_stop; END IF;
     loadrewind_stop := 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
         (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement"."LoadLog" AS t

@@ -70,9 +70,10 @@ dim.product: the watermark goes from 40 to NULL.
 Can be undone: the copy takes about 326 bytes.
 Depending on dim.product: dim.products (view), dim.price (foreign key).
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: rows that leave are now referenced; columns, triggers or foreign
-  keys have changed; an identity counter has moved; this is another database; the journal has a
-  newer format; it has run before; rows have come or gone; the rows to change are not as planned.
+It stops, and changes nothing, if: a watermark has moved; rows that leave are now referenced;
+  columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+  database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+  change are not as planned.
 
 3. Delete child rows: dim.price, 3 rows.
 DELETE FROM "dim.price" AS t
@@ -100,12 +101,15 @@ SHA-256 of the script: <hash>
 -- Can be undone: the copy takes about 326 bytes.
 -- Depending on dim.product: dim.products (view), dim.price (foreign key).
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: rows that leave are now referenced; columns, triggers or foreign
---   keys have changed; an identity counter has moved; this is another database; the journal has a
---   newer format; it has run before; rows have come or gone; the rows to change are not as planned.
+-- It stops, and changes nothing, if: a watermark has moved; rows that leave are now referenced;
+--   columns, triggers or foreign keys have changed; an identity counter has moved; this is another
+--   database; the journal has a newer format; it has run before; rows have come or gone; the rows to
+--   change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
+-- Behind a byte order mark, sqlite3 heeds the next commands only once a statement has ended.
+;
 .bail on
 .timeout 5000
 
@@ -170,6 +174,12 @@ INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
     WHERE s.structure <> s.expected);
 INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.product: rows: expected 8, found ' ||
     (SELECT NULLIF(COUNT(*), 8) FROM "dim.product" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.product: watermark: expected 40, found ' ||
+    (SELECT CASE WHEN COUNT(CASE WHEN t."mark_value" = 40 THEN 1 END) = 0
+        THEN COALESCE(MAX(COALESCE(CAST(CASE WHEN typeof(t."mark_value") <> 'real' OR CAST(CAST(t."mark_value" AS TEXT) AS REAL) = t."mark_value" THEN t."mark_value"
+            WHEN CAST(printf('%!.16g', t."mark_value") AS REAL) = t."mark_value" THEN printf('%!.16g', t."mark_value")
+            ELSE printf('%!.17g', t."mark_value") END AS text), 'none')), 'no row') END
+    FROM "etl.marks" AS t WHERE LOWER(t."table_name") IN (LOWER('dim.product'), LOWER('product')));
 INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: dim.product: rows of dim.price that point at those that leave: expected 0, found ' ||
     (SELECT NULLIF(COUNT(*), 0) FROM "dim.price" AS t
     WHERE EXISTS (SELECT 1 FROM (SELECT t."sk" FROM "dim.product" AS t WHERE 1 = 1) AS p WHERE p."sk" = +t."product")

@@ -57,10 +57,10 @@ Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-02-28T11:00:00.
 Can be undone: the copy takes about 436 bytes.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
-  been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
-  this is another database; the journal has a newer format; it has run before; rows have come or
-  gone; the rows to change are not as planned.
+It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+  a second; a load has been planned or started; a load has failed since; columns, triggers or
+  foreign keys have changed; this is another database; the journal has a newer format; it has run
+  before; rows have come or gone; the rows to change are not as planned.
 
 3. Delete versions: ODS.Customer, 3 rows.
 DELETE FROM "ODS.Customer" AS t
@@ -93,13 +93,15 @@ SHA-256 of the script: <hash>
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-02-28T11:00:00.
 -- Can be undone: the copy takes about 436 bytes.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
---   been planned or started; a load has failed since; columns, triggers or foreign keys have changed;
---   this is another database; the journal has a newer format; it has run before; rows have come or
---   gone; the rows to change are not as planned.
+-- It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+--   a second; a load has been planned or started; a load has failed since; columns, triggers or
+--   foreign keys have changed; this is another database; the journal has a newer format; it has run
+--   before; rows have come or gone; the rows to change are not as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
+-- Behind a byte order mark, sqlite3 heeds the next commands only once a statement has ended.
+;
 .bail on
 .timeout 5000
 
@@ -166,6 +168,13 @@ INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ' ||
     WHERE s.structure <> s.expected);
 INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' ||
     (SELECT NULLIF(COUNT(*), 5) FROM "ODS.Customer" AS t);
+INSERT INTO loadrewind_guard SELECT 'loadrewind: stale plan: ODS.Customer: watermark: expected 2024-03-02T14:00:00, found ' ||
+    (SELECT CASE WHEN COUNT(CASE WHEN t."LatestRecord" = '2024-03-02T14:00:00' THEN 1 END) = 0
+        THEN COALESCE(MAX(COALESCE(CAST(t."LatestRecord" AS text), 'none')), 'no row') END
+    FROM "LoadManagement.UsedTables" AS t WHERE t."Source" = 'ERP'
+        AND t."SourceSchema" = 'dbo'
+        AND t."SourceTable" = 'Cust'
+        AND t."ActualTableName" = 'Customer');
 INSERT INTO loadrewind_guard SELECT 'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' ||
     (SELECT NULLIF(COUNT(*), 0) FROM "LoadManagement.LoadLog" AS t
     WHERE LOWER(t."TargetTable") IN (LOWER('Customer'), LOWER('ODS.Customer'),

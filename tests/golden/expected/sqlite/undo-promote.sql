@@ -126,6 +126,8 @@ SHA-256 of the script: <hash>
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlite3 DATABASE < FILE
+-- Behind a byte order mark, sqlite3 heeds the next commands only once a statement has ended.
+;
 .bail on
 .timeout 5000
 

@@ -49,8 +49,8 @@ ODS.Customer: keep no load. Remove 3 loads. Delete 5 versions.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 The procedure LoadManagement.spReset does the work, on ODS.Customer.
 There is NO UNDO for this.
-It stops, and changes nothing, if: a load has come or gone; a load has been planned or started; this
-  is another database.
+It stops, and changes nothing, if: a watermark has moved; a load has come or gone; a load has been
+  planned or started; this is another database.
 
 -- With @Execute = 0, LoadManagement.spReset prints:
 -- | SET XACT_ABORT, QUOTED_IDENTIFIER ON;
@@ -75,8 +75,8 @@ SHA-256 of the script: <hash>
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to NULL.
 -- The procedure LoadManagement.spReset does the work, on ODS.Customer.
 -- There is NO UNDO for this.
--- It stops, and changes nothing, if: a load has come or gone; a load has been planned or started; this
---   is another database.
+-- It stops, and changes nothing, if: a watermark has moved; a load has come or gone; a load has been
+--   planned or started; this is another database.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -99,6 +99,14 @@ SET @stop = N'loadrewind: other database: this connection: database: expected ' 
         CONCAT(CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), N'/', DB_NAME()) AS found) AS t
     WHERE t.found <> t.expected) AS nvarchar(2048));
 IF @stop IS NOT NULL THROW 57704, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: watermark: expected 2024-03-02T14:00:00, found ' +
+    CAST((SELECT CASE WHEN COUNT(CASE WHEN t."LatestRecord" = N'2024-03-02T14:00:00' THEN 1 END) = 0
+        THEN COALESCE(MAX(ISNULL(CAST(CAST(t."LatestRecord" AS nvarchar(max)) AS nvarchar(99)), N'none')), 'no row') END
+    FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
+        AND t."SourceSchema" = N'dbo'
+        AND t."SourceTable" = N'Cust'
+        AND t."ActualTableName" = N'Customer') AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 5, newest stamp 2024-03-03 02:00:05, newest end 2024-03-03 02:00:05, highest id 5; found ' +
     CAST((SELECT ISNULL(CAST(t.total AS nvarchar(99)), N'none') + N', newest stamp ' + ISNULL(CONVERT(varchar(40), t.newest_stamp, 121), 'none') +
         N', newest end ' + ISNULL(CONVERT(varchar(40), t.newest_end, 121), 'none') + N', highest id ' +

@@ -56,10 +56,11 @@ Evidence: loader, whose own metadata says that it only adds and closes rows.
 ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 Can be undone: the copy takes about 228 bytes.
 It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
-It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
-  been planned or started; a load has failed since; this login cannot see or lock every row;
-  columns, triggers or foreign keys have changed; this is another database; the journal has a newer
-  format; it has run before; rows have come or gone; the rows to change are not as planned.
+It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+  a second; a load has been planned or started; a load has failed since; this login cannot see or
+  lock every row; columns, triggers or foreign keys have changed; this is another database; the
+  journal has a newer format; it has run before; rows have come or gone; the rows to change are not
+  as planned.
 
 3. Delete versions: ODS.Customer, 2 rows.
 DELETE t FROM "ODS"."Customer" AS t
@@ -92,10 +93,11 @@ SHA-256 of the script: <hash>
 -- ODS.Customer: the watermark goes from 2024-03-02T14:00:00 to 2024-03-01T12:30:00.
 -- Can be undone: the copy takes about 228 bytes.
 -- It also writes audit rows to LoadManagement.DeletedLoads and Config.ProcessLog.
--- It stops, and changes nothing, if: a key would lose its current row, or gain a second; a load has
---   been planned or started; a load has failed since; this login cannot see or lock every row;
---   columns, triggers or foreign keys have changed; this is another database; the journal has a newer
---   format; it has run before; rows have come or gone; the rows to change are not as planned.
+-- It stops, and changes nothing, if: a watermark has moved; a key would lose its current row, or gain
+--   a second; a load has been planned or started; a load has failed since; this login cannot see or
+--   lock every row; columns, triggers or foreign keys have changed; this is another database; the
+--   journal has a newer format; it has run before; rows have come or gone; the rows to change are not
+--   as planned.
 
 -- The statements between >>> and <<< change the warehouse. The rest is guards, copies and records.
 -- To run it: loadrewind apply FILE, or sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
@@ -192,6 +194,14 @@ SET @stop = N'loadrewind: stale plan: ' +
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: stale plan: ODS.Customer: rows: expected 5, found ' +
     CAST((SELECT NULLIF(COUNT_BIG(*), 5) FROM "ODS"."Customer" AS t) AS nvarchar(2048));
+IF @stop IS NOT NULL THROW 57701, @stop, 1;
+SET @stop = N'loadrewind: stale plan: ODS.Customer: watermark: expected 2024-03-02T14:00:00, found ' +
+    CAST((SELECT CASE WHEN COUNT(CASE WHEN t."LatestRecord" = N'2024-03-02T14:00:00' THEN 1 END) = 0
+        THEN COALESCE(MAX(ISNULL(CAST(CAST(t."LatestRecord" AS nvarchar(max)) AS nvarchar(99)), N'none')), 'no row') END
+    FROM "LoadManagement"."UsedTables" AS t WHERE t."Source" = N'ERP'
+        AND t."SourceSchema" = N'dbo'
+        AND t."SourceTable" = N'Cust'
+        AND t."ActualTableName" = N'Customer') AS nvarchar(2048));
 IF @stop IS NOT NULL THROW 57701, @stop, 1;
 SET @stop = N'loadrewind: load running: ODS.Customer: planned or running loads in LoadManagement.LoadLog: expected 0, found ' +
     CAST((SELECT NULLIF(COUNT_BIG(*), 0) FROM "LoadManagement"."LoadLog" AS t
