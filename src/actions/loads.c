@@ -6,6 +6,7 @@
 #include "loads/belonging.h"
 #include "plan/loader.h"
 #include "shapes/checkpointed/loads.h"
+#include "shapes/groups.h"
 #include "shapes/shapes.h"
 #include "shapes/watermark.h"
 
@@ -168,6 +169,35 @@ Timeline *loads_read(Warehouse *warehouse, const Table *table, GError **error)
                    layout_has_loads(current->layout)
                ? read_with_checkpoints(warehouse, current, error)
                : loads_read_as(warehouse, current, error);
+}
+
+/* Most tables have few loads, so that is tried first, and costs them nothing more. */
+Timeline *loads_read_page(Warehouse *warehouse, const Table *table, guint wanted, GError **error)
+{
+    enum { GROUPS_A_LOAD = 3 };
+    const Table *current = catalog_table(warehouse->catalog, table->schema, table->name);
+    if (current == NULL || wanted == 0 || wanted > GROUPS_MOST / GROUPS_A_LOAD ||
+        !recent_is_possible(warehouse->dialect, current))
+        return loads_read(warehouse, table, error);
+    g_autoptr(GError) failure = NULL;
+    warehouse->most_groups = wanted * GROUPS_A_LOAD;
+    g_autoptr(Timeline) timeline = loads_read(warehouse, table, &failure);
+    warehouse->most_groups = 0;
+    if (timeline != NULL)
+        return g_steal_pointer(&timeline);
+    if (error_code(failure) != ERROR_USAGE) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    const Depth depth = {.loads = wanted, .is_listing = true};
+    if (!loads_read_recent(warehouse, current, &depth, &timeline, error))
+        return NULL;
+    if (timeline == NULL || timeline->loads->len == 0 ||
+        checks_first_blocker(timeline->checks) != NULL)
+        return loads_read(warehouse, table, error);
+    return warehouse_count(warehouse, current->sql, "1 = 1", &timeline->rows, error)
+               ? g_steal_pointer(&timeline)
+               : NULL;
 }
 
 GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,

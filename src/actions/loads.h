@@ -15,6 +15,11 @@ Timeline *loads_read_as(Warehouse *warehouse, const Table *table, GError **error
 bool loads_read_recent(Warehouse *warehouse, const Table *table, const Depth *depth,
                        Timeline **timeline, GError **error) MUST_CHECK;
 
+/* As loads_read(), but of far more loads than `wanted`, only about that many. It counts all rows.
+ */
+Timeline *loads_read_page(Warehouse *warehouse, const Table *table, guint wanted,
+                          GError **error) MUST_CHECK;
+
 /* The logged steps of a load, as Events; empty when its loader logs none. */
 GPtrArray *loads_read_steps(Warehouse *warehouse, const Table *table, const char *run_id,
                             GError **error) MUST_CHECK;

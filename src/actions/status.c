@@ -98,15 +98,17 @@ static bool read_offset(Warehouse *warehouse, Observation *observation, GError *
 }
 
 Observation *status_observe(Warehouse *warehouse, const Table *table, const Stamp *until,
-                            GError **error)
+                            guint loads, GError **error)
 {
     g_autoptr(Observation) observation = g_new0(Observation, 1);
     observation->damage = g_ptr_array_new_with_free_func(damage_free);
-    observation->timeline = loads_read(warehouse, table, error);
-    if (observation->timeline == NULL || !find_damage(warehouse, observation, until, error) ||
-        !read_offset(warehouse, observation, error))
-        return NULL;
-    return g_steal_pointer(&observation);
+    cache_set_open(warehouse->cache, true);
+    observation->timeline = loads_read_page(warehouse, table, loads, error);
+    const bool is_read = observation->timeline != NULL &&
+                         find_damage(warehouse, observation, until, error) &&
+                         read_offset(warehouse, observation, error);
+    cache_set_open(warehouse->cache, false);
+    return is_read ? g_steal_pointer(&observation) : NULL;
 }
 
 typedef struct {
@@ -118,7 +120,7 @@ static void try_observing(gconstpointer table, gpointer data)
 {
     const Watch *watch = data;
     g_autoptr(GError) failure = NULL;
-    observation_free(status_observe(watch->warehouse, table, watch->until, &failure));
+    observation_free(status_observe(watch->warehouse, table, watch->until, 0, &failure));
 }
 
 Rehearsal *status_rehearse(Warehouse *warehouse, const GPtrArray *tables, const Stamp *until)

@@ -10,9 +10,9 @@ typedef struct {
     int server_offset; /* seconds by which the server's clock is ahead of UTC */
 } Observation;
 
-/* `until`, unless it is NULL, is the time to take for the present. */
+/* `until`, unless it is NULL, is the time to take for the present. `loads` is 0 for all. */
 Observation *status_observe(Warehouse *warehouse, const Table *table, const Stamp *until,
-                            GError **error) MUST_CHECK;
+                            guint loads, GError **error) MUST_CHECK;
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 

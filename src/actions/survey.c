@@ -16,9 +16,13 @@ Warehouse *survey_open(const WarehouseOptions *options, GError **error)
     g_autoptr(Warehouse) warehouse = g_new0(Warehouse, 1);
     warehouse->options = *options;
     warehouse->options.read_only = options->read_only || options->profile->read_only;
-    if (!warehouse_reconnect(warehouse, error) || !survey_refresh(warehouse, error))
+    if (!warehouse_reconnect(warehouse, error))
         return NULL;
-    return g_steal_pointer(&warehouse);
+    g_autofree char *whose = g_strjoin("\n", options->profile->address->label, warehouse->database,
+                                       warehouse->login, NULL);
+    if (options->cache_folder != NULL)
+        warehouse->cache = cache_new(options->cache_folder, whose);
+    return survey_refresh(warehouse, error) ? g_steal_pointer(&warehouse) : NULL;
 }
 
 static void mark_journal_tables(Catalog *catalog)
@@ -38,6 +42,22 @@ static void refuse_temporal_tables(const Catalog *catalog)
     }
 }
 
+/* Only those who watch the tables need them. A login that may not ask has its tables read. */
+static bool read_revisions(Warehouse *warehouse, Catalog *catalog, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    return warehouse->cache == NULL || catalog_read_revisions(catalog, warehouse->db, &failure) ||
+           warehouse_tolerates(failure, error);
+}
+
+static char *revision_of(const GPtrArray *actions)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    FOR_EACH (const Action, action, actions)
+        g_string_append_printf(all, "%s %s\n", action->id, action->status);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, all->str, -1);
+}
+
 /* A journal that cannot be read stops plans, and not browsing. */
 static bool read_journal(Warehouse *warehouse, Catalog *catalog, GError **error)
 {
@@ -52,10 +72,9 @@ static bool read_journal(Warehouse *warehouse, Catalog *catalog, GError **error)
     g_clear_error(&warehouse->journal_error);
     warehouse->actions = actions != NULL ? actions : g_ptr_array_new();
     warehouse->journal_error = g_steal_pointer(&failure);
-    const Action *newest = warehouse->actions->len > 0 ? warehouse->actions->pdata[0] : NULL;
-    if (newest != NULL)
-        text_take(&catalog->revision,
-                  g_strjoin("|", catalog->revision, newest->id, newest->status, NULL));
+    text_take(&catalog->revision, revision_of(warehouse->actions));
+    if (warehouse->journal_error != NULL && catalog->writers == WRITERS_OURS)
+        catalog->writers = WRITERS_ANY;
     return true;
 }
 
@@ -63,7 +82,7 @@ bool survey_refresh(Warehouse *warehouse, GError **error)
 {
     const WarehouseOptions *options = &warehouse->options;
     g_autoptr(Catalog) catalog = catalog_read(warehouse->db, warehouse->dialect, error);
-    if (catalog == NULL)
+    if (catalog == NULL || !read_revisions(warehouse, catalog, error))
         return false;
     catalog->latest = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
     mark_journal_tables(catalog);
@@ -97,6 +116,7 @@ char *survey_revision(const Catalog *catalog, const Table *table)
 {
     const Run none = {0};
     const Run *latest = table->latest != NULL ? table->latest : &none;
-    return g_strdup_printf("%s|%s|%" G_GINT64_FORMAT "|%d", catalog->revision, table->writes,
-                           latest->started.seconds, latest->status);
+    const gint64 rows = *table->revision == '\0' ? table->estimate : 0;
+    return g_strdup_printf("%s|%s|%" G_GINT64_FORMAT "|%" G_GINT64_FORMAT "|%d", catalog->revision,
+                           table->revision, rows, latest->started.seconds, latest->status);
 }

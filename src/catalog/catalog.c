@@ -23,7 +23,7 @@ static void catalog_clear(gpointer data)
     g_clear_pointer(&catalog->runs, g_ptr_array_unref);
     g_clear_pointer(&catalog->run_view, table_free);
     phrase_free(catalog->runs_doubt);
-    g_free(catalog->revision);
+    FREE_EACH(g_free, catalog->revision, catalog->moment);
 }
 
 Catalog *catalog_ref(Catalog *catalog)
@@ -61,7 +61,7 @@ Table *catalog_add(Catalog *catalog, const char *schema, const char *name)
     table->sql = g_string_chunk_insert(catalog->text, sql);
     table->columns = g_ptr_array_new_with_free_func(g_free);
     table->estimate = -1;
-    table->writes = "";
+    table->revision = "";
     g_ptr_array_add(catalog->tables, table);
     if (namesakes(catalog, name) == NULL)
         g_hash_table_insert(catalog->index, index_key(name), g_ptr_array_new());
@@ -127,17 +127,35 @@ static bool read_columns(Catalog *catalog, Db *db, GError **error)
 static bool read_estimates(Catalog *catalog, Db *db, GError **error)
 {
     g_autoptr(Rows) rows = ask(catalog, db, "estimates", error);
-    g_autoptr(Rows) revision = rows != NULL ? ask(catalog, db, "revision", error) : NULL;
-    if (revision == NULL)
+    if (rows == NULL)
         return false;
-    catalog->revision = g_strdup(rows_text(revision, 0, 0));
     for (guint row = 0; row < rows->count; row++) {
         Table *table = catalog_table(catalog, rows_text(rows, row, 0), rows_text(rows, row, 1));
         if (table == NULL || rows_text(rows, row, 2) == NULL)
             continue;
         table->estimate = MAX(rows_number(rows, row, 2), -1);
-        table->writes = g_string_chunk_insert(catalog->text, rows_text(rows, row, 3));
-        table->temporal = rows_number(rows, row, 4) != 0;
+        table->temporal = rows_number(rows, row, 3) != 0;
+    }
+    return true;
+}
+
+/* The sessions come first: one that ends in between has had its writes counted. */
+bool catalog_read_revisions(Catalog *catalog, Db *db, GError **error)
+{
+    g_autoptr(Rows) activity = ask(catalog, db, "activity", error);
+    g_autoptr(Rows) rows = activity != NULL ? ask(catalog, db, "revisions", error) : NULL;
+    if (rows == NULL)
+        return false;
+    catalog->moment = g_strdup(rows_text(activity, 0, 0));
+    catalog->writers = (Writers)rows_number(activity, 0, 1);
+    for (guint row = 0; row < rows->count; row++) {
+        const char *name = rows_text(rows, row, 1);
+        g_autofree char *schema = catalog_split(catalog->dialect, rows_text(rows, row, 0), &name);
+        Table *table = catalog_table(catalog, schema, name);
+        if (table == NULL || rows_text(rows, row, 2) == NULL)
+            continue;
+        table->revision = g_string_chunk_insert_const(catalog->text, rows_text(rows, row, 2));
+        table->has_sure_revision = rows_number(rows, row, 3) != 0;
     }
     return true;
 }
@@ -151,6 +169,7 @@ Catalog *catalog_read(Db *db, const Dialect *dialect, GError **error)
     catalog->index =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     catalog->text = g_string_chunk_new(4096);
+    catalog->revision = g_strdup("");
     if (!read_columns(catalog, db, error) || !read_estimates(catalog, db, error))
         return NULL;
     return g_steal_pointer(&catalog);

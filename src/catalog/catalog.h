@@ -7,6 +7,11 @@
 #include "base/checks.h"
 #include "catalog/table.h"
 
+#define JOURNAL_SCHEMA "loadrewind"
+
+/* The sessions that may have committed writes which no table's revision shows yet. */
+typedef enum { WRITERS_NONE, WRITERS_OURS, WRITERS_ANY } Writers;
+
 typedef struct {
     const Dialect *dialect;
     GPtrArray *tables;    /* of Table: all of them */
@@ -18,10 +23,16 @@ typedef struct {
     Table *run_view;      /* owns run_log where that is a view or a query */
     GHashTable *index;
     GStringChunk *text;
-    char *revision; /* differs from the last catalog's when any table's loads may have changed */
+    char *revision; /* differs from the last catalog's when the journal's actions do */
+    char *moment;   /* differs when anything was committed on the server; or NULL */
+    Writers writers;
 } Catalog;
 
 Catalog *catalog_read(Db *db, const Dialect *dialect, GError **error) MUST_CHECK;
+
+/* Fills in `moment`, `writers` and each table's revision. After a failure no revision is sure. */
+bool catalog_read_revisions(Catalog *catalog, Db *db, GError **error) MUST_CHECK;
+
 Catalog *catalog_ref(Catalog *catalog);
 void catalog_unref(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_unref)

@@ -9,8 +9,9 @@ typedef struct Table {
     const char *label; /* "ODS.Customer" */
     const char *sql;   /* quoted */
     GPtrArray *columns;
-    gint64 estimate;    /* rows, by the engine's statistics; -1 when it has none */
-    const char *writes; /* changes when the engine has seen the table written to */
+    gint64 estimate;        /* rows, by the engine's statistics; -1 when it has none */
+    const char *revision;   /* changes when the engine has seen the table written to; or "" */
+    bool has_sure_revision; /* it sees every write sooner or later, and we see every row */
     bool temporal;
     struct Layout *layout;    /* NULL when nothing recognises the table */
     const struct Run *latest; /* its newest logged run, or NULL */

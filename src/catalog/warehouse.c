@@ -82,6 +82,7 @@ void warehouse_close(Warehouse *warehouse)
     if (warehouse == NULL)
         return;
     g_clear_pointer(&warehouse->db, db_close);
+    g_clear_pointer(&warehouse->cache, cache_free);
     g_clear_pointer(&warehouse->facts, g_hash_table_unref);
     g_clear_pointer(&warehouse->actions, g_ptr_array_unref);
     g_clear_pointer(&warehouse->zones, g_ptr_array_unref);
@@ -133,8 +134,31 @@ Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, 
     va_end(arguments);
     if (*sql == '\0')
         return rows_new(0);
-    return warehouse->rehearsal != NULL ? rehearsal_query(warehouse->rehearsal, sql, error)
+    Rows *rows = cache_recall(warehouse->cache, warehouse->catalog, sql);
+    if (rows != NULL)
+        return rows;
+    rows = warehouse->rehearsal != NULL ? rehearsal_query(warehouse->rehearsal, sql, error)
                                         : db_query(warehouse->db, sql, error);
+    if (rows != NULL)
+        cache_keep(warehouse->cache, warehouse->catalog, sql, rows);
+    return rows;
+}
+
+char *warehouse_conclude(Warehouse *warehouse, const Table *table, const char *topic,
+                         Concluder conclude, const void *data, GError **error)
+{
+    g_autofree char *question = g_strdup_printf("%s\nFROM %s", topic, table->sql);
+    g_autoptr(Rows) known = cache_recall(warehouse->cache, warehouse->catalog, question);
+    if (known != NULL)
+        return g_strdup(rows_text(known, 0, 0));
+    const bool was_open = cache_set_open(warehouse->cache, false);
+    char *conclusion = conclude(warehouse, data, error);
+    cache_set_open(warehouse->cache, was_open);
+    g_autoptr(Rows) rows = rows_new(1);
+    rows_add(rows, conclusion, -1);
+    if (conclusion != NULL)
+        cache_keep(warehouse->cache, warehouse->catalog, question, rows);
+    return conclusion;
 }
 
 Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template, ...)

@@ -1,7 +1,7 @@
 /* A connection, and what is known of the warehouse behind it. One thread at a time uses it. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/cache.h"
 #include "catalog/rehearsal.h"
 #include "config/config.h"
 
@@ -12,6 +12,7 @@ typedef struct {
     const Branch *branch;
     const struct Loader *const *loaders; /* ends in NULL */
     bool read_only;                      /* as well as the profile's own setting */
+    const char *cache_folder;            /* for the console and `status`; else NULL */
     bool always_gather; /* for tests: these take their way wherever it is allowed */
     bool always_rebuild;
     bool always_recent;
@@ -32,6 +33,8 @@ typedef struct {
     WarehouseOptions options;
     Db *db;
     Rehearsal *rehearsal; /* or NULL */
+    Cache *cache;         /* or NULL */
+    guint most_groups;    /* lowers the limit in shapes/groups.h, unless it is 0 */
     const Dialect *dialect;
     Catalog *catalog;
     char *database; /* what a script checks before it runs */
@@ -64,6 +67,14 @@ bool warehouse_is_answered(const Warehouse *warehouse, GError **error) MUST_CHEC
 
 Rows *warehouse_query(Warehouse *warehouse, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4) MUST_CHECK;
+
+/*
+ * For work that looks at whole rows, which no cache may hold: only the text that it comes to is
+ * remembered. `topic` says all that it depends on besides the table's rows. The caller frees it.
+ */
+typedef char *(*Concluder)(Warehouse *warehouse, const void *data, GError **error);
+char *warehouse_conclude(Warehouse *warehouse, const Table *table, const char *topic,
+                         Concluder conclude, const void *data, GError **error) MUST_CHECK;
 
 /* Runs a template of the dialect, filled as by sql_fill(). */
 Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template,

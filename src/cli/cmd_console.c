@@ -51,6 +51,7 @@ static bool run(Context *context, GError **error)
         return error_set(error, ERROR_USAGE,
                          _("The console needs a terminal. In a script, give a command such as "
                            "tables: see loadrewind --help."));
+    context->cache_folder = cache_usual_folder();
     return context_connect(context, error) && visit(context, defaults, error);
 }
 

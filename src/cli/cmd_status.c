@@ -54,7 +54,7 @@ static bool judge_table(Round *round, const Table *table, GError **error)
     Viewpoint viewpoint = round->viewpoint.looks_back ? round->viewpoint : viewpoint_now();
     g_autoptr(GError) problem = NULL;
     g_autoptr(Observation) seen = status_observe(
-        context->warehouse, table, viewpoint.looks_back ? &viewpoint.now : NULL, &problem);
+        context->warehouse, table, viewpoint.looks_back ? &viewpoint.now : NULL, 0, &problem);
     if (seen == NULL && (context_must_stop(problem) || table->layout == NULL)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
@@ -189,6 +189,7 @@ static bool run(Context *context, GError **error)
     g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
     Round round = {.context = context, .board = board, .found = found};
     context->only_reads = true;
+    context->cache_folder = cache_usual_folder();
     if (!read_options(&round, error))
         return false;
     const bool judged = board->several

@@ -99,6 +99,7 @@ bool context_connect(Context *context, GError **error)
     WarehouseOptions options = {
         .loaders = loaders_all,
         .read_only = context->only_reads || arguments_has(arguments, OPTION_READ_ONLY),
+        .cache_folder = context->cache_folder,
         .lock_timeout_ms = DEFAULT_LOCK_TIMEOUT_MS,
         .cancel = signals_cancel_flag(),
         .wants_password = &context->wants_password,
@@ -137,6 +138,7 @@ void context_clear(Context *context)
 {
     context_switch(context, NULL);
     g_clear_pointer(&context->config, config_free);
+    g_clear_pointer(&context->cache_folder, g_free);
     g_clear_pointer(&context->report, json_decref);
 }
 

@@ -17,6 +17,7 @@ struct Context {
     bool named_holders;  /* a lock timeout has been explained */
     int exit_status;     /* of a command that did not fail */
 
+    char *cache_folder; /* of a command that may remember what it has read; else NULL */
     Config *config;
     const Profile *profile;
     char *password;

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "db/drivers.h"
 #include "db/sqlite_claims.h"
+#include "db/sqlite_revision.h"
 #include "db/sqlite_sha3.h"
 #include "db/sqlite_tally.h"
 
@@ -165,6 +166,7 @@ static bool open_file(Sqlite *self, const DbOptions *options)
     sqlite3_progress_handler(self->handle, INSTRUCTIONS_BETWEEN_CANCEL_CHECKS, on_progress, self);
     sqlite_claims_add(self->handle);
     sqlite_add_sha3(self->handle);
+    sqlite_add_revision(self->handle);
 
     /* Opening reads nothing, so it takes a query to learn whether this is a database. */
     return sqlite3_exec(self->handle, "PRAGMA schema_version", NULL, NULL, NULL) == SQLITE_OK;

@@ -1,5 +1,6 @@
 #include "journal/copies.h"
 
+#include "catalog/catalog.h"
 #include "sql/quote.h"
 
 char *copies_table(const Dialect *dialect, const char *name)

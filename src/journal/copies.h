@@ -3,8 +3,6 @@
 
 #include "plan/change.h"
 
-#define JOURNAL_SCHEMA "loadrewind"
-
 /* A journal table or undo copy, quoted. The caller frees it. */
 char *copies_table(const Dialect *dialect, const char *name);
 

@@ -248,6 +248,23 @@ static bool may_come_singly(Warehouse *warehouse, const Timeline *timeline, bool
     return counted;
 }
 
+/* "" for no snapshot, else a colon and the names of the start's sources, if it has any. */
+static char *judge_newest(Warehouse *warehouse, const void *data, GError **error)
+{
+    const Timeline *timeline = data;
+    const Table *table = timeline->table;
+    g_autoptr(Rows) rows = read_newest(warehouse, timeline, error);
+    if (rows == NULL)
+        return NULL;
+    Sample sample = {table, rows, place_of(table, table->layout->valid_from),
+                     place_of(table, table->layout->valid_to), false};
+    sample.has_twin = shows_twin(&sample);
+    if (!sample.has_twin && !has_dbt_names(table))
+        return g_strdup("");
+    g_autofree char *sources = find_sources(&sample);
+    return g_strconcat(":", sources, NULL);
+}
+
 bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
     const Table *table = timeline->table;
@@ -255,18 +272,16 @@ bool dbt_inspect(Warehouse *warehouse, Timeline *timeline, GError **error)
     if (!layout_has_loads(layout) || layout->loaded_at != NULL || timeline->rows == 0 ||
         !may_be_snapshot(table))
         return true;
-    g_autoptr(Rows) rows = read_newest(warehouse, timeline, error);
-    if (rows == NULL)
-        return false;
-    Sample sample = {table, rows, place_of(table, layout->valid_from),
-                     place_of(table, layout->valid_to), false};
-    sample.has_twin = shows_twin(&sample);
-    if (!sample.has_twin && !has_dbt_names(table))
-        return true;
+    g_autofree char *settings = layout_describe(layout);
+    g_autofree char *topic = g_strconcat("dbt's sources, by ", settings, NULL);
+    g_autofree char *verdict =
+        warehouse_conclude(warehouse, table, topic, judge_newest, timeline, error);
+    if (verdict == NULL || *verdict == '\0')
+        return verdict != NULL;
+    const char *sources = verdict[1] != '\0' ? verdict + 1 : NULL;
     bool singly = timeline->recent == NULL && rows_come_singly(timeline);
     if (timeline->recent != NULL && !may_come_singly(warehouse, timeline, &singly, error))
         return false;
-    g_autofree char *sources = find_sources(&sample);
     if (sources != NULL)
         checks_add(timeline->checks, CHECK_BLOCKER, "source-time",
                    N_("In %s, %s is a copy of %s: it holds the source's time, so a late row "

@@ -49,7 +49,7 @@ typedef struct {
     GPtrArray *runs;           /* of Run, oldest first */
     GPtrArray *checks;         /* of Check: what blocks or warns whatever the target */
     Recent *recent;            /* NULL where it holds every load */
-    gint64 rows;               /* in the table; -1 with `recent` */
+    gint64 rows;               /* in the table; -1 where they were not counted */
     Status status;             /* of the table: its newest load's or run's, or STATUS_QUEUED */
     const Load *last;          /* the newest load that is not undone, or NULL */
 

@@ -30,11 +30,11 @@ static const Column *column_at(const Grouping *grouping, int place)
 }
 
 /* GLib aborts when memory runs out, so a limit on it lowers the limit on groups. */
-static int most_groups(void)
+static int most_groups(const Warehouse *warehouse)
 {
-    enum { BYTES_EACH = 900, BYTES_BESIDE = 160 << 20, FEWEST = 10000 };
+    enum { BYTES_EACH = 900, BYTES_BESIDE = 160 << 20, FEWEST = 5000 };
     static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    rlim_t most = GROUPS_MOST;
+    rlim_t most = warehouse->most_groups > 0 ? warehouse->most_groups : GROUPS_MOST;
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
         struct rlimit limit;
         if (getrlimit(resources[i], &limit) == 0)
@@ -43,13 +43,14 @@ static int most_groups(void)
     return (int)MAX(most, FEWEST);
 }
 
-static Rows *within_limit(Rows *rows, const Table *table, GError **error)
+static Rows *within_limit(const Warehouse *warehouse, Rows *rows, const Table *table,
+                          GError **error)
 {
-    if (rows == NULL || rows->count <= (guint)most_groups())
+    if (rows == NULL || rows->count <= (guint)most_groups(warehouse))
         return rows;
     rows_free(rows);
-    g_autofree char *most = text_count_shown(most_groups());
-    if (most_groups() < GROUPS_MOST)
+    g_autofree char *most = text_count_shown(most_groups(warehouse));
+    if (most_groups(warehouse) < GROUPS_MOST)
         return error_null(error, ERROR_USAGE,
                           _("%s has more than %s different stamps, too many for the memory that "
                             "this process may use. Raise its limit (ulimit), or describe the table "
@@ -63,8 +64,9 @@ static Rows *within_limit(Rows *rows, const Table *table, GError **error)
 }
 
 /* For an engine that has an aggregate of ours: see db/sqlite_tally.h. */
-static char *tally_call(const Dialect *dialect, const Grouping *grouping, bool ends)
+static char *tally_call(const Warehouse *warehouse, const Grouping *grouping, bool ends)
 {
+    const Dialect *dialect = warehouse->dialect;
     char roles[] = "===<>^^^1";
     g_autoptr(GPtrArray) values = text_list_new();
     for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
@@ -79,15 +81,15 @@ static char *tally_call(const Dialect *dialect, const Grouping *grouping, bool e
     }
     roles[GROUP_IS_END - GROUP_STAMP] = ends ? '1' : '-';
     g_autofree char *list = sql_list(values);
-    return g_strdup_printf("tally(%d, '%s', %s)", most_groups() + 1, roles, list);
+    return g_strdup_printf("tally(%d, '%s', %s)", most_groups(warehouse) + 1, roles, list);
 }
 
 /* `ends` may be NULL. */
 static Rows *ask_for_tally(Warehouse *warehouse, const Table *table, const Grouping *starts,
                            const Grouping *ends, const char *where, GError **error)
 {
-    g_autofree char *first = tally_call(warehouse->dialect, starts, false);
-    g_autofree char *second = ends != NULL ? tally_call(warehouse->dialect, ends, true) : NULL;
+    g_autofree char *first = tally_call(warehouse, starts, false);
+    g_autofree char *second = ends != NULL ? tally_call(warehouse, ends, true) : NULL;
     g_autofree char *calls = g_strjoin(", ", first, second, NULL);
     return warehouse_ask(warehouse, error, "tally", "calls", calls, "source", table->sql, "where",
                          where, NULL);
@@ -115,7 +117,7 @@ static Rows *ask_for_groups(Warehouse *warehouse, const Table *table, const Grou
     }
     g_autofree char *columns = sql_list(shown);
     g_autofree char *groups = sql_columns("t", grouped);
-    g_autofree char *limit = g_strdup_printf("%d", most_groups() + 1);
+    g_autofree char *limit = g_strdup_printf("%d", most_groups(warehouse) + 1);
     return warehouse_ask(warehouse, error, "first_groups", "columns", columns, "source", table->sql,
                          "where", where, "groups", groups, "limit", limit, NULL);
 }
@@ -126,7 +128,7 @@ Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grou
     Rows *rows = sql_has(warehouse->dialect, "tally")
                      ? ask_for_tally(warehouse, table, grouping, NULL, where, error)
                      : ask_for_groups(warehouse, table, grouping, where, error);
-    return within_limit(rows, table, error);
+    return within_limit(warehouse, rows, table, error);
 }
 
 static void add_peak(GString *inner, GString *outer, const Dialect *dialect, const Column *column,
@@ -163,7 +165,7 @@ static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Gr
     g_autoptr(GString) shown_peaks = g_string_new(NULL);
     for (int place = GROUP_IDENTITY; place < GROUP_IS_END; place++)
         add_peak(peaks, shown_peaks, dialect, starts->columns[place], place);
-    g_autofree char *limit = g_strdup_printf("%d", most_groups() + 1);
+    g_autofree char *limit = g_strdup_printf("%d", most_groups(warehouse) + 1);
     return warehouse_ask(
         warehouse, error, "two_sets", "start", start, "end", end, "flag", flag != NULL ? flag : "0",
         "groups", groups, "peaks", peaks->str, "shown_start", shown_start, "shown_end", shown_end,
@@ -183,7 +185,7 @@ Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, cons
     Rows *rows = sql_has(warehouse->dialect, "tally")
                      ? ask_for_tally(warehouse, table, &starts, &ends, where, error)
                      : ask_for_two_sets(warehouse, table, &starts, where, error);
-    return within_limit(rows, table, error);
+    return within_limit(warehouse, rows, table, error);
 }
 
 /* A walk through the groups, which ends at the first value that cannot be placed. */

@@ -30,7 +30,7 @@ static bool sorts_as_loads(const Dialect *dialect, const Column *column)
 }
 
 /* The others tell a load by more than one range of stamps, or learn from every row. */
-static bool layout_allows(const Dialect *dialect, const Table *table)
+bool recent_is_possible(const Dialect *dialect, const Table *table)
 {
     const Layout *layout = table->layout;
     const Column *stamp = layout != NULL ? layout_stamp_column(layout) : NULL;
@@ -272,7 +272,8 @@ static bool search_tail(Search *search, const Depth *depth, Recent **recent, GEr
         if (found == PICK_FOUND && (size <= 0 || rows_before(seen, row) * 2 <= size ||
                                     search->warehouse->options.always_recent))
             *recent = recent_new(search, seen, row);
-        if (found != PICK_FURTHER || depth->looks_once || saw_all)
+        if (found != PICK_FURTHER || depth->looks_once || saw_all ||
+            (depth->is_listing && seen->count == stamps))
             break;
         if (seen->count == stamps)
             stamps *= FURTHER;
@@ -287,9 +288,11 @@ static bool search_tail(Search *search, const Depth *depth, Recent **recent, GEr
 bool recent_find(Warehouse *warehouse, const Table *table, const Depth *depth, Recent **recent,
                  GError **error)
 {
-    bool large = false;
+    bool large = depth->is_listing;
     *recent = NULL;
-    if (layout_allows(warehouse->dialect, table) && !is_large(warehouse, table, &large, error))
+    if (!recent_is_possible(warehouse->dialect, table))
+        return true;
+    if (!large && !is_large(warehouse, table, &large, error))
         return false;
     const Facts *facts = large ? facts_get(warehouse, table, error) : NULL;
     if (facts == NULL)

@@ -18,9 +18,13 @@ typedef struct {
     guint more;      /* loads before the first of those, */
     gint64 nanos;    /* which go back at least this long */
     bool looks_once; /* an answer that is slow to come is not worth having */
+    bool is_listing; /* the table has too many stamps to list, whatever its rows */
 } Depth;
 
-/* *recent stays NULL where the table is small, that is most of it, or its layout needs all rows. */
+/* By its layout alone. */
+bool recent_is_possible(const Dialect *dialect, const Table *table);
+
+/* *recent stays NULL where the table is small, or that is most of it. */
 bool recent_find(Warehouse *warehouse, const Table *table, const Depth *depth, Recent **recent,
                  GError **error) MUST_CHECK;
 

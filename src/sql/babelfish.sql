@@ -74,6 +74,32 @@ JOIN pg_catalog.pg_attribute AS a ON a.attnum = i.ORDINAL_POSITION
         REPLACE(i.TABLE_NAME, '"', '""'), '"'), 'U')
 WHERE NOT (i.TABLE_SCHEMA = 'dbo' AND i.TABLE_NAME = 'sysdatabases')
 ORDER BY i.TABLE_SCHEMA, i.TABLE_NAME, i.ORDINAL_POSITION
+--# It has PostgreSQL's counters, and their lag: see postgresql.sql. Any login may be a writer.
+-- name: counting_since
+pg_catalog.concat_ws(' ', pg_catalog.pg_postmaster_start_time(), pg_catalog.pg_stat_get_bgwriter_stat_reset_time(),
+    (SELECT pg_catalog.pg_stat_get_db_stat_reset_time(d.oid) FROM pg_catalog.pg_database AS d
+        WHERE d.datname = pg_catalog.current_database()))
+-- name: activity
+SELECT CAST(pg_catalog.concat_ws(' ', {counting_since}, pg_catalog.pg_last_wal_replay_lsn(),
+        pg_catalog.txid_current_snapshot()) AS varchar(max)),
+    CASE WHEN CAST(pg_catalog.pg_is_in_recovery() AS int) = 1 OR pg_catalog.current_setting('track_counts') <> 'on'
+        OR CAST(CAST(pg_catalog.current_setting('server_version_num') AS varchar(10)) AS int) < 150000 THEN 2
+    ELSE (SELECT COALESCE(MAX(CASE WHEN s.backend_type = 'client backend' AND s.state = 'idle'
+                AND pg_catalog.date_part('epoch', pg_catalog.age(pg_catalog.now(), s.state_change)) > 15 THEN 0
+            WHEN s.application_name = 'loadrewind' THEN 1 ELSE 2 END), 0)
+        FROM pg_catalog.pg_stat_activity AS s
+        WHERE s.datname = pg_catalog.current_database() AND s.pid <> @@SPID AND s.usesysid IS NOT NULL) END
+-- name: revisions
+SELECT s.name, o.name,
+    CAST(pg_catalog.concat_ws(' ', {counting_since}, p.oid, p.relfilenode, p.xmin,
+        pg_catalog.pg_stat_get_tuples_inserted(p.oid) + pg_catalog.pg_stat_get_xact_tuples_inserted(p.oid)
+        + pg_catalog.pg_stat_get_tuples_updated(p.oid) + pg_catalog.pg_stat_get_xact_tuples_updated(p.oid)
+        + pg_catalog.pg_stat_get_tuples_deleted(p.oid) + pg_catalog.pg_stat_get_xact_tuples_deleted(p.oid)) AS varchar(300)),
+    CASE WHEN CAST(p.relkind AS varchar(1)) = 'r' AND CAST(p.relhassubclass AS int) = 0 AND CAST(p.relrowsecurity AS int) = 0
+        AND CAST(pg_catalog.has_table_privilege(p.oid, 'SELECT') AS int) = 1 THEN 1 ELSE 0 END
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN pg_catalog.pg_class AS p ON p.oid = o.object_id
 --# sys.indexes shows no filters there, and sys.sql_expression_dependencies is empty.
 -- name: indexes
 SELECT i.index_id, c.name, i.is_unique,

@@ -104,11 +104,11 @@ SELECT {count} FROM {copy} AS c WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHE
 -- name: count_missing_alike
 SELECT {count} FROM (SELECT {copy_signature} AS signature FROM {copy} AS c
     EXCEPT SELECT {signature} FROM {table} AS t WHERE {near}1 = 1) AS m
--- name: revision
-SELECT ''
 -- name: object_row
 ({object}, {expected})
 -- optional: estimates
+--# Where the tables' revisions may lag behind the commits: a catalog's `moment` and `writers`.
+-- optional: activity
 -- optional: journal_lacks
 -- optional: tally
 --# Fails, and changes nothing, where the engine takes no statement that adds or removes rows.

@@ -122,15 +122,58 @@ JOIN pg_type AS y ON y.oid = a.atttypid
 WHERE r.relkind IN ('r', 'p') AND NOT r.relispartition AND {user_schema}
 ORDER BY r.oid, a.attnum
 -- name: estimates
-SELECT n.nspname, r.relname, s.estimate, s.writes
+SELECT n.nspname, r.relname, s.estimate
 FROM (SELECT CASE WHEN p.relispartition THEN CAST(pg_partition_root(p.oid) AS oid) ELSE p.oid END AS root,
-        CAST(SUM(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid))) AS bigint) AS estimate,
-        SUM(pg_stat_get_tuples_inserted(p.oid) + pg_stat_get_tuples_updated(p.oid)
-            + pg_stat_get_tuples_deleted(p.oid) + CAST(p.relfilenode AS bigint)) AS writes
+        CAST(SUM(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid))) AS bigint) AS estimate
     FROM pg_class AS p WHERE p.relkind = 'r' GROUP BY 1) AS s
 JOIN pg_class AS r ON r.oid = s.root
 JOIN pg_namespace AS n ON n.oid = r.relnamespace
 WHERE {user_schema}
+--# The counters start again at each of these times.
+-- name: counting_since
+concat_ws(' ', pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(),
+    pg_stat_get_db_stat_reset_time((SELECT d.oid FROM pg_database AS d WHERE d.datname = current_database())))
+--# A role that can change no row, neither as another role nor through a function, has none to count.
+-- name: role_writes
+EXISTS (SELECT 1 FROM pg_roles AS m WHERE pg_has_role(a.usesysid, m.oid, 'MEMBER') AND (
+    EXISTS (SELECT 1 FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = r.relnamespace
+        WHERE r.relkind IN ('r', 'p', 'v', 'f') AND {user_schema}
+            AND (has_table_privilege(m.oid, r.oid, 'DELETE') OR has_any_column_privilege(m.oid, r.oid, 'INSERT, UPDATE')))
+    OR EXISTS (SELECT 1 FROM pg_proc AS p WHERE p.prosecdef AND has_function_privilege(m.oid, p.oid, 'EXECUTE'))))
+--# A session reports its writes when it ends, or at most 10 s after it falls idle: a procedure that
+--# commits as it goes reports none until it returns. Before version 15 reports could get lost. A
+--# standby counts nothing, and its snapshots do not list what is in progress.
+-- name: activity
+SELECT concat_ws(' ', {counting_since}, CASE WHEN pg_is_in_recovery()
+        THEN CAST(pg_last_wal_replay_lsn() AS text) ELSE CAST(txid_current_snapshot() AS text) END),
+    CASE WHEN pg_is_in_recovery() OR NOT CAST(current_setting('track_counts') AS boolean)
+        OR CAST(current_setting('server_version_num') AS integer) < 150000 THEN 2
+    ELSE (SELECT COALESCE(MAX(a.writers), 0)
+        FROM (SELECT s.usesysid, MAX(CASE WHEN s.application_name = 'loadrewind' THEN 1 ELSE 2 END) AS writers
+            FROM pg_stat_activity AS s
+            WHERE s.datname = current_database() AND s.pid <> pg_backend_pid() AND s.usesysid IS NOT NULL
+                AND (s.backend_type = 'client backend' AND s.state = 'idle'
+                    AND s.state_change < now() - interval '15 seconds') IS NOT TRUE
+            GROUP BY 1 OFFSET 0) AS a
+        WHERE {role_writes}) END
+--# With what our own session has not reported yet. TRUNCATE gives a new file, and DDL a new xmin.
+-- name: revisions
+WITH RECURSIVE family(root, oid) AS (
+    SELECT r.oid, r.oid FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = r.relnamespace
+    WHERE r.relkind IN ('r', 'p') AND NOT r.relispartition AND {user_schema}
+    UNION SELECT f.root, i.inhrelid FROM pg_inherits AS i JOIN family AS f ON i.inhparent = f.oid)
+SELECT n.nspname, r.relname, md5((SELECT {counting_since}) || s.parts),
+    CAST(s.is_local AND NOT r.relrowsecurity AND has_table_privilege(r.oid, 'SELECT')
+        AND has_schema_privilege(n.oid, 'USAGE') AS integer)
+FROM (SELECT f.root, bool_and(p.relkind IN ('r', 'p')) AS is_local,
+        string_agg(concat_ws(' ', p.oid, p.relfilenode, p.xmin, {writes_counted}), ',' ORDER BY p.oid) AS parts
+    FROM family AS f JOIN pg_class AS p ON p.oid = f.oid GROUP BY 1) AS s
+JOIN pg_class AS r ON r.oid = s.root
+JOIN pg_namespace AS n ON n.oid = r.relnamespace
+-- name: writes_counted
+pg_stat_get_tuples_inserted(p.oid) + pg_stat_get_xact_tuples_inserted(p.oid)
+    + pg_stat_get_tuples_updated(p.oid) + pg_stat_get_xact_tuples_updated(p.oid)
+    + pg_stat_get_tuples_deleted(p.oid) + pg_stat_get_xact_tuples_deleted(p.oid)
 --# A unique index says nothing of the rows in tables that inherit the old way.
 -- name: indexes
 SELECT i.indexrelid, a.attname,

@@ -96,8 +96,11 @@ ORDER BY m.rowid, c.cid
 --# The aggregate is the driver's, and its groups are the result.
 -- name: tally
 SELECT {calls} FROM {source} AS t WHERE {where}
--- name: revision
-SELECT v.data_version || '/' || total_changes() FROM pragma_data_version AS v
+-- name: revisions
+WITH file AS MATERIALIZED (SELECT file_revision() AS revision FROM sqlite_schema LIMIT 1)
+SELECT '', m.name, COALESCE(f.revision, v.data_version || '/' || total_changes()), f.revision IS NOT NULL
+FROM file AS f, pragma_data_version AS v, sqlite_schema AS m
+WHERE m.type = 'table' AND m.rootpage > 0
 -- name: indexes
 SELECT * FROM (SELECT '', c.name, 1, 0 FROM pragma_table_info({label}) AS c
     WHERE c.pk > 0 ORDER BY c.pk)

@@ -158,11 +158,40 @@ JOIN sys.types AS y WITH (NOLOCK) ON y.user_type_id =
 WHERE o.is_ms_shipped = 0
 ORDER BY o.object_id, c.column_id
 -- name: estimates
-SELECT s.name, o.name, SUM(p.rows), SUM(p.rows), MAX(o.temporal_type)
+SELECT s.name, o.name, SUM(p.rows), MAX(o.temporal_type)
 FROM sys.tables AS o
 JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
 GROUP BY s.name, o.name
+--# The usage counts rise as a statement starts, and we read uncommitted rows. So they hold only
+--# while nobody has the table locked for writing, or has just begun. They are forgotten when the
+--# database closes, which the statistics' own counters outlast, and a secondary counts nothing.
+-- name: revisions
+SELECT s.name, o.name,
+    CONCAT(o.object_id, ' ', CONVERT(varchar(30), o.modify_date, 126), ' ', p.row_count, ' ', p.parts, ' ',
+        u.updates, ' ', CONVERT(varchar(30), u.updated, 126), ' ',
+        m.changes, ' ', CONVERT(varchar(30), m.counted, 126), ' ', w.locked, ' ',
+        (SELECT CONVERT(varchar(30), MIN(e.login_time), 126) FROM sys.dm_exec_sessions AS e)),
+    CASE WHEN w.locked IS NULL AND o.is_memory_optimized = 0
+        AND (u.updated IS NULL OR u.updated < DATEADD(second, -2, GETDATE()))
+        AND DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE'
+        AND DATABASEPROPERTYEX(DB_NAME(), 'IsAutoClose') = 0
+        AND HAS_PERMS_BY_NAME(QUOTENAME(s.name) + '.' + QUOTENAME(o.name), 'OBJECT', 'SELECT') = 1
+        AND NOT EXISTS (SELECT 1 FROM sys.security_predicates AS y WHERE y.target_object_id = o.object_id)
+        THEN 1 ELSE 0 END
+FROM sys.tables AS o
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+JOIN (SELECT object_id, SUM(rows) AS row_count, CHECKSUM_AGG(CHECKSUM(hobt_id, rows)) AS parts
+    FROM sys.partitions WHERE index_id IN (0, 1) GROUP BY object_id) AS p ON p.object_id = o.object_id
+LEFT JOIN (SELECT object_id, SUM(user_updates) AS updates, MAX(last_user_update) AS updated
+    FROM sys.dm_db_index_usage_stats WHERE database_id = DB_ID() GROUP BY object_id) AS u
+    ON u.object_id = o.object_id
+LEFT JOIN (SELECT DISTINCT resource_associated_entity_id AS object_id, 1 AS locked FROM sys.dm_tran_locks
+    WHERE resource_database_id = DB_ID() AND resource_type = 'OBJECT'
+        AND request_mode NOT IN ('Sch-S', 'IS', 'S')) AS w ON w.object_id = o.object_id
+OUTER APPLY (SELECT SUM(d.modification_counter) AS changes, MAX(d.last_updated) AS counted
+    FROM sys.stats AS t CROSS APPLY sys.dm_db_stats_properties(t.object_id, t.stats_id) AS d
+    WHERE t.object_id = o.object_id AND w.locked IS NULL) AS m
 -- name: indexes
 SELECT i.index_id, c.name, i.is_unique, i.has_filter
 {index_columns}

@@ -32,6 +32,7 @@ typedef struct {
     GError *error;      /* why that failed */
     gint64 rests_until; /* on the monotonic clock: no refresh has it read again before */
     gint64 peak;        /* the rows that fill the chart */
+    guint pages;        /* of older loads, that were asked for */
 } Entry;
 
 typedef struct {

@@ -11,6 +11,9 @@ enum { REST_PER_REFRESH = 50 };
 /* A large table that is being loaded changes at every refresh, and must not be scanned at each. */
 enum { REST_PER_SCAN = 20 };
 
+/* Each page of older loads makes the list four times as long. */
+enum { FIRST_LOADS = 2500, MOST_PAGES = 5 };
+
 /* A scan may have been slow only as it waited for a lock. A longer one rests as long as it took. */
 #define LONG_REST (30 * G_TIME_SPAN_SECOND)
 
@@ -20,6 +23,7 @@ enum { REST_PER_SCAN = 20 };
 typedef struct {
     Job job;
     const Table *table;
+    guint loads;
     Timeline *timeline;
     Health *health;
     gint64 peak;
@@ -38,7 +42,7 @@ typedef struct {
 static bool run_scan(Job *job, Warehouse *warehouse, GError **error)
 {
     Scan *scan = (Scan *)job;
-    g_autoptr(Observation) seen = status_observe(warehouse, scan->table, NULL, error);
+    g_autoptr(Observation) seen = status_observe(warehouse, scan->table, NULL, scan->loads, error);
     if (seen == NULL)
         return false;
     Viewpoint viewpoint = viewpoint_now();
@@ -90,14 +94,21 @@ static Job *scan_new(const Entry *entry, Urgency urgency)
     Scan *scan = job_new(&type, sizeof *scan, urgency,
                          g_strdup_printf(_("Reading the loads of %s"), entry->table->label));
     scan->table = entry->table;
+    scan->loads = FIRST_LOADS << (2 * entry->pages);
     return &scan->job;
 }
 
 Job *reading_selected_table(Console *console)
 {
-    const Entry *entry = browser_entry(&console->browser);
+    Entry *entry = browser_entry(&console->browser);
     if (entry == NULL)
         return NULL;
+    const List *loads = &console->browser.loads;
+    if (entry->timeline != NULL && entry->timeline->recent != NULL && entry->revision != NULL &&
+        entry->error == NULL && loads->cursor == loads->count - 1 && entry->pages < MOST_PAGES) {
+        entry->pages++;
+        entry_expire(entry);
+    }
     const bool is_read = entry->timeline != NULL || entry->error != NULL;
     return is_read && entry->revision != NULL ? NULL : scan_new(entry, URGENCY_SHOWN);
 }

@@ -31,7 +31,7 @@ static Health *judge(Fixture *fixture, const char *name, const char *now)
     const Table *table = fixture_table(fixture, name);
     g_autoptr(GError) error = NULL;
     g_autoptr(Observation) seen =
-        status_observe(fixture_warehouse(fixture), table, &viewpoint.now, &error);
+        status_observe(fixture_warehouse(fixture), table, &viewpoint.now, 0, &error);
     ck_assert_msg(seen != NULL, "%s", error->message);
     ck_assert_int_le(ABS(seen->server_offset), (gint64)14 * HOUR);
     return health_judge(seen->timeline, seen->damage, &viewpoint);

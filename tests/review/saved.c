@@ -257,7 +257,7 @@ START_TEST(a_file_that_fails_is_recorded_and_not_tried_again)
                          " WHERE ActualTableName = 't1'");
     g_autoptr(Plan) saved = file_plan(fixture, plan->script);
     fixture_expect_no_apply(fixture, saved, ERROR_STALE,
-                            "Set the watermark\": expected 1, found 0");
+                            "ODS.t1: watermark: expected 2026-03-02T14:00:00, found 2026-03-09");
     fixture_expect_rows(fixture, "SELECT COUNT(*) FROM {ODS.Customer}", "5");
     const Action *action = newest_action(fixture);
     ck_assert_str_eq(action->status, "failed");
@@ -269,8 +269,8 @@ START_TEST(a_file_that_fails_is_recorded_and_not_tried_again)
     fixture_expect_rows(
         fixture, "SELECT errorMessage FROM {Config.ProcessLog} WHERE returnCode = 8", "Stale plan");
     fixture_expect_rows(fixture, "SELECT detail FROM {loadrewind.log} WHERE step = 'Failed'",
-                        "Stale plan: LoadManagement.UsedTables: rows for \"Set the watermark\": "
-                        "expected 1, found 0");
+                        "Stale plan: ODS.t1: watermark: expected 2026-03-02T14:00:00, "
+                        "found 2026-03-09");
     expect_refused(fixture, plan->script, -1, ERROR_STALE, "(failed)");
 }
 END_TEST

@@ -68,6 +68,21 @@ START_TEST(repeat_streams_the_reload_into_the_log)
 }
 END_TEST
 
+START_TEST(older_loads_are_read_at_the_end_of_the_list)
+{
+    fixture_execute(
+        "CREATE TABLE busy (id INTEGER PRIMARY KEY, valid_from TEXT, valid_to TEXT);"
+        "WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 8999)"
+        "INSERT INTO busy SELECT i, date('2000-01-01', i || ' days'), NULL FROM n");
+    tmux_start((TmuxOptions){0});
+    fixture_open("busy");
+    tmux_expect("Loads: busy \\(newest\\)");
+    tmux_keys_expect("G", "Loads: busy ─");
+    tmux_expect("> 2017-10-18 ");
+    tmux_keys_expect("G", "> 2000-01-01 ");
+}
+END_TEST
+
 START_TEST(rows_are_read_as_they_are_scrolled_to)
 {
     fixture_execute("WITH RECURSIVE n (i) AS (SELECT 8 UNION ALL SELECT i + 1 FROM n WHERE i < 157)"
@@ -95,6 +110,7 @@ Suite *batches_suite(void)
     tcase_add_test(group, pending_rows_offer_their_backout);
     tcase_add_test(group, a_run_goes_with_all_its_cycles);
     tcase_add_test(group, repeat_streams_the_reload_into_the_log);
+    tcase_add_test(group, older_loads_are_read_at_the_end_of_the_list);
     tcase_add_test(group, rows_are_read_as_they_are_scrolled_to);
     return suite;
 }

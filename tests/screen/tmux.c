@@ -84,12 +84,13 @@ void tmux_start(TmuxOptions options)
     const char *build = g_getenv("LOADREWIND_TEST_BUILD");
     g_autofree char *program = g_canonicalize_filename("loadrewind", build);
     g_autofree char *folder = runner_path("");
+    g_autofree char *cache = g_strconcat("XDG_CACHE_HOME=", folder, NULL);
     g_autofree char *script = runner_write("wrapper", wrapper, -1);
     g_autofree char *width = g_strdup_printf("%d", options.width > 0 ? options.width : 80);
     g_autofree char *height = g_strdup_printf("%d", options.height > 0 ? options.height : 24);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "new-session", "-d", "-x", width, "-y", height, "-c", folder,
-                            "sh", script, "env", NULL);
+                            "sh", script, "env", cache, NULL);
     if (options.variable != NULL)
         g_strv_builder_add(words, options.variable);
     g_strv_builder_add_many(words, program, "--config", "config", "--user", "ada", NULL);

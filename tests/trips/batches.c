@@ -36,7 +36,7 @@ static char *describe_tables(Warehouse *warehouse)
     g_autoptr(Rehearsal) rehearsal = status_rehearse(warehouse, warehouse->catalog->listed, NULL);
     FOR_EACH (const Table, table, warehouse->catalog->listed) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Observation) seen = status_observe(warehouse, table, NULL, &error);
+        g_autoptr(Observation) seen = status_observe(warehouse, table, NULL, 0, &error);
         if (seen == NULL)
             g_string_append_printf(text, "%s fails with %d: %s\n", table->label, error->code,
                                    error->message);

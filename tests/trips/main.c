@@ -5,5 +5,6 @@ int main(void)
 {
     Suite *suite = suite_create("trips");
     batches_add(suite);
+    cache_add(suite);
     return fixture_run(suite);
 }

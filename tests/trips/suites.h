@@ -3,3 +3,4 @@
 #include "engine/fixture.h"
 
 void batches_add(Suite *suite);
+void cache_add(Suite *suite);

@@ -33,6 +33,8 @@ typedef struct {
 static char *title(const Console *console)
 {
     const Entry *entry = browser_entry(&console->browser);
+    if (entry != NULL && entry->timeline != NULL && entry->timeline->recent != NULL)
+        return g_strdup_printf(_("Loads: %s (newest)"), entry->table->label);
     return entry != NULL ? g_strdup_printf(_("Loads: %s"), entry->table->label)
                          : g_strdup(_("Loads"));
 }
