@@ -38,6 +38,11 @@ typedef struct {
     double megabytes;
 } Usage;
 Usage bench_program(const Fixture *fixture, const char *const *arguments);
+
+/* The same for the console, until it shows these words. */
+Usage bench_console(const Fixture *fixture, const char *awaited);
+
+/* With this exit status, or with any for -1. */
 Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code);
 
 double bench_seconds_since(gint64 start);

@@ -37,15 +37,33 @@ START_TEST(a_hundred_thousand_loads)
         bench_program(fixture, (const char *[]){"rollback", BENCH_TABLE, "--last", "1", NULL});
     bench_report(fixture, "100,000 loads: read and planned in %.2f s; %.0f MB", usage.seconds,
                  usage.megabytes);
+    const Usage console = bench_console(fixture, "2021-11-25");
+    bench_report(fixture, "100,000 loads: in the console after %.2f s; %.0f MB", console.seconds,
+                 console.megabytes);
     g_autoptr(Timeline) timeline = fixture_timeline(fixture, BENCH_TABLE);
     ck_assert_uint_eq(timeline->loads->len, (guint)table_loads(size));
+}
+END_TEST
+
+START_TEST(a_status_with_nothing_new)
+{
+    const int rows = g_array_index(bench_rows, int, 0);
+    const char *arguments[] = {"status", NULL};
+    g_autoptr(Fixture) fixture = fixture_new();
+    table_create(fixture, (Size){rows, 4, rows / 100, false});
+    /* A server counts the writes of a session once it has been idle for a while. */
+    g_usleep(fixture->engine == ENGINE_SQLITE ? 0 : 16 * G_USEC_PER_SEC);
+    const Usage first = bench_program_exiting(fixture, arguments, -1);
+    const Usage again = bench_program_exiting(fixture, arguments, -1);
+    bench_report(fixture, "status: %.2f s, and again with nothing new %.2f s (%.3fx)",
+                 first.seconds, again.seconds, again.seconds / first.seconds);
 }
 END_TEST
 
 /* This is here as no limit on memory can be set under ASan. */
 START_TEST(nearly_a_million_loads)
 {
-    const char *arguments[] = {"loads", "fact.sale", NULL};
+    const char *arguments[] = {"backout", "fact.sale", "990000", NULL};
     g_autoptr(Fixture) fixture = fixture_new();
     table_create_numbers(fixture, 990000);
     fixture_sql(
@@ -53,7 +71,7 @@ START_TEST(nearly_a_million_loads)
         "CREATE TABLE {fact.sale} (job bigint); INSERT INTO {fact.sale} SELECT k + 1 FROM numbers");
     fixture_rules(fixture, "{ match = \"fact.sale\"; load = \"job\"; }");
     const Usage usage = bench_program(fixture, arguments);
-    bench_report(fixture, "990,000 loads: listed in %.2f s; %.0f MB", usage.seconds,
+    bench_report(fixture, "990,000 loads: all read for a backout in %.2f s; %.0f MB", usage.seconds,
                  usage.megabytes);
     const rlim_t bytes = (rlim_t)400000 * 1024;
     ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}), 0);
@@ -65,5 +83,6 @@ void browsing_add(Suite *suite)
 {
     fixture_add(suite, five_thousand_tables, 1, ON_ALL);
     fixture_add(suite, a_hundred_thousand_loads, 1, ON_ALL);
+    fixture_add(suite, a_status_with_nothing_new, 1, ON_ALL);
     fixture_add(suite, nearly_a_million_loads, 1, ON_SQLITE | ON_POSTGRESQL);
 }

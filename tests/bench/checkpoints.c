@@ -16,12 +16,12 @@ static void create_stock(Fixture *fixture, int rows)
     fixture_sqlf(fixture, "CREATE TABLE {mart.stock} (" COLUMNS ")",
                  fixture_pick("INTEGER", "bigint", "bigint"));
     for (int first = 0; first < rows; first += MOST_NUMBERS)
-        fixture_sqlf(
-            fixture,
-            "INSERT INTO {mart.stock} SELECT k + %d, life, 'an article with a name of some length',"
-            " k %% 1000 + 0.25, '2020-01-01 02:00:00', '0123456789abcdef0123456789abcdef'"
-            " FROM numbers WHERE k + %d < %d ORDER BY k",
-            first, first, rows);
+        fixture_sqlf(fixture,
+                     "INSERT INTO {mart.stock} SELECT k + %d, k %% 41,"
+                     " 'an article with a name of some length',"
+                     " k %% 1000 + 0.25, '2020-01-01 02:00:00', '0123456789abcdef0123456789abcdef'"
+                     " FROM numbers WHERE k + %d < %d ORDER BY k",
+                     first, first, rows);
     fixture_sql(fixture, "DROP TABLE numbers");
 }
 

@@ -1,5 +1,7 @@
+#include <pty.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "bench/bench.h"
 
@@ -24,25 +26,57 @@ void bench_report(const Fixture *fixture, const char *format, ...)
             text);
 }
 
-Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code)
+static GStrv command_for(const Fixture *fixture, const char *const *arguments)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     const char *config = fixture->config_path != NULL ? fixture->config_path : "/dev/null";
     g_strv_builder_add_many(builder, program, "--config", config, "-d", fixture->url, NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_auto(GStrv) environment = g_get_environ();
     if (fixture->password != NULL)
-        environment = g_environ_setenv(environment, "LOADREWIND_PASSWORD", fixture->password, TRUE);
+        g_setenv("LOADREWIND_PASSWORD", fixture->password, TRUE);
+    g_autofree char *cache = runner_path("");
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
+    return g_strv_builder_end(builder);
+}
+
+Usage bench_console(const Fixture *fixture, const char *awaited)
+{
+    g_auto(GStrv) command = command_for(fixture, (const char *[]){NULL});
+    g_setenv("TERM", "xterm", TRUE);
+    const gint64 start = g_get_monotonic_time();
+    int terminal = -1;
+    const pid_t child =
+        forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 50, .ws_col = 160});
+    if (child == 0)
+        _exit(execv(command[0], command));
+    g_autoptr(GString) shown = g_string_new(NULL);
+    while (strstr(shown->str, awaited) == NULL) {
+        char bytes[4096];
+        ck_assert_msg(bench_seconds_since(start) < 60, "the console shows: %.3000s", shown->str);
+        const ssize_t size = read(terminal, bytes, sizeof bytes);
+        ck_assert_msg(size > 0, "the console ended");
+        g_string_append_len(shown, bytes, size);
+    }
+    const double seconds = bench_seconds_since(start);
+    struct rusage usage;
+    close(terminal);
+    ck_assert_int_eq(wait4(child, NULL, 0, &usage), child);
+    return (Usage){seconds, (double)usage.ru_maxrss / 1024};
+}
+
+Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code)
+{
+    g_auto(GStrv) command = command_for(fixture, arguments);
     const GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     const gint64 start = g_get_monotonic_time();
     GPid child = 0;
     int status = 0;
     struct rusage usage;
-    ck_assert(g_spawn_async(NULL, command, environment, flags, NULL, NULL, &child, NULL));
+    ck_assert(g_spawn_async(NULL, command, NULL, flags, NULL, NULL, &child, NULL));
     ck_assert_int_eq(wait4(child, &status, 0, &usage), child);
-    ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == code, "wait status %#x", status);
+    ck_assert_msg(WIFEXITED(status) && (code < 0 || WEXITSTATUS(status) == code), "wait status %#x",
+                  status);
     return (Usage){bench_seconds_since(start), (double)usage.ru_maxrss / 1024};
 }
 
