@@ -1,6 +1,7 @@
 #include "shapes/versioned/damage.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "shapes/shape.h"
 #include "sql/quote.h"
 
@@ -27,17 +28,35 @@ static void add_damage(GPtrArray *found, const char *kind, const char *load, gin
     g_ptr_array_add(found, g_memdup2(&damage, sizeof damage));
 }
 
-/* Counts rows by the stamp in `blamed`, which is SQL of the type of `column`. */
+typedef struct {
+    const char *kind;
+    const char *where;
+} Symptom;
+
+/* Counts each kind, in one pass, by the stamp in `blamed`: SQL of the type of the table's. */
 static bool read_damage(Warehouse *warehouse, const Timeline *timeline, GPtrArray *found,
-                        const char *kind, const char *source, const char *where,
-                        const Column *column, const char *blamed, GError **error)
+                        const char *source, const Symptom *symptoms, guint count,
+                        const char *blamed, GError **error)
 {
-    g_autofree char *shown = sql_by_type(warehouse->dialect, "shown", column, blamed);
-    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "groups", "columns", shown, "source",
+    const Column *stamp = layout_stamp_column(timeline->table->layout);
+    g_autoptr(GPtrArray) cells = text_list_new();
+    g_autoptr(GPtrArray) wheres = text_list_new();
+    g_ptr_array_add(cells, sql_by_type(warehouse->dialect, "shown", stamp, blamed));
+    for (guint i = 0; i < count; i++) {
+        text_list_add(cells, "COUNT(CASE WHEN %s THEN 1 END)", symptoms[i].where);
+        text_list_add(wheres, "(%s)", symptoms[i].where);
+    }
+    g_autofree char *columns = text_join(cells, ", ");
+    g_autofree char *where = text_join(wheres, " OR ");
+    g_autoptr(Rows) rows = warehouse_ask(warehouse, error, "groups", "columns", columns, "source",
                                          source, "where", where, "groups", blamed, NULL);
-    for (guint row = 0; rows != NULL && row < rows->count; row++)
-        add_damage(found, kind, load_with(timeline, rows_text(rows, row, 1)),
-                   rows_number(rows, row, 0));
+    for (guint i = 0; rows != NULL && i < count; i++) {
+        for (guint row = 0; row < rows->count; row++) {
+            if (rows_number(rows, row, 2 + i) > 0)
+                add_damage(found, symptoms[i].kind, load_with(timeline, rows_text(rows, row, 1)),
+                           rows_number(rows, row, 2 + i));
+        }
+    }
     return rows != NULL;
 }
 
@@ -54,10 +73,9 @@ static bool read_inversions(Warehouse *warehouse, const Timeline *timeline, GPtr
     g_autofree char *ends = cut_comparable(timeline, layout->valid_to, end);
     g_autofree char *starts = cut_comparable(timeline, layout->valid_from, start);
     g_autofree char *where = g_strdup_printf("%s < %s AND %s AND %s", ends, starts, closed, apart);
-    const Column *stamp = layout_stamp_column(layout);
-    g_autofree char *loaded = sql_column("t", stamp);
-    return read_damage(warehouse, timeline, found, N_("ends-before-start"), timeline->table->sql,
-                       where, stamp, loaded, error);
+    g_autofree char *loaded = sql_column("t", layout_stamp_column(layout));
+    return read_damage(warehouse, timeline, found, timeline->table->sql,
+                       &(Symptom){N_("ends-before-start"), where}, 1, loaded, error);
 }
 
 /* Each version is compared with the next of its key, which gets the blame. */
@@ -73,11 +91,11 @@ static bool read_overlaps(Warehouse *warehouse, const Timeline *timeline, GPtrAr
         g_strdup_printf("t.next_start IS NOT NULL AND (t.is_open = 0 AND %s > %s\n"
                         "    AND t.next_start >= t.starts OR t.is_open = 1 AND t.next_is_open = 0)",
                         ends, next);
-    return read_damage(warehouse, timeline, found, N_("two-current-rows"), source,
-                       "t.next_is_open = 1 AND t.open_so_far > 0", stamp, "t.next_loaded", error) &&
-           (!cut_can_compare(timeline) ||
-            read_damage(warehouse, timeline, found, N_("overlap"), source, overlaps, stamp,
-                        "t.next_loaded", error));
+    const Symptom symptoms[] = {
+        {N_("two-current-rows"), "t.next_is_open = 1 AND t.open_so_far > 0"},
+        {N_("overlap"), overlaps}};
+    return read_damage(warehouse, timeline, found, source, symptoms,
+                       cut_can_compare(timeline) ? 2 : 1, "t.next_loaded", error);
 }
 
 bool damage_find(Warehouse *warehouse, const Timeline *timeline, GPtrArray *found, GError **error)
