@@ -219,7 +219,7 @@ BEGIN
     'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', '[]', 0, NULL,
         (clock_timestamp() AT TIME ZONE 'UTC'), t.inserted,
         t.inserted, t.changed, t.deleted
-    FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_2_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+    FROM (SELECT COUNT(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind"."shadow_aaaaaaaaaaaa_2_1") AS t;
     loadrewind_done[2] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 2 done';
 
     -- 3. Take the checkpoint: mart.item.
@@ -250,7 +250,7 @@ BEGIN
     'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', '[]', 0, NULL,
         (clock_timestamp() AT TIME ZONE 'UTC'), t.inserted,
         t.inserted, t.changed, t.deleted
-    FROM (SELECT (SELECT COUNT(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_1_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+    FROM (SELECT COUNT(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind"."shadow_aaaaaaaaaaaa_1_1") AS t;
     loadrewind_done[3] := (clock_timestamp() AT TIME ZONE 'UTC'); RAISE NOTICE 'Step 3 done';
 
     -- ---- Bookkeeping ----

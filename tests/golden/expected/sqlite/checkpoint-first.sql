@@ -197,7 +197,7 @@ SELECT 1, 0, 'aaaaaaaaaaaa_2_1', 'checkpoint', 'c1', NULL,
 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', '[]', 0, NULL,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), t.inserted,
     t.inserted, t.changed, t.deleted
-FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.shadow_aaaaaaaaaaaa_2_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+FROM (SELECT COUNT(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind.shadow_aaaaaaaaaaaa_2_1") AS t;
 REPLACE INTO loadrewind_done (step) VALUES (2) RETURNING 'Step 2 done' AS notice;
 
 -- 3. Take the checkpoint: mart.item.
@@ -226,7 +226,7 @@ SELECT 1, 0, 'aaaaaaaaaaaa_1_1', 'checkpoint', 'c1', NULL,
 'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', '[]', 0, NULL,
     strftime('%Y-%m-%d %H:%M:%f', 'now'), t.inserted,
     t.inserted, t.changed, t.deleted
-FROM (SELECT (SELECT COUNT(*) FROM "loadrewind.shadow_aaaaaaaaaaaa_1_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+FROM (SELECT COUNT(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind.shadow_aaaaaaaaaaaa_1_1") AS t;
 REPLACE INTO loadrewind_done (step) VALUES (3) RETURNING 'Step 3 done' AS notice;
 
 -- ---- Bookkeeping ----

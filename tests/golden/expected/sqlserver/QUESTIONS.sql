@@ -11,8 +11,6 @@ EXEC LoadManagement.spReset @Execute = 0, @HIS_TABLE = @table,
     @AppUser = @user;
 
 GO
-SELECT ''
-GO
 SELECT 'ALTER ON SCHEMA::Config' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0 AND SCHEMA_ID('Config') IS NOT NULL
     AND HAS_PERMS_BY_NAME('[Config]', 'SCHEMA', 'ALTER') = 0
 UNION ALL SELECT 'db_owner (for CREATE SCHEMA Config AUTHORIZATION dbo)' WHERE USER_NAME() <> 'dbo' AND ISNULL(IS_MEMBER('db_owner'), 0) = 0
@@ -1885,7 +1883,7 @@ JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
 WHERE i.object_id = OBJECT_ID(N'"mart"."tag"') AND i.is_disabled = 0 AND k.key_ordinal > 0
 ORDER BY i.is_primary_key DESC, i.index_id, k.key_ordinal
 GO
-SELECT s.name, o.name, SUM(p.rows), SUM(p.rows), MAX(o.temporal_type)
+SELECT s.name, o.name, SUM(p.rows), MAX(o.temporal_type)
 FROM sys.tables AS o
 JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 JOIN sys.partitions AS p ON p.object_id = o.object_id AND p.index_id IN (0, 1)

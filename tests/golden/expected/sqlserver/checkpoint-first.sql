@@ -240,7 +240,7 @@ SELECT 1, 0, N'aaaaaaaaaaaa_2_1', N'checkpoint', N'c1', NULL,
 N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
     SYSUTCDATETIME(), t.inserted,
     t.inserted, t.changed, t.deleted
-FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_2_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+FROM (SELECT COUNT_BIG(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind"."shadow_aaaaaaaaaaaa_2_1") AS t;
 DECLARE @done2 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 2 done', 0, 1) WITH NOWAIT;
 
 -- 3. Take the checkpoint: mart.item.
@@ -271,7 +271,7 @@ SELECT 1, 0, N'aaaaaaaaaaaa_1_1', N'checkpoint', N'c1', NULL,
 N'aaaaaaaa-aaaa-4aaa-8aaa-aaaaaaaaaaaa', N'[]', 0, NULL,
     SYSUTCDATETIME(), t.inserted,
     t.inserted, t.changed, t.deleted
-FROM (SELECT (SELECT COUNT_BIG(*) FROM "loadrewind"."shadow_aaaaaaaaaaaa_1_1") AS inserted, 0 AS changed, 0 AS deleted) AS t;
+FROM (SELECT COUNT_BIG(*) AS inserted, 0 AS changed, 0 AS deleted FROM "loadrewind"."shadow_aaaaaaaaaaaa_1_1") AS t;
 DECLARE @done3 datetime2 = SYSUTCDATETIME(); RAISERROR('Step 3 done', 0, 1) WITH NOWAIT;
 
 -- ---- Bookkeeping ----
