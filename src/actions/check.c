@@ -46,6 +46,8 @@ static bool suggest_indexes(Warehouse *warehouse, TableCheck *checked, GError **
     suggest_index(warehouse->dialect, checked, indexes, layout_stamp_column(layout));
     if (layout->valid_to != NULL)
         suggest_index(warehouse->dialect, checked, indexes, layout->valid_to);
+    if (layout->valid_to != NULL && layout->key->len > 0)
+        suggest_index(warehouse->dialect, checked, indexes, layout->key->pdata[0]);
     for (guint i = 0; i < layout->delta->len; i++)
         suggest_index(warehouse->dialect, checked, indexes, layout->delta->pdata[i]);
     return true;

@@ -65,7 +65,7 @@ static void expect_damage(Fixture *fixture, const char *expected)
     }
     ck_assert_str_eq(actual->str, expected);
     /* The suggested indexes are valid SQL, and once they exist are not suggested again. */
-    ck_assert_uint_eq(checked->indexes->len, *expected == '\0' ? 2 : 0);
+    ck_assert_uint_eq(checked->indexes->len, *expected == '\0' ? 3 : 0);
     for (guint i = 0; i < checked->indexes->len; i++)
         expect_rows(fixture->db, checked->indexes->pdata[i], "");
 }

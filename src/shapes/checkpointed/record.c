@@ -140,8 +140,9 @@ static void start_shadow(const Record *record, const Part *part, const Place *pl
     g_autofree char *rows = way_count(record->dialect, place->copy);
     g_autofree char *pending = part_pending(part);
     if (pending == NULL) {
-        g_autofree char *all =
-            g_strdup_printf("(SELECT %s AS inserted, 0 AS changed, 0 AS deleted)", rows);
+        g_autofree char *count = sql_fill(record->dialect, "count", NULL);
+        g_autofree char *all = g_strdup_printf(
+            "(SELECT %s AS inserted, 0 AS changed, 0 AS deleted FROM %s)", count, place->copy);
         append_state(record, place, all, "t.inserted");
         return;
     }
