@@ -6,7 +6,6 @@
 #include "plan/boundary.h"
 #include "plan/work.h"
 #include "shapes/cut.h"
-#include "sql/quote.h"
 
 /* The tests of a layout look ten loads back, and an end may lie a day before its load. */
 enum { LOADS_BACK = 10, HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
@@ -67,6 +66,15 @@ static bool is_cut_by_time(const Request *request, const Timeline *timeline)
            (text != NULL && (!typed_resolve(timeline, text, &typed, NULL) || typed.is_time));
 }
 
+/* Open rows all look alike: those that were read, and by their ends those that were not. */
+static bool has_one_marker(const Timeline *timeline)
+{
+    const Marker *marker = timeline->markers->len == 1 ? timeline->markers->pdata[0] : NULL;
+    return marker != NULL && marker->rows > 0 &&
+           g_strcmp0(marker->end, timeline->recent->marker) == 0 &&
+           checks_find(timeline->checks, "flag-disagrees") == NULL;
+}
+
 static Reach judge(const Request *request, Target *target)
 {
     const Timeline *timeline = target->timeline;
@@ -81,28 +89,10 @@ static Reach judge(const Request *request, Target *target)
         crossed != NULL)
         return REACH_WHOLE;
     if (target->keeps == NULL || checks_first_blocker(timeline->checks) != NULL ||
-        (timeline->closes &&
-         (timeline->markers->len == 0 || ((Marker *)timeline->markers->pdata[0])->rows == 0)) ||
+        (timeline->closes && !has_one_marker(timeline)) ||
         !(speak_for_themselves(target) || looks_far_back(target)))
         return REACH_FURTHER;
     return may_be_out_of_order(target) ? REACH_WHOLE : REACH_ENOUGH;
-}
-
-/* Where only removed rows show the current flag, they may have brought a new one. */
-static bool check_flag(Warehouse *warehouse, const Target *target, Reach *reach, GError **error)
-{
-    const Timeline *timeline = target->timeline;
-    const Marker *marker = timeline->flag != NULL ? timeline->markers->pdata[0] : NULL;
-    if (marker == NULL || moment_compare(marker->since, target->keeps->at) <= 0)
-        return true;
-    g_autofree char *open = cut_is_open(timeline, "t");
-    g_autofree char *same = sql_equals(warehouse->dialect, "t", timeline->flag, marker->flag);
-    g_autofree char *other = sql_unless(same);
-    g_autofree char *where = g_strconcat(open, " AND ", other, NULL);
-    bool any = false;
-    const bool asked = warehouse_any(warehouse, timeline->table->sql, where, &any, error);
-    *reach = any ? REACH_WHOLE : *reach;
-    return asked;
 }
 
 Timeline *reach_read(Warehouse *warehouse, const Plan *plan, const Table *table, GError **error)
@@ -118,10 +108,13 @@ Timeline *reach_read(Warehouse *warehouse, const Plan *plan, const Table *table,
         g_autoptr(GPtrArray) removes = g_ptr_array_new();
         Target target = {table, timeline, .removes = removes};
         reach = timeline != NULL ? judge(plan->request, &target) : REACH_WHOLE;
-        if (reach == REACH_ENOUGH && !(check_flag(warehouse, &target, &reach, error) &&
-                                       recent_confirm(warehouse, timeline, error)))
+        if (reach != REACH_ENOUGH)
+            continue;
+        const Cut cut = {timeline, target.keeps, removes, .listed = timeline->unsorted};
+        bool holds = false;
+        if (!recent_confirm(warehouse, &cut, &holds, error))
             return NULL;
-        if (reach == REACH_ENOUGH)
+        if (holds)
             return g_steal_pointer(&timeline);
     }
     return loads_read(warehouse, table, error);

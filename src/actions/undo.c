@@ -10,8 +10,10 @@
 #include "script/replay.h"
 #include "shapes/checkpointed/loads.h"
 #include "shapes/fingerprint.h"
+#include "shapes/recent.h"
 #include "shapes/rewind.h"
 #include "shapes/shape.h"
+#include "sql/quote.h"
 
 static bool changes_rows(const Action *action)
 {
@@ -70,6 +72,25 @@ static void list_loads(Target *target, const Action *action, const ManifestTarge
     }
 }
 
+/* Where the action counted no rows, one that has come since with an old stamp shows by its id. */
+static bool check_ids(Warehouse *warehouse, Plan *plan, const Table *table,
+                      const ManifestTarget *record, GError **error)
+{
+    if (record->top_id == NULL || !sql_is_number(record->top_id))
+        return true;
+    const Facts *facts = facts_get(warehouse, table, error);
+    g_autofree char *id = facts != NULL ? recent_id(facts) : NULL;
+    if (id == NULL)
+        return facts != NULL;
+    g_autofree char *where = g_strdup_printf("%s > %s", id, record->top_id);
+    gint64 rows = 0;
+    if (!warehouse_count(warehouse, table->sql, where, &rows, error))
+        return false;
+    if (rows > 0)
+        refuse_changed(plan, table->label);
+    return true;
+}
+
 static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
                        const ManifestTarget *record, GError **error)
 {
@@ -94,7 +115,9 @@ static bool add_target(Warehouse *warehouse, Plan *plan, const Action *action,
     text_take(&target->work->newest_after, g_strdup(record->newest_before));
     target->work->rows_after =
         record->rows_before >= 0 ? record->rows_before : timeline->rows + record->deleted_rows;
-    return !layout_has_loads(table->layout) || fingerprint_guard(warehouse, plan, timeline, error);
+    return check_ids(warehouse, plan, table, record, error) &&
+           (!layout_has_loads(table->layout) ||
+            fingerprint_guard(warehouse, plan, timeline, error));
 }
 
 static Target *owner_of(const Plan *plan, const Change *change)

@@ -79,8 +79,8 @@ static json_t *write_recent(const Target *target)
 {
     if (target->timeline->recent == NULL)
         return NULL;
-    return json_pack("{s:I,s:I}", "kept", (json_int_t)target->keeps->inserted, "deleted",
-                     (json_int_t)target->deleted);
+    return json_pack("{s:I,s:I,s:s*}", "kept", (json_int_t)target->keeps->inserted, "deleted",
+                     (json_int_t)target->deleted, "top", target->timeline->recent->top_kept);
 }
 
 static json_t *write_target(const Plan *plan, const Target *target)
@@ -199,6 +199,7 @@ static ManifestTarget read_target(const json_t *object)
         .newest_after = text_at(object, "newest_after"),
         .rows_before = number_at(object, "rows_before"),
         .rows_after = number_at(object, "rows_after"),
+        .top_id = text_at(json_object_get(object, "recent"), "top"),
         .kept_rows = number_at(json_object_get(object, "recent"), "kept"),
         .deleted_rows = number_at(json_object_get(object, "recent"), "deleted"),
         .unsorted = flag_at(object, "unsorted"),

@@ -25,6 +25,7 @@ typedef struct {
     gint64 rows_after;
     gint64 kept_rows; /* only then: those of the load `base`, and those that the action deleted */
     gint64 deleted_rows;
+    const char *top_id; /* and the highest id that it left, where the rows have ids */
     bool unsorted;
     bool has_marker;
     const char *open;

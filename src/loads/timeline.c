@@ -34,8 +34,9 @@ void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 r
 void recent_free(Recent *recent)
 {
     if (recent != NULL)
-        FREE_EACH(g_free, recent->since, recent->ends_since, recent->order, recent->id,
-                  recent->where, recent->added, recent->near, recent->above, recent);
+        FREE_EACH(g_free, recent->since, recent->ends_since, recent->marker, recent->top_kept,
+                  recent->order, recent->id, recent->where, recent->added, recent->near,
+                  recent->above, recent);
 }
 
 void timeline_free(Timeline *timeline)

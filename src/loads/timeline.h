@@ -26,9 +26,11 @@ typedef struct {
     char *since; /* the newest stamp that is left out, as stored */
     Moment at;
     char *ends_since; /* the end that goes with it, or NULL */
+    char *marker;     /* the end of the open rows that are left out, or NULL */
     char *order;      /* SQL by which an index finds the newest rows, or NULL */
     char *id;         /* SQL for a whole number that the rows are indexed by, or NULL */
     gint64 rows;      /* that came since */
+    char *top_kept;   /* the highest id that a plan leaves, or NULL */
 
     /* Conditions on alias t. */
     char *where; /* the rows that the timeline is read from */

@@ -109,6 +109,7 @@ static void append_table_guard(const Writer *writer, const Timeline *timeline)
     g_autofree char *added =
         g_strjoin("\n    AND ", recent->added, timeline->unsorted ? NULL : recent->near, NULL);
     g_autofree char *what = g_strconcat("rows added after ", recent->since, NULL);
+    guard.stops_if = "rows have come, or gone from the newest loads";
     guard.what = what;
     guard.where = added;
     guard.rows = recent->rows;

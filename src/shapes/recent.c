@@ -1,9 +1,7 @@
 #include "shapes/recent.h"
 
 #include "base/text.h"
-#include "catalog/facts.h"
 #include "catalog/layout.h"
-#include "shapes/cut.h"
 #include "sql/quote.h"
 
 enum { FIRST_TAIL = 1 << 17, FURTHER = 4, MOST_STAMPS = 300000, YEAR_2000 = 946684800 };
@@ -56,7 +54,7 @@ static bool is_large(Warehouse *warehouse, const Table *table, bool *large, GErr
     return true;
 }
 
-static char *id_of(const Facts *facts)
+char *recent_id(const Facts *facts)
 {
     const Column *key = facts->key->len == 1 ? facts->key->pdata[0] : NULL;
     if (key != NULL && key->type == TYPE_INTEGER)
@@ -178,7 +176,7 @@ static void add_early(const Search *search, GPtrArray *terms, const Column *colu
 }
 
 /* Of the older rows that are open, only those that bear the usual marker are left out. */
-static void add_ends(const Search *search, const Rows *seen, const Recent *recent, GPtrArray *terms)
+static void add_ends(const Search *search, const Rows *seen, Recent *recent, GPtrArray *terms)
 {
     const Column *end = search->table->layout->valid_to;
     const char *marker = NULL;
@@ -188,6 +186,7 @@ static void add_ends(const Search *search, const Rows *seen, const Recent *recen
             moment_compare(at, moment_far_future()) >= 0)
             marker = rows_text(seen, row, LOOK_END);
     }
+    recent->marker = g_strdup(marker);
     g_autofree char *later = later_than(search, end, recent->ends_since);
     if (!search->warehouse->dialect->has_time_types)
         add_early(search, terms, end, recent->ends_since);
@@ -298,7 +297,7 @@ bool recent_find(Warehouse *warehouse, const Table *table, const Depth *depth, R
     if (facts == NULL)
         return !large;
     const Column *stamp = layout_stamp_column(table->layout);
-    g_autofree char *id = id_of(facts);
+    g_autofree char *id = recent_id(facts);
     g_autofree char *by_stamp = sql_column("t", stamp);
     Search search = {warehouse, table,
                      facts,     stamp,
@@ -351,18 +350,57 @@ void recent_trim_loads(Timeline *timeline)
         timeline->last = NULL;
 }
 
-bool recent_confirm(Warehouse *warehouse, Timeline *timeline, GError **error)
+/* How many of the first open rows, which are mostly old ones, have another flag than the newest. */
+static char *other_flags(const Timeline *timeline)
 {
+    if (timeline->flag == NULL)
+        return g_strdup("0");
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Marker *marker = timeline->markers->pdata[0];
+    g_autofree char *open =
+        sql_equals(dialect, "t", timeline->table->layout->valid_to, marker->end);
+    g_autofree char *flag = sql_column("t", timeline->flag);
+    g_autofree char *first = sql_fill(dialect, "first_rows", "columns", flag, "source",
+                                      timeline->table->sql, "where", open, "limit", "300", NULL);
+    g_autofree char *same = sql_equals(dialect, "t", timeline->flag, marker->flag);
+    g_autofree char *other = sql_unless(same);
+    return g_strdup_printf("(SELECT COUNT(*) FROM (%s) AS t WHERE %s)", first, other);
+}
+
+static char *highest_kept(const Cut *cut)
+{
+    const Timeline *timeline = cut->timeline;
+    if (timeline->recent->id == NULL)
+        return g_strdup("NULL");
+    g_autofree char *removes = cut_removes(cut, "t");
+    g_autofree char *stays = sql_unless(removes);
+    g_autofree char *backwards = g_strconcat(timeline->recent->id, " DESC", NULL);
+    g_autofree char *query = sql_fill(timeline->catalog->dialect, "page", "columns",
+                                      timeline->recent->id, "source", timeline->table->sql, "where",
+                                      stays, "order", backwards, "limit", "1", "offset", "0", NULL);
+    return g_strdup_printf("(%s)", query);
+}
+
+bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error)
+{
+    const Timeline *timeline = cut->timeline;
     Recent *recent = timeline->recent;
     g_autofree char *real = timeline->has_ghosts ? cut_is_no_ghost(timeline, "t") : NULL;
     text_take(&recent->added, g_strjoin(" AND ", recent->added, real, NULL));
-    g_autofree char *where = recent_narrow(timeline, recent->added);
-    gint64 rows = 0;
-    if (recent->near != NULL &&
-        !warehouse_count(warehouse, timeline->table->sql, where, &rows, error))
+    g_autofree char *near =
+        recent->near != NULL ? recent_narrow(timeline, recent->added) : g_strdup("1 = 0");
+    g_autofree char *count = sql_fill(warehouse->dialect, "count_rows", "source",
+                                      timeline->table->sql, "where", near, NULL);
+    g_autofree char *flags = other_flags(timeline);
+    g_autofree char *top = highest_kept(cut);
+    g_autoptr(Rows) rows =
+        warehouse_query(warehouse, error, "SELECT (%s), %s, %s", count, flags, top);
+    if (rows == NULL)
         return false;
-    if (rows != recent->rows)
+    if (rows_number(rows, 0, 0) != recent->rows)
         g_clear_pointer(&recent->near, g_free);
+    *holds = rows_number(rows, 0, 1) == 0;
+    recent->top_kept = g_strdup(rows_text(rows, 0, 2));
     return true;
 }
 

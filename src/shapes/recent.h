@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "catalog/warehouse.h"
+#include "catalog/facts.h"
+#include "shapes/cut.h"
 #include "shapes/scan.h"
 
 enum { RECENT_LARGE_ROWS = 50000 };
@@ -40,8 +41,11 @@ void recent_trim_tallies(Timeline *timeline, Scan *scan);
 /* Once the loads are listed: drops that load, and all that is older. */
 void recent_trim_loads(Timeline *timeline);
 
-/* Makes sure of `near`, or clears it. */
-bool recent_confirm(Warehouse *warehouse, Timeline *timeline, GError **error) MUST_CHECK;
+/* For a plan: makes sure of `near` or clears it, sets `top_kept`, and tries the current flag. */
+bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error) MUST_CHECK;
+
+/* On alias t: a whole number that a table's rows are indexed by, or NULL. The caller frees it. */
+char *recent_id(const Facts *facts);
 
 /* Narrows a condition that only rows added since can meet. The caller frees it. */
 char *recent_narrow(const Timeline *timeline, const char *where);

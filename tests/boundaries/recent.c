@@ -94,6 +94,9 @@ START_TEST(the_journal_goes_by_the_kept_load_in_place_of_the_totals)
     fixture_expect_blocked(fixture, ROLLBACK(.to = TEXT("2025-02-10 02:00:00")), "changed-since",
                            "");
 
+    fixture_sql(fixture, "UPDATE {dim.t} SET vf = '2025-01-09 02:00:00' WHERE sk = 99");
+    fixture_expect_blocked(fixture, REQUEST(ACTION_UNDO), "changed-since", "");
+
     fixture_sql(fixture, "DELETE FROM {dim.t} WHERE sk = 99");
     g_autofree char *rolled_back = fixture_dump(fixture, "dim.t");
     g_autoptr(Plan) undo = fixture_plan(fixture, REQUEST(ACTION_UNDO));
@@ -179,6 +182,31 @@ START_TEST(an_old_row_with_another_marker_has_the_table_read_whole)
 }
 END_TEST
 
+/* What the removed load, or the newest few, have brought is not what a reopened row gets. */
+START_TEST(a_new_marker_or_flag_is_not_learnt_from_the_newest_loads)
+{
+    static const char *const changes[] = {
+        "vt = NULL WHERE sk > 82", "cur = 0 WHERE sk > 80", "cur = 2 WHERE sk > 82",
+        "vt = NULL WHERE sk > 84; DELETE FROM {dim.t} WHERE sk IN (83, 84)"};
+    g_autoptr(Fixture) fixture = as_if_large(_i % 2 == 1);
+    fixture_sqlf(fixture, "UPDATE {dim.t} SET %s", changes[_i / 2]);
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_ptr_null(timeline_of(plan)->recent);
+}
+END_TEST
+
+START_TEST(a_key_with_a_null_in_it_is_checked_too)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    fixture_sql(fixture, "ALTER TABLE {dim.t} ADD part int");
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
+    fixture_rules(fixture, "{ match = \"dim.t\"; valid_from = \"vf\"; valid_to = \"vt\";"
+                           " current = \"cur\"; key = [\"k\", \"part\"]; end_offset = \"0\"; }");
+    fixture_sql(fixture, "UPDATE {dim.t} SET part = 1 WHERE k <> 4");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");
+}
+END_TEST
+
 START_TEST(a_load_that_only_closes_is_judged_with_ten_loads_before_it)
 {
     g_autoptr(Fixture) fixture = as_if_large(_i == 1);
@@ -223,6 +251,8 @@ void recent_add(Suite *suite)
                 2 * G_N_ELEMENTS(oddities), ON_SQLITE);
     fixture_add(suite, ends_a_day_before_hourly_loads_are_found, 2, ON_ALL);
     fixture_add(suite, an_old_row_with_another_marker_has_the_table_read_whole, 2, ON_ALL);
+    fixture_add(suite, a_new_marker_or_flag_is_not_learnt_from_the_newest_loads, 8, ON_ALL);
+    fixture_add(suite, a_key_with_a_null_in_it_is_checked_too, 2, ON_ALL);
     fixture_add(suite, a_load_that_only_closes_is_judged_with_ten_loads_before_it, 2, ON_ALL);
     fixture_add(suite, a_table_is_large_from_fifty_thousand_rows, 2, ON_ALL);
 }

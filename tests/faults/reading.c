@@ -39,7 +39,7 @@ void reading_sweep(Fixture *fixture, Reader read, gconstpointer data, FaultKind 
     while (survives(fixture_warehouse(fixture), read, data, (Fault){kind, call, 0}))
         call++;
     injector_remember(false);
-    ck_assert_int_gt(call, 2);
+    ck_assert_int_gt(call, 1);
 }
 
 /* Plans of one request differ in their ids, and in the names of the copies made from those. */

@@ -100,7 +100,12 @@ static char *among_changed(const Plan *plan, const Target *target, const Facts *
 {
     enum { MOST_LISTED = 5000000 };
     const Dialect *dialect = plan->catalog->dialect;
-    const GPtrArray *key = target->table->layout->key;
+    /* No NULL equals another, so columns that may hold one would hide keys. More do no harm. */
+    g_autoptr(GPtrArray) key = g_ptr_array_new();
+    FOR_EACH (Column, column, target->table->layout->key) {
+        if (column_at == 0 || !column->nullable)
+            g_ptr_array_add(key, column);
+    }
     g_autofree char *columns = sql_columns("t", key);
     g_autoptr(GPtrArray) parts = text_list_new();
     FOR_EACH (Change, change, plan->work->changes) {
