@@ -55,10 +55,11 @@ typedef struct {
     Status status;             /* of the table: its newest load's or run's, or STATUS_QUEUED */
     const Load *last;          /* the newest load that is not undone, or NULL */
 
-    bool closes;   /* a load closes rows, as well as adding some */
-    bool by_value; /* a load is one stored value, by which a log and a user name it */
-    bool timed;    /* stamps are times, not batch numbers */
-    bool numbered; /* stamps are numbers, though another column may give their times */
+    bool is_key_indexed; /* known only where cut_searched() needs it */
+    bool closes;         /* a load closes rows, as well as adding some */
+    bool by_value;       /* a load is one stored value, by which a log and a user name it */
+    bool timed;          /* stamps are times, not batch numbers */
+    bool numbered;       /* stamps are numbers, though another column may give their times */
     bool has_bursts;
     bool zoned;
     bool by_day;     /* stamps hold no time of day */

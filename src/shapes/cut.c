@@ -209,6 +209,15 @@ char *cut_adjoins(const Timeline *timeline, const char *end, const char *start)
     return sql_fill(dialect, "follows", "start", to, "end", from, "nanoseconds", nanos, NULL);
 }
 
+char *cut_searched(const Timeline *timeline, const char *copy)
+{
+    const Dialect *dialect = timeline->catalog->dialect;
+    const char *table = copy != NULL ? copy : timeline->table->sql;
+    return sql_has(dialect, "searched") && (copy != NULL || !timeline->is_key_indexed)
+               ? sql_fill(dialect, "searched", "table", table, NULL)
+               : g_strdup(table);
+}
+
 char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *later)
 {
     const Layout *layout = timeline->table->layout;
@@ -237,15 +246,15 @@ static char *later_ends(const Cut *cut)
 
 static char *lost_successor(const Cut *cut, const char *later, const char *removed_rows)
 {
-    const char *table = cut->timeline->table->sql;
+    g_autofree char *table = cut_searched(cut->timeline, NULL);
+    g_autofree char *removed = cut_searched(cut->timeline, removed_rows);
     g_autofree char *succeeds = cut_succeeds(cut->timeline, "t", "s");
     g_autofree char *keeps = cut_keeps(cut, "s");
     g_autofree char *removes = cut_removes(cut, "s");
     return g_strdup_printf(
         "NOT EXISTS (SELECT 1 FROM %s AS s\n        WHERE %s\n        AND %s)\n"
         "    AND (%s\n        OR EXISTS (SELECT 1 FROM %s AS s\n        WHERE %s\n        AND %s))",
-        table, succeeds, keeps, later, removed_rows != NULL ? removed_rows : table, succeeds,
-        removes);
+        table, succeeds, keeps, later, removed, succeeds, removes);
 }
 
 char *cut_reopens(const Cut *cut, const char *removed_rows)

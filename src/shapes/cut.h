@@ -41,6 +41,9 @@ char *cut_is_no_ghost(const Timeline *timeline, const char *alias);
 /* Ends hold source time, so a version's successor shows which load closed it. */
 bool cut_follows_keys(const Layout *layout);
 
+/* The table, or for `copy` that, as a source in which to look for each row's neighbour. */
+char *cut_searched(const Timeline *timeline, const char *copy);
+
 /* The row `later` is the next version after `earlier`. */
 char *cut_succeeds(const Timeline *timeline, const char *earlier, const char *later);
 

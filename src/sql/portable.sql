@@ -22,6 +22,8 @@ LOWER({value})
 --# A comparison of times that no index will serve.
 -- name: scanned_time
 {value}
+--# A table that each row of another is looked up in, for an engine that would scan it each time.
+-- optional: searched
 -- optional: in_long_list
 -- name: points_at
 {parent} = {child}

@@ -29,6 +29,9 @@ likelihood({value}, 0.0001)
 --# Without its affinity, a column is not tried as a number first.
 -- name: scanned_time
 +{value}
+--# Only for a subquery does it build an index of its own.
+-- name: searched
+(SELECT * FROM {table} LIMIT -1)
 -- name: typed
 {value}
 -- name: bytes

@@ -134,8 +134,9 @@ static bool count_closed(Warehouse *warehouse, Timeline *timeline, const Scan *s
 {
     const Table *table = timeline->table;
     g_autofree char *follows = cut_succeeds(timeline, "s", "t");
+    g_autofree char *others = cut_searched(timeline, NULL);
     g_autofree char *where =
-        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", table->sql, follows);
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", others, follows);
     const Grouping by_run = {{[GROUP_STAMP] = table->layout->run}};
     g_autoptr(Rows) rows = groups_read(warehouse, table, &by_run, where, error);
     g_autoptr(GHashTable) tallies = g_hash_table_new(g_str_hash, g_str_equal);
@@ -158,8 +159,9 @@ static bool read_lone_ends(Warehouse *warehouse, Timeline *timeline, GError **er
     const Layout *layout = table->layout;
     g_autofree char *closed = cut_is_closed(timeline, "t");
     g_autofree char *follows = cut_succeeds(timeline, "t", "s");
+    g_autofree char *others = cut_searched(timeline, NULL);
     g_autofree char *lone = g_strdup_printf("%s AND NOT EXISTS (SELECT 1 FROM %s AS s WHERE %s)",
-                                            closed, table->sql, follows);
+                                            closed, others, follows);
     const Grouping by_end = {{[GROUP_STAMP] = layout->valid_to}};
     timeline->lone_ends = groups_read(warehouse, table, &by_end, lone, error);
     if (timeline->lone_ends == NULL || timeline->lone_ends->count == 0)

@@ -262,12 +262,13 @@ static bool read_successions(Warehouse *warehouse, Timeline *timeline, Scan *sca
 {
     const Layout *layout = timeline->table->layout;
     g_autofree char *closed = cut_is_closed(timeline, "t");
+    g_autofree char *others = cut_searched(timeline, NULL);
     g_autofree char *forwards = cut_succeeds(timeline, "t", "s");
     g_autofree char *backwards = cut_succeeds(timeline, "s", "t");
     g_autofree char *last = g_strdup_printf("%s AND NOT EXISTS (SELECT 1 FROM %s AS s WHERE %s)",
-                                            closed, timeline->table->sql, forwards);
+                                            closed, others, forwards);
     g_autofree char *successor =
-        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", timeline->table->sql, backwards);
+        g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", others, backwards);
     g_autoptr(Rows) ends = read_end_groups(warehouse, timeline, last, error);
     const Grouping by_load = {{[GROUP_STAMP] = layout->loaded_at}};
     g_autoptr(Rows) starts =

@@ -249,6 +249,14 @@ static char *is_open(const Timeline *timeline)
 
 static bool scan_versions(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
+    const Table *table = timeline->table;
+    if (cut_follows_keys(table->layout) && sql_has(warehouse->dialect, "searched")) {
+        g_autoptr(GPtrArray) indexes = facts_indexes(warehouse, table, error);
+        if (indexes == NULL)
+            return false;
+        FOR_EACH (const Column, column, table->layout->key)
+            timeline->is_key_indexed |= indexes_lead_with(indexes, column);
+    }
     return (timeline->table->layout->load != NULL ? by_run_scan : stamps_scan)(warehouse, timeline,
                                                                                scan, error);
 }
