@@ -77,7 +77,7 @@ WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
         AND s."loaded_at" <= '2024-03-01 02:00:05')
     AND (1 = 1
-        OR EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS s
+        OR EXISTS (SELECT 1 FROM (SELECT * FROM "loadrewind.undo_aaaaaaaaaaaa_1" LIMIT -1) AS s
         WHERE s."id" = t."id"
         AND s."valid_from" = t."valid_to"
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
@@ -214,7 +214,7 @@ WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
         AND s."loaded_at" <= '2024-03-01 02:00:05')
     AND (1 = 1
-        OR EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS s
+        OR EXISTS (SELECT 1 FROM (SELECT * FROM "loadrewind.undo_aaaaaaaaaaaa_1" LIMIT -1) AS s
         WHERE s."id" = t."id"
         AND s."valid_from" = t."valid_to"
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
@@ -240,7 +240,7 @@ WHERE NOT EXISTS (SELECT 1 FROM "dim.contract" AS s
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
         AND s."loaded_at" <= '2024-03-01 02:00:05')
     AND (1 = 1
-        OR EXISTS (SELECT 1 FROM "loadrewind.undo_aaaaaaaaaaaa_1" AS s
+        OR EXISTS (SELECT 1 FROM (SELECT * FROM "loadrewind.undo_aaaaaaaaaaaa_1" LIMIT -1) AS s
         WHERE s."id" = t."id"
         AND s."valid_from" = t."valid_to"
         AND (s."loaded_at" > t."loaded_at" OR s."valid_from" > t."valid_from")
