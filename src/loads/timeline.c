@@ -36,7 +36,7 @@ void recent_free(Recent *recent)
     if (recent != NULL)
         FREE_EACH(g_free, recent->since, recent->ends_since, recent->marker, recent->top_kept,
                   recent->order, recent->id, recent->where, recent->added, recent->near,
-                  recent->above, recent);
+                  recent->open, recent->above, recent);
 }
 
 void timeline_free(Timeline *timeline)

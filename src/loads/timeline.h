@@ -36,6 +36,8 @@ typedef struct {
     char *where; /* the rows that the timeline is read from */
     char *added; /* those that came since */
     char *near;  /* those and perhaps some more, by their ids; or NULL */
+    char
+        *open; /* takes in all open rows, where their index is the quickest way to a key; or NULL */
     char *above; /* a higher id than the table has; or NULL */
 } Recent;
 

@@ -381,10 +381,51 @@ static char *highest_kept(const Cut *cut)
     return g_strdup_printf("(%s)", query);
 }
 
+/*
+ * A key's current row is found among its versions, or among the open rows. This counts those up to
+ * where the first is the shorter way, as keys may have few versions or hundreds.
+ */
+static char *count_open(const Cut *cut, const Facts *facts, gint64 *few)
+{
+    enum { FOR_EACH_ROW = 12 };
+    const Timeline *timeline = cut->timeline;
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Layout *layout = timeline->table->layout;
+    if (!timeline->closes || layout->key->len == 0 ||
+        !indexes_lead_with(facts->indexes, layout->valid_to))
+        return g_strdup("0");
+    *few = 1;
+    if (!indexes_lead_with(facts->indexes, layout->key->pdata[0]))
+        return g_strdup("0");
+    FOR_EACH (const Load, load, cut->removed)
+        *few += FOR_EACH_ROW * MAX(load->inserted, load->closed);
+    g_autofree char *open = sql_equals(dialect, "t", layout->valid_to, timeline->recent->marker);
+    g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT, *few);
+    g_autofree char *first = sql_fill(dialect, "first_rows", "columns", "1 AS one", "source",
+                                      timeline->table->sql, "where", open, "limit", limit, NULL);
+    return g_strdup_printf("(SELECT COUNT(*) FROM (%s) AS t)", first);
+}
+
+static char *is_open_or_recent(const Timeline *timeline)
+{
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Column *end = timeline->table->layout->valid_to;
+    g_autofree char *later = sql_compare(dialect, "t", end, ">", timeline->recent->ends_since);
+    g_autofree char *null = sql_equals(dialect, "t", end, NULL);
+    g_autofree char *few_later = sql_fill(dialect, "seldom", "value", later, NULL);
+    g_autofree char *few_null = sql_fill(dialect, "seldom", "value", null, NULL);
+    return end->nullable ? g_strdup_printf("(%s OR %s)", few_later, few_null) : g_strdup(few_later);
+}
+
 bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error)
 {
     const Timeline *timeline = cut->timeline;
     Recent *recent = timeline->recent;
+    const Facts *facts = facts_get(warehouse, timeline->table, error);
+    if (facts == NULL)
+        return false;
+    gint64 few = 0;
+    g_autofree char *open = count_open(cut, facts, &few);
     g_autofree char *real = timeline->has_ghosts ? cut_is_no_ghost(timeline, "t") : NULL;
     text_take(&recent->added, g_strjoin(" AND ", recent->added, real, NULL));
     g_autofree char *near =
@@ -394,13 +435,14 @@ bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **
     g_autofree char *flags = other_flags(timeline);
     g_autofree char *top = highest_kept(cut);
     g_autoptr(Rows) rows =
-        warehouse_query(warehouse, error, "SELECT (%s), %s, %s", count, flags, top);
+        warehouse_query(warehouse, error, "SELECT (%s), %s, %s, %s", count, flags, top, open);
     if (rows == NULL)
         return false;
     if (rows_number(rows, 0, 0) != recent->rows)
         g_clear_pointer(&recent->near, g_free);
     *holds = rows_number(rows, 0, 1) == 0;
     recent->top_kept = g_strdup(rows_text(rows, 0, 2));
+    recent->open = rows_number(rows, 0, 3) < few ? is_open_or_recent(timeline) : NULL;
     return true;
 }
 

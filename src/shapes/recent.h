@@ -41,7 +41,8 @@ void recent_trim_tallies(Timeline *timeline, Scan *scan);
 /* Once the loads are listed: drops that load, and all that is older. */
 void recent_trim_loads(Timeline *timeline);
 
-/* For a plan: makes sure of `near` or clears it, sets `top_kept`, and tries the current flag. */
+/* For a plan: makes sure of `near` or clears it, sets `top_kept` and `open`, and tries the current
+ * flag. */
 bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error) MUST_CHECK;
 
 /* On alias t: a whole number that a table's rows are indexed by, or NULL. The caller frees it. */

@@ -141,6 +141,25 @@ START_TEST(a_key_that_changes_may_not_keep_a_second_current_row)
 }
 END_TEST
 
+/* Among many open rows, the keys that change are looked up by their own index. */
+START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
+{
+    g_autoptr(Fixture) fixture = as_if_large(true);
+    if (_i == 1)
+        fixture_sql(fixture,
+                    "INSERT INTO {dim.t} SELECT -sk, 100 + sk, '2025-01-02 02:00:00', " OPEN
+                    ", 1 FROM {dim.t}");
+    g_autoptr(Plan) stale = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_int_eq(timeline_of(stale)->recent->open == NULL, _i == 1);
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
+    fixture_expect_no_apply(fixture, stale, ERROR_STALE, "found 2, current rows 3");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");
+    fixture_sql(fixture, "DELETE FROM {dim.t} WHERE sk = 5");
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    fixture_expect_rows(fixture, "SELECT sk FROM {dim.t} WHERE k = 4 AND cur = 1", "77");
+}
+END_TEST
+
 /* Each lies outside the range of stamps that a plan would read if it trusted their order. */
 static const struct {
     const char *sql;
@@ -247,6 +266,7 @@ void recent_add(Suite *suite)
     fixture_add(suite, what_changes_after_the_plan_stops_the_script, 2 * G_N_ELEMENTS(afterwards),
                 ON_ALL);
     fixture_add(suite, a_key_that_changes_may_not_keep_a_second_current_row, 2, ON_ALL);
+    fixture_add(suite, keys_are_checked_by_whichever_index_is_the_shorter_way, 2, ON_ALL);
     fixture_add(suite, a_stamp_that_sorts_among_the_old_ones_still_blocks,
                 2 * G_N_ELEMENTS(oddities), ON_SQLITE);
     fixture_add(suite, ends_a_day_before_hourly_loads_are_found, 2, ON_ALL);

@@ -120,11 +120,16 @@ static char *among_changed(const Plan *plan, const Target *target, const Facts *
                       in_copies ? copy : target->table->sql, in_copies ? "" : " WHERE ",
                       in_copies ? "" : where);
     }
-    g_autofree char *all = text_join(parts, "\n        UNION ALL ");
+    /* Of a UNION ALL, PostgreSQL expects so few keys that it would look up each one. */
+    const char *open = target->timeline->recent->open;
+    g_autofree char *all =
+        text_join(parts, open != NULL ? "\n        UNION " : "\n        UNION ALL ");
     g_autofree char *source = g_strdup_printf("(%s)", all);
     if (parts->len == 0)
         return g_strdup("1 = 0");
     g_autofree char *among = sql_in_copy(dialect, key, source);
+    if (open != NULL)
+        return g_strconcat(open, "\n    AND ", among, NULL);
     const Column *first = key->pdata[0];
     const char *id = target->timeline->recent->id;
     if (key->len > 1 || first->type == TYPE_OTHER || !indexes_lead_with(facts->indexes, first) ||
