@@ -24,7 +24,7 @@ void table_create_numbers(Fixture *fixture, int count);
 
 /* Notes what the loads after this stamp did, and does it again. */
 void table_note_loads(Fixture *fixture, const char *kept);
-void table_reload(Fixture *fixture);
+void table_reload(Fixture *fixture, bool afresh); /* where they touched every row */
 
 /* The stamp of a load, counted from 0. The caller frees it. */
 char *table_stamp(Size size, int load);
@@ -44,6 +44,9 @@ Usage bench_console(const Fixture *fixture, const char *awaited);
 
 /* With this exit status, or with any for -1. */
 Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments, int code);
+
+/* Times SQL that commits as durably as the program does, which a fixture does not. */
+double bench_sql(Fixture *fixture, const char *sql);
 
 double bench_seconds_since(gint64 start);
 void bench_report(const Fixture *fixture, const char *format, ...) G_GNUC_PRINTF(2, 3);

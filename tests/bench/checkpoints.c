@@ -40,19 +40,12 @@ static void load_night(Fixture *fixture, int rows, int night)
         fixture_sql(fixture, "VACUUM ANALYZE");
 }
 
-static double timed(Fixture *fixture, const char *sql)
-{
-    const gint64 start = g_get_monotonic_time();
-    fixture_sql(fixture, sql);
-    return bench_seconds_since(start);
-}
-
 static double copy_plainly(Fixture *fixture)
 {
     fixture_sql(fixture, "DROP TABLE IF EXISTS {mart.copy}");
-    return timed(fixture, fixture->engine == ENGINE_SQLSERVER
-                              ? "SELECT * INTO {mart.copy} FROM {mart.stock}"
-                              : "CREATE TABLE {mart.copy} AS SELECT * FROM {mart.stock}");
+    return bench_sql(fixture, fixture->engine == ENGINE_SQLSERVER
+                                  ? "SELECT * INTO {mart.copy} FROM {mart.stock}"
+                                  : "CREATE TABLE {mart.copy} AS SELECT * FROM {mart.stock}");
 }
 
 static Usage run(Fixture *fixture, const char *command, const char *option, const char *value)
@@ -113,7 +106,7 @@ static double time_rollbacks(Fixture *fixture, int rows, double *megabytes)
             fixture->engine == ENGINE_SQLITE ? "DELETE FROM" : "TRUNCATE TABLE",
             " {mart.stock}; INSERT INTO {mart.stock} SELECT * FROM {mart.copy}; COMMIT TRANSACTION",
             NULL);
-        ratios[round] = usage.seconds / timed(fixture, refill);
+        ratios[round] = usage.seconds / bench_sql(fixture, refill);
     }
     return median_of(ratios, ROUNDS);
 }

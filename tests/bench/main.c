@@ -15,6 +15,20 @@ double bench_seconds_since(gint64 start)
     return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 
+double bench_sql(Fixture *fixture, const char *sql)
+{
+    const bool is_sqlite = fixture->engine == ENGINE_SQLITE;
+    if (is_sqlite)
+        fixture_sql(fixture, "PRAGMA synchronous = FULL");
+    sync();
+    const gint64 start = g_get_monotonic_time();
+    fixture_sql(fixture, sql);
+    const double seconds = bench_seconds_since(start);
+    if (is_sqlite)
+        fixture_sql(fixture, "PRAGMA synchronous = OFF");
+    return seconds;
+}
+
 void bench_report(const Fixture *fixture, const char *format, ...)
 {
     va_list arguments;
@@ -69,6 +83,7 @@ Usage bench_program_exiting(const Fixture *fixture, const char *const *arguments
     g_auto(GStrv) command = command_for(fixture, arguments);
     const GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    sync();
     const gint64 start = g_get_monotonic_time();
     GPid child = 0;
     int status = 0;

@@ -1,4 +1,6 @@
 /* A rollback against the script that a DBA would write by hand, in turn on the same table. */
+#include <unistd.h>
+
 #include "base/text.h"
 #include "bench/bench.h"
 
@@ -13,13 +15,12 @@ typedef struct {
 
 static double run_plain(Fixture *fixture, const char *kept)
 {
-    const gint64 start = g_get_monotonic_time();
-    fixture_sqlf(fixture,
-                 "BEGIN TRANSACTION; DELETE FROM {dim.bench} WHERE valid_from > '%1$s';"
-                 "UPDATE {dim.bench} SET is_current = 1, valid_to = '9999-12-31 00:00:00'"
-                 " WHERE valid_to > '%1$s' AND valid_to < '9999-01-01'; COMMIT TRANSACTION",
-                 kept);
-    return bench_seconds_since(start);
+    g_autofree char *sql =
+        g_strdup_printf("BEGIN TRANSACTION; DELETE FROM {dim.bench} WHERE valid_from > '%s';"
+                        "UPDATE {dim.bench} SET is_current = 1, valid_to = '9999-12-31 00:00:00'"
+                        " WHERE valid_to > '%s' AND valid_to < '9999-01-01'; COMMIT TRANSACTION",
+                        kept, kept);
+    return bench_sql(fixture, sql);
 }
 
 /* All of apply, which begins before the lock is taken and ends after it is let go. */
@@ -28,16 +29,17 @@ static double run_apply(Fixture *fixture, const char *kept, bool no_undo)
     g_autoptr(Plan) plan =
         fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST(BENCH_TABLE),
                                       .to = TEXT(kept), .no_undo = no_undo));
+    sync();
     const gint64 start = g_get_monotonic_time();
     fixture_apply(fixture, plan);
     return bench_seconds_since(start);
 }
 
-static void expect_result_and_reload(Fixture *fixture, const char *expected)
+static void expect_result_and_reload(Fixture *fixture, const char *expected, bool no_undo)
 {
     g_autofree char *result = table_checksum(fixture);
     ck_assert_str_eq(result, expected);
-    table_reload(fixture);
+    table_reload(fixture, no_undo);
 }
 
 static double median(const double *three)
@@ -59,15 +61,15 @@ static Times measure(Fixture *fixture, Size size, int kept, bool no_undo)
     for (int round = 0; round < ROUNDS; round++) {
         plain[round] = run_plain(fixture, stamp);
         g_autofree char *expected = table_checksum(fixture);
-        table_reload(fixture);
+        table_reload(fixture, no_undo);
         const Usage usage = bench_program(
             fixture, (const char *[]){"rollback", BENCH_TABLE, "--to", stamp, "--execute", "--yes",
                                       no_undo ? "--no-undo" : NULL, NULL});
         whole[round] = usage.seconds;
         megabytes = MAX(megabytes, usage.megabytes);
-        expect_result_and_reload(fixture, expected);
+        expect_result_and_reload(fixture, expected, no_undo);
         locked[round] = run_apply(fixture, stamp, no_undo);
-        expect_result_and_reload(fixture, expected);
+        expect_result_and_reload(fixture, expected, no_undo);
     }
     return (Times){median(plain), median(whole), median(locked), megabytes};
 }

@@ -104,12 +104,14 @@ void table_note_loads(Fixture *fixture, const char *kept)
                  kept);
 }
 
-void table_reload(Fixture *fixture)
+void table_reload(Fixture *fixture, bool afresh)
 {
+    if (afresh)
+        fixture_sql(fixture, "TRUNCATE TABLE {dim.bench}");
     fixture_sql(fixture,
                 "UPDATE {dim.bench} SET is_current = 0, valid_to = ended FROM noted WHERE sk = n;"
                 "INSERT INTO {dim.bench} SELECT * FROM noted"
-                " WHERE n > (SELECT MAX(sk) FROM {dim.bench}) ORDER BY n");
+                " WHERE n > (SELECT COALESCE(MAX(sk), 0) FROM {dim.bench}) ORDER BY n");
     analyse(fixture);
 }
 
