@@ -69,10 +69,10 @@ static void add_versions(Fixture *fixture, Size size, int nth)
 /* As the server's own upkeep would have by the morning. */
 static void analyse(Fixture *fixture)
 {
-    if (fixture->engine != ENGINE_SQLITE)
-        fixture_sql(fixture, fixture->engine == ENGINE_POSTGRESQL ? "VACUUM ANALYZE {dim.bench}"
-                             : fixture->babelfish                 ? "ANALYZE {dim.bench}"
-                                                  : "UPDATE STATISTICS {dim.bench}");
+    /* Babelfish takes no such statement, and is left to its autovacuum. */
+    if (fixture->engine != ENGINE_SQLITE && !fixture->babelfish)
+        fixture_sql(fixture, fixture_pick(NULL, "VACUUM ANALYZE {dim.bench}",
+                                          "UPDATE STATISTICS {dim.bench}"));
 }
 
 void table_create(Fixture *fixture, Size size)
