@@ -169,10 +169,10 @@ START_TEST(a_script_sees_masks_and_policies_in_mock_catalogs)
         fixture,
         "CREATE FUNCTION mock.has(@on nvarchar(300), @class varchar(20), @name varchar(20))"
         " RETURNS int AS BEGIN RETURN (SELECT COUNT(*) FROM mock.rights WHERE name = @name) END");
-    g_autofree char *guard = sql_fill(&dialect_sqlserver, "has_blind_spot", "objects",
-                                      "(N'dim.customer')", "object", "v.name", NULL);
+    g_autofree char *guard = sql_fill(&dialect_sqlserver, "blind_spot", "objects",
+                                      "(N'dim.customer', NULL)", "object", "v.name", NULL);
     g_autoptr(GString) question = g_string_new(NULL);
-    g_string_printf(question, "SELECT CASE WHEN %s THEN 1 ELSE 0 END", guard);
+    g_string_printf(question, "SELECT CASE WHEN %s IS NOT NULL THEN 1 ELSE 0 END", guard);
     g_string_replace(question, "sys.", "mock.", 0);
     g_string_replace(question, "HAS_PERMS_BY_NAME", "mock.has", 0);
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {

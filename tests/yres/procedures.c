@@ -63,7 +63,7 @@ START_TEST(a_script_of_twenty_thousand_characters_is_shown_whole)
                               : "PRINT REPLICATE(N'é', 4000)",
                       "PRINT 'x'");
     g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1, .procedures = true));
-    g_autoptr(GString) whole = g_string_new("-- | ");
+    g_autoptr(GString) whole = g_string_new(" ");
     for (int i = 0; i < (_i == 0 ? 20000 : 4000); i++)
         g_string_append(whole, "é");
     g_string_append(whole, _i == 0 ? "end\n" : "\n");
