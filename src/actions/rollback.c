@@ -191,9 +191,7 @@ static void check_runs(Plan *plan)
     FOR_EACH (const Target, target, plan->targets) {
         const Load *lost = first_removed(target);
         const char *label = target->table->label;
-        g_ptr_array_add(names, g_regex_match_simple("^[\\w.]+$", label, 0, 0)
-                                   ? g_strdup(label)
-                                   : g_shell_quote(label));
+        g_ptr_array_add(names, text_shell_word(label));
         const bool go_together = shared_state(target, plan->work->context) != NULL &&
                                  shared_state(latest, plan->work->context) != NULL;
         if (lost != NULL && !go_together && goes_too_far(target, latest))

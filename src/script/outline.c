@@ -80,10 +80,16 @@ static void line_clear(gpointer data)
     g_free(((OutlineLine *)data)->words);
 }
 
-GArray *outline_read(const char *script)
+GArray *outline_lines_new(void)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(OutlineLine));
     g_array_set_clear_func(lines, line_clear);
+    return lines;
+}
+
+GArray *outline_read(const char *script)
+{
+    GArray *lines = outline_lines_new();
     OutlineKind within = OUTLINE_SUMMARY;
     for (const char *at = script; *at != '\0';) {
         OutlineLine line = {within, at, strcspn(at, "\n"), NULL};

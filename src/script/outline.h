@@ -24,6 +24,9 @@ typedef struct {
     char *words;       /* of a comment, without its dashes; else NULL */
 } OutlineLine;
 
+/* An array of OutlineLine that owns their words. */
+GArray *outline_lines_new(void);
+
 /* Of OutlineLine. They point into the script. */
 GArray *outline_read(const char *script);
 

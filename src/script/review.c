@@ -34,16 +34,10 @@ static void add_remarks(GArray *review, const OutlineLine *mark)
         add_words(review, OUTLINE_REMARK, first->words);
 }
 
-static void line_clear(gpointer data)
-{
-    g_free(((OutlineLine *)data)->words);
-}
-
 GArray *review_lines(const Plan *plan)
 {
     g_autoptr(GArray) lines = outline_read(plan->script);
-    GArray *review = g_array_new(FALSE, FALSE, sizeof(OutlineLine));
-    g_array_set_clear_func(review, line_clear);
+    GArray *review = outline_lines_new();
     Headings headings = {0};
     for (guint i = 0; i < lines->len; i++) {
         const OutlineLine *line = &g_array_index(lines, OutlineLine, i);
