@@ -11,6 +11,7 @@
 #include "actions/resnapshot.h"
 #include "actions/rollback.h"
 #include "actions/run_marks.h"
+#include "actions/survey.h"
 #include "actions/undo.h"
 #include "actions/whole_run.h"
 #include "base/i18n.h"
@@ -99,11 +100,15 @@ static bool is_worth_rehearsing(const Warehouse *warehouse, const Request *reque
 
 Plan *actions_plan(Warehouse *warehouse, const Request *request, GError **error)
 {
+    return survey_refresh(warehouse, error) ? actions_plan_surveyed(warehouse, request, error)
+                                            : NULL;
+}
+
+Plan *actions_plan_surveyed(Warehouse *warehouse, const Request *request, GError **error)
+{
     /* Only a rollback and a reset have a procedure: other plans run our own script. */
     Request own = *request;
     own.procedures &= request->kind == ACTION_ROLLBACK || request->kind == ACTION_RESET;
-    if (!planner_survey(warehouse, &own, error))
-        return NULL;
     g_autoptr(Rehearsal) rehearsal =
         is_worth_rehearsing(warehouse, &own) ? warehouse_rehearse(warehouse) : NULL;
     for (;;) {

@@ -156,24 +156,19 @@ static bool spell_accepted_tables(const Warehouse *warehouse, Request *request, 
     return true;
 }
 
-bool planner_survey(Warehouse *warehouse, const Request *request, GError **error)
-{
-    if (!is_utf8(request->reason) || !is_utf8(request->user))
-        return error_set(error, ERROR_USAGE,
-                         _("The reason and the user's name must be UTF-8 text."));
-    return check_names_valid((const char *const *)request->accept, error) &&
-           survey_refresh(warehouse, error);
-}
-
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error)
 {
-    return planner_survey(warehouse, request, error)
-               ? planner_begin_surveyed(warehouse, request, error)
-               : NULL;
+    return survey_refresh(warehouse, error) ? planner_begin_surveyed(warehouse, request, error)
+                                            : NULL;
 }
 
 Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request, GError **error)
 {
+    if (!is_utf8(request->reason) || !is_utf8(request->user))
+        return error_null(error, ERROR_USAGE,
+                          _("The reason and the user's name must be UTF-8 text."));
+    if (!check_names_valid((const char *const *)request->accept, error))
+        return NULL;
     if (warehouse->journal_error != NULL && warehouse->journal_error->code == ERROR_USAGE) {
         g_propagate_error(error, g_error_copy(warehouse->journal_error));
         return NULL;

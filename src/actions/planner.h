@@ -8,8 +8,7 @@ enum { PLAN_MOST_TABLES = 1000 };
 /* An empty plan, on a fresh survey, for our own script to carry out. */
 Plan *planner_begin(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
 
-/* Its two halves, for many plans on one survey: those only looked at, or a rehearsal's tries. */
-bool planner_survey(Warehouse *warehouse, const Request *request, GError **error) MUST_CHECK;
+/* For many plans on one survey: those only looked at, or a rehearsal's tries. */
 Plan *planner_begin_surveyed(Warehouse *warehouse, const Request *request,
                              GError **error) MUST_CHECK;
 

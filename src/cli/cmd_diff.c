@@ -146,7 +146,7 @@ static bool run(Context *context, GError **error)
     if (request == NULL || !arguments_number(context->arguments, OPTION_LIMIT, 0, &limit, error) ||
         !context_connect(context, error))
         return false;
-    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
+    g_autoptr(Plan) plan = actions_plan_surveyed(context->warehouse, request, error);
     if (plan == NULL)
         return false;
     if (context->report != NULL)

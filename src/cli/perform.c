@@ -213,7 +213,7 @@ bool perform_request(Context *context, const Request *request, GError **error)
 {
     if (!perform_connect(context, error))
         return false;
-    g_autoptr(Plan) plan = actions_plan(context->warehouse, request, error);
+    g_autoptr(Plan) plan = actions_plan_surveyed(context->warehouse, request, error);
     return plan != NULL && purge_measure(context->warehouse, plan, error) &&
            perform_plan(context, plan, error);
 }
