@@ -279,7 +279,7 @@ const char *planning_why_no_load(const Console *console)
     if (browser_load(&console->browser) != NULL)
         return NULL;
     return browser_entry(&console->browser)->timeline == NULL
-               ? _("The table's loads have not been read yet.")
+               ? _("Press that key again once the table's loads are listed.")
                : _("This table has no loads.");
 }
 

@@ -152,6 +152,10 @@ static void write_whole(Page *page, const Plan *plan)
             i = write_words(page, lines, i, "-- ", NULL);
             continue;
         }
+        if (line->words == NULL) {
+            write_statement(page, line);
+            continue;
+        }
         const bool is_heading = line->kind == OUTLINE_BATCH || line->kind == OUTLINE_TABLE ||
                                 line->kind == OUTLINE_STEP;
         g_autofree char *text = g_strndup(line->start, line->length);
