@@ -125,7 +125,7 @@ bool loads_read_recent(Warehouse *warehouse, const Table *table, const Depth *de
 {
     Recent *recent = NULL;
     *timeline = NULL;
-    if (!recent_find(warehouse, table, depth, &recent, error))
+    if (!has_layout(table, error) || !recent_find(warehouse, table, depth, &recent, error))
         return false;
     if (recent != NULL)
         *timeline = read_by(warehouse, table, shapes_find(table->layout), recent, error);

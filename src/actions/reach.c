@@ -1,14 +1,17 @@
 #include "actions/reach.h"
 
 #include "actions/loads.h"
+#include "base/text.h"
 #include "catalog/layout.h"
 #include "loads/typed.h"
 #include "plan/boundary.h"
 #include "plan/work.h"
 #include "shapes/cut.h"
+#include "shapes/recent.h"
+#include "sql/quote.h"
 
-/* The tests of a layout look ten loads back, and an end may lie a day before its load. */
-enum { LOADS_BACK = 10, HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
+/* An end may lie a day before its load. */
+enum { SAMPLE_ROWS = 300, HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
 
 typedef enum { REACH_ENOUGH, REACH_FURTHER, REACH_WHOLE } Reach;
 
@@ -18,7 +21,7 @@ static Depth depth_of(const Request *request, bool wide)
     return (Depth){.from = request->to != NULL ? request->to : before,
                    .skips_from = before != NULL,
                    .loads = (guint)MAX(request->last, 0) + 1,
-                   .more = wide ? LOADS_BACK : 0,
+                   .more = wide ? RECENT_LOADS_BACK : 0,
                    .nanos = wide ? DAY_BACK_MS * (NANOS_PER_SECOND / 1000) : 0,
                    .looks_once = request->no_undo};
 }
@@ -44,7 +47,7 @@ static bool looks_far_back(const Target *target)
     guint older = 0;
     FOR_EACH (const Load, load, target->timeline->loads)
         older += load_is_live(load) && moment_compare(load->order, target->keeps->order) < 0;
-    return older >= LOADS_BACK &&
+    return older >= RECENT_LOADS_BACK &&
            (!target->timeline->closes || milliseconds_read_before(target) >= DAY_BACK_MS);
 }
 
@@ -66,12 +69,15 @@ static bool is_cut_by_time(const Request *request, const Timeline *timeline)
            (text != NULL && (!typed_resolve(timeline, text, &typed, NULL) || typed.is_time));
 }
 
-/* Open rows all look alike: those that were read, and by their ends those that were not. */
+/* Open rows all look alike: those that were read, and by their ends and flags those that were not.
+ */
 static bool has_one_marker(const Timeline *timeline)
 {
     const Marker *marker = timeline->markers->len == 1 ? timeline->markers->pdata[0] : NULL;
     return marker != NULL && marker->rows > 0 &&
            g_strcmp0(marker->end, timeline->recent->marker) == 0 &&
+           (timeline->recent->flag == NULL ||
+            g_strcmp0(marker->flag, timeline->recent->flag) == 0) &&
            checks_find(timeline->checks, "flag-disagrees") == NULL;
 }
 
@@ -95,6 +101,53 @@ static Reach judge(const Request *request, Target *target)
     return may_be_out_of_order(target) ? REACH_WHOLE : REACH_ENOUGH;
 }
 
+/* How many of the first open rows, which are mostly old ones, have another flag than the newest. */
+static char *other_flags(const Timeline *timeline)
+{
+    if (timeline->flag == NULL || timeline->recent->flag != NULL)
+        return g_strdup("0");
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Marker *marker = timeline->markers->pdata[0];
+    g_autofree char *open =
+        sql_equals(dialect, "t", timeline->table->layout->valid_to, marker->end);
+    g_autofree char *flag = sql_column("t", timeline->flag);
+    g_autofree char *first = sql_first_rows(dialect, flag, timeline->table->sql, open, SAMPLE_ROWS);
+    g_autofree char *same = sql_equals(dialect, "t", timeline->flag, marker->flag);
+    g_autofree char *other = sql_unless(same);
+    return g_strdup_printf("(SELECT COUNT(*) FROM %s AS t WHERE %s)", first, other);
+}
+
+static char *highest_kept(const Cut *cut)
+{
+    const Timeline *timeline = cut->timeline;
+    if (timeline->recent->id == NULL)
+        return g_strdup("NULL");
+    g_autofree char *removes = cut_removes(cut, "t");
+    g_autofree char *stays = sql_unless(removes);
+    g_autofree char *backwards = g_strconcat(timeline->recent->id, " DESC", NULL);
+    g_autofree char *query = sql_fill(timeline->catalog->dialect, "page", "columns",
+                                      timeline->recent->id, "source", timeline->table->sql, "where",
+                                      stays, "order", backwards, "limit", "1", "offset", "0", NULL);
+    return g_strdup_printf("(%s)", query);
+}
+
+/* Notes what the journal and the guards need, and tries the current flag on older rows. */
+static bool confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error)
+{
+    const Timeline *timeline = cut->timeline;
+    Recent *recent = timeline->recent;
+    g_autofree char *real = timeline->has_ghosts ? cut_is_no_ghost(timeline, "t") : NULL;
+    text_take(&recent->added, g_strjoin(" AND ", recent->added, real, NULL));
+    g_autofree char *flags = other_flags(timeline);
+    g_autofree char *top = highest_kept(cut);
+    g_autoptr(Rows) rows = warehouse_query(warehouse, error, "SELECT %s, %s", flags, top);
+    if (rows == NULL)
+        return false;
+    *holds = rows_number(rows, 0, 0) == 0;
+    recent->top_kept = g_strdup(rows_text(rows, 0, 1));
+    return true;
+}
+
 Timeline *reach_read(Warehouse *warehouse, const Plan *plan, const Table *table, GError **error)
 {
     GHashTable *whole = plan->work->read_whole;
@@ -112,7 +165,7 @@ Timeline *reach_read(Warehouse *warehouse, const Plan *plan, const Table *table,
             continue;
         const Cut cut = {timeline, target.keeps, removes, .listed = timeline->unsorted};
         bool holds = false;
-        if (!recent_confirm(warehouse, &cut, &holds, error))
+        if (!confirm(warehouse, &cut, &holds, error))
             return NULL;
         if (holds)
             return g_steal_pointer(&timeline);

@@ -43,6 +43,12 @@ bool table_check_names(const Table *table, GError **error)
                      unsafe);
 }
 
+bool table_is_slow_to_scan(gint64 rows)
+{
+    enum { MANY_ROWS = 100000 };
+    return rows < 0 || rows >= MANY_ROWS;
+}
+
 const Column *table_identity(const Table *table)
 {
     FOR_EACH (const Column, column, table->columns) {

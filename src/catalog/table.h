@@ -41,3 +41,7 @@ char *table_fill(const Dialect *dialect, const Table *table, const char *templat
 /* The same, as a line of a script. */
 void table_append(GString *script, const Dialect *dialect, const Table *table, const char *template,
                   const char *place, const char *value);
+
+/* By its rows, -1 for many. A smaller table's scan costs next to nothing, and its script stays
+ * plain. */
+bool table_is_slow_to_scan(gint64 rows);

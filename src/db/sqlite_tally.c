@@ -164,7 +164,7 @@ static int count_roles(const char *roles, const char *wanted)
 static bool start(Tally *tally, int count, sqlite3_value **arguments)
 {
     const char *roles = count > SETTINGS ? (const char *)sqlite3_value_text(arguments[1]) : NULL;
-    if (roles == NULL || count_roles(roles, "=<^") != count - SETTINGS)
+    if (roles == NULL || count_roles(roles, "=<^v") != count - SETTINGS)
         return false;
     const int width = count_roles(roles, "=");
     tally->groups = g_hash_table_new_full(group_hash, group_equal, group_free, NULL);
@@ -224,10 +224,11 @@ static void add_row(Rows *rows, const Group *group, const char *roles)
     add_cell(rows, &(Value){SQLITE_INTEGER, .integer = group->count});
     for (int next = 0; *roles != '\0'; roles++) {
         next += *roles == '^';
-        if (strchr("=<>^", *roles) != NULL && next < group->size)
+        if (strchr("=<>^v", *roles) != NULL && next < group->size)
             add_cell(rows, &group->values[next++]);
         else
             rows_add(rows, *roles == '1' ? "1" : NULL, -1);
+        next += *roles == 'v';
     }
 }
 

@@ -12,6 +12,7 @@
  *   =  the next value, by which rows are grouped; these come first
  *   <  the least of the next value, which > follows with its greatest
  *   ^  the greatest of the next value
+ *   v  the least of the next value
  *   1  itself
  *   -  NULL
  */

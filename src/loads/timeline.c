@@ -34,9 +34,9 @@ void markers_add(GPtrArray *markers, const char *end, const char *flag, gint64 r
 void recent_free(Recent *recent)
 {
     if (recent != NULL)
-        FREE_EACH(g_free, recent->since, recent->ends_since, recent->marker, recent->top_kept,
-                  recent->order, recent->id, recent->where, recent->added, recent->near,
-                  recent->open, recent->above, recent);
+        FREE_EACH(g_free, recent->starts.since, recent->starts.near, recent->ends.since,
+                  recent->ends.near, recent->marker, recent->flag, recent->top_kept, recent->order,
+                  recent->id, recent->ordinal, recent->above, recent->where, recent->added, recent);
 }
 
 void timeline_free(Timeline *timeline)

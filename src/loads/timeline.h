@@ -21,24 +21,31 @@ typedef struct {
     bool repeated;
 } Inversion;
 
+/* What is known of the starts, or the ends, in a Recent. */
+typedef struct {
+    char *since; /* the newest that is left out, as stored */
+    bool is_indexed;
+    char *near; /* on alias t: the ordinals from the first row with a later one on; or NULL */
+} RecentStamps;
+
 /* Where a timeline begins that holds only a table's newest loads. See shapes/recent.h. */
 typedef struct {
-    char *since; /* the newest stamp that is left out, as stored */
     Moment at;
-    char *ends_since; /* the end that goes with it, or NULL */
-    char *marker;     /* the end of the open rows that are left out, or NULL */
-    char *order;      /* SQL by which an index finds the newest rows, or NULL */
-    char *id;         /* SQL for a whole number that the rows are indexed by, or NULL */
-    gint64 rows;      /* that came since */
-    char *top_kept;   /* the highest id that a plan leaves, or NULL */
+    bool has_times; /* in ISO form, and not numbers */
+    RecentStamps starts;
+    RecentStamps ends;
+    char *marker;   /* the end of the open rows that are left out, or NULL */
+    char *flag;     /* the flag of all of those, where that is known */
+    gint64 rows;    /* that came since */
+    char *top_kept; /* the highest id that a plan leaves, or NULL */
 
-    /* Conditions on alias t. */
-    char *where; /* the rows that the timeline is read from */
-    char *added; /* those that came since */
-    char *near;  /* those and perhaps some more, by their ids; or NULL */
-    char
-        *open; /* takes in all open rows, where their index is the quickest way to a key; or NULL */
-    char *above; /* a higher id than the table has; or NULL */
+    /* SQL on alias t. All but the last two may be NULL. */
+    char *order;   /* by which an index finds the newest rows */
+    char *id;      /* a whole number that the rows are indexed by */
+    char *ordinal; /* the one that they are stored by, or else that */
+    char *above;   /* a higher id than the table has */
+    char *where;   /* the rows that the timeline is read from */
+    char *added;   /* those that came since */
 } Recent;
 
 void recent_free(Recent *recent);

@@ -5,9 +5,6 @@
 #include "journal/copies.h"
 #include "sql/quote.h"
 
-/* Below this a scan costs next to nothing, and the script is better off shorter. */
-enum { LARGE_ROWS = 100000 };
-
 static bool choose(Warehouse *warehouse, const Plan *plan G_GNUC_UNUSED, Change *deletion,
                    Change *reopening, GError **error)
 {
@@ -17,8 +14,8 @@ static bool choose(Warehouse *warehouse, const Plan *plan G_GNUC_UNUSED, Change 
         return facts != NULL;
     const bool indexed = indexes_lead_with(facts->indexes, layout_stamp_column(layout)) &&
                          indexes_lead_with(facts->indexes, layout->valid_to);
-    const bool pays = (deletion->table_rows < 0 || deletion->table_rows >= LARGE_ROWS) &&
-                      !indexed && way_is_few(deletion->rows + reopening->rows, deletion);
+    const bool pays = table_is_slow_to_scan(deletion->table_rows) && !indexed &&
+                      way_is_few(deletion->rows + reopening->rows, deletion);
     if (pays || warehouse->options.always_gather) {
         way_share(&way_gather, deletion, reopening);
         deletion->needs_copy = reopening->needs_copy = true;

@@ -93,6 +93,17 @@ static char *finding_of(const Dialect *dialect, const Guard *guard, GString *mes
                     guard->source, "filter", filter, NULL);
 }
 
+static bool reads_large_table(const Plan *plan, const Guard *guard)
+{
+    for (guint i = 0; guard->source != NULL && i < plan->targets->len; i++) {
+        const Target *target = plan->targets->pdata[i];
+        if (target->timeline != NULL && table_is_slow_to_scan(target->timeline->rows) &&
+            strstr(guard->source, target->table->sql) != NULL)
+            return true;
+    }
+    return false;
+}
+
 void guard_append(GString *sql, const Plan *plan, const Guard *guard)
 {
     const Dialect *dialect = plan->catalog->dialect;
@@ -104,8 +115,9 @@ void guard_append(GString *sql, const Plan *plan, const Guard *guard)
     g_autofree char *whole = sql_fill(dialect, "message", "text", text, "found", found, NULL);
     if (strchr(whole, '%') != NULL)
         text_take(&whole, sql_fill(dialect, "message_with_percent", "value", whole, NULL));
-    sql_append(sql, dialect, "refuse", "value", whole, "number",
-               (const char[]){(char)('0' + why), '\0'}, NULL);
+    g_autofree char *tag = sql_dollar_tag("$guard", whole);
+    sql_append(sql, dialect, reads_large_table(plan, guard) ? "refuse_by_scan" : "refuse", "value",
+               whole, "tag", tag, "number", (const char[]){(char)('0' + why), '\0'}, NULL);
     if (guard->stops_if != NULL &&
         !g_ptr_array_find_with_equal_func(plan->work->stops, guard->stops_if, g_str_equal, NULL))
         g_ptr_array_add(plan->work->stops, (gpointer)guard->stops_if);

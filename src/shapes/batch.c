@@ -126,6 +126,7 @@ static void add_tally(Scan *scan, const Rows *rows, guint row)
 {
     Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), (Moment){0});
     tally->inserted = rows_number(rows, row, GROUP_ROWS);
+    tally->first_id = rows_number(rows, row, GROUP_FIRST_ID);
     tally->run = rows_text(rows, row, GROUP_RUN);
     tally->cycle = rows_text(rows, row, GROUP_CYCLE);
     tally->timed = moment_parse(rows_text(rows, row, GROUP_LEAST), &tally->earliest) &&
@@ -135,10 +136,11 @@ static void add_tally(Scan *scan, const Rows *rows, guint row)
 static bool scan_values(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    Grouping grouping = {{[GROUP_STAMP] = layout->load,
-                          [GROUP_RUN] = layout->run,
-                          [GROUP_CYCLE] = layout->cycle,
-                          [GROUP_LEAST] = layout->loaded_at}};
+    Grouping grouping = {.columns = {[GROUP_STAMP] = layout->load,
+                                     [GROUP_RUN] = layout->run,
+                                     [GROUP_CYCLE] = layout->cycle,
+                                     [GROUP_LEAST] = layout->loaded_at},
+                         .id = recent_ordinal(timeline)};
     timeline->by_value = true;
     timeline->zones = g_ptr_array_ref(warehouse->zones);
     grouping_add_peaks(&grouping, warehouse->dialect, timeline->table);

@@ -8,7 +8,14 @@
 static char *compare(const Timeline *timeline, const char *alias, const Column *column,
                      const char *relation, const char *value)
 {
-    return sql_compare(timeline->catalog->dialect, alias, column, relation, value);
+    const Dialect *dialect = timeline->catalog->dialect;
+    const Recent *recent = timeline->recent;
+    const bool is_end = column == timeline->table->layout->valid_to;
+    g_autofree char *condition = sql_compare(dialect, alias, column, relation, value);
+    return recent != NULL && recent->has_times &&
+                   !(is_end ? recent->ends : recent->starts).is_indexed
+               ? sql_fill(dialect, "scanned_time", "value", condition, NULL)
+               : g_steal_pointer(&condition);
 }
 
 static const GPtrArray *stamps_of(const Load *load, bool ends)

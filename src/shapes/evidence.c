@@ -3,10 +3,11 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "shapes/flags.h"
+#include "shapes/recent.h"
 #include "shapes/shape.h"
 #include "shapes/traces.h"
 
-enum { CLUSTER_MS = 3600 * 1000, CLUSTER_SHARE = 10, LOADS_BACK = 1000 };
+enum { CLUSTER_MS = 3600 * 1000, CLUSTER_SHARE = 1000 };
 
 static bool test_columns(const Sample *sample, GPtrArray *checks, GError **error)
 {
@@ -76,7 +77,7 @@ static void assume_apart(GPtrArray *assumes, const Timeline *timeline, const Loa
     gint64 widest = 0;
     guint behind = 0;
     FOR_EACH (const Load, load, timeline->loads) {
-        if (!load_is_live(load) || behind > LOADS_BACK)
+        if (!load_is_live(load) || behind > RECENT_LOADS_BACK)
             continue;
         next = load == kept ? newer : next;
         behind += next != NULL;

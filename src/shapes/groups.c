@@ -32,15 +32,16 @@ static const Column *column_at(const Grouping *grouping, int place)
 /* GLib aborts when memory runs out, so a limit on it lowers the limit on groups. */
 static int most_groups(const Warehouse *warehouse)
 {
-    enum { BYTES_EACH = 900, BYTES_BESIDE = 160 << 20, FEWEST = 5000 };
+    enum { BYTES_EACH = 900, BYTES_BESIDE = 160 << 20, FEWEST = 10000 };
     static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    rlim_t most = warehouse->most_groups > 0 ? warehouse->most_groups : GROUPS_MOST;
+    rlim_t most = GROUPS_MOST;
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
         struct rlimit limit;
         if (getrlimit(resources[i], &limit) == 0)
             most = MIN(most, (limit.rlim_cur - MIN(limit.rlim_cur, BYTES_BESIDE)) / BYTES_EACH);
     }
-    return (int)MAX(most, FEWEST);
+    most = MAX(most, FEWEST);
+    return (int)(warehouse->most_groups > 0 ? MIN(most, warehouse->most_groups) : most);
 }
 
 static Rows *within_limit(const Warehouse *warehouse, Rows *rows, const Table *table,
@@ -67,9 +68,9 @@ static Rows *within_limit(const Warehouse *warehouse, Rows *rows, const Table *t
 static char *tally_call(const Warehouse *warehouse, const Grouping *grouping, bool ends)
 {
     const Dialect *dialect = warehouse->dialect;
-    char roles[] = "===<>^^^1";
+    char roles[] = "===<>^^^v1";
     g_autoptr(GPtrArray) values = text_list_new();
-    for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
+    for (int place = GROUP_STAMP; place < GROUP_FIRST_ID; place++) {
         if (column_at(grouping, place) == NULL)
             roles[place - GROUP_STAMP] = '-';
         const Column *column = grouping->columns[place];
@@ -79,6 +80,10 @@ static char *tally_call(const Warehouse *warehouse, const Grouping *grouping, bo
                                         ? sql_shown(dialect, "t", column)
                                         : sql_column("t", column));
     }
+    if (grouping->id != NULL)
+        g_ptr_array_add(values, g_strdup(grouping->id));
+    else
+        roles[GROUP_FIRST_ID - GROUP_STAMP] = '-';
     roles[GROUP_IS_END - GROUP_STAMP] = ends ? '1' : '-';
     g_autofree char *list = sql_list(values);
     return g_strdup_printf("tally(%d, '%s', %s)", most_groups(warehouse) + 1, roles, list);
@@ -110,11 +115,13 @@ static Rows *ask_for_groups(Warehouse *warehouse, const Table *table, const Grou
 {
     g_autoptr(GPtrArray) shown = text_list_new();
     g_autoptr(GPtrArray) grouped = g_ptr_array_new();
-    for (int place = GROUP_STAMP; place < GROUP_IS_END; place++) {
+    for (int place = GROUP_STAMP; place < GROUP_FIRST_ID; place++) {
         g_ptr_array_add(shown, shown_at(warehouse->dialect, grouping, place));
         if (place < GROUP_LEAST && grouping->columns[place] != NULL)
             g_ptr_array_add(grouped, (gpointer)grouping->columns[place]);
     }
+    if (grouping->id != NULL)
+        text_list_add(shown, "MIN(%s)", grouping->id);
     g_autofree char *columns = sql_list(shown);
     g_autofree char *groups = sql_columns("t", grouped);
     g_autofree char *limit = g_strdup_printf("%d", most_groups(warehouse) + 1);
@@ -163,8 +170,11 @@ static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Gr
     g_autofree char *greatest = sql_by_type(dialect, "shown", stamp, "MAX(t.began)");
     g_autoptr(GString) peaks = g_string_new(NULL);
     g_autoptr(GString) shown_peaks = g_string_new(NULL);
-    for (int place = GROUP_IDENTITY; place < GROUP_IS_END; place++)
+    for (int place = GROUP_IDENTITY; place < GROUP_FIRST_ID; place++)
         add_peak(peaks, shown_peaks, dialect, starts->columns[place], place);
+    if (starts->id != NULL)
+        g_string_append_printf(peaks, ", MIN(%s) AS first_id", starts->id);
+    g_string_append(shown_peaks, starts->id != NULL ? ", MIN(t.first_id)" : ", NULL");
     g_autofree char *limit = g_strdup_printf("%d", most_groups(warehouse) + 1);
     return warehouse_ask(
         warehouse, error, "two_sets", "start", start, "end", end, "flag", flag != NULL ? flag : "0",
@@ -173,15 +183,16 @@ static Rows *ask_for_two_sets(Warehouse *warehouse, const Table *table, const Gr
         shown_peaks->str, "source", table->sql, "where", where, "limit", limit, NULL);
 }
 
-Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *where,
-                                  GError **error)
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *id,
+                                  const char *where, GError **error)
 {
-    Grouping starts = {{[GROUP_STAMP] = layout_stamp_column(table->layout)}};
+    Grouping starts = {.columns = {[GROUP_STAMP] = layout_stamp_column(table->layout)}, .id = id};
     grouping_add_peaks(&starts, warehouse->dialect, table);
-    const Grouping ends = {{[GROUP_STAMP] = table->layout->valid_to,
-                            [GROUP_FLAG] = table->layout->current,
-                            [GROUP_LEAST] = starts.columns[GROUP_STAMP],
-                            [GROUP_IDENTITY] = starts.columns[GROUP_IDENTITY]}};
+    const Grouping ends = {.columns = {[GROUP_STAMP] = table->layout->valid_to,
+                                       [GROUP_FLAG] = table->layout->current,
+                                       [GROUP_LEAST] = starts.columns[GROUP_STAMP],
+                                       [GROUP_IDENTITY] = starts.columns[GROUP_IDENTITY]},
+                           .id = id};
     Rows *rows = sql_has(warehouse->dialect, "tally")
                      ? ask_for_tally(warehouse, table, &starts, &ends, where, error)
                      : ask_for_two_sets(warehouse, table, &starts, where, error);

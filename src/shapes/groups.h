@@ -20,12 +20,14 @@ typedef enum {
     GROUP_GREATEST,
     GROUP_IDENTITY, /* this and the deltas are the group's greatest values */
     GROUP_DELTA,
-    GROUP_IS_END = GROUP_DELTA + GROUPS_DELTAS,
+    GROUP_FIRST_ID = GROUP_DELTA + GROUPS_DELTAS,
+    GROUP_IS_END,
 } GroupColumn;
 
 /* A column for each of GROUP_STAMP to the last delta. GROUP_GREATEST follows GROUP_LEAST. */
 typedef struct {
-    const Column *columns[GROUP_IS_END];
+    const Column *columns[GROUP_FIRST_ID];
+    const char *id; /* SQL for the whole number whose least is GROUP_FIRST_ID, or NULL */
 } Grouping;
 
 /* Also asks for the greatest identity and delta values, where the client can compare them. */
@@ -36,8 +38,8 @@ Rows *groups_read(Warehouse *warehouse, const Table *table, const Grouping *grou
                   const char *where, GError **error) MUST_CHECK;
 
 /* Of a versioned table, in one scan: a group for each start, and one for each end and flag. */
-Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *where,
-                                  GError **error) MUST_CHECK;
+Rows *groups_read_starts_and_ends(Warehouse *warehouse, const Table *table, const char *id,
+                                  const char *where, GError **error) MUST_CHECK;
 
 /* Of some rows. Each greatest value is NULL where they have none. */
 typedef struct {

@@ -2,12 +2,14 @@
 
 #include "base/text.h"
 #include "catalog/layout.h"
+#include "shapes/cut.h"
+#include "shapes/sieve.h"
 #include "sql/quote.h"
 
-enum { FIRST_TAIL = 1 << 17, FURTHER = 4, MOST_STAMPS = 300000, YEAR_2000 = 946684800 };
+enum { FIRST_TAIL = 1 << 17, FURTHER = 4, MOST_STAMPS = 300000 };
 
 /* The columns of a look. */
-enum { LOOK_ROWS, LOOK_STAMP, LOOK_LEAST_ID, LOOK_TOP_ID, LOOK_END };
+enum { LOOK_ROWS, LOOK_STAMP, LOOK_TOP_ID, LOOK_END };
 
 typedef struct {
     Warehouse *warehouse;
@@ -15,9 +17,9 @@ typedef struct {
     const Facts *facts;
     const Column *stamp;
     char *id;          /* SQL for a whole number that the rows are indexed by, or NULL */
-    const char *order; /* that, or the stamp where it has an index; or NULL */
+    char *ordinal;     /* the one that they are stored by, or else that */
+    const char *order; /* the ordinal, or the stamp where it has an index; or NULL */
     bool numbered;
-    bool is_scanned; /* the stamps are times, and one of their columns has no index */
 } Search;
 
 static bool sorts_as_loads(const Dialect *dialect, const Column *column)
@@ -44,23 +46,30 @@ bool recent_is_possible(const Dialect *dialect, const Table *table)
 static bool is_large(Warehouse *warehouse, const Table *table, bool *large, GError **error)
 {
     gint64 rows = table->estimate;
-    g_autofree char *limit = g_strdup_printf("%d", RECENT_LARGE_ROWS);
-    g_autofree char *first = sql_fill(warehouse->dialect, "first_rows", "columns", "1 AS one",
-                                      "source", table->sql, "where", "1 = 1", "limit", limit, NULL);
-    g_autofree char *source = g_strdup_printf("(%s)", first);
-    if (rows <= 0 && !warehouse_count(warehouse, source, "1 = 1", &rows, error))
+    g_autofree char *first =
+        sql_first_rows(warehouse->dialect, "1 AS one", table->sql, "1 = 1", RECENT_LARGE_ROWS);
+    if (rows <= 0 && !warehouse_count(warehouse, first, "1 = 1", &rows, error))
         return false;
     *large = rows >= RECENT_LARGE_ROWS || warehouse->options.always_recent;
     return true;
 }
 
-char *recent_id(const Facts *facts)
+static char *key_as_id(const Facts *facts)
 {
     const Column *key = facts->key->len == 1 ? facts->key->pdata[0] : NULL;
-    if (key != NULL && key->type == TYPE_INTEGER)
-        return sql_column("t", key);
+    return key != NULL && key->type == TYPE_INTEGER ? sql_column("t", key) : NULL;
+}
+
+static char *ordinal_of(const Facts *facts)
+{
     const char *rowid = facts_detail(facts, "rowid");
-    return rowid != NULL ? g_strconcat("t.", rowid, NULL) : NULL;
+    return rowid != NULL ? g_strconcat("t.", rowid, NULL) : key_as_id(facts);
+}
+
+char *recent_id(const Facts *facts)
+{
+    char *key = key_as_id(facts);
+    return key != NULL ? key : ordinal_of(facts);
 }
 
 static char *greatest(const Search *search, const char *value)
@@ -76,10 +85,8 @@ static Rows *look(const Search *search, gint64 rows, guint stamps, GError **erro
     const bool end_is_indexed = ends != NULL && indexes_lead_with(search->facts->indexes, ends);
     g_autofree char *stamp = sql_column("t", search->stamp);
     g_autofree char *end = ends != NULL ? sql_column("t", ends) : NULL;
-    g_autofree char *cells =
-        g_strdup_printf("%s AS stamp, %s AS id, %s AS ends", stamp,
-                        search->id != NULL && search->order == search->id ? search->id : "0",
-                        end != NULL && !end_is_indexed ? end : "0");
+    g_autofree char *cells = g_strdup_printf("%s AS stamp, %s AS ends", stamp,
+                                             end != NULL && !end_is_indexed ? end : "0");
     g_autofree char *dated = g_strconcat(stamp, " IS NOT NULL", NULL);
     g_autofree char *backwards = g_strconcat(search->order, " DESC", NULL);
     g_autofree char *most_rows = g_strdup_printf("%" G_GINT64_FORMAT, rows);
@@ -92,8 +99,7 @@ static Rows *look(const Search *search, gint64 rows, guint stamps, GError **erro
     g_autofree char *shown_stamp = sql_by_type(dialect, "shown", search->stamp, "t.stamp");
     g_autofree char *shown_end =
         ends != NULL ? sql_by_type(dialect, "shown", ends, last_end) : g_strdup("NULL");
-    g_autofree char *columns =
-        g_strdup_printf("t.size, %s, t.id, %s, %s", shown_stamp, top, shown_end);
+    g_autofree char *columns = g_strdup_printf("t.size, %s, %s, %s", shown_stamp, top, shown_end);
     g_autofree char *most_stamps = g_strdup_printf("%u", stamps);
     return warehouse_ask(search->warehouse, error, "page", "columns", columns, "source", groups,
                          "where", "1 = 1", "order", "t.stamp DESC", "limit", most_stamps, "offset",
@@ -123,7 +129,7 @@ static Pick pick(const Search *search, const Rows *seen, const Depth *depth, gui
     for (*row = 0; *row < seen->count; ++*row) {
         Moment at;
         if (!parse(search, rows_text(seen, *row, LOOK_STAMP), &at) ||
-            (!search->numbered && at.seconds < YEAR_2000))
+            (!search->numbered && at.seconds < SIEVE_EARLIEST))
             return PICK_NONE;
         if (moment_compare(at, from) > (depth->skips_from ? -1 : 0))
             continue;
@@ -138,108 +144,57 @@ static Pick pick(const Search *search, const Rows *seen, const Depth *depth, gui
     return PICK_FURTHER;
 }
 
-/* An index serves each of these, once the engine knows that few rows meet it. */
-static char *seldom(const Search *search, const Column *column, const char *relation,
-                    const char *value)
+static Recent *recent_new(const Search *search, const Rows *seen, guint row)
 {
     const Dialect *dialect = search->warehouse->dialect;
-    g_autofree char *condition = sql_compare(dialect, "t", column, relation, value);
-    return sql_fill(dialect, search->is_scanned ? "scanned_time" : "seldom", "value", condition,
-                    NULL);
-}
-
-/* Where times are text, a later one may sort earlier if it is spelled in another way or zone. */
-static char *later_than(const Search *search, const Column *column, const char *bound)
-{
-    const gint64 widest_zones = 27 * (3600 * NANOS_PER_SECOND);
-    const Dialect *dialect = search->warehouse->dialect;
-    Stamp stamp;
-    if (search->numbered || dialect->has_time_types || !stamp_parse(bound, &stamp) || stamp.compact)
-        return seldom(search, column, ">", bound);
-    g_autofree char *pattern = g_strdup(bound);
-    for (size_t i = 0; i + strlen(stamp.zone) < strlen(bound); i++)
-        pattern[i] = (char)(g_ascii_isdigit(pattern[i]) ? '?' : pattern[i]);
-    g_autofree char *day =
-        stamp_spell(column, NULL, (Moment){.seconds = moment_add(stamp.at, -widest_zones).seconds});
-    g_autofree char *near = seldom(search, column, ">=", day);
-    g_autofree char *later = sql_compare(dialect, "t", column, ">", bound);
-    g_autofree char *other = sql_compare(dialect, "t", column, "NOT GLOB", pattern);
-    return g_strdup_printf("%s AND (%s OR %s)", near, later, other);
-}
-
-/* Fixed members, and any text that is no time and sorts below all that are. */
-static void add_early(const Search *search, GPtrArray *terms, const Column *column,
-                      const char *model)
-{
-    g_autofree char *early = stamp_spell(column, model, (Moment){.seconds = YEAR_2000});
-    g_ptr_array_add(terms, seldom(search, column, "<", early));
-}
-
-/* Of the older rows that are open, only those that bear the usual marker are left out. */
-static void add_ends(const Search *search, const Rows *seen, Recent *recent, GPtrArray *terms)
-{
-    const Column *end = search->table->layout->valid_to;
-    const char *marker = NULL;
-    for (guint row = 0; marker == NULL && row < seen->count; row++) {
-        Moment at;
-        if (moment_parse(rows_text(seen, row, LOOK_END), &at) &&
-            moment_compare(at, moment_far_future()) >= 0)
-            marker = rows_text(seen, row, LOOK_END);
-    }
-    recent->marker = g_strdup(marker);
-    g_autofree char *later = later_than(search, end, recent->ends_since);
-    if (!search->warehouse->dialect->has_time_types)
-        add_early(search, terms, end, recent->ends_since);
-    if (marker == NULL) {
-        g_ptr_array_add(terms, g_steal_pointer(&later));
-        return;
-    }
-    g_autofree char *below = seldom(search, end, "<", marker);
-    text_list_add(terms, "%s AND %s", later, below);
-    g_ptr_array_add(terms, seldom(search, end, ">", marker));
-    if (end->nullable)
-        g_ptr_array_add(terms, seldom(search, end, "IS", NULL));
-}
-
-static Recent *recent_new(Search *search, const Rows *seen, guint row)
-{
     const Layout *layout = search->table->layout;
-    Recent *recent = g_new0(Recent, 1);
-    recent->since = g_strdup(rows_text(seen, row, LOOK_STAMP));
-    parse(search, recent->since, &recent->at);
-    recent->order = g_strdup(search->order);
-    recent->added = sql_compare(search->warehouse->dialect, "t", search->stamp, ">", recent->since);
-    recent->id = g_strdup(search->id);
-
     const GPtrArray *indexes = search->facts->indexes;
+    Recent *recent = g_new0(Recent, 1);
+    const char *since = rows_text(seen, row, LOOK_STAMP);
     Stamp stamp;
-    search->is_scanned =
-        stamp_parse(recent->since, &stamp) && !stamp.compact &&
-        !(indexes_lead_with(indexes, search->stamp) &&
-          (layout->valid_to == NULL || indexes_lead_with(indexes, layout->valid_to)));
-    g_autoptr(GPtrArray) terms = text_list_new();
-    g_ptr_array_add(terms, later_than(search, search->stamp, recent->since));
-    if (!search->numbered)
-        add_early(search, terms, search->stamp, recent->since);
-    if (search->stamp->nullable)
-        g_ptr_array_add(terms, seldom(search, search->stamp, "IS", NULL));
-    if (layout->valid_to != NULL) {
-        recent->ends_since = stamp_spell(layout->valid_to, recent->since,
-                                         moment_add(recent->at, layout->end_offset));
-        add_ends(search, seen, recent, terms);
+    parse(search, since, &recent->at);
+    recent->has_times = !search->numbered && stamp_parse(since, &stamp) && !stamp.compact;
+    recent->starts =
+        (RecentStamps){g_strdup(since), .is_indexed = indexes_lead_with(indexes, search->stamp)};
+    recent->ends.is_indexed =
+        layout->valid_to == NULL || indexes_lead_with(indexes, layout->valid_to);
+    if (layout->valid_to != NULL)
+        recent->ends.since =
+            stamp_spell(layout->valid_to, since, moment_add(recent->at, layout->end_offset));
+    for (guint each = 0; recent->marker == NULL && each < seen->count; each++) {
+        Moment at;
+        if (moment_parse(rows_text(seen, each, LOOK_END), &at) &&
+            moment_compare(at, moment_far_future()) >= 0)
+            recent->marker = g_strdup(rows_text(seen, each, LOOK_END));
     }
-    g_autofree char *any = text_join(terms, " OR ");
-    recent->where = g_strdup_printf("(%s)", any);
-
-    gint64 least = G_MAXINT64;
-    for (guint newer = 0; newer < row; newer++)
-        least = MIN(least, rows_number(seen, newer, LOOK_LEAST_ID));
-    if (search->id != NULL && search->order == search->id)
-        recent->near = g_strdup_printf("%s >= %" G_GINT64_FORMAT, search->id, least);
-    if (search->id != NULL)
-        recent->above = g_strdup_printf("%s > %" G_GINT64_FORMAT, search->id,
-                                        rows_number(seen, 0, LOOK_TOP_ID));
+    recent->order = g_strdup(search->order);
+    recent->added = sql_compare(dialect, "t", search->stamp, ">", since);
+    if (search->id == NULL)
+        return recent;
+    recent->id = g_strdup(search->id);
+    recent->ordinal = g_strdup(search->ordinal);
+    recent->above =
+        g_strdup_printf("%s > %" G_GINT64_FORMAT, search->id, rows_number(seen, 0, LOOK_TOP_ID));
     return recent;
+}
+
+/* A scan can test the flag of every open row, against that of the newest. */
+static bool read_flag(const Search *search, Recent *recent, GError **error)
+{
+    const Dialect *dialect = search->warehouse->dialect;
+    const Layout *layout = search->table->layout;
+    if (layout->valid_to == NULL || layout->current == NULL ||
+        (recent->starts.is_indexed && recent->ends.is_indexed))
+        return true;
+    g_autofree char *flag = sql_shown(dialect, "t", layout->current);
+    g_autofree char *open = sql_equals(dialect, "t", layout->valid_to, recent->marker);
+    g_autofree char *backwards = g_strconcat(search->order, " DESC", NULL);
+    g_autoptr(Rows) newest =
+        warehouse_ask(search->warehouse, error, search->order != NULL ? "page" : "first_rows",
+                      "columns", flag, "source", search->table->sql, "where", open, "order",
+                      backwards, "limit", "1", "offset", "0", NULL);
+    recent->flag = newest != NULL ? g_strdup(rows_text(newest, 0, 0)) : NULL;
+    return newest != NULL;
 }
 
 static gint64 rows_before(const Rows *seen, guint end)
@@ -267,7 +222,10 @@ static bool search_tail(Search *search, const Depth *depth, Recent **recent, GEr
                                : pick(search, seen, depth, &row);
         const gint64 counted = rows_before(seen, seen->count);
         const bool saw_all = seen->count < stamps && (search->order == NULL || counted < rows);
-        const gint64 size = saw_all ? counted : table->estimate;
+        const gint64 top = rows_number(seen, 0, LOOK_TOP_ID);
+        const gint64 size = saw_all                                ? counted
+                            : table->estimate > 0 || top < counted ? table->estimate
+                                                                   : top;
         if (found == PICK_FOUND && (size <= 0 || rows_before(seen, row) * 2 <= size ||
                                     search->warehouse->options.always_recent))
             *recent = recent_new(search, seen, row);
@@ -299,16 +257,40 @@ bool recent_find(Warehouse *warehouse, const Table *table, const Depth *depth, R
     const Column *stamp = layout_stamp_column(table->layout);
     g_autofree char *id = recent_id(facts);
     g_autofree char *by_stamp = sql_column("t", stamp);
-    Search search = {warehouse, table,
-                     facts,     stamp,
-                     id,        .order = indexes_lead_with(facts->indexes, stamp) ? by_stamp : id};
-    return (search.order == NULL && depth->looks_once) ||
-           search_tail(&search, depth, recent, error);
+    g_autofree char *ordinal = ordinal_of(facts);
+    Search search = {warehouse,
+                     table,
+                     facts,
+                     stamp,
+                     id,
+                     ordinal,
+                     .order = indexes_lead_with(facts->indexes, stamp) ? by_stamp : ordinal};
+    g_autoptr(Recent) found = NULL;
+    if (search.order == NULL && depth->looks_once)
+        return true;
+    if (!search_tail(&search, depth, &found, error) ||
+        (found != NULL && !read_flag(&search, found, error)))
+        return false;
+    if (found != NULL)
+        found->where = sieve_recent(warehouse->dialect, table, found, search.numbered);
+    *recent = g_steal_pointer(&found);
+    return true;
 }
 
 const char *recent_rows(const Timeline *timeline)
 {
     return timeline->recent != NULL ? timeline->recent->where : "1 = 1";
+}
+
+const char *recent_ordinal(const Timeline *timeline)
+{
+    return timeline->recent != NULL ? timeline->recent->ordinal : NULL;
+}
+
+static void narrow(const Recent *recent, RecentStamps *stamps, gint64 first_id)
+{
+    if (recent->ordinal != NULL && !stamps->is_indexed)
+        stamps->near = g_strdup_printf("%s >= %" G_GINT64_FORMAT, recent->ordinal, first_id);
 }
 
 void recent_trim_tallies(Timeline *timeline, Scan *scan)
@@ -317,6 +299,7 @@ void recent_trim_tallies(Timeline *timeline, Scan *scan)
     if (recent == NULL)
         return;
     guint kept = 0;
+    gint64 first_ids[] = {G_MAXINT64, G_MAXINT64};
     for (guint i = 0; i < scan->tallies->len; i++) {
         const Tally tally = g_array_index(scan->tallies, Tally, i);
         const gint64 offset = tally.is_end ? timeline->table->layout->end_offset : 0;
@@ -324,9 +307,12 @@ void recent_trim_tallies(Timeline *timeline, Scan *scan)
             continue;
         g_array_index(scan->tallies, Tally, kept++) = tally;
         recent->rows += tally.inserted;
+        first_ids[tally.is_end] = MIN(first_ids[tally.is_end], tally.first_id);
     }
+    narrow(recent, &recent->starts, first_ids[false]);
+    narrow(recent, &recent->ends, first_ids[true]);
     g_array_set_size(scan->tallies, kept);
-    Tally *older = scan_add(scan, recent->since, recent->at);
+    Tally *older = scan_add(scan, recent->starts.since, recent->at);
     older->inserted = 1;
     older->earliest = older->latest = recent->at;
     g_array_sort(scan->tallies, scan_compare);
@@ -339,115 +325,20 @@ void recent_trim_loads(Timeline *timeline)
         return;
     timeline->rows = -1;
     FOR_EACH (Load, load, timeline->loads) {
-        if (load->starts->len > 0 && g_str_equal(load->starts->pdata[0], recent->since)) {
+        if (load->starts->len > 0 && g_str_equal(load->starts->pdata[0], recent->starts.since)) {
             g_ptr_array_remove_range(timeline->loads, load_at, timeline->loads->len - load_at);
             break;
         }
         if (load->stamped && load->last_end == NULL)
-            load->last_end = g_strdup(recent->ends_since);
+            load->last_end = g_strdup(recent->ends.since);
     }
     if (!g_ptr_array_find(timeline->loads, timeline->last, NULL))
         timeline->last = NULL;
 }
 
-/* How many of the first open rows, which are mostly old ones, have another flag than the newest. */
-static char *other_flags(const Timeline *timeline)
+char *recent_narrow(const Timeline *timeline, const char *where, bool closed)
 {
-    if (timeline->flag == NULL)
-        return g_strdup("0");
-    const Dialect *dialect = timeline->catalog->dialect;
-    const Marker *marker = timeline->markers->pdata[0];
-    g_autofree char *open =
-        sql_equals(dialect, "t", timeline->table->layout->valid_to, marker->end);
-    g_autofree char *flag = sql_column("t", timeline->flag);
-    g_autofree char *first = sql_fill(dialect, "first_rows", "columns", flag, "source",
-                                      timeline->table->sql, "where", open, "limit", "300", NULL);
-    g_autofree char *same = sql_equals(dialect, "t", timeline->flag, marker->flag);
-    g_autofree char *other = sql_unless(same);
-    return g_strdup_printf("(SELECT COUNT(*) FROM (%s) AS t WHERE %s)", first, other);
-}
-
-static char *highest_kept(const Cut *cut)
-{
-    const Timeline *timeline = cut->timeline;
-    if (timeline->recent->id == NULL)
-        return g_strdup("NULL");
-    g_autofree char *removes = cut_removes(cut, "t");
-    g_autofree char *stays = sql_unless(removes);
-    g_autofree char *backwards = g_strconcat(timeline->recent->id, " DESC", NULL);
-    g_autofree char *query = sql_fill(timeline->catalog->dialect, "page", "columns",
-                                      timeline->recent->id, "source", timeline->table->sql, "where",
-                                      stays, "order", backwards, "limit", "1", "offset", "0", NULL);
-    return g_strdup_printf("(%s)", query);
-}
-
-/*
- * A key's current row is found among its versions, or among the open rows. This counts those up to
- * where the first is the shorter way, as keys may have few versions or hundreds.
- */
-static char *count_open(const Cut *cut, const Facts *facts, gint64 *few)
-{
-    enum { FOR_EACH_ROW = 12 };
-    const Timeline *timeline = cut->timeline;
-    const Dialect *dialect = timeline->catalog->dialect;
-    const Layout *layout = timeline->table->layout;
-    if (!timeline->closes || layout->key->len == 0 ||
-        !indexes_lead_with(facts->indexes, layout->valid_to))
-        return g_strdup("0");
-    *few = 1;
-    if (!indexes_lead_with(facts->indexes, layout->key->pdata[0]))
-        return g_strdup("0");
-    FOR_EACH (const Load, load, cut->removed)
-        *few += FOR_EACH_ROW * MAX(load->inserted, load->closed);
-    g_autofree char *open = sql_equals(dialect, "t", layout->valid_to, timeline->recent->marker);
-    g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT, *few);
-    g_autofree char *first = sql_fill(dialect, "first_rows", "columns", "1 AS one", "source",
-                                      timeline->table->sql, "where", open, "limit", limit, NULL);
-    return g_strdup_printf("(SELECT COUNT(*) FROM (%s) AS t)", first);
-}
-
-static char *is_open_or_recent(const Timeline *timeline)
-{
-    const Dialect *dialect = timeline->catalog->dialect;
-    const Column *end = timeline->table->layout->valid_to;
-    g_autofree char *later = sql_compare(dialect, "t", end, ">", timeline->recent->ends_since);
-    g_autofree char *null = sql_equals(dialect, "t", end, NULL);
-    g_autofree char *few_later = sql_fill(dialect, "seldom", "value", later, NULL);
-    g_autofree char *few_null = sql_fill(dialect, "seldom", "value", null, NULL);
-    return end->nullable ? g_strdup_printf("(%s OR %s)", few_later, few_null) : g_strdup(few_later);
-}
-
-bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error)
-{
-    const Timeline *timeline = cut->timeline;
-    Recent *recent = timeline->recent;
-    const Facts *facts = facts_get(warehouse, timeline->table, error);
-    if (facts == NULL)
-        return false;
-    gint64 few = 0;
-    g_autofree char *open = count_open(cut, facts, &few);
-    g_autofree char *real = timeline->has_ghosts ? cut_is_no_ghost(timeline, "t") : NULL;
-    text_take(&recent->added, g_strjoin(" AND ", recent->added, real, NULL));
-    g_autofree char *near =
-        recent->near != NULL ? recent_narrow(timeline, recent->added) : g_strdup("1 = 0");
-    g_autofree char *count = sql_fill(warehouse->dialect, "count_rows", "source",
-                                      timeline->table->sql, "where", near, NULL);
-    g_autofree char *flags = other_flags(timeline);
-    g_autofree char *top = highest_kept(cut);
-    g_autoptr(Rows) rows =
-        warehouse_query(warehouse, error, "SELECT (%s), %s, %s, %s", count, flags, top, open);
-    if (rows == NULL)
-        return false;
-    if (rows_number(rows, 0, 0) != recent->rows)
-        g_clear_pointer(&recent->near, g_free);
-    *holds = rows_number(rows, 0, 1) == 0;
-    recent->top_kept = g_strdup(rows_text(rows, 0, 2));
-    recent->open = rows_number(rows, 0, 3) < few ? is_open_or_recent(timeline) : NULL;
-    return true;
-}
-
-char *recent_narrow(const Timeline *timeline, const char *where)
-{
-    return g_strjoin(" AND ", where, timeline->recent != NULL ? timeline->recent->near : NULL,
-                     NULL);
+    const Recent *recent = timeline->recent;
+    return g_strjoin(" AND ", where,
+                     recent == NULL ? NULL : (closed ? recent->ends : recent->starts).near, NULL);
 }

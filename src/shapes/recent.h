@@ -6,10 +6,12 @@
 #pragma once
 
 #include "catalog/facts.h"
-#include "shapes/cut.h"
 #include "shapes/scan.h"
 
-enum { RECENT_LARGE_ROWS = 50000 };
+enum {
+    RECENT_LARGE_ROWS = 50000,
+    RECENT_LOADS_BACK = 10, /* how far before the kept load the tests of a layout look */
+};
 
 /* How far back a timeline should go. */
 typedef struct {
@@ -31,6 +33,7 @@ bool recent_find(Warehouse *warehouse, const Table *table, const Depth *depth, R
 
 /* The rows that a shape reads its stamps from, on alias t. These all take a whole timeline too. */
 const char *recent_rows(const Timeline *timeline);
+const char *recent_ordinal(const Timeline *timeline); /* for Grouping.id */
 
 /*
  * Of sorted tallies whose ends are as stored: puts one in place of all that are too old to be
@@ -41,12 +44,11 @@ void recent_trim_tallies(Timeline *timeline, Scan *scan);
 /* Once the loads are listed: drops that load, and all that is older. */
 void recent_trim_loads(Timeline *timeline);
 
-/* For a plan: makes sure of `near` or clears it, sets `top_kept` and `open`, and tries the current
- * flag. */
-bool recent_confirm(Warehouse *warehouse, const Cut *cut, bool *holds, GError **error) MUST_CHECK;
-
 /* On alias t: a whole number that a table's rows are indexed by, or NULL. The caller frees it. */
 char *recent_id(const Facts *facts);
 
-/* Narrows a condition that only rows added since can meet. The caller frees it. */
-char *recent_narrow(const Timeline *timeline, const char *where);
+/*
+ * Narrows a condition that only rows added since can meet, or with `closed` only rows closed since.
+ * The caller frees it.
+ */
+char *recent_narrow(const Timeline *timeline, const char *where, bool closed);

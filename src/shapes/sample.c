@@ -99,10 +99,12 @@ static Rows *read_part(const Sample *sample, Part part, const char *cells, const
     const Timeline *timeline = sample->timeline;
     const char *order = timeline->recent != NULL ? timeline->recent->order : NULL;
     const bool is_newest = part == PART_CURRENT && timeline->closes;
+    g_autofree char *narrowed = part == PART_REMOVED || part == PART_REOPENED
+                                    ? recent_narrow(timeline, where, part == PART_REOPENED)
+                                    : g_strdup(where);
     if (order == NULL || (part != PART_REMOVED && !is_newest))
         return warehouse_ask(sample->warehouse, error, "first_rows", "columns", cells, "source",
-                             timeline->table->sql, "where", where, "limit", SAMPLE_ROWS, NULL);
-    g_autofree char *narrowed = is_newest ? g_strdup(where) : recent_narrow(timeline, where);
+                             timeline->table->sql, "where", narrowed, "limit", SAMPLE_ROWS, NULL);
     g_autofree char *direction = g_strconcat(order, is_newest ? " DESC" : "", NULL);
     return warehouse_ask(sample->warehouse, error, "page", "columns", cells, "source",
                          timeline->table->sql, "where", narrowed, "order", direction, "limit",

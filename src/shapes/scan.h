@@ -12,6 +12,7 @@ typedef struct {
     bool moved; /* `at` is not what the text says, but that time on the table's clock */
     gint64 inserted;
     gint64 closed;
+    gint64 first_id; /* only where the newest loads alone are read */
     const char *run; /* this and the rest: batch tables only */
     const char *cycle;
     bool timed;

@@ -186,7 +186,7 @@ bool witness_check(Warehouse *warehouse, Plan *plan, const Target *target, GErro
         return true;
     const Column *identity = table_identity(target->table);
     const Grouping ranges = {
-        {[GROUP_STAMP] = layout_stamp_column(layout), [GROUP_LEAST] = identity}};
+        .columns = {[GROUP_STAMP] = layout_stamp_column(layout), [GROUP_LEAST] = identity}};
     g_autoptr(Rows) groups = groups_read(warehouse, target->table, &ranges, "1 = 1", error);
     if (groups != NULL &&
         objects(spans_of(target, loads, groups, GROUP_LEAST, GROUP_GREATEST), named, &objection))

@@ -22,6 +22,10 @@ LOWER({value})
 --# A comparison of times that no index will serve.
 -- name: scanned_time
 {value}
+--# Where times are text: see shapes/sieve.c.
+-- optional: plainly_old
+-- optional: other_spellings
+-- optional: other_spellings_by_index
 --# A table that each row of another is looked up in, for an engine that would scan it each time.
 -- optional: searched
 -- optional: in_long_list
@@ -62,7 +66,7 @@ SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups}
 -- name: first_groups
 SELECT {count}, {columns} FROM {source} AS t WHERE {where} GROUP BY {groups} LIMIT {limit}
 -- name: stamps_of_tail
-(SELECT {count} AS size, t.stamp, MIN(t.id) AS id, MAX(t.ends) AS ends FROM ({tail}) AS t
+(SELECT {count} AS size, t.stamp, MAX(t.ends) AS ends FROM ({tail}) AS t
     GROUP BY t.stamp)
 --# The table is grouped once, and its few groups twice.
 -- name: two_sets
@@ -214,6 +218,9 @@ FROM {table} AS t WHERE {where})
     s.expected{joint} '; found '{joint} s.structure)
 FROM ({structures}) AS s
 WHERE s.structure <> s.expected)
+--# Where the message's query reads a large table, and no variable.
+-- name: refuse_by_scan
+{refuse}
 -- optional: blind_spot
 -- optional: shares_sequence
 -- optional: declare_refusal
@@ -264,9 +271,11 @@ FROM {copy} AS c;
 -- optional: end_replay
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
---# The same where the key is one column with an index, so that each page is read once, in order.
--- name: in_copy_by_index
-{in_copy}
+--# For an engine without statistics: the same by the key's index, reading each page once, in order.
+-- optional: in_copy_by_index
+--# Between two conditions for the rows of a source, either of which an index may serve.
+-- name: or_rows
+OR
 -- name: loses_parents
 {column} IN (SELECT p.id
     FROM (SELECT {id} AS id,

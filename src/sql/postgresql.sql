@@ -343,6 +343,12 @@ SELECT pg_advisory_xact_lock_shared({action_lock})
 \set ON_ERROR_STOP on
 -- name: refuse
 loadrewind_stop := {value};
+{raise}
+--# The query of an assignment gets no parallel workers.
+-- name: refuse_by_scan
+EXECUTE {tag}SELECT {value}{tag} INTO loadrewind_stop;
+{raise}
+-- name: raise
 IF loadrewind_stop IS NOT NULL THEN RAISE SQLSTATE 'LR00{number}' USING MESSAGE = loadrewind_stop; END IF;
 -- name: count_changed
 GET DIAGNOSTICS loadrewind_rows = ROW_COUNT;
@@ -371,8 +377,6 @@ BEGIN
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
--- name: in_copy_by_index
-{key} = ANY (ARRAY(SELECT DISTINCT {key} FROM {copy} AS t ORDER BY 1))
 -- name: spare_copy
 CREATE UNLOGGED TABLE {copy} AS
 SELECT {columns}

@@ -203,6 +203,15 @@ char *sql_equals(const Dialect *dialect, const char *alias, const Column *column
     return sql_compare(dialect, alias, column, text != NULL ? "=" : "IS", text);
 }
 
+char *sql_first_rows(const Dialect *dialect, const char *columns, const char *source,
+                     const char *where, gint64 rows)
+{
+    g_autofree char *limit = g_strdup_printf("%" G_GINT64_FORMAT, rows);
+    g_autofree char *query = sql_fill(dialect, "first_rows", "columns", columns, "source", source,
+                                      "where", where, "limit", limit, NULL);
+    return g_strdup_printf("(%s)", query);
+}
+
 char *sql_unless(const char *condition)
 {
     return g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", condition);

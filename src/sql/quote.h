@@ -53,6 +53,10 @@ char *sql_compare(const Dialect *dialect, const char *alias, const Column *colum
 /* alias."column" = value, or IS NULL. */
 char *sql_equals(const Dialect *dialect, const char *alias, const Column *column, const char *text);
 
+/* A source of the first rows of another that meet the condition. */
+char *sql_first_rows(const Dialect *dialect, const char *columns, const char *source,
+                     const char *where, gint64 rows);
+
 /* True where the condition is false or NULL, which NOT would miss. */
 char *sql_unless(const char *condition);
 

@@ -29,6 +29,15 @@ likelihood({value}, 0.0001)
 --# Without its affinity, a column is not tried as a number first.
 -- name: scanned_time
 +{value}
+-- name: plainly_old
+(+{value} BETWEEN {first} AND {from} OR +{value} BETWEEN {from} AND {to} AND {value} GLOB {pattern})
+-- name: other_spellings
++{value} BETWEEN {from} AND {to} AND {value} NOT GLOB {pattern}
+--# It hops from one stamp to the next.
+-- name: other_spellings_by_index
+{value} IN (WITH RECURSIVE s(stamp) AS (SELECT {from} UNION ALL
+        SELECT (SELECT MIN({value}) FROM {table} AS t WHERE {value} > s.stamp) FROM s WHERE s.stamp < {to})
+    SELECT s.stamp FROM s WHERE s.stamp <= {to} AND s.stamp NOT GLOB {pattern})
 --# Only for a subquery does it build an index of its own.
 -- name: searched
 (SELECT * FROM {table} LIMIT -1)
@@ -245,6 +254,8 @@ WHERE {where};
 -- name: in_copy_by_index
 {id} IN (SELECT {id} FROM {table} AS t
     WHERE {in_copy})
+-- name: or_rows
+UNION ALL SELECT {columns} FROM {source} AS t WHERE
 -- name: insert
 INSERT OR ABORT INTO {table} ({columns})
 SELECT {values}

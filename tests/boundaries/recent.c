@@ -141,7 +141,7 @@ START_TEST(a_key_that_changes_may_not_keep_a_second_current_row)
 }
 END_TEST
 
-/* Among many open rows, the keys that change are looked up by their own index. */
+/* Among many open rows, SQLite is told to look the keys that change up in their own index. */
 START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
 {
     g_autoptr(Fixture) fixture = as_if_large(true);
@@ -150,13 +150,64 @@ START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
                     "INSERT INTO {dim.t} SELECT -sk, 100 + sk, '2025-01-02 02:00:00', " OPEN
                     ", 1 FROM {dim.t}");
     g_autoptr(Plan) stale = fixture_plan(fixture, ROLLBACK(.last = 1));
-    ck_assert_int_eq(timeline_of(stale)->recent->open == NULL, _i == 1);
+    ck_assert_int_eq(strstr(stale->script, "t.rowid IN (SELECT t.rowid FROM") != NULL,
+                     _i == 1 && fixture->engine == ENGINE_SQLITE);
     fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
     fixture_expect_no_apply(fixture, stale, ERROR_STALE, "found 2, current rows 3");
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");
     fixture_sql(fixture, "DELETE FROM {dim.t} WHERE sk = 5");
     fixture_do(fixture, ROLLBACK(.last = 1));
     fixture_expect_rows(fixture, "SELECT sk FROM {dim.t} WHERE k = 4 AND cur = 1", "77");
+}
+END_TEST
+
+/* Each has other columns to find its rows by, and on SQLite other kinds of rowid. */
+START_TEST(any_mix_of_primary_key_and_indexes_gives_the_same_rows)
+{
+    static const char *const keys[] = {"", "PRIMARY KEY", "NOT NULL UNIQUE"};
+    static const char *const indexed[] = {"vf", "vt", "k"};
+    g_autoptr(Fixture) fixture = as_if_large(false);
+    fixture_sqlf(fixture, "CREATE TABLE {dim.was} (sk int, k int, vf {time}, vt {time}, cur int);"
+                          "INSERT INTO {dim.was} SELECT * FROM {dim.t}; DROP TABLE {dim.t}");
+    fixture_sqlf(fixture,
+                 "CREATE TABLE {dim.t} (sk %s %s, k int, vf {time}, vt {time}, cur int);"
+                 "INSERT INTO {dim.t} SELECT * FROM {dim.was} ORDER BY sk",
+                 _i / 8 == 1 ? "INTEGER" : "int", keys[_i / 8]);
+    for (guint i = 0; i < G_N_ELEMENTS(indexed); i++) {
+        if ((_i & (1 << i)) != 0)
+            fixture_sqlf(fixture, "CREATE INDEX i%u ON {dim.t} (%s)", i, indexed[i]);
+    }
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");
+    fixture_sql(fixture, "DELETE FROM {dim.t} WHERE sk = 5");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_ptr_nonnull(timeline_of(plan)->recent);
+    fixture_apply(fixture, plan);
+    fixture_expect_rows(fixture,
+                        "SELECT COUNT(*), MAX(sk), SUM(cur), MIN(CASE WHEN vt = " OPEN
+                        " THEN sk END) FROM {dim.t}",
+                        "83|84|8|77");
+}
+END_TEST
+
+START_TEST(an_old_open_row_with_another_flag_is_warned_of)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    fixture_sql(fixture, "INSERT INTO {dim.t} VALUES (0, 9, '2025-01-02 02:00:00', " OPEN ", 0)");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    expect_warning(plan->checks, "flag-disagrees", "rows: 1");
+}
+END_TEST
+
+START_TEST(a_large_table_with_a_line_break_in_its_name_is_refused)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture->options.always_recent = true;
+    fixture_sql(fixture,
+                "CREATE TABLE \"a\nb\" (job int); INSERT INTO \"a\nb\" VALUES (1), (2), (3)");
+    fixture_rules(fixture, "{ match = \"*a*b\"; " BATCH " }");
+    fixture_expect_no_plan(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST("*a*b"), .last = 1),
+                           ERROR_USAGE, "Rename it");
 }
 END_TEST
 
@@ -267,6 +318,10 @@ void recent_add(Suite *suite)
                 ON_ALL);
     fixture_add(suite, a_key_that_changes_may_not_keep_a_second_current_row, 2, ON_ALL);
     fixture_add(suite, keys_are_checked_by_whichever_index_is_the_shorter_way, 2, ON_ALL);
+    fixture_add(suite, any_mix_of_primary_key_and_indexes_gives_the_same_rows, 3 * 8, ON_ALL);
+    fixture_add(suite, an_old_open_row_with_another_flag_is_warned_of, 2, ON_ALL);
+    fixture_add(suite, a_large_table_with_a_line_break_in_its_name_is_refused, 1,
+                ON_SQLITE | ON_POSTGRESQL);
     fixture_add(suite, a_stamp_that_sorts_among_the_old_ones_still_blocks,
                 2 * G_N_ELEMENTS(oddities), ON_SQLITE);
     fixture_add(suite, ends_a_day_before_hourly_loads_are_found, 2, ON_ALL);

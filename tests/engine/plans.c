@@ -90,6 +90,9 @@ static char *gist_of(const Plan *plan)
                                    g_array_index(change->assignments, Assignment, i).value);
         g_string_append_c(gist, '\n');
     }
+    /* That is a hint to SQLite, and picks no other rows. */
+    g_string_replace(gist, "+t.", "t.", 0);
+    g_string_replace(gist, "+s.", "s.", 0);
     return g_string_free(gist, FALSE);
 }
 

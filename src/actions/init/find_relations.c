@@ -39,11 +39,11 @@ static bool holds(Warehouse *warehouse, const Link *link, bool *does, GError **e
     g_autofree char *key = sql_column("p", link->parent_column);
     g_autofree char *value = g_strconcat(column, " AS pointer", NULL);
     g_autofree char *filled = g_strconcat(column, " IS NOT NULL", NULL);
-    g_autofree char *first = sql_fill(warehouse->dialect, "first_rows", "columns", value, "source",
-                                      link->table->sql, "where", filled, "limit", "1000", NULL);
+    g_autofree char *first =
+        sql_first_rows(warehouse->dialect, value, link->table->sql, filled, 1000);
     g_autoptr(Rows) rows = warehouse_query(
         warehouse, error,
-        "SELECT COUNT(*), COUNT(%s) FROM (%s) AS t LEFT JOIN %s AS p ON %s = t.pointer", key, first,
+        "SELECT COUNT(*), COUNT(%s) FROM %s AS t LEFT JOIN %s AS p ON %s = t.pointer", key, first,
         link->parent->sql, key);
     *does = rows != NULL && rows_number(rows, 0, 1) * 4 >= rows_number(rows, 0, 0) * 3;
     return rows != NULL;

@@ -262,7 +262,8 @@ static bool parse_value(const char *text, Moment *value)
 static bool rises(const Search *search, const Timeline *timeline, const Column *column, bool *does,
                   GError **error)
 {
-    const Grouping ranges = {{[GROUP_STAMP] = search->table->layout->load, [GROUP_LEAST] = column}};
+    const Grouping ranges = {
+        .columns = {[GROUP_STAMP] = search->table->layout->load, [GROUP_LEAST] = column}};
     g_autoptr(Rows) rows = groups_read(search->warehouse, search->table, &ranges, "1 = 1", error);
     g_autoptr(GHashTable) by_stamp = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint row = 0; rows != NULL && row < rows->count; row++) {

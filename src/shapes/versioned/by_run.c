@@ -39,8 +39,10 @@ static bool read_markers(Warehouse *warehouse, Timeline *timeline, GError **erro
         return true;
     g_autofree char *open = cut_is_open(timeline, "t");
     g_autofree char *closed = cut_is_closed(timeline, "t");
-    const Grouping by_end = {{[GROUP_STAMP] = layout->valid_to, [GROUP_FLAG] = layout->current}};
-    const Grouping by_flag = {{[GROUP_STAMP] = layout->run, [GROUP_FLAG] = layout->current}};
+    const Grouping by_end = {
+        .columns = {[GROUP_STAMP] = layout->valid_to, [GROUP_FLAG] = layout->current}};
+    const Grouping by_flag = {
+        .columns = {[GROUP_STAMP] = layout->run, [GROUP_FLAG] = layout->current}};
     g_autoptr(Rows) opens = groups_read(warehouse, table, &by_end, open, error);
     g_autoptr(Rows) flags =
         opens != NULL ? groups_read(warehouse, table, &by_flag, closed, error) : NULL;
@@ -137,7 +139,7 @@ static bool count_closed(Warehouse *warehouse, Timeline *timeline, const Scan *s
     g_autofree char *others = cut_searched(timeline, NULL);
     g_autofree char *where =
         g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", others, follows);
-    const Grouping by_run = {{[GROUP_STAMP] = table->layout->run}};
+    const Grouping by_run = {.columns = {[GROUP_STAMP] = table->layout->run}};
     g_autoptr(Rows) rows = groups_read(warehouse, table, &by_run, where, error);
     g_autoptr(GHashTable) tallies = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < scan->tallies->len; i++) {
@@ -162,7 +164,7 @@ static bool read_lone_ends(Warehouse *warehouse, Timeline *timeline, GError **er
     g_autofree char *others = cut_searched(timeline, NULL);
     g_autofree char *lone = g_strdup_printf("%s AND NOT EXISTS (SELECT 1 FROM %s AS s WHERE %s)",
                                             closed, others, follows);
-    const Grouping by_end = {{[GROUP_STAMP] = layout->valid_to}};
+    const Grouping by_end = {.columns = {[GROUP_STAMP] = layout->valid_to}};
     timeline->lone_ends = groups_read(warehouse, table, &by_end, lone, error);
     if (timeline->lone_ends == NULL || timeline->lone_ends->count == 0)
         return timeline->lone_ends != NULL;
@@ -173,7 +175,8 @@ static bool read_lone_ends(Warehouse *warehouse, Timeline *timeline, GError **er
     }
     g_autofree char *epoch = stamp_spell(layout->valid_from, NULL, (Moment){.seconds = 86400});
     g_autofree char *real = sql_compare(warehouse->dialect, "t", layout->valid_from, ">", epoch);
-    const Grouping starts = {{[GROUP_STAMP] = layout->run, [GROUP_LEAST] = layout->valid_from}};
+    const Grouping starts = {
+        .columns = {[GROUP_STAMP] = layout->run, [GROUP_LEAST] = layout->valid_from}};
     timeline->periods = groups_read(warehouse, table, &starts, real, error);
     return timeline->periods != NULL;
 }

@@ -161,16 +161,15 @@ static char *some_keys(const Timeline *timeline)
     const Recent *recent = timeline->recent;
     g_autofree char *closed = cut_is_closed(timeline, "t");
     g_autofree char *later =
-        recent != NULL ? sql_compare(dialect, "t", table->layout->valid_to, ">", recent->ends_since)
+        recent != NULL ? sql_compare(dialect, "t", table->layout->valid_to, ">", recent->ends.since)
                        : NULL;
     g_autofree char *both = g_strjoin(" AND ", closed, later, NULL);
-    g_autofree char *some = sql_fill(dialect, "first_rows", "columns", "t.*", "source", table->sql,
-                                     "where", both, "limit", "300", NULL);
-    g_autofree char *keys = g_strdup_printf("(%s)", some);
+    g_autofree char *near = recent_narrow(timeline, both, true);
+    g_autofree char *keys = sql_first_rows(dialect, "t.*", table->sql, near, 300);
     g_autofree char *same = sql_in_copy(dialect, table->layout->key, keys);
     if (recent == NULL)
         return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
-    g_autofree char *added = recent_narrow(timeline, recent->added);
+    g_autofree char *added = recent_narrow(timeline, recent->added, false);
     return g_strdup_printf(
         "(SELECT * FROM %s AS t UNION ALL SELECT * FROM %s AS t WHERE %s AND %s)", keys, table->sql,
         added, same);

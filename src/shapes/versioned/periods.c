@@ -2,9 +2,10 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "shapes/recent.h"
 #include "sql/quote.h"
 
-enum { LOADS_BACK = 10, MOST_SHARE = 10 };
+enum { MOST_SHARE = 10 };
 
 static bool is_most(gint64 some, gint64 all)
 {
@@ -70,10 +71,10 @@ static bool test_ids(const Sample *sample, GPtrArray *checks, GError **error)
 static GPtrArray *recent_loads(const Sample *sample, guint *kept)
 {
     GPtrArray *loads = g_ptr_array_new();
-    *kept = G_MAXUINT - LOADS_BACK;
+    *kept = G_MAXUINT - RECENT_LOADS_BACK;
     FOR_EACH (Load, load, sample->timeline->loads) {
         *kept = load == sample->cut->kept ? loads->len : *kept;
-        if (load_is_live(load) && loads->len <= *kept + LOADS_BACK)
+        if (load_is_live(load) && loads->len <= *kept + RECENT_LOADS_BACK)
             g_ptr_array_add(loads, load);
     }
     return loads;

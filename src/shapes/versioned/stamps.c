@@ -146,8 +146,10 @@ static void refuse_value(Timeline *timeline, const Column *column, const char *t
     check_suggest(check, column == timeline->table->layout->valid_to ? "open" : NULL, text);
 }
 
-static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 rows)
+static void add_start(Timeline *timeline, Scan *scan, guint row)
 {
+    const char *text = rows_text(timeline->groups, row, GROUP_STAMP);
+    const gint64 rows = rows_number(timeline->groups, row, GROUP_ROWS);
     const Layout *layout = timeline->table->layout;
     Stamp stamp = {0};
     timeline->rows += rows;
@@ -159,7 +161,9 @@ static void add_start(Timeline *timeline, Scan *scan, const char *text, gint64 r
     if (text != NULL && !stamp_parse(text, &stamp)) {
         refuse_value(timeline, layout_stamp_column(layout), text);
     } else if (!timeline_add_members(timeline, text, stamp.at, rows)) {
-        scan_add(scan, text, stamp.at)->inserted = rows;
+        Tally *tally = scan_add(scan, text, stamp.at);
+        tally->inserted = rows;
+        tally->first_id = rows_number(timeline->groups, row, GROUP_FIRST_ID);
         timeline->by_day &= stamp.grain == GRAIN_DAY;
         timeline->zoned |= stamp_is_zoned(&stamp);
     }
@@ -174,8 +178,7 @@ static void add_starts(Timeline *timeline, Scan *scan)
     timeline->zoned = column->type == TYPE_ZONED;
     for (guint row = 0; row < rows->count; row++) {
         if (rows_number(rows, row, GROUP_IS_END) == 0)
-            add_start(timeline, scan, rows_text(rows, row, GROUP_STAMP),
-                      rows_number(rows, row, GROUP_ROWS));
+            add_start(timeline, scan, row);
     }
     timeline->by_day &= scan->tallies->len > 0;
     timeline->far_start = stamp_far_bound(
@@ -188,6 +191,7 @@ static void add_end(Scan *scan, const Rows *rows, guint row, Moment at)
     Tally *tally = scan_add(scan, rows_text(rows, row, GROUP_STAMP), at);
     tally->is_end = true;
     tally->closed = rows_number(rows, row, GROUP_ROWS);
+    tally->first_id = rows_number(rows, row, GROUP_FIRST_ID);
     tally->timed = moment_parse(rows_text(rows, row, GROUP_GREATEST), &tally->latest);
 }
 
@@ -207,9 +211,10 @@ static Rows *read_end_groups(Warehouse *warehouse, const Timeline *timeline, con
                              GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    const Grouping grouping = {{[GROUP_STAMP] = layout->valid_to,
-                                [GROUP_FLAG] = layout->current,
-                                [GROUP_LEAST] = layout_stamp_column(layout)}};
+    const Grouping grouping = {.columns = {[GROUP_STAMP] = layout->valid_to,
+                                           [GROUP_FLAG] = layout->current,
+                                           [GROUP_LEAST] = layout_stamp_column(layout)},
+                               .id = recent_ordinal(timeline)};
     g_autofree char *real = cut_is_no_ghost(timeline, "t");
     g_autofree char *where = g_strdup_printf("%s AND %s", real, also);
     return groups_read(warehouse, timeline->table, &grouping, where, error);
@@ -270,7 +275,7 @@ static bool read_successions(Warehouse *warehouse, Timeline *timeline, Scan *sca
     g_autofree char *successor =
         g_strdup_printf("EXISTS (SELECT 1 FROM %s AS s WHERE %s)", others, backwards);
     g_autoptr(Rows) ends = read_end_groups(warehouse, timeline, last, error);
-    const Grouping by_load = {{[GROUP_STAMP] = layout->loaded_at}};
+    const Grouping by_load = {.columns = {[GROUP_STAMP] = layout->loaded_at}};
     g_autoptr(Rows) starts =
         ends != NULL ? groups_read(warehouse, timeline->table, &by_load, successor, error) : NULL;
     if (starts == NULL)
@@ -396,8 +401,8 @@ bool stamps_scan(Warehouse *warehouse, Timeline *timeline, Scan *scan, GError **
     const Layout *layout = timeline->table->layout;
     timeline->timed = timeline->closes = true;
     timeline->zones = g_ptr_array_ref(warehouse->zones);
-    timeline->groups =
-        groups_read_starts_and_ends(warehouse, timeline->table, recent_rows(timeline), error);
+    timeline->groups = groups_read_starts_and_ends(
+        warehouse, timeline->table, recent_ordinal(timeline), recent_rows(timeline), error);
     if (timeline->groups == NULL)
         return false;
     add_starts(timeline, scan);

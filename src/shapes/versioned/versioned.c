@@ -10,11 +10,11 @@
 #include "plan/work.h"
 #include "script/guard.h"
 #include "shapes/changes.h"
-#include "shapes/recent.h"
 #include "shapes/shape.h"
 #include "shapes/versioned/bridge.h"
 #include "shapes/versioned/by_run.h"
 #include "shapes/versioned/damage.h"
+#include "shapes/versioned/keys.h"
 #include "shapes/versioned/periods.h"
 #include "shapes/versioned/stamps.h"
 #include "sql/quote.h"
@@ -85,117 +85,13 @@ static void check_halves(Plan *plan, const Target *target)
                    target->table->label, kept->id, next->id);
 }
 
-static char *rows_by_key(const Dialect *dialect, const GPtrArray *key, const char *source,
-                         const char *where)
-{
-    g_autofree char *columns = sql_columns("t", key);
-    g_autofree char *first = sql_column("t", key->pdata[0]);
-    return sql_fill(dialect, "rows_by_key", "source", source, "where", where, "key", columns,
-                    "first", first, NULL);
-}
-
-/* On alias t: the keys that the plan touches, as they are found now or in its copies. */
-static char *among_changed(const Plan *plan, const Target *target, const Facts *facts,
-                           bool in_copies)
-{
-    enum { MOST_LISTED = 5000000 };
-    const Dialect *dialect = plan->catalog->dialect;
-    /* No NULL equals another, so columns that may hold one would hide keys. More do no harm. */
-    g_autoptr(GPtrArray) key = g_ptr_array_new();
-    FOR_EACH (Column, column, target->table->layout->key) {
-        if (column_at == 0 || !column->nullable)
-            g_ptr_array_add(key, column);
-    }
-    g_autofree char *columns = sql_columns("t", key);
-    g_autoptr(GPtrArray) parts = text_list_new();
-    FOR_EACH (Change, change, plan->work->changes) {
-        if (change->table != target->table || change->role != ROLE_ROWS || change->rows == 0)
-            continue;
-        change->needs_copy = true;
-        g_autofree char *copy = copies_of(change, dialect);
-        g_autofree char *where = change_is_update(change)
-                                     ? g_strdup(change->where)
-                                     : recent_narrow(target->timeline, change->where);
-        text_list_add(parts, "SELECT %s FROM %s AS t%s%s", columns,
-                      in_copies ? copy : target->table->sql, in_copies ? "" : " WHERE ",
-                      in_copies ? "" : where);
-    }
-    /* Of a UNION ALL, PostgreSQL expects so few keys that it would look up each one. */
-    const char *open = target->timeline->recent->open;
-    g_autofree char *all =
-        text_join(parts, open != NULL ? "\n        UNION " : "\n        UNION ALL ");
-    g_autofree char *source = g_strdup_printf("(%s)", all);
-    if (parts->len == 0)
-        return g_strdup("1 = 0");
-    g_autofree char *among = sql_in_copy(dialect, key, source);
-    if (open != NULL)
-        return g_strconcat(open, "\n    AND ", among, NULL);
-    const Column *first = key->pdata[0];
-    const char *id = target->timeline->recent->id;
-    if (key->len > 1 || first->type == TYPE_OTHER || !indexes_lead_with(facts->indexes, first) ||
-        id == NULL || target->deleted + target->reopened > MOST_LISTED)
-        return g_steal_pointer(&among);
-    return sql_fill(dialect, "in_copy_by_index", "in_copy", among, "key", columns, "copy", source,
-                    "id", id, "table", target->table->sql, NULL);
-}
-
-/*
- * The keys that were current at the kept load are counted now, and again before the commit. Where
- * only the newest loads were read, those are the keys that change.
- */
-static bool check_current_rows(Warehouse *warehouse, Plan *plan, const Target *target,
-                               const char *current, GError **error)
-{
-    const Dialect *dialect = warehouse->dialect;
-    const Table *table = target->table;
-    if (current == NULL || target->timeline->many_current || table->layout->key->len == 0)
-        return true;
-    const Facts *facts = facts_get(warehouse, table, error);
-    if (facts == NULL)
-        return false;
-    const bool is_recent = target->timeline->recent != NULL;
-    g_autofree char *then = g_strdup_printf("(%s)", current);
-    g_autofree char *real = cut_is_no_ghost(target->timeline, "t");
-    g_autofree char *changing = is_recent ? among_changed(plan, target, facts, false) : NULL;
-    g_autofree char *counted = g_strjoin(" AND ", real, changing, NULL);
-    g_autofree char *keys_then = rows_by_key(dialect, table->layout->key, then, counted);
-    g_autoptr(Rows) rows =
-        warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
-                      "source", keys_then, "where", "1 = 1", NULL);
-    if (rows == NULL)
-        return false;
-    g_autofree char *count = text_count(rows_number(rows, 0, 2));
-    if (rows_number(rows, 0, 2) > 0)
-        checks_add(plan->checks, CHECK_BLOCKER, "broken-result",
-                   N_("%s would be left with more than one current row for a key (keys: %s). "
-                      "`loadrewind check` names the load that brought them: go back before it."),
-                   table->label, count);
-    g_autofree char *open = cut_is_open(target->timeline, "t");
-    if (target->timeline->has_ghosts)
-        text_take(&open, g_strconcat(open, " AND ", real, NULL));
-    g_autofree char *changed = is_recent ? among_changed(plan, target, facts, true) : NULL;
-    text_take(&open, g_strjoin("\n    AND ", open, changed, NULL));
-    g_autofree char *keys_now = rows_by_key(dialect, table->layout->key, table->sql, open);
-    g_autofree char *all = g_strdup_printf("%" G_GINT64_FORMAT, rows_number(rows, 0, 1));
-    g_autoptr(GArray) aggregates = aggregates_new();
-    aggregates_add(aggregates, "current rows", "COALESCE(SUM(t.n), 0)", NULL, all);
-    guard_add(plan, GUARD_AFTER,
-              &(Guard){.stops_if = "a key would lose its current row, or gain a second",
-                       table->label,
-                       "keys with a current row",
-                       keys_now,
-                       .rows = rows_number(rows, 0, 0),
-                       .aggregates = aggregates});
-    return true;
-}
-
 static bool check_result(Warehouse *warehouse, Plan *plan, const Target *target,
                          const char *current, GError **error)
 {
     check_inversions(plan, target);
     check_halves(plan, target);
     by_run_check_cuts(plan, target);
-    return check_current_rows(warehouse, plan, target, current, error);
+    return keys_check(warehouse, plan, target, current, error);
 }
 
 /* Stamps that are named one by one would not notice a new load that only closed rows. */

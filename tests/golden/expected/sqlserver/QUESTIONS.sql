@@ -1269,25 +1269,25 @@ SELECT TOP (1000001) COUNT_BIG(*), CONVERT(varchar(40), t."loaded_at", 121), NUL
             AND (t."loaded_at" > s."loaded_at" OR t."valid_from" > s."valid_from")) GROUP BY t."loaded_at"
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(10), t.ended, 121)), NULL, NULL,
-    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."loaded_at" AS began, t."valid_to" AS ended, 0 AS flag
     FROM "dim"."contract" AS t WHERE 1 = 1 GROUP BY t."loaded_at", t."valid_to") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
-    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CONVERT(varchar(40), MAX(t.peak7), 121), NULL, GROUPING(t.began)
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CONVERT(varchar(40), MAX(t.peak7), 121), NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."ETL_Date" AS began, t."ETL_EndDate" AS ended, t."IsCurrent" AS flag, MAX(t."Customer_RowID") AS peak6, MAX(t."Modified") AS peak7
     FROM "ODS"."Customer" AS t WHERE 1 = 1 GROUP BY t."ETL_Date", t."ETL_EndDate", t."IsCurrent") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), CAST(t.flag AS nvarchar(max)), NULL,
-    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, GROUPING(t.began)
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), NULL, NULL, NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, t."is_current" AS flag
     FROM "dim"."note" AS t WHERE 1 = 1 GROUP BY t."valid_from", t."valid_to", t."is_current") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
 GO
 SELECT TOP (1000001) SUM(t.size), COALESCE(CONVERT(varchar(40), t.began, 121), CONVERT(varchar(40), t.ended, 121)), NULL, NULL,
-    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CAST(MAX(t.peak7) AS nvarchar(max)), NULL, GROUPING(t.began)
+    CONVERT(varchar(40), MIN(t.began), 121), CONVERT(varchar(40), MAX(t.began), 121), CAST(MAX(t.peak6) AS nvarchar(max)), CAST(MAX(t.peak7) AS nvarchar(max)), NULL, NULL, GROUPING(t.began)
 FROM (SELECT COUNT_BIG(*) AS size, t."valid_from" AS began, t."valid_to" AS ended, 0 AS flag, MAX(t."sk") AS peak6, MAX(t."changed") AS peak7
     FROM "dim"."product" AS t WHERE 1 = 1 GROUP BY t."valid_from", t."valid_to") AS t
 GROUP BY GROUPING SETS ((t.began), (t.ended, t.flag))
