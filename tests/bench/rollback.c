@@ -88,27 +88,33 @@ static Times compare(const char *what, Size size, int kept, bool no_undo)
     return times;
 }
 
-static Times remove_newest(int rows, int per_load, bool indexed)
+static Times remove_newest(Size size)
 {
-    const Size size = {rows, VERSIONS, per_load, indexed};
-    return compare("the newest load", size, table_loads(size) - 1, false);
+    g_autofree char *what = g_strdup_printf("%d versions a key, the newest load", size.versions);
+    return compare(what, size, table_loads(size) - 1, false);
 }
 
 START_TEST(the_newest_load)
 {
     const int rows = g_array_index(bench_rows, int, _i);
-    remove_newest(rows, rows / SHARE, false);
+    remove_newest((Size){rows, VERSIONS, rows / SHARE, false});
 }
 END_TEST
+
+static void report_growth(const char *what, Times few, Times many)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    bench_report(fixture, "ten times the %s: plain %.2fx; whole %.2fx; locked %.2fx", what,
+                 many.plain / few.plain, many.whole / few.whole, many.locked / few.locked);
+}
 
 START_TEST(the_newest_load_by_indexes_and_among_ten_times_the_rows)
 {
     const int rows = g_array_index(bench_rows, int, 0);
-    const Times few = remove_newest(rows, rows / SHARE, true);
-    const Times many = remove_newest(10 * rows, rows / SHARE, true);
-    g_autoptr(Fixture) fixture = fixture_new();
-    bench_report(fixture, "ten times the rows: plain %.2fx; whole %.2fx; locked %.2fx",
-                 many.plain / few.plain, many.whole / few.whole, many.locked / few.locked);
+    const Times few = remove_newest((Size){rows, VERSIONS, rows / SHARE, true});
+    report_growth("versions", few,
+                  remove_newest((Size){10 * rows, 10 * VERSIONS, rows / SHARE, true}));
+    report_growth("keys", few, remove_newest((Size){10 * rows, VERSIONS, rows / SHARE, true}));
 }
 END_TEST
 
