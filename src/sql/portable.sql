@@ -273,6 +273,7 @@ FROM {copy} AS c;
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
 --# For an engine without statistics: the same by the key's index, reading each page once, in order.
 -- optional: in_copy_by_index
+-- optional: in_copy_above_history
 --# Between two conditions for the rows of a source, either of which an index may serve.
 -- name: or_rows
 OR

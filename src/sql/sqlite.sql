@@ -254,6 +254,12 @@ WHERE {where};
 -- name: in_copy_by_index
 {id} IN (SELECT {id} FROM {table} AS t
     WHERE {in_copy})
+--# It hops through the later ends, and last to NULL, for the first row that has any of them.
+-- name: in_copy_above_history
+{in_copy}
+    AND {id} >= (WITH RECURSIVE s(stamp) AS (SELECT {since} UNION ALL
+        SELECT (SELECT MIN({end}) FROM {table} AS t WHERE {end} > s.stamp) FROM s WHERE s.stamp IS NOT NULL)
+    SELECT MIN((SELECT MIN({id}) FROM {table} AS t WHERE {end} IS s.stamp)) FROM s)
 -- name: or_rows
 UNION ALL SELECT {columns} FROM {source} AS t WHERE
 -- name: insert

@@ -58,6 +58,20 @@ static bool count_first(Warehouse *warehouse, const Table *table, const char *wh
     return warehouse_count(warehouse, first, "1 = 1", rows, error);
 }
 
+/* Where the ends have an index, it shows below which rows all is closed history. */
+static char *listed_in(const Changed *self, const char *source)
+{
+    const Recent *recent = self->timeline->recent;
+    const Table *table = self->timeline->table;
+    g_autofree char *listed = sql_in_copy(self->dialect, self->key, source);
+    if (self->route != BY_KEY || !recent->ends.is_indexed)
+        return g_steal_pointer(&listed);
+    g_autofree char *end = sql_column("t", table->layout->valid_to);
+    g_autofree char *since = sql_value(self->dialect, table->layout->valid_to, recent->ends.since);
+    return sql_fill(self->dialect, "in_copy_above_history", "in_copy", listed, "id",
+                    recent->ordinal, "table", table->sql, "end", end, "since", since, NULL);
+}
+
 /*
  * For an engine without statistics. Keys may have few versions or hundreds, so a sample of them is
  * weighed against the open rows.
@@ -74,7 +88,7 @@ static bool choose_route(Warehouse *warehouse, Changed *self, GError **error)
     g_autofree char *columns = sql_columns("t", self->key);
     g_autofree char *where = rows_now(self, self->changes->pdata[0]);
     g_autofree char *some = sql_first_rows(self->dialect, columns, table->sql, where, SAMPLE_KEYS);
-    g_autofree char *theirs = sql_in_copy(self->dialect, self->key, some);
+    g_autofree char *theirs = listed_in(self, some);
     g_autofree char *open = sql_equals(self->dialect, "t", table->layout->valid_to, recent->marker);
     gint64 versions = 0;
     gint64 open_rows = 0;
@@ -129,7 +143,7 @@ static char *among(const Changed *self, char *(*keys)(const Changed *, const cha
 {
     g_autofree char *columns = sql_columns("t", self->key);
     g_autofree char *source = keys(self, columns);
-    g_autofree char *listed = sql_in_copy(self->dialect, self->key, source);
+    g_autofree char *listed = listed_in(self, source);
     g_autofree char *open = is_open_or_recent(self);
     if (self->route == BY_KEY)
         return sql_fill(self->dialect, "in_copy_by_index", "in_copy", listed, "id",
