@@ -90,6 +90,9 @@ CASE WHEN {open} THEN 1 ELSE 0 END, {end}
     LEAD(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window}) AS next_is_open,
     SUM(CASE WHEN {open} THEN 1 ELSE 0 END) OVER ({window} ROWS UNBOUNDED PRECEDING) AS open_so_far
 FROM {table} AS t)
+-- name: ending_since
+(SELECT {columns} FROM {table} AS t WHERE {end} >= {since}
+    UNION ALL SELECT {columns} FROM {table} AS t WHERE {end} IS NULL)
 -- name: rows_by_key
 (SELECT {count} AS n FROM {source} AS t
     WHERE {where}
@@ -271,9 +274,12 @@ FROM {copy} AS c;
 -- optional: end_replay
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
---# For an engine without statistics: the same by the key's index, reading each page once, in order.
--- optional: in_copy_by_index
--- optional: in_copy_above_history
+--# The same where the key is one column with an index, so that each page is read once, in order.
+-- name: in_copy_by_index
+{in_copy}
+--# It may leave out rows that ended before {since}.
+-- name: in_copy_above_history
+{in_copy}
 --# Between two conditions for the rows of a source, either of which an index may serve.
 -- name: or_rows
 OR

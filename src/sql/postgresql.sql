@@ -377,6 +377,8 @@ BEGIN
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
+-- name: in_copy_by_index
+{key} = ANY (ARRAY(SELECT DISTINCT {key} FROM {copy} AS t ORDER BY 1))
 -- name: spare_copy
 CREATE UNLOGGED TABLE {copy} AS
 SELECT {columns}

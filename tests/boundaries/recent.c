@@ -141,7 +141,7 @@ START_TEST(a_key_that_changes_may_not_keep_a_second_current_row)
 }
 END_TEST
 
-/* Among many open rows, SQLite is told to look the keys that change up in their own index. */
+/* Among many open rows, the keys that change are looked up by their own index. */
 START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
 {
     g_autoptr(Fixture) fixture = as_if_large(true);
@@ -150,8 +150,8 @@ START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
                     "INSERT INTO {dim.t} SELECT -sk, 100 + sk, '2025-01-02 02:00:00', " OPEN
                     ", 1 FROM {dim.t}");
     g_autoptr(Plan) stale = fixture_plan(fixture, ROLLBACK(.last = 1));
-    ck_assert_int_eq(strstr(stale->script, "t.rowid IN (SELECT t.rowid FROM") != NULL,
-                     _i == 1 && fixture->engine == ENGINE_SQLITE);
+    if (fixture->engine == ENGINE_SQLITE)
+        ck_assert_int_eq(strstr(stale->script, "t.rowid IN (SELECT t.rowid FROM") != NULL, _i == 1);
     fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
     fixture_expect_no_apply(fixture, stale, ERROR_STALE, "found 2, current rows 3");
     fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "broken-result", "keys: 1");

@@ -10,17 +10,13 @@
 #include "shapes/recent.h"
 #include "sql/quote.h"
 
-/* How the current rows of the keys that change are found. */
-typedef enum { BY_ENGINE, BY_KEY, BY_END } Route;
-
 typedef struct {
     const Dialect *dialect;
     const Timeline *timeline;
     GPtrArray *key;     /* the columns that are compared */
     GPtrArray *changes; /* of the table's own rows */
     gint64 keys;        /* at least this many change */
-    bool is_indexed;    /* the key */
-    Route route;
+    bool by_key; /* their current rows are sought in the key's index, not among the open rows */
 } Changed;
 
 static void changed_clear(Changed *self)
@@ -64,7 +60,7 @@ static char *listed_in(const Changed *self, const char *source)
     const Recent *recent = self->timeline->recent;
     const Table *table = self->timeline->table;
     g_autofree char *listed = sql_in_copy(self->dialect, self->key, source);
-    if (self->route != BY_KEY || !recent->ends.is_indexed)
+    if (!self->by_key || !recent->ends.is_indexed || recent->ordinal == NULL)
         return g_steal_pointer(&listed);
     g_autofree char *end = sql_column("t", table->layout->valid_to);
     g_autofree char *since = sql_value(self->dialect, table->layout->valid_to, recent->ends.since);
@@ -72,44 +68,56 @@ static char *listed_in(const Changed *self, const char *source)
                     recent->ordinal, "table", table->sql, "end", end, "since", since, NULL);
 }
 
-/*
- * For an engine without statistics. Keys may have few versions or hundreds, so a sample of them is
- * weighed against the open rows.
- */
-static bool choose_route(Warehouse *warehouse, Changed *self, GError **error)
+/* Keys may have few versions or hundreds, so a sample of them is weighed against the open rows. */
+static bool choose_index(Warehouse *warehouse, Changed *self, GError **error)
 {
-    enum { SAMPLE_KEYS = 100, MOST_VERSIONS = 10000, LOOKUP_COSTS = 3 };
+    enum { SAMPLE_KEYS = 100, MOST_VERSIONS = 10000 };
+    /* Looking a version up takes as long as reading this many rows: by their end, or in a scan. */
+    enum { BY_END = 3, IN_SCAN = 30 };
     const Table *table = self->timeline->table;
     const Recent *recent = self->timeline->recent;
-    if (self->is_indexed && recent->ordinal != NULL)
-        self->route = BY_KEY;
-    if (!recent->ends.is_indexed)
+    const Facts *facts = facts_get(warehouse, table, error);
+    if (facts == NULL)
+        return false;
+    self->by_key = indexes_lead_with(facts->indexes, self->key->pdata[0]);
+    if (!self->by_key || !recent->ends.is_indexed)
         return true;
     g_autofree char *columns = sql_columns("t", self->key);
     g_autofree char *where = rows_now(self, self->changes->pdata[0]);
     g_autofree char *some = sql_first_rows(self->dialect, columns, table->sql, where, SAMPLE_KEYS);
     g_autofree char *theirs = listed_in(self, some);
-    g_autofree char *open = sql_equals(self->dialect, "t", table->layout->valid_to, recent->marker);
     gint64 versions = 0;
+    if (!count_first(warehouse, table, theirs, MOST_VERSIONS, &versions, error))
+        return false;
+    versions = 1 + versions * self->keys / MIN(self->keys, SAMPLE_KEYS);
+    g_autofree char *open = sql_equals(self->dialect, "t", table->layout->valid_to, recent->marker);
     gint64 open_rows = 0;
-    if (self->is_indexed && !count_first(warehouse, table, theirs, MOST_VERSIONS, &versions, error))
+    if ((table->estimate <= 0 || table->estimate > IN_SCAN * versions) &&
+        !count_first(warehouse, table, open, BY_END * versions, &open_rows, error))
         return false;
-    const gint64 few = 1 + LOOKUP_COSTS * versions * self->keys / MIN(self->keys, SAMPLE_KEYS);
-    if (self->is_indexed && !count_first(warehouse, table, open, few, &open_rows, error))
-        return false;
-    self->route = open_rows < few ? BY_END : self->route;
+    self->by_key = open_rows == BY_END * versions;
     return true;
 }
 
-static char *is_open_or_recent(const Changed *self)
+/* The table, or by an index its rows with a later end or none. With OR, engines would scan. */
+static char *source_of(const Changed *self, const char *from)
 {
-    const Column *end = self->timeline->table->layout->valid_to;
-    g_autofree char *later =
-        sql_compare(self->dialect, "t", end, ">", self->timeline->recent->ends.since);
-    g_autofree char *null = sql_equals(self->dialect, "t", end, NULL);
-    g_autofree char *few_later = sql_fill(self->dialect, "seldom", "value", later, NULL);
-    g_autofree char *few_null = sql_fill(self->dialect, "seldom", "value", null, NULL);
-    return end->nullable ? g_strdup_printf("(%s OR %s)", few_later, few_null) : g_strdup(few_later);
+    const Table *table = self->timeline->table;
+    const Recent *recent = self->timeline->recent;
+    if (self->by_key || !recent->ends.is_indexed)
+        return g_strdup(table->sql);
+    const Layout *layout = table->layout;
+    g_autoptr(GPtrArray) needed = g_ptr_array_new();
+    FOR_EACH (Column, column, table->columns) {
+        if (column == layout->valid_from || column == layout->valid_to ||
+            g_ptr_array_find(layout->key, column, NULL))
+            g_ptr_array_add(needed, column);
+    }
+    g_autofree char *columns = sql_columns("t", needed);
+    g_autofree char *end = sql_column("t", table->layout->valid_to);
+    g_autofree char *since = sql_value(self->dialect, table->layout->valid_to, from);
+    return sql_fill(self->dialect, "ending_since", "columns", columns, "table", table->sql, "end",
+                    end, "since", since, NULL);
 }
 
 static char *keys_now(const Changed *self, const char *columns)
@@ -125,7 +133,6 @@ static char *keys_now(const Changed *self, const char *columns)
     return g_strdup_printf("(SELECT %s FROM %s AS t WHERE %s)", columns, table, any);
 }
 
-/* Of a UNION ALL, PostgreSQL expects so few keys that it would look up each one in their index. */
 static char *keys_in_copies(const Changed *self, const char *columns)
 {
     g_autoptr(GPtrArray) parts = text_list_new();
@@ -133,8 +140,7 @@ static char *keys_in_copies(const Changed *self, const char *columns)
         g_autofree char *copy = copies_of(change, self->dialect);
         text_list_add(parts, "SELECT %s FROM %s AS t", columns, copy);
     }
-    const bool misleads = self->is_indexed && self->route == BY_ENGINE;
-    g_autofree char *all = text_join(parts, misleads ? "\n        UNION " : "\n        UNION ALL ");
+    g_autofree char *all = text_join(parts, "\n        UNION ALL ");
     return g_strdup_printf("(%s)", all);
 }
 
@@ -144,12 +150,14 @@ static char *among(const Changed *self, char *(*keys)(const Changed *, const cha
     g_autofree char *columns = sql_columns("t", self->key);
     g_autofree char *source = keys(self, columns);
     g_autofree char *listed = listed_in(self, source);
-    g_autofree char *open = is_open_or_recent(self);
-    if (self->route == BY_KEY)
-        return sql_fill(self->dialect, "in_copy_by_index", "in_copy", listed, "id",
-                        self->timeline->recent->ordinal, "table", self->timeline->table->sql, NULL);
-    return self->route == BY_END ? g_strconcat(open, "\n    AND ", listed, NULL)
-                                 : g_steal_pointer(&listed);
+    enum { MOST_LISTED = 5000000 };
+    const bool is_list = self->by_key && self->key->len == 1 && self->keys <= MOST_LISTED &&
+                         ((const Column *)self->key->pdata[0])->type != TYPE_OTHER &&
+                         self->timeline->recent->ordinal != NULL;
+    return is_list ? sql_fill(self->dialect, "in_copy_by_index", "in_copy", listed, "key", columns,
+                              "copy", source, "id", self->timeline->recent->ordinal, "table",
+                              self->timeline->table->sql, NULL)
+                   : g_steal_pointer(&listed);
 }
 
 static char *rows_by_key(const Timeline *timeline, const char *source, const char *where)
@@ -161,14 +169,19 @@ static char *rows_by_key(const Timeline *timeline, const char *source, const cha
                     "key", columns, "first", first, NULL);
 }
 
-/* The rows of `source` that meet `now` will be current. That, and `afterwards`, may be NULL. */
-static bool count_twice(Warehouse *warehouse, Plan *plan, const Timeline *timeline,
-                        const char *source, const char *now, const char *afterwards, GError **error)
+/* Where the rows that will be current are sought. */
+typedef struct {
+    const char *source;
+    const char *where; /* or NULL */
+} Place;
+
+static bool count_twice(Warehouse *warehouse, Plan *plan, const Timeline *timeline, Place now,
+                        Place afterwards, GError **error)
 {
     const Table *table = timeline->table;
     g_autofree char *real = cut_is_no_ghost(timeline, "t");
-    g_autofree char *counted = g_strjoin(" AND ", real, now, NULL);
-    g_autofree char *keys_then = rows_by_key(timeline, source, counted);
+    g_autofree char *counted = g_strjoin(" AND ", real, now.where, NULL);
+    g_autofree char *keys_then = rows_by_key(timeline, now.source, counted);
     g_autoptr(Rows) rows =
         warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
                       "source", keys_then, "where", "1 = 1", NULL);
@@ -183,8 +196,8 @@ static bool count_twice(Warehouse *warehouse, Plan *plan, const Timeline *timeli
     g_autofree char *open = cut_is_open(timeline, "t");
     if (timeline->has_ghosts)
         text_take(&open, g_strconcat(open, " AND ", real, NULL));
-    text_take(&open, g_strjoin("\n    AND ", open, afterwards, NULL));
-    g_autofree char *keys_after = rows_by_key(timeline, table->sql, open);
+    text_take(&open, g_strjoin("\n    AND ", open, afterwards.where, NULL));
+    g_autofree char *keys_after = rows_by_key(timeline, afterwards.source, open);
     g_autofree char *all = g_strdup_printf("%" G_GINT64_FORMAT, rows_number(rows, 0, 1));
     g_autoptr(GArray) aggregates = aggregates_new();
     aggregates_add(aggregates, "current rows", "COALESCE(SUM(t.n), 0)", NULL, all);
@@ -206,23 +219,22 @@ bool keys_check(Warehouse *warehouse, Plan *plan, const Target *target, const ch
         return true;
     g_autofree char *all = g_strdup_printf("(%s)", current);
     if (timeline->recent == NULL)
-        return count_twice(warehouse, plan, timeline, all, NULL, NULL, error);
+        return count_twice(warehouse, plan, timeline, (Place){all, NULL},
+                           (Place){target->table->sql, NULL}, error);
     g_auto(Changed) changed = changed_in(plan, target);
     if (changed.changes->len == 0)
         return true;
-    const Facts *facts = facts_get(warehouse, target->table, error);
-    if (facts == NULL)
-        return false;
-    changed.is_indexed = indexes_lead_with(facts->indexes, changed.key->pdata[0]);
-    if (sql_has(changed.dialect, "in_copy_by_index") && !choose_route(warehouse, &changed, error))
+    if (!choose_index(warehouse, &changed, error))
         return false;
     FOR_EACH (Change, change, changed.changes)
         change->needs_copy = true;
-    /* The table itself is asked, as a query's rows have no rowid. */
+    g_autofree char *open_or_recent = source_of(&changed, timeline->recent->ends.since);
+    g_autofree char *open = source_of(&changed, timeline->far_end);
     const Cut cut = {timeline, target->keeps, target->removes, .listed = timeline->unsorted};
     g_autofree char *stays_open = cut_leaves_open(&cut);
     g_autofree char *changing = among(&changed, keys_now);
     g_autofree char *now = g_strconcat(stays_open, " AND ", changing, NULL);
     g_autofree char *afterwards = among(&changed, keys_in_copies);
-    return count_twice(warehouse, plan, timeline, target->table->sql, now, afterwards, error);
+    return count_twice(warehouse, plan, timeline, (Place){open_or_recent, now},
+                       (Place){open, afterwards}, error);
 }
