@@ -274,7 +274,10 @@ FROM {copy} AS c;
 -- optional: end_replay
 -- name: in_copy
 ({key}) IN (SELECT {copy_key} FROM {copy} AS c)
---# The same where the key is one column with an index, so that each page is read once, in order.
+-- name: within_copy
+{value} BETWEEN (SELECT MIN({value}) FROM {copy} AS t) AND (SELECT MAX({value}) FROM {copy} AS t)
+    AND {in_copy}
+--# in_copy where the key is one column with an index, so that each page is read once, in order.
 -- name: in_copy_by_index
 {in_copy}
 --# It may leave out rows that ended before {since}.

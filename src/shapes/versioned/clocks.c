@@ -167,6 +167,13 @@ static char *some_keys(const Timeline *timeline)
     g_autofree char *near = recent_narrow(timeline, both, true);
     g_autofree char *keys = sql_first_rows(dialect, "t.*", table->sql, near, 300);
     g_autofree char *same = sql_in_copy(dialect, table->layout->key, keys);
+    const Column *first = table->layout->key->pdata[0];
+    g_autofree char *name = sql_column("t", first);
+    /* The first rows' keys mostly lie close together, and a range is quicker to test than a list.
+     */
+    if (recent == NULL && (first->type == TYPE_INTEGER || first->type == TYPE_TEXT))
+        text_take(&same, sql_fill(dialect, "within_copy", "value", name, "copy", keys, "in_copy",
+                                  same, NULL));
     if (recent == NULL)
         return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
     g_autofree char *added = recent_narrow(timeline, recent->added, false);
