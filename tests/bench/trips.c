@@ -1,6 +1,7 @@
 /* The round trips of whole commands, through a relay that holds up each request. */
 #include "bench/bench.h"
 #include "faults/relay.h"
+#include "shapes/recent.h"
 #include "trips/mart.h"
 
 enum { DELAY_MS = 80, GOAL = 40, PLANNED = 28, WATCHED = 500 };
@@ -48,10 +49,38 @@ START_TEST(round_trips)
 }
 END_TEST
 
+/*
+ * The extra rows came with the first load. The dimensions are read from the kept load on. The facts
+ * have too few loads for that, which takes the most questions to find out.
+ */
+START_TEST(round_trips_for_large_tables)
+{
+    g_autoptr(Fixture) fixture = mart_new(MART_STAR, PLANNED);
+    table_create_numbers(fixture, RECENT_LARGE_ROWS);
+    for (int i = 0; i < PLANNED; i += 2)
+        fixture_sqlf(fixture,
+                     "INSERT INTO {mart.d%1$d} (sk, id, name, since) OVERRIDING SYSTEM VALUE"
+                     " SELECT -k, 1000 + k, 'old',"
+                     " (SELECT MIN(since) FROM {mart.d%1$d}) FROM numbers;"
+                     "INSERT INTO {mart.f%1$d} SELECT 1, k, 1 FROM numbers",
+                     i);
+    fixture_sql(fixture, "ANALYZE");
+    g_autoptr(Plan) plan = fixture_plan(
+        fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST(mart_tables(MART_STAR)), .last = 1));
+    FOR_EACH (const Target, target, plan->targets)
+        ck_assert_msg(target->timeline->recent != NULL || !target->timeline->closes,
+                      "%s was read whole", target->table->label);
+    measure(fixture, "rollback of 28 large tables",
+            (const char *[]){"rollback", mart_tables(MART_STAR), "--last", "1", NULL}, 0);
+}
+END_TEST
+
 void trips_add(Suite *suite)
 {
-    if (relay_is_possible(ENGINE_POSTGRESQL) && relay_is_possible(ENGINE_SQLSERVER))
-        fixture_add(suite, round_trips, MART_KINDS, ON_SERVERS);
-    else
-        runner_skip(2 * MART_KINDS, "a relay needs a host and a port in the server's URL");
+    if (!relay_is_possible(ENGINE_POSTGRESQL) || !relay_is_possible(ENGINE_SQLSERVER)) {
+        runner_skip(2 * MART_KINDS + 1, "a relay needs a host and a port in the server's URL");
+        return;
+    }
+    fixture_add(suite, round_trips, MART_KINDS, ON_SERVERS);
+    fixture_add(suite, round_trips_for_large_tables, 1, ON_POSTGRESQL);
 }
