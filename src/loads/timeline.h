@@ -34,10 +34,11 @@ typedef struct {
     bool has_times; /* in ISO form, and not numbers */
     RecentStamps starts;
     RecentStamps ends;
-    char *marker;   /* the end of the open rows that are left out, or NULL */
-    char *flag;     /* the flag of all of those, where that is known */
-    gint64 rows;    /* that came since */
-    char *top_kept; /* the highest id that a plan leaves, or NULL */
+    char *marker;      /* the end of the open rows that are left out, or NULL */
+    char *flag;        /* the flag of all of those, where that is known */
+    gint64 rows;       /* that came since */
+    bool may_renumber; /* the ordinals are rowids that a VACUUM may change */
+    char *top_kept;    /* the highest id that a plan leaves, or NULL */
 
     /* SQL on alias t. All but the last two may be NULL. */
     char *order;   /* by which an index finds the newest rows */

@@ -106,8 +106,9 @@ static void append_table_guard(const Writer *writer, const Timeline *timeline)
         return;
     }
     /* A cut that names its stamps would itself miss a newer one on a row with a low id. */
-    g_autofree char *added = g_strjoin("\n    AND ", recent->added,
-                                       timeline->unsorted ? NULL : recent->starts.near, NULL);
+    g_autofree char *added =
+        g_strjoin("\n    AND ", recent->added,
+                  timeline->unsorted || recent->may_renumber ? NULL : recent->starts.near, NULL);
     g_autofree char *what = g_strconcat("rows added after ", recent->starts.since, NULL);
     guard.stops_if = "rows have come, or gone from the newest loads";
     guard.what = what;

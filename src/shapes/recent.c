@@ -173,6 +173,7 @@ static Recent *recent_new(const Search *search, const Rows *seen, guint row)
         return recent;
     recent->id = g_strdup(search->id);
     recent->ordinal = g_strdup(search->ordinal);
+    recent->may_renumber = indexes->len == 0;
     recent->above =
         g_strdup_printf("%s > %" G_GINT64_FORMAT, search->id, rows_number(seen, 0, LOOK_TOP_ID));
     return recent;
