@@ -6,7 +6,7 @@
 #include "shapes/recent.h"
 #include "sql/quote.h"
 
-#define SAMPLE_ROWS "2000"
+#define MOST_PAIRS "2000"
 
 /* An end may lie a second before the next start, where no rule says so yet. */
 static Conversion *conversion_for(const Timeline *timeline)
@@ -193,13 +193,18 @@ static Rows *read_successions(Warehouse *warehouse, const Timeline *timeline, co
         sql_by_type(warehouse->dialect, "shown", layout->valid_from, "t.next_start");
     g_autofree char *columns = g_strconcat(shown_end, ", ", shown_next, NULL);
     return warehouse_ask(warehouse, error, "first_rows", "columns", columns, "source", source,
-                         "where", "t.next_start > t.starts", "limit", SAMPLE_ROWS, NULL);
+                         "where", "t.next_start > t.starts", "limit", MOST_PAIRS, NULL);
 }
 
-/* Sorting all of a large table is the last resort. */
-Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GError **error)
+bool clocks_may_sample(const Timeline *timeline)
 {
-    if (timeline->recent != NULL || timeline->rows >= RECENT_LARGE_ROWS) {
+    return timeline->recent != NULL || timeline->rows >= RECENT_LARGE_ROWS;
+}
+
+Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, bool of_some_keys,
+                              GError **error)
+{
+    if (of_some_keys) {
         g_autofree char *some = some_keys(timeline);
         g_autoptr(Rows) rows = read_successions(warehouse, timeline, some, error);
         if (rows == NULL || rows->count > 0 || timeline->recent != NULL)
@@ -247,7 +252,8 @@ bool clocks_learn_validity(Warehouse *warehouse, Timeline *timeline, GError **er
     const Layout *layout = timeline->table->layout;
     if (!may_differ(timeline, layout->valid_from, layout->valid_to))
         return true;
-    g_autoptr(Rows) pairs = clocks_read_successions(warehouse, timeline, error);
+    g_autoptr(Rows) pairs =
+        clocks_read_successions(warehouse, timeline, clocks_may_sample(timeline), error);
     if (pairs == NULL)
         return false;
     guint with_zone = 0;
@@ -297,7 +303,7 @@ char *clocks_start_differs(Warehouse *warehouse, Timeline *timeline, GError **er
     g_autofree char *list = sql_list(shown);
     g_autoptr(Rows) pairs =
         warehouse_ask(warehouse, error, "first_rows", "columns", list, "source",
-                      timeline->table->sql, "where", "1 = 1", "limit", SAMPLE_ROWS, NULL);
+                      timeline->table->sql, "where", "1 = 1", "limit", MOST_PAIRS, NULL);
     if (pairs == NULL)
         return NULL;
     guint zoned = 0;
