@@ -8,10 +8,11 @@
 #include "plan/work.h"
 #include "shapes/cut.h"
 #include "shapes/recent.h"
+#include "shapes/sample.h"
 #include "sql/quote.h"
 
 /* An end may lie a day before its load. */
-enum { SAMPLE_ROWS = 300, HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
+enum { HOUR_MS = 3600 * 1000, DAY_BACK_MS = 25 * HOUR_MS };
 
 typedef enum { REACH_ENOUGH, REACH_FURTHER, REACH_WHOLE } Reach;
 

@@ -50,12 +50,29 @@ static bool nearly_all(guint some, guint all)
     return all > 0 && (all - some) * NOISE_SHARE <= all;
 }
 
+/* For a sample that holds only some of the open rows. */
+static bool first_load_has_open_rows(const Timeline *timeline)
+{
+    const Load *first = NULL;
+    FOR_EACH (const Load, load, timeline->loads)
+        first = load_is_live(load) ? load : first;
+    FOR_EACH (const Marker, marker, timeline->markers) {
+        if (first != NULL && moment_compare(first->first, marker->since) <= 0 &&
+            moment_compare(marker->since, first->at) <= 0)
+            return true;
+    }
+    return false;
+}
+
 /* Without a first version among the open ones, a value on them all may be a stage in each key's
  * life. */
 static bool first_versions_are_open(const Sample *sample)
 {
     if (sample->timeline->recent != NULL)
         return true; /* they may be, among the older rows */
+    if (sample->parts[PART_CURRENT]->count == SAMPLE_ROWS &&
+        first_load_has_open_rows(sample->timeline))
+        return true;
     g_autoptr(GHashTable) loads = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     FOR_EACH (Load, load, sample->timeline->loads) {
@@ -153,6 +170,31 @@ static bool marks_newest_rows(const Suspect *suspect, bool *marks, GError **erro
     return true;
 }
 
+/* An index may hand a sample the rows of one load, which share values that most others lack. */
+static bool most_differ(const Suspect *suspect, bool among_open, bool *differ, GError **error)
+{
+    const Sample *sample = suspect->sample;
+    const Timeline *timeline = sample->timeline;
+    const char *mark =
+        sample_value(sample, among_open ? PART_CURRENT : PART_REOPENED, 0, suspect->nth);
+    if (mark == NULL || sample->parts[among_open ? PART_CURRENT : PART_CLOSED]->count < SAMPLE_ROWS)
+        return true;
+    g_autofree char *open = cut_is_open(timeline, "t");
+    g_autofree char *where =
+        g_strdup_printf("%s AND %s%s", sample->stays, among_open ? "" : "NOT ", open);
+    g_autofree char *shown = sample_cell(sample, suspect->column);
+    g_autofree char *text = sql_text(sample->warehouse->dialect, mark);
+    g_autofree char *counts =
+        g_strdup_printf(", COUNT(%s), COUNT(CASE WHEN CAST(%s AS varchar(200)) = %s THEN 1 END)",
+                        shown, shown, text);
+    g_autoptr(Rows) rows = warehouse_ask(sample->warehouse, error, "totals", "columns", counts,
+                                         "source", timeline->table->sql, "where", where, NULL);
+    /* Where none holds it, the engine spells the value in another way, and nothing is shown. */
+    const gint64 holding = rows != NULL ? rows_number(rows, 0, 2) : 0;
+    *differ = holding > 0 && (rows_number(rows, 0, 1) - holding) * 2 > rows_number(rows, 0, 0);
+    return rows != NULL;
+}
+
 static bool test_flag(const Suspect *suspect, GPtrArray *checks, GError **error)
 {
     const Timeline *timeline = suspect->sample->timeline;
@@ -160,7 +202,10 @@ static bool test_flag(const Suspect *suspect, GPtrArray *checks, GError **error)
     bool marks = is_flag || (timeline->closes && marks_closed_versions(suspect));
     if (!timeline->closes && !marks_newest_rows(suspect, &marks, error))
         return false;
-    if (!marks)
+    bool by_chance = false;
+    if (marks && timeline->closes && !most_differ(suspect, is_flag, &by_chance, error))
+        return false;
+    if (!marks || by_chance)
         return true;
     g_autofree char *quoted = layout_quote(suspect->column->name);
     Check *check =

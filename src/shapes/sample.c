@@ -6,7 +6,6 @@
 #include "shapes/shape.h"
 #include "sql/quote.h"
 
-#define SAMPLE_ROWS "300"
 #define KEY_NAME "(id|key|code|no|nr|num|number|bk|nk|hk|sku)$|^(id|hk|code)"
 
 enum { MOST_COLUMNS = 900, MOST_KEYS = 3 };
@@ -67,6 +66,15 @@ static bool is_described(const Timeline *timeline, const Column *column)
            column == layout->cycle;
 }
 
+char *sample_cell(const Sample *sample, const Column *column)
+{
+    const Dialect *dialect = sample->warehouse->dialect;
+    g_autofree char *shown = sql_shown(dialect, "t", column);
+    return column->type == TYPE_TEXT || column->type == TYPE_BINARY
+               ? sql_fill(dialect, "cut_short", "value", shown, "length", "80", NULL)
+               : g_steal_pointer(&shown);
+}
+
 static char *list_cells(Sample *sample, const char *current)
 {
     const Dialect *dialect = sample->warehouse->dialect;
@@ -82,11 +90,7 @@ static char *list_cells(Sample *sample, const char *current)
             !sql_name_is_safe(column->name) || !dialect->can_sort(column) ||
             g_ptr_array_find(layout->ignored, column, NULL) || cells->len >= MOST_COLUMNS)
             continue;
-        g_autofree char *shown = sql_shown(dialect, "t", column);
-        g_ptr_array_add(cells,
-                        column->type == TYPE_TEXT || column->type == TYPE_BINARY
-                            ? sql_fill(dialect, "cut_short", "value", shown, "length", "80", NULL)
-                            : g_steal_pointer(&shown));
+        g_ptr_array_add(cells, sample_cell(sample, column));
         g_ptr_array_add(sample->columns, (gpointer)column);
     }
     return sql_list(cells);
@@ -98,17 +102,18 @@ static Rows *read_part(const Sample *sample, Part part, const char *cells, const
 {
     const Timeline *timeline = sample->timeline;
     const char *order = timeline->recent != NULL ? timeline->recent->order : NULL;
+    g_autofree char *limit = g_strdup_printf("%d", SAMPLE_ROWS);
     const bool is_newest = part == PART_CURRENT && timeline->closes;
     g_autofree char *narrowed = part == PART_REMOVED || part == PART_REOPENED
                                     ? recent_narrow(timeline, where, part == PART_REOPENED)
                                     : g_strdup(where);
     if (order == NULL || (part != PART_REMOVED && !is_newest))
         return warehouse_ask(sample->warehouse, error, "first_rows", "columns", cells, "source",
-                             timeline->table->sql, "where", narrowed, "limit", SAMPLE_ROWS, NULL);
+                             timeline->table->sql, "where", narrowed, "limit", limit, NULL);
     g_autofree char *direction = g_strconcat(order, is_newest ? " DESC" : "", NULL);
     return warehouse_ask(sample->warehouse, error, "page", "columns", cells, "source",
                          timeline->table->sql, "where", narrowed, "order", direction, "limit",
-                         SAMPLE_ROWS, "offset", "0", NULL);
+                         limit, "offset", "0", NULL);
 }
 
 /* Looking for rows that are not there would take a whole scan. */

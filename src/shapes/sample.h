@@ -7,6 +7,8 @@
 #include "catalog/warehouse.h"
 #include "shapes/cut.h"
 
+enum { SAMPLE_ROWS = 300 }; /* of each part, at most */
+
 typedef enum {
     PART_REMOVED,
     PART_REOPENED,
@@ -47,3 +49,6 @@ void sample_suggest_loaded_at(const Sample *sample, Check *check, const Column *
 
 /* Whether a row that stays has a greater id than one that goes. */
 bool sample_has_later_id(const Sample *sample, bool *later, GError **error) MUST_CHECK;
+
+/* On alias t: a column's value as the parts hold it. The caller frees it. */
+char *sample_cell(const Sample *sample, const Column *column);

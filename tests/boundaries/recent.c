@@ -291,6 +291,79 @@ START_TEST(a_load_that_only_closes_is_judged_with_ten_loads_before_it)
 }
 END_TEST
 
+START_TEST(a_vacuum_leaves_the_plan_good)
+{
+    g_autoptr(Fixture) fixture = as_if_large(false);
+    fixture_sql(fixture,
+                "CREATE TABLE was AS SELECT * FROM {dim.t}; DROP TABLE {dim.t};"
+                "CREATE TABLE {dim.t} AS SELECT * FROM was; DELETE FROM {dim.t} WHERE sk < 20");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1));
+    ck_assert_ptr_nonnull(timeline_of(plan)->recent);
+    fixture_sql(fixture, "VACUUM");
+    fixture_apply(fixture, plan);
+    fixture_expect_rows(fixture, "SELECT COUNT(*), MAX(sk), SUM(cur) FROM {dim.t}", "65|84|8");
+}
+END_TEST
+
+/* 60,000 keys from the first night, with k from 0 up and 0 in v. */
+static Fixture *wide_history_new(void)
+{
+    Fixture *fixture = fixture_new();
+    fixture_sql(
+        fixture,
+        "CREATE TABLE digits (d int);"
+        "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);"
+        "CREATE TABLE {dim.t} (k int, v int, vf {time}, vt {time});"
+        "INSERT INTO {dim.t} SELECT a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d, 0,"
+        " '2025-01-01 02:00:00', " OPEN " FROM digits a, digits b, digits c, digits e,"
+        " digits f WHERE f.d < 6 ORDER BY 1");
+    fixture_rules(fixture,
+                  "{ match = \"dim.t\"; valid_from = \"vf\"; valid_to = \"vt\"; key = [\"k\"]; }");
+    return fixture;
+}
+
+static void replace_keys(Fixture *fixture, int day, int first, int end)
+{
+    fixture_sqlf(fixture,
+                 "UPDATE {dim.t} SET vt = '2025-01-%1$02d 02:00:00' WHERE k >= %2$d AND k < %3$d;"
+                 "INSERT INTO {dim.t} SELECT k, %1$d, vt, " OPEN
+                 " FROM {dim.t} WHERE k >= %2$d AND k < %3$d",
+                 day, first, end);
+}
+
+/* By the index, the first open rows that stay are all of the kept load. */
+START_TEST(a_value_that_one_load_gave_its_rows_is_no_flag)
+{
+    g_autoptr(Fixture) fixture = wide_history_new();
+    fixture_sql(fixture, "CREATE INDEX newest_first ON {dim.t} (vf DESC)");
+    replace_keys(fixture, 2, 1000, 1400);
+    replace_keys(fixture, 3, 2000, 2400);
+    replace_keys(fixture, 4, 3000, 3004);
+    fixture_do(fixture, ROLLBACK(.last = 1));
+    fixture_expect_rows(fixture, "SELECT COUNT(*), SUM(v) FROM {dim.t} WHERE vt = " OPEN,
+                        "60000|2000");
+
+    fixture_sql(fixture, "UPDATE {dim.t} SET v = CASE WHEN vt = " OPEN " THEN 28 ELSE 0 END");
+    fixture_expect_blocked(fixture, ROLLBACK(.last = 1), "stale-column", "v marks each key");
+}
+END_TEST
+
+/* The first closed rows are of keys that left, and one of those came back a day later. */
+START_TEST(one_key_that_returns_is_no_end_offset)
+{
+    g_autoptr(Fixture) fixture = wide_history_new();
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = '2025-01-02 02:00:00' WHERE k < 400;"
+                         "INSERT INTO {dim.t} VALUES (7, 3, '2025-01-03 02:00:00', " OPEN ")");
+    replace_keys(fixture, 3, 50000, 50100);
+    replace_keys(fixture, 4, 51000, 51100);
+    g_autoptr(Timeline) whole = fixture_timeline(fixture, "dim.t");
+    ck_assert_ptr_null(checks_first_blocker(whole->checks));
+    fixture_do(fixture, ROLLBACK(.last = 2));
+    fixture_expect_rows(fixture, "SELECT COUNT(*), SUM(v) FROM {dim.t} WHERE vt = " OPEN,
+                        "59600|0");
+}
+END_TEST
+
 START_TEST(a_table_is_large_from_fifty_thousand_rows)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -329,5 +402,8 @@ void recent_add(Suite *suite)
     fixture_add(suite, a_new_marker_or_flag_is_not_learnt_from_the_newest_loads, 8, ON_ALL);
     fixture_add(suite, a_key_with_a_null_in_it_is_checked_too, 2, ON_ALL);
     fixture_add(suite, a_load_that_only_closes_is_judged_with_ten_loads_before_it, 2, ON_ALL);
+    fixture_add(suite, a_vacuum_leaves_the_plan_good, 1, ON_SQLITE);
+    fixture_add(suite, a_value_that_one_load_gave_its_rows_is_no_flag, 1, ON_ALL);
+    fixture_add(suite, one_key_that_returns_is_no_end_offset, 1, ON_ALL);
     fixture_add(suite, a_table_is_large_from_fifty_thousand_rows, 2, ON_ALL);
 }
