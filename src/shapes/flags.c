@@ -64,8 +64,7 @@ static bool first_load_has_open_rows(const Timeline *timeline)
     return false;
 }
 
-/* Without a first version among the open ones, a value on them all may be a stage in each key's
- * life. */
+/* If none is, a value on all open versions may be a stage in each key's life. */
 static bool first_versions_are_open(const Sample *sample)
 {
     if (sample->timeline->recent != NULL)

@@ -246,6 +246,16 @@ START_TEST(script_scrolls_and_is_searched)
 }
 END_TEST
 
+START_TEST(the_whole_script_folds_long_lines_and_keeps_empty_ones)
+{
+    tmux_start((TmuxOptions){.height = 200});
+    fixture_plan_rollback();
+    tmux_keys_expect("O Enter", "Enter review");
+    tmux_expect("'none'\\),\\W+'Running'\\);");
+    tmux_expect("│ +(│|┃)\n│ -- ==== The transaction");
+}
+END_TEST
+
 /* What stands in the pane's first line. */
 #define AT_TOP(pattern) "\\[Script\\].*\n│ " pattern
 
@@ -347,6 +357,7 @@ Suite *plans_suite(void)
     tcase_add_test(group, marked_tables_share_one_plan);
     tcase_add_test(group, rows_show_old_and_new);
     tcase_add_test(group, script_scrolls_and_is_searched);
+    tcase_add_test(group, the_whole_script_folds_long_lines_and_keeps_empty_ones);
     tcase_add_test(group, the_review_unfolds_where_it_is_read);
     tcase_add_test(group, keys_jump_from_table_to_table);
     tcase_add_test(group, a_narrow_review_cuts_no_statement_off);

@@ -169,8 +169,7 @@ static char *some_keys(const Timeline *timeline)
     g_autofree char *same = sql_in_copy(dialect, table->layout->key, keys);
     const Column *first = table->layout->key->pdata[0];
     g_autofree char *name = sql_column("t", first);
-    /* The first rows' keys mostly lie close together, and a range is quicker to test than a list.
-     */
+    /* The first rows' keys mostly lie close together, and a range is quick to test. */
     if (recent == NULL && (first->type == TYPE_INTEGER || first->type == TYPE_TEXT))
         text_take(&same, sql_fill(dialect, "within_copy", "value", name, "copy", keys, "in_copy",
                                   same, NULL));

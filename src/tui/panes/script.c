@@ -152,7 +152,7 @@ static void write_whole(Page *page, const Plan *plan)
             i = write_words(page, lines, i, "-- ", NULL);
             continue;
         }
-        if (line->words == NULL) {
+        if (line->words == NULL && line->length > 0) {
             write_statement(page, line);
             continue;
         }
