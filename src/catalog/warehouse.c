@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "db/open.h"
+#include "sql/quote.h"
 
 static Db *open_db(const WarehouseOptions *options, bool whole_messages, GError **error)
 {
@@ -184,6 +185,13 @@ bool warehouse_count(Warehouse *warehouse, const char *source, const char *where
         warehouse_ask(warehouse, error, "count_rows", "source", source, "where", where, NULL);
     *count = rows != NULL ? rows_number(rows, 0, 0) : 0;
     return rows != NULL;
+}
+
+bool warehouse_count_first(Warehouse *warehouse, const char *source, const char *where, gint64 most,
+                           gint64 *count, GError **error)
+{
+    g_autofree char *first = sql_first_rows(warehouse->dialect, "1 AS one", source, where, most);
+    return warehouse_count(warehouse, first, "1 = 1", count, error);
 }
 
 bool warehouse_any(Warehouse *warehouse, const char *source, const char *where, bool *any,

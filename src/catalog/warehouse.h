@@ -83,6 +83,8 @@ Rows *warehouse_ask(Warehouse *warehouse, GError **error, const char *template,
 /* Counts the rows of source, as alias t, that meet `where`. */
 bool warehouse_count(Warehouse *warehouse, const char *source, const char *where, gint64 *count,
                      GError **error) MUST_CHECK;
+bool warehouse_count_first(Warehouse *warehouse, const char *source, const char *where, gint64 most,
+                           gint64 *count, GError **error) MUST_CHECK;
 bool warehouse_any(Warehouse *warehouse, const char *source, const char *where, bool *any,
                    GError **error) MUST_CHECK;
 

@@ -46,9 +46,8 @@ bool recent_is_possible(const Dialect *dialect, const Table *table)
 static bool is_large(Warehouse *warehouse, const Table *table, bool *large, GError **error)
 {
     gint64 rows = table->estimate;
-    g_autofree char *first =
-        sql_first_rows(warehouse->dialect, "1 AS one", table->sql, "1 = 1", RECENT_LARGE_ROWS);
-    if (rows <= 0 && !warehouse_count(warehouse, first, "1 = 1", &rows, error))
+    if (rows <= 0 &&
+        !warehouse_count_first(warehouse, table->sql, "1 = 1", RECENT_LARGE_ROWS, &rows, error))
         return false;
     *large = rows >= RECENT_LARGE_ROWS || warehouse->options.always_recent;
     return true;

@@ -356,11 +356,17 @@ START_TEST(one_key_that_returns_is_no_end_offset)
                          "INSERT INTO {dim.t} VALUES (7, 3, '2025-01-03 02:00:00', " OPEN ")");
     replace_keys(fixture, 3, 50000, 50100);
     replace_keys(fixture, 4, 51000, 51100);
+    if (_i == 1) {
+        fixture_sql(fixture, "ALTER TABLE {dim.t} ADD job int");
+        fixture_sql(fixture, "UPDATE {dim.t} SET job = CASE WHEN v = 0 THEN 1 ELSE v END");
+        fixture_rules(fixture, "{ match = \"dim.t\"; valid_from = \"vf\"; valid_to = \"vt\";"
+                               " key = [\"k\"]; load = \"job\"; }");
+    }
     g_autoptr(Timeline) whole = fixture_timeline(fixture, "dim.t");
     ck_assert_ptr_null(checks_first_blocker(whole->checks));
-    fixture_do(fixture, ROLLBACK(.last = 2));
+    fixture_do(fixture, ROLLBACK(.last = 2 - _i));
     fixture_expect_rows(fixture, "SELECT COUNT(*), SUM(v) FROM {dim.t} WHERE vt = " OPEN,
-                        "59600|0");
+                        _i == 1 ? "59601|303" : "59600|0");
 }
 END_TEST
 
@@ -404,6 +410,6 @@ void recent_add(Suite *suite)
     fixture_add(suite, a_load_that_only_closes_is_judged_with_ten_loads_before_it, 2, ON_ALL);
     fixture_add(suite, a_vacuum_leaves_the_plan_good, 1, ON_SQLITE);
     fixture_add(suite, a_value_that_one_load_gave_its_rows_is_no_flag, 1, ON_ALL);
-    fixture_add(suite, one_key_that_returns_is_no_end_offset, 1, ON_ALL);
+    fixture_add(suite, one_key_that_returns_is_no_end_offset, 2, ON_ALL);
     fixture_add(suite, a_table_is_large_from_fifty_thousand_rows, 2, ON_ALL);
 }

@@ -63,8 +63,7 @@ static bool read_markers(Warehouse *warehouse, Timeline *timeline, GError **erro
 /* With another offset than the rule's, no version would be found to follow another. */
 static bool check_offset(Warehouse *warehouse, Timeline *timeline, GError **error)
 {
-    g_autoptr(Rows) pairs =
-        clocks_read_successions(warehouse, timeline, clocks_may_sample(timeline), error);
+    g_autoptr(Rows) pairs = clocks_read_successions(warehouse, timeline, error);
     g_autoptr(GHashTable) votes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     const gint64 stated = timeline->table->layout->end_offset;
     gint64 shown = stated;

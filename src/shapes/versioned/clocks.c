@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "shapes/cut.h"
 #include "shapes/recent.h"
+#include "shapes/sample.h"
 #include "sql/quote.h"
 
 #define MOST_PAIRS "2000"
@@ -165,20 +166,21 @@ static char *some_keys(const Timeline *timeline)
                        : NULL;
     g_autofree char *both = g_strjoin(" AND ", closed, later, NULL);
     g_autofree char *near = recent_narrow(timeline, both, true);
-    g_autofree char *keys = sql_first_rows(dialect, "t.*", table->sql, near, 300);
+    g_autofree char *keys = sql_first_rows(dialect, "t.*", table->sql, near, SAMPLE_ROWS);
     g_autofree char *same = sql_in_copy(dialect, table->layout->key, keys);
+    if (recent != NULL) {
+        g_autofree char *added = recent_narrow(timeline, recent->added, false);
+        return g_strdup_printf(
+            "(SELECT * FROM %s AS t UNION ALL SELECT * FROM %s AS t WHERE %s AND %s)", keys,
+            table->sql, added, same);
+    }
     const Column *first = table->layout->key->pdata[0];
     g_autofree char *name = sql_column("t", first);
     /* The first rows' keys mostly lie close together, and a range is quick to test. */
-    if (recent == NULL && (first->type == TYPE_INTEGER || first->type == TYPE_TEXT))
+    if (first->type == TYPE_INTEGER || first->type == TYPE_TEXT)
         text_take(&same, sql_fill(dialect, "within_copy", "value", name, "copy", keys, "in_copy",
                                   same, NULL));
-    if (recent == NULL)
-        return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
-    g_autofree char *added = recent_narrow(timeline, recent->added, false);
-    return g_strdup_printf(
-        "(SELECT * FROM %s AS t UNION ALL SELECT * FROM %s AS t WHERE %s AND %s)", keys, table->sql,
-        added, same);
+    return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
 }
 
 static Rows *read_successions(Warehouse *warehouse, const Timeline *timeline, const char *rows,
@@ -195,18 +197,27 @@ static Rows *read_successions(Warehouse *warehouse, const Timeline *timeline, co
                          "where", "t.next_start > t.starts", "limit", MOST_PAIRS, NULL);
 }
 
-bool clocks_may_sample(const Timeline *timeline)
+static bool most_adjoin(const Timeline *timeline, const Rows *pairs)
 {
-    return timeline->recent != NULL || timeline->rows >= RECENT_LARGE_ROWS;
+    const gint64 offset = timeline->table->layout->end_offset;
+    guint adjoining = 0;
+    for (guint row = 0; row < pairs->count; row++) {
+        Moment end;
+        Moment next;
+        adjoining += clocks_parse(timeline, rows_text(pairs, row, 0), &end) &&
+                     clocks_parse(timeline, rows_text(pairs, row, 1), &next) &&
+                     moment_compare(moment_add(next, offset), end) == 0;
+    }
+    return adjoining * 2 > pairs->count;
 }
 
-Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, bool of_some_keys,
-                              GError **error)
+/* Some keys may all be ones that left and returned, so they can only confirm the rule's offset. */
+Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, GError **error)
 {
-    if (of_some_keys) {
+    if (timeline->recent != NULL || timeline->rows >= RECENT_LARGE_ROWS) {
         g_autofree char *some = some_keys(timeline);
         g_autoptr(Rows) rows = read_successions(warehouse, timeline, some, error);
-        if (rows == NULL || rows->count > 0 || timeline->recent != NULL)
+        if (rows == NULL || timeline->recent != NULL || most_adjoin(timeline, rows))
             return g_steal_pointer(&rows);
     }
     return read_successions(warehouse, timeline, timeline->table->sql, error);
@@ -251,8 +262,7 @@ bool clocks_learn_validity(Warehouse *warehouse, Timeline *timeline, GError **er
     const Layout *layout = timeline->table->layout;
     if (!may_differ(timeline, layout->valid_from, layout->valid_to))
         return true;
-    g_autoptr(Rows) pairs =
-        clocks_read_successions(warehouse, timeline, clocks_may_sample(timeline), error);
+    g_autoptr(Rows) pairs = clocks_read_successions(warehouse, timeline, error);
     if (pairs == NULL)
         return false;
     guint with_zone = 0;

@@ -11,11 +11,8 @@ void clocks_place_ends(Timeline *timeline, Scan *scan);
 bool clocks_learn_validity(Warehouse *warehouse, Timeline *timeline, GError **error) MUST_CHECK;
 
 /* Some ends, each beside the start of its key's next version. */
-Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline, bool of_some_keys,
+Rows *clocks_read_successions(Warehouse *warehouse, const Timeline *timeline,
                               GError **error) MUST_CHECK;
-
-/* Whether the table is so large that sorting all of its keys is the last resort. */
-bool clocks_may_sample(const Timeline *timeline);
 
 /* A start or an end, fit to be compared with one of the other. */
 bool clocks_parse(const Timeline *timeline, const char *text, Moment *at);

@@ -46,14 +46,6 @@ static char *rows_now(const Changed *self, const Change *change)
     return recent_narrow(self->timeline, change->where, change_is_update(change));
 }
 
-static bool count_first(Warehouse *warehouse, const Table *table, const char *where, gint64 most,
-                        gint64 *rows, GError **error)
-{
-    g_autofree char *first =
-        sql_first_rows(warehouse->dialect, "1 AS one", table->sql, where, most);
-    return warehouse_count(warehouse, first, "1 = 1", rows, error);
-}
-
 /* Where the ends have an index, it shows below which rows all is closed history. */
 static char *listed_in(const Changed *self, const char *source)
 {
@@ -87,13 +79,13 @@ static bool choose_index(Warehouse *warehouse, Changed *self, GError **error)
     g_autofree char *some = sql_first_rows(self->dialect, columns, table->sql, where, SAMPLE_KEYS);
     g_autofree char *theirs = listed_in(self, some);
     gint64 versions = 0;
-    if (!count_first(warehouse, table, theirs, MOST_VERSIONS, &versions, error))
+    if (!warehouse_count_first(warehouse, table->sql, theirs, MOST_VERSIONS, &versions, error))
         return false;
     versions = 1 + versions * self->keys / MIN(self->keys, SAMPLE_KEYS);
     g_autofree char *open = sql_equals(self->dialect, "t", table->layout->valid_to, recent->marker);
     gint64 open_rows = 0;
     if ((table->estimate <= 0 || table->estimate > IN_SCAN * versions) &&
-        !count_first(warehouse, table, open, BY_END * versions, &open_rows, error))
+        !warehouse_count_first(warehouse, table->sql, open, BY_END * versions, &open_rows, error))
         return false;
     self->by_key = open_rows == BY_END * versions;
     return true;

@@ -41,11 +41,11 @@ static gint64 explained(const Timeline *timeline, const Scan *scan, gint64 offse
 }
 
 /* With a key the versions themselves tell. *shown is left alone when they show nothing. */
-static bool read_from_keys(Warehouse *warehouse, const Timeline *timeline, bool of_some_keys,
-                           gint64 *shown, bool *told, GError **error)
+static bool read_from_keys(Warehouse *warehouse, const Timeline *timeline, gint64 *shown,
+                           bool *told, GError **error)
 {
     const Layout *layout = timeline->table->layout;
-    g_autoptr(Rows) rows = clocks_read_successions(warehouse, timeline, of_some_keys, error);
+    g_autoptr(Rows) rows = clocks_read_successions(warehouse, timeline, error);
     gint64 best = 0;
     for (size_t i = 0; rows != NULL && i < G_N_ELEMENTS(offsets); i++) {
         gint64 votes = 0;
@@ -116,12 +116,7 @@ static bool offset_check(Warehouse *warehouse, Timeline *timeline, const Scan *s
     }
     bool told = false;
     const bool by_keys = layout->key->len > 0 && (best > 0 || layout->loaded_at != NULL);
-    const bool samples = clocks_may_sample(timeline);
-    if (by_keys && !read_from_keys(warehouse, timeline, samples, &shown, &told, error))
-        return false;
-    /* Some keys may all be ones that left and returned, so they do not suffice for a refusal. */
-    if (samples && timeline->recent == NULL && told && shown != layout->end_offset &&
-        !read_from_keys(warehouse, timeline, false, &shown, &told, error))
+    if (by_keys && !read_from_keys(warehouse, timeline, &shown, &told, error))
         return false;
     /* Without the keys' word, a stated offset stands unless it explains nothing. */
     const bool doubted = layout->offset_known ? best > 0 && stated == 0 && !by_keys
