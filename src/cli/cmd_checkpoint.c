@@ -12,8 +12,6 @@ static bool run(Context *context, GError **error)
         return false;
     request->label = g_strdup(arguments_text(arguments, OPTION_LABEL));
     request->drops = arguments_has(arguments, OPTION_DROP);
-    request->runs_at_once =
-        arguments_has(arguments, OPTION_EXECUTE) && arguments_has(arguments, OPTION_YES);
     if (request->drops && (request->label != NULL || request->run != NULL || request->keep > 0))
         return error_set(error, ERROR_USAGE,
                          _("--drop drops all of a table's checkpoints, and goes with none of "

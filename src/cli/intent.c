@@ -36,6 +36,9 @@ static Request *read_options(const Arguments *arguments, ActionKind kind, GError
     request->user = g_strdup(arguments_text(arguments, OPTION_USER));
     request->keep_set = arguments_has(arguments, OPTION_KEEP_SET);
     request->no_undo = arguments_has(arguments, OPTION_NO_UNDO);
+    request->runs_at_once =
+        arguments_has(arguments, OPTION_EXECUTE) && arguments_has(arguments, OPTION_YES) &&
+        !arguments_has(arguments, OPTION_SAVE) && !arguments_has(arguments, OPTION_REVIEW);
     const bool valid =
         arguments_number(arguments, OPTION_LAST, 1, &request->last, error) &&
         arguments_number(arguments, OPTION_KEEP, 1, &request->keep, error) &&

@@ -209,13 +209,32 @@ bool perform_plan(Context *context, const Plan *plan, GError **error)
     return true;
 }
 
+/* A plan that left the keys to its script lacks their blocker, so a new one tells why it fails. */
+static bool perform_or_explain(Context *context, const Plan *plan, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!plan_is_blocked(plan) && perform_plan(context, plan, &failure))
+        return true;
+    g_autoptr(Request) request = request_copy(plan->request);
+    request->runs_at_once = false;
+    g_autoptr(Plan) full = failure == NULL || error_code(failure) == ERROR_FAILED
+                               ? actions_plan(context->warehouse, request, NULL)
+                               : NULL;
+    if (full != NULL && plan_is_blocked(full))
+        return perform_plan(context, full, error);
+    if (failure == NULL)
+        return perform_plan(context, plan, error);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
 bool perform_request(Context *context, const Request *request, GError **error)
 {
     if (!perform_connect(context, error))
         return false;
     g_autoptr(Plan) plan = actions_plan_surveyed(context->warehouse, request, error);
     return plan != NULL && purge_measure(context->warehouse, plan, error) &&
-           perform_plan(context, plan, error);
+           (plan->leaves_keys ? perform_or_explain : perform_plan)(context, plan, error);
 }
 
 bool perform_action(Context *context, GError **error)

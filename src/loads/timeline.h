@@ -34,6 +34,7 @@ typedef struct {
     bool has_times; /* in ISO form, and not numbers */
     RecentStamps starts;
     RecentStamps ends;
+    bool is_indexed;   /* both are, so no scan is needed */
     char *marker;      /* the end of the open rows that are left out, or NULL */
     char *flag;        /* the flag of all of those, where that is known */
     gint64 rows;       /* that came since */

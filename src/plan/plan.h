@@ -57,6 +57,7 @@ typedef struct Plan {
     char *planned_as;   /* the login that made the plan, or NULL */
     char *applied_by;   /* request->user, unless the plan is that of a saved script */
     bool is_whole;      /* no procedure or command goes with the script, so `apply` can run it */
+    bool leaves_keys;   /* to its script, which fails where broken-result would have blocked */
     bool is_saved;      /* it was read from one, so its targets have no timelines and no counts */
 
     struct Work *work; /* not for the front ends */

@@ -37,10 +37,9 @@ typedef struct {
     char *label; /* checkpoint: NULL for the next of c1, c2...; `run` is the run whose step it is */
     int keep;    /* how many checkpoints stay; 0 for all */
     bool drops;  /* it drops them all, and takes none */
-    bool runs_at_once; /* nobody will read the plan first, so it need not count what it would store
-                        */
 
     GStrv accept; /* each NAME, NAME:TABLE, or for one finding its name and message on two lines */
+    bool runs_at_once; /* nobody reads the plan, so it may leave counting to the script */
     bool no_undo;
     bool procedures; /* --method procedures */
     char *reason;

@@ -172,6 +172,11 @@ static void by_key(const Writer *writer, const Change *change)
 {
     g_autofree char *copy = copies_of(change, writer->dialect);
     g_autofree char *found = sql_in_copy(writer->dialect, change->key, copy);
+    g_autofree char *key = sql_columns("t", change->key);
+    if (sql_is_one_integer(change->key) && change->rows <= SQL_MOST_SORTED &&
+        table_is_slow_to_scan(change->table_rows))
+        text_take(&found, sql_fill(writer->dialect, "in_sorted_copy", "in_copy", found, "key", key,
+                                   "copy", copy, NULL));
     const char *condition = way_condition(change);
     g_autofree char *both =
         g_strdup_printf(strstr(condition, " OR ") != NULL ? "(%s)\n    AND %s" : "%s\n    AND %s",

@@ -55,8 +55,7 @@ static bool is_large(Warehouse *warehouse, const Table *table, bool *large, GErr
 
 static char *key_as_id(const Facts *facts)
 {
-    const Column *key = facts->key->len == 1 ? facts->key->pdata[0] : NULL;
-    return key != NULL && key->type == TYPE_INTEGER ? sql_column("t", key) : NULL;
+    return sql_is_one_integer(facts->key) ? sql_columns("t", facts->key) : NULL;
 }
 
 static char *ordinal_of(const Facts *facts)
@@ -157,6 +156,7 @@ static Recent *recent_new(const Search *search, const Rows *seen, guint row)
         (RecentStamps){g_strdup(since), .is_indexed = indexes_lead_with(indexes, search->stamp)};
     recent->ends.is_indexed =
         layout->valid_to == NULL || indexes_lead_with(indexes, layout->valid_to);
+    recent->is_indexed = recent->starts.is_indexed && recent->ends.is_indexed;
     if (layout->valid_to != NULL)
         recent->ends.since =
             stamp_spell(layout->valid_to, since, moment_add(recent->at, layout->end_offset));
@@ -183,8 +183,7 @@ static bool read_flag(const Search *search, Recent *recent, GError **error)
 {
     const Dialect *dialect = search->warehouse->dialect;
     const Layout *layout = search->table->layout;
-    if (layout->valid_to == NULL || layout->current == NULL ||
-        (recent->starts.is_indexed && recent->ends.is_indexed))
+    if (layout->valid_to == NULL || layout->current == NULL || recent->is_indexed)
         return true;
     g_autofree char *flag = sql_shown(dialect, "t", layout->current);
     g_autofree char *open = sql_equals(dialect, "t", layout->valid_to, recent->marker);

@@ -46,15 +46,21 @@ bool sample_has_later_id(const Sample *sample, bool *later, GError **error)
     *later = false;
     if (sample->id == NULL || sample->parts[PART_REMOVED]->count == 0)
         return true;
+    gint64 staying = sample->timeline->rows;
+    FOR_EACH (const Load, load, sample->cut->removed)
+        staying -= load->inserted;
+    /* Where most rows go, it is quicker to find all that stay among the lower ids. */
+    const bool below = staying >= 0 && staying * 2 < sample->timeline->rows;
     g_autofree char *id = sql_column("t", sample->id);
-    g_autofree char *higher = g_strdup_printf("%s > %" G_GINT64_FORMAT, id, sample->first_id);
-    g_autofree char *few = sql_fill(sample->warehouse->dialect, "seldom", "value", higher, NULL);
+    g_autofree char *side =
+        g_strdup_printf("%s %s %" G_GINT64_FORMAT, id, below ? "<=" : ">", sample->first_id);
+    g_autofree char *few = sql_fill(sample->warehouse->dialect, "seldom", "value", side, NULL);
     g_autofree char *where = g_strconcat(few, " AND ", sample->stays, NULL);
     /* An engine that hopes to stop at the first row scans alone, and without the index. */
     gint64 rows = 0;
     const bool counted =
         warehouse_count(sample->warehouse, sample->timeline->table->sql, where, &rows, error);
-    *later = rows > 0;
+    *later = below ? rows < staying : rows > 0;
     return counted;
 }
 

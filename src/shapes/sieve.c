@@ -85,20 +85,25 @@ static void add_ends(const Sieve *self, GPtrArray *terms)
     const Recent *recent = self->recent;
     if (!self->dialect->has_time_types)
         g_ptr_array_add(terms, early(self, end, recent->ends.since));
-    g_autofree char *open = has_marker(self);
-    g_autofree char *flagged = has_flag(self);
-    g_autofree char *other_flag = sql_unless(flagged);
-    if (recent->flag != NULL)
-        text_list_add(terms, "%s AND %s", open, other_flag);
     add_other_spellings(self, terms, end, recent->ends.since);
     g_autofree char *later = seldom(self, end, ">", recent->ends.since);
+    g_autofree char *open = has_marker(self);
+    g_autofree char *flagged = has_flag(self);
+    g_autofree char *usual = g_strconcat(open, " AND ", flagged, NULL);
+    g_autofree char *unusual = sql_unless(usual);
     if (recent->marker == NULL) {
         g_ptr_array_add(terms, g_steal_pointer(&later));
+        if (recent->flag != NULL)
+            text_list_add(terms, "%s AND %s", open, unusual);
         return;
     }
-    g_autofree char *below = seldom(self, end, "<", recent->marker);
-    text_list_add(terms, "%s AND %s", later, below);
-    g_ptr_array_add(terms, seldom(self, end, ">", recent->marker));
+    if (recent->is_indexed) {
+        g_autofree char *below = seldom(self, end, "<", recent->marker);
+        text_list_add(terms, "%s AND %s", later, below);
+        g_ptr_array_add(terms, seldom(self, end, ">", recent->marker));
+    } else {
+        text_list_add(terms, "%s AND %s", later, unusual);
+    }
     if (end->nullable)
         g_ptr_array_add(terms, seldom(self, end, "IS", NULL));
 }
@@ -123,8 +128,7 @@ char *sieve_recent(const Dialect *dialect, const Table *table, const Recent *rec
 {
     const Layout *layout = table->layout;
     const Sieve self = {dialect, table, recent,
-                        .scans_times = recent->has_times &&
-                                       !(recent->starts.is_indexed && recent->ends.is_indexed),
+                        .scans_times = recent->has_times && !recent->is_indexed,
                         .is_text = recent->has_times && !dialect->has_time_types};
     const Column *stamp = layout_stamp_column(layout);
     g_autoptr(GPtrArray) terms = text_list_new();

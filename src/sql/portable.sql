@@ -96,7 +96,16 @@ FROM {table} AS t)
 -- name: rows_by_key
 (SELECT {count} AS n FROM {source} AS t
     WHERE {where}
-    AND {first} IS NOT NULL GROUP BY {key})
+    AND {first} IS NOT NULL GROUP BY {key}{order})
+--# For an engine that would hash many whole numbers, and sorts them in half the time.
+-- optional: group_by_sorting
+--# Of such keys. A reopened row without a key is not among them.
+-- name: key_faults
+(SELECT t.doubled, CASE WHEN t.kept >= {reopened} THEN 0
+    WHEN t.kept + (SELECT {count} FROM {table} AS t WHERE {first} IS NULL) >= {reopened} THEN 0
+    ELSE {reopened} - t.kept END AS lost
+FROM (SELECT COUNT(NULLIF(t.n, 1)) AS doubled, COALESCE(SUM(t.n), 0) AS kept
+    FROM {keys} AS t) AS t)
 --# Keys that would lose their marked row, keys with several, and keys with none.
 -- name: count_marks
 SELECT SUM(CASE WHEN k.going > 0 AND k.staying > 0 THEN 1 ELSE 0 END),
@@ -277,9 +286,12 @@ FROM {copy} AS c;
 -- name: within_copy
 {value} BETWEEN (SELECT MIN({value}) FROM {copy} AS t) AND (SELECT MAX({value}) FROM {copy} AS t)
     AND {in_copy}
---# in_copy where the key is one column with an index, so that each page is read once, in order.
--- name: in_copy_by_index
+--# in_copy where the key is one column with an index, so that each page is read once, in order:
+--# those of the index, and then those of the table too.
+-- name: in_sorted_copy
 {in_copy}
+-- name: in_copy_by_index
+{in_sorted_copy}
 --# It may leave out rows that ended before {since}.
 -- name: in_copy_above_history
 {in_copy}

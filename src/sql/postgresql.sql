@@ -377,7 +377,9 @@ BEGIN
 END {tag};
 -- name: lock
 LOCK TABLE {table} IN ACCESS EXCLUSIVE MODE;
--- name: in_copy_by_index
+-- name: group_by_sorting
+ ORDER BY {key}
+-- name: in_sorted_copy
 {key} = ANY (ARRAY(SELECT DISTINCT {key} FROM {copy} AS t ORDER BY 1))
 -- name: spare_copy
 CREATE UNLOGGED TABLE {copy} AS

@@ -305,6 +305,11 @@ void sql_comment_line(GString *script, const char *format, ...)
     g_string_append_printf(script, "-- %s\n", safe->str);
 }
 
+bool sql_is_one_integer(const GPtrArray *key)
+{
+    return key->len == 1 && ((const Column *)key->pdata[0])->type == TYPE_INTEGER;
+}
+
 char *sql_in_copy(const Dialect *dialect, const GPtrArray *key, const char *source)
 {
     g_autofree char *own = sql_columns("t", key);

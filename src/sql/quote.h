@@ -21,6 +21,10 @@ char *sql_series(const GPtrArray *items, const char *joint);
 /* left."column" = right."column" for each Column. */
 char *sql_join(const char *left, const char *right, const GPtrArray *columns);
 
+bool sql_is_one_integer(const GPtrArray *key); /* of Column */
+
+enum { SQL_MOST_SORTED = 5000000 }; /* keys for the template in_sorted_copy */
+
 /* On alias t: some row of `source` has the same values in these Columns. */
 char *sql_in_copy(const Dialect *dialect, const GPtrArray *key, const char *source);
 

@@ -141,6 +141,27 @@ START_TEST(a_key_that_changes_may_not_keep_a_second_current_row)
 }
 END_TEST
 
+START_TEST(a_plan_that_runs_at_once_leaves_the_keys_to_its_script)
+{
+    g_autoptr(Fixture) fixture = as_if_large(_i == 1);
+    fixture_sql(fixture, "UPDATE {dim.t} SET vt = " OPEN ", cur = 1 WHERE sk = 5");
+    g_autofree char *rows = fixture_dump(fixture, "dim.t");
+    g_autoptr(Plan) plan = fixture_plan(fixture, ROLLBACK(.last = 1, .runs_at_once = true));
+    ck_assert(plan->leaves_keys);
+    fixture_expect_no_apply(fixture, plan, ERROR_FAILED, "found doubled 1, lost 0");
+    fixture_expect_table(fixture, "dim.t", rows);
+
+    fixture_expect_blocked(fixture,
+                           ROLLBACK(.last = 1, .runs_at_once = true, .accept = LIST("references")),
+                           "broken-result", "keys: 1");
+
+    /* A reopened row without a key is not lost. */
+    fixture_sql(fixture, "UPDATE {dim.t} SET k = NULL WHERE k = 4");
+    fixture_do(fixture, ROLLBACK(.last = 1, .runs_at_once = true));
+    fixture_expect_rows(fixture, "SELECT COUNT(*), SUM(cur) FROM {dim.t}", "84|9");
+}
+END_TEST
+
 /* Among many open rows, the keys that change are looked up by their own index. */
 START_TEST(keys_are_checked_by_whichever_index_is_the_shorter_way)
 {
@@ -360,7 +381,7 @@ START_TEST(one_key_that_returns_is_no_end_offset)
         fixture_sql(fixture, "ALTER TABLE {dim.t} ADD job int");
         fixture_sql(fixture, "UPDATE {dim.t} SET job = CASE WHEN v = 0 THEN 1 ELSE v END");
         fixture_rules(fixture, "{ match = \"dim.t\"; valid_from = \"vf\"; valid_to = \"vt\";"
-                               " key = [\"k\"]; load = \"job\"; }");
+                               " key = [\"k\"]; run = \"job\"; }");
     }
     g_autoptr(Timeline) whole = fixture_timeline(fixture, "dim.t");
     ck_assert_ptr_null(checks_first_blocker(whole->checks));
@@ -396,6 +417,7 @@ void recent_add(Suite *suite)
     fixture_add(suite, what_changes_after_the_plan_stops_the_script, 2 * G_N_ELEMENTS(afterwards),
                 ON_ALL);
     fixture_add(suite, a_key_that_changes_may_not_keep_a_second_current_row, 2, ON_ALL);
+    fixture_add(suite, a_plan_that_runs_at_once_leaves_the_keys_to_its_script, 2, ON_ALL);
     fixture_add(suite, keys_are_checked_by_whichever_index_is_the_shorter_way, 2, ON_ALL);
     fixture_add(suite, any_mix_of_primary_key_and_indexes_gives_the_same_rows, 3 * 8, ON_ALL);
     fixture_add(suite, an_old_open_row_with_another_flag_is_warned_of, 2, ON_ALL);

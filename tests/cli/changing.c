@@ -39,6 +39,34 @@ START_TEST(a_plan_has_its_fields)
 }
 END_TEST
 
+/* The script finds the second current row of key 1, and a new plan names the blocker. */
+START_TEST(a_large_table_that_would_be_broken_is_blocked_all_the_same)
+{
+    expect_sql(
+        "w.db",
+        "CREATE TABLE t (sk INTEGER PRIMARY KEY, k, vf TEXT, vt TEXT);"
+        "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 59999)"
+        " INSERT INTO t SELECT i, i % 6000, datetime('2024-03-01 02:00', (i / 6000) || ' days'),"
+        " iif(i < 54000 AND i <> 1, datetime('2024-03-02 02:00', (i / 6000) || ' days'), NULL)"
+        " FROM n; SELECT count(*) FROM t",
+        "60000");
+    program_run(0, "echo 'tables = ({ match = \"t\"; valid_from = \"vf\"; valid_to = \"vt\";"
+                   " key = \"k\"; });' >t.conf");
+    const char *line =
+        "loadrewind rollback t -d w.db --config t.conf --last 1 --execute --yes --json";
+    const Outcome *outcome = program_run(4, "%s", line);
+    expect_has(outcome->err, "Rolling back");
+    expect_json(outcome, "blocked", "true");
+    expect_json(outcome, "executed", "false");
+    expect_json(outcome, "checks.0.name", "'broken-result'");
+    expect_sql("w.db", "SELECT count(*), count(vt) FROM t", "60000|53999");
+
+    expect_sql("w.db", "UPDATE t SET vt = '2024-03-02 02:00:00' WHERE sk = 1 RETURNING k", "1");
+    expect_json(program_run(0, "%s", line), "executed", "true");
+    expect_sql("w.db", "SELECT count(*), count(vt) FROM t", "54000|48000");
+}
+END_TEST
+
 static const char *const targets[] = {"--to 2024-03-01T02:00:00", "--to='2024-03-01 23:00'",
                                       "--before '2024-03-02 02:00:00'", "--last 2",
                                       "--since 2024-03-02"};
@@ -172,6 +200,7 @@ Suite *changing_suite(void)
     tcase_add_checked_fixture(group, program_warehouse, NULL);
     tcase_add_test(group, a_dry_run_prints_only_the_script);
     tcase_add_test(group, a_plan_has_its_fields);
+    tcase_add_test(group, a_large_table_that_would_be_broken_is_blocked_all_the_same);
     runner_add(group, each_target_reaches_the_plan, G_N_ELEMENTS(targets), NULL);
     tcase_add_test(group, an_action_is_recorded_undone_and_purged);
     tcase_add_test(group, a_blocked_plan_is_shown_and_not_run);

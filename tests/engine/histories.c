@@ -68,6 +68,7 @@ static char *carry_out(Model *model, Request *request)
 {
     const guint rows_before = model->state->versions->len;
     request->tables = request->kind != ACTION_UNDO ? LIST(model->style->table) : NULL;
+    request->runs_at_once = rows_before % 2 == 0;
     g_autoptr(Plan) plan = fixture_plan(model->fixture, request);
     request->tables = NULL;
     const Check *blocker = checks_first_blocker(plan->checks);

@@ -153,8 +153,7 @@ void clocks_place_ends(Timeline *timeline, Scan *scan)
     }
 }
 
-/* Some keys that were closed, with their versions: of a timeline's newest loads, only the newest.
- */
+/* Some closed versions, and the next of their keys. */
 static char *some_keys(const Timeline *timeline)
 {
     const Dialect *dialect = timeline->catalog->dialect;
@@ -180,7 +179,7 @@ static char *some_keys(const Timeline *timeline)
     if (first->type == TYPE_INTEGER || first->type == TYPE_TEXT)
         text_take(&same, sql_fill(dialect, "within_copy", "value", name, "copy", keys, "in_copy",
                                   same, NULL));
-    return g_strdup_printf("(SELECT * FROM %s AS t WHERE %s)", table->sql, same);
+    return sql_first_rows(dialect, "t.*", table->sql, same, 2 * (gint64)SAMPLE_ROWS);
 }
 
 static Rows *read_successions(Warehouse *warehouse, const Timeline *timeline, const char *rows,

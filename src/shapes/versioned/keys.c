@@ -142,8 +142,7 @@ static char *among(const Changed *self, char *(*keys)(const Changed *, const cha
     g_autofree char *columns = sql_columns("t", self->key);
     g_autofree char *source = keys(self, columns);
     g_autofree char *listed = listed_in(self, source);
-    enum { MOST_LISTED = 5000000 };
-    const bool is_list = self->by_key && self->key->len == 1 && self->keys <= MOST_LISTED &&
+    const bool is_list = self->by_key && self->key->len == 1 && self->keys <= SQL_MOST_SORTED &&
                          ((const Column *)self->key->pdata[0])->type != TYPE_OTHER &&
                          self->timeline->recent->ordinal != NULL;
     return is_list ? sql_fill(self->dialect, "in_copy_by_index", "in_copy", listed, "key", columns,
@@ -154,29 +153,43 @@ static char *among(const Changed *self, char *(*keys)(const Changed *, const cha
 
 static char *rows_by_key(const Timeline *timeline, const char *source, const char *where)
 {
+    const Dialect *dialect = timeline->catalog->dialect;
     const GPtrArray *key = timeline->table->layout->key;
     g_autofree char *columns = sql_columns("t", key);
     g_autofree char *first = sql_column("t", key->pdata[0]);
-    return sql_fill(timeline->catalog->dialect, "rows_by_key", "source", source, "where", where,
-                    "key", columns, "first", first, NULL);
+    g_autofree char *order = table_is_slow_to_scan(timeline->rows) && sql_is_one_integer(key)
+                                 ? sql_fill(dialect, "group_by_sorting", "key", columns, NULL)
+                                 : g_strdup("");
+    return sql_fill(dialect, "rows_by_key", "source", source, "where", where, "key", columns,
+                    "first", first, "order", order, NULL);
 }
 
-/* Where the rows that will be current are sought. */
-typedef struct {
-    const char *source;
-    const char *where; /* or NULL */
-} Place;
+#define STOPS_IF "a key would lose its current row, or gain a second"
 
-static bool count_twice(Warehouse *warehouse, Plan *plan, const Timeline *timeline, Place now,
-                        Place afterwards, GError **error)
+/* `keys` is a source of rows_by_key(), as it will be once the changes are made. */
+static void prove_alone(Plan *plan, const Target *target, const char *keys)
 {
-    const Table *table = timeline->table;
-    g_autofree char *real = cut_is_no_ghost(timeline, "t");
-    g_autofree char *counted = g_strjoin(" AND ", real, now.where, NULL);
-    g_autofree char *keys_then = rows_by_key(timeline, now.source, counted);
+    const Table *table = target->table;
+    g_autofree char *reopened = g_strdup_printf("%" G_GINT64_FORMAT, target->reopened);
+    g_autofree char *first = sql_column("t", table->layout->key->pdata[0]);
+    g_autofree char *faults = sql_fill(plan->catalog->dialect, "key_faults", "keys", keys, "table",
+                                       table->sql, "first", first, "reopened", reopened, NULL);
+    g_autoptr(GArray) aggregates = aggregates_new();
+    aggregates_add(aggregates, "doubled", NULL, NULL, "0");
+    aggregates_add(aggregates, "lost", NULL, NULL, "0");
+    guard_add(plan, GUARD_AFTER,
+              &(Guard){REFUSAL_BLOCKED, STOPS_IF, table->label, "keys with a current row", faults,
+                       .rows = -1, .aggregates = aggregates});
+    plan->leaves_keys = true;
+}
+
+/* `foreseen` is such a source as the table is now. */
+static bool count_and_prove(Warehouse *warehouse, Plan *plan, const Table *table,
+                            const char *foreseen, const char *keys, GError **error)
+{
     g_autoptr(Rows) rows =
         warehouse_ask(warehouse, error, "totals", "columns", ", SUM(t.n), COUNT(NULLIF(t.n, 1))",
-                      "source", keys_then, "where", "1 = 1", NULL);
+                      "source", foreseen, "where", "1 = 1", NULL);
     if (rows == NULL)
         return false;
     g_autofree char *count = text_count(rows_number(rows, 0, 2));
@@ -185,22 +198,53 @@ static bool count_twice(Warehouse *warehouse, Plan *plan, const Timeline *timeli
                    N_("%s would be left with more than one current row for a key (keys: %s). "
                       "`loadrewind check` names the load that brought them: go back before it."),
                    table->label, count);
-    g_autofree char *open = cut_is_open(timeline, "t");
-    if (timeline->has_ghosts)
-        text_take(&open, g_strconcat(open, " AND ", real, NULL));
-    text_take(&open, g_strjoin("\n    AND ", open, afterwards.where, NULL));
-    g_autofree char *keys_after = rows_by_key(timeline, afterwards.source, open);
     g_autofree char *all = g_strdup_printf("%" G_GINT64_FORMAT, rows_number(rows, 0, 1));
     g_autoptr(GArray) aggregates = aggregates_new();
     aggregates_add(aggregates, "current rows", "COALESCE(SUM(t.n), 0)", NULL, all);
     guard_add(plan, GUARD_AFTER,
-              &(Guard){.stops_if = "a key would lose its current row, or gain a second",
+              &(Guard){.stops_if = STOPS_IF,
                        table->label,
                        "keys with a current row",
-                       keys_after,
+                       keys,
                        .rows = rows_number(rows, 0, 0),
                        .aggregates = aggregates});
     return true;
+}
+
+/*
+ * Without a count beforehand, the script cannot see that a row which stayed current is gone. Only a
+ * trigger or a cascade does that, and those take an --accept.
+ */
+static bool script_suffices(const Plan *plan, const Target *target)
+{
+    return plan->request->runs_at_once && plan->request->accept == NULL &&
+           table_is_slow_to_scan(target->timeline->rows) && target->returns->len == 0 &&
+           target->work->stage == 0 && !cut_follows_keys(target->table->layout);
+}
+
+/* Where the rows that will be current are sought. */
+typedef struct {
+    const char *source;
+    const char *where; /* or NULL */
+} Place;
+
+static bool check_in(Warehouse *warehouse, Plan *plan, const Target *target, Place now,
+                     Place afterwards, GError **error)
+{
+    const Timeline *timeline = target->timeline;
+    g_autofree char *real = cut_is_no_ghost(timeline, "t");
+    g_autofree char *open = cut_is_open(timeline, "t");
+    if (timeline->has_ghosts)
+        text_take(&open, g_strconcat(open, " AND ", real, NULL));
+    text_take(&open, g_strjoin("\n    AND ", open, afterwards.where, NULL));
+    g_autofree char *keys = rows_by_key(timeline, afterwards.source, open);
+    if (script_suffices(plan, target)) {
+        prove_alone(plan, target, keys);
+        return true;
+    }
+    g_autofree char *counted = g_strjoin(" AND ", real, now.where, NULL);
+    g_autofree char *foreseen = rows_by_key(timeline, now.source, counted);
+    return count_and_prove(warehouse, plan, target->table, foreseen, keys, error);
 }
 
 bool keys_check(Warehouse *warehouse, Plan *plan, const Target *target, const char *current,
@@ -211,8 +255,8 @@ bool keys_check(Warehouse *warehouse, Plan *plan, const Target *target, const ch
         return true;
     g_autofree char *all = g_strdup_printf("(%s)", current);
     if (timeline->recent == NULL)
-        return count_twice(warehouse, plan, timeline, (Place){all, NULL},
-                           (Place){target->table->sql, NULL}, error);
+        return check_in(warehouse, plan, target, (Place){all, NULL},
+                        (Place){target->table->sql, NULL}, error);
     g_auto(Changed) changed = changed_in(plan, target);
     if (changed.changes->len == 0)
         return true;
@@ -227,6 +271,6 @@ bool keys_check(Warehouse *warehouse, Plan *plan, const Target *target, const ch
     g_autofree char *changing = among(&changed, keys_now);
     g_autofree char *now = g_strconcat(stays_open, " AND ", changing, NULL);
     g_autofree char *afterwards = among(&changed, keys_in_copies);
-    return count_twice(warehouse, plan, timeline, (Place){open_or_recent, now},
-                       (Place){open, afterwards}, error);
+    return check_in(warehouse, plan, target, (Place){open_or_recent, now},
+                    (Place){open, afterwards}, error);
 }
