@@ -53,13 +53,17 @@ static Builder builder_for(const Request *request)
     return builders[request->kind];
 }
 
+static bool removes_loads(const Request *request)
+{
+    return request->kind == ACTION_ROLLBACK || request->kind == ACTION_BACKOUT;
+}
+
 /* A plan for a run marks the log itself. */
 static bool heed_log(Warehouse *warehouse, Plan *plan, GError **error)
 {
     const Request *request = plan->request;
-    const bool removes = request->kind == ACTION_ROLLBACK || request->kind == ACTION_BACKOUT;
     return run_marks_guard(warehouse, plan, error) &&
-           (!removes || request->run != NULL || request->to_run != NULL ||
+           (!removes_loads(request) || request->run != NULL || request->to_run != NULL ||
             run_marks_of_targets(warehouse, plan, error));
 }
 
@@ -71,7 +75,7 @@ static Plan *try_plan(Warehouse *warehouse, const Request *request, GError **err
         g_autoptr(Plan) plan = planner_begin_surveyed(warehouse, request, error);
         if (plan == NULL)
             return NULL;
-        plan->work->read_whole = build == rollback_build ? whole : NULL;
+        plan->work->read_whole = removes_loads(request) && !request->procedures ? whole : NULL;
         g_autoptr(GError) failure = NULL;
         const bool built = build(warehouse, plan, &failure) &&
                            heed_log(warehouse, plan, &failure) &&
@@ -88,8 +92,7 @@ static Plan *try_plan(Warehouse *warehouse, const Request *request, GError **err
 /* One table has no questions to share a trip, and only these plans leave the survey as it is. */
 static bool is_worth_rehearsing(const Warehouse *warehouse, const Request *request)
 {
-    if (request->procedures || (request->kind != ACTION_ROLLBACK &&
-                                request->kind != ACTION_BACKOUT && request->kind != ACTION_RESET))
+    if (request->procedures || !(removes_loads(request) || request->kind == ACTION_RESET))
         return false;
     if (request->tables == NULL || request->tables[0] == NULL)
         return warehouse->catalog->listed->len > 1;

@@ -88,13 +88,14 @@ static bool remove_from_middle(Warehouse *warehouse, Plan *plan, Target *target,
 bool backout_target(Warehouse *warehouse, Plan *plan, Target *target, GError **error)
 {
     const bool newest = find_kept(target);
-    if (target->removes->len == 0) {
+    if (newest && target->removes->len > 0 && !target->timeline->unordered &&
+        loads_oldest(target->removes)->status != STATUS_PENDING)
+        return rollback_target(warehouse, plan, target, error);
+    target->work->wants_all_loads = target->timeline->recent != NULL;
+    if (target->removes->len == 0 || target->work->wants_all_loads) {
         plan_copy_checks(plan, target, false);
         return true;
     }
-    if (newest && !target->timeline->unordered &&
-        loads_oldest(target->removes)->status != STATUS_PENDING)
-        return rollback_target(warehouse, plan, target, error);
     text_take(&target->work->newest_after,
               target->keeps != NULL ? g_strdup(target->keeps->id) : NULL);
     warn_of_watermark(plan, target);

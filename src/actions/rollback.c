@@ -1,6 +1,7 @@
 #include "actions/rollback.h"
 
 #include "actions/planner.h"
+#include "actions/reach.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "plan/boundary.h"
@@ -60,6 +61,10 @@ bool rollback_target(Warehouse *warehouse, Plan *plan, Target *target, GError **
                      .removed = target->removes,
                      .listed = timeline->unsorted,
                      .counted = plan->request->last > 0};
+    if (!reach_confirm(warehouse, target, &cut, error))
+        return false;
+    if (target->work->wants_all_loads)
+        return true;
     target->work->rewinds = true;
     target->work->base = target->keeps;
     text_take(&target->work->newest_after,

@@ -1,8 +1,8 @@
 #include "actions/whole_run.h"
 
 #include "actions/backout.h"
-#include "actions/loads.h"
 #include "actions/planner.h"
+#include "actions/reach.h"
 #include "actions/rollback.h"
 #include "actions/run_marks.h"
 #include "actions/runlog.h"
@@ -456,7 +456,7 @@ static bool consider_listed(Sweep *sweep, const Table *table, GError **error)
         return true;
     }
     g_autoptr(GError) failure = NULL;
-    Timeline *timeline = loads_read(warehouse, table, &failure);
+    Timeline *timeline = reach_read(warehouse, sweep->plan, table, &failure);
     if (timeline != NULL)
         return consider(sweep, timeline, NULL, error);
     if (has_runs || (error_code(failure) != ERROR_USAGE && error_code(failure) != ERROR_FAILED)) {

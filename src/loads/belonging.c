@@ -81,6 +81,14 @@ static void find_by_time(const Timeline *timeline, const Window *windows, const 
                     moment_add(last, NANOS_PER_SECOND), found);
 }
 
+static GHashTable *runs_by_id(const Timeline *timeline)
+{
+    GHashTable *by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (Run, run, timeline->runs)
+        g_hash_table_insert(by_id, g_strstrip(g_ascii_strdown(run->id, -1)), run);
+    return by_id;
+}
+
 static const Run *run_named(GHashTable *by_id, const char *id)
 {
     g_autofree char *key = id != NULL ? g_strstrip(g_ascii_strdown(id, -1)) : NULL;
@@ -155,9 +163,7 @@ static void add_empty(Timeline *timeline, const Run *run, bool by_value)
 void belonging_settle(Timeline *timeline)
 {
     g_autofree Window *windows = windows_of(timeline->runs);
-    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (Run, run, timeline->runs)
-        g_hash_table_insert(by_id, g_strstrip(g_ascii_strdown(run->id, -1)), run);
+    g_autoptr(GHashTable) by_id = runs_by_id(timeline);
     const bool by_value = log_holds_values(timeline, by_id);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     FOR_EACH (Load, load, timeline->loads) {
@@ -178,40 +184,54 @@ void belonging_settle(Timeline *timeline)
     }
 }
 
+/* The newest run within which the load would fall if it were that much later, or NULL. */
+static const Run *run_if_moved(const Timeline *timeline, const Window *windows, const Load *load,
+                               int hours)
+{
+    const gint64 shift = NANOS_PER_DAY / 24 * hours;
+    const Load moved = {.time = load->time,
+                        .first = moment_add(load->first, shift),
+                        .at = moment_add(load->at, shift)};
+    const Run *found[2];
+    find_by_time(timeline, windows, &moved, found);
+    return found[0];
+}
+
+/* The shifts that are tried, from 0 on and the smallest first. 0 follows the last. */
+static int next_shift(const Timeline *timeline, int hours)
+{
+    enum { FARTHEST_ZONE = 14 };
+    const int step = timeline->by_day ? 24 : 1;
+    const int next = hours > 0 ? -hours : step - hours;
+    return next <= MAX(step, FARTHEST_ZONE) ? next : 0;
+}
+
 /* How many more loads fall within a run. 0 unless one of them leaves its run for another. */
 static int gain_of_shift(const Timeline *timeline, const Window *windows, int hours)
 {
-    const gint64 shift = NANOS_PER_DAY / 24 * hours;
     int gain = 0;
     bool differs = false;
     FOR_EACH (const Load, load, timeline->loads) {
         if (load->time == NULL || !(load->by_time || load->undone))
             continue;
-        const Load moved = {.time = load->time,
-                            .first = moment_add(load->first, shift),
-                            .at = moment_add(load->at, shift)};
-        const Run *now[2];
-        const Run *then[2];
-        find_by_time(timeline, windows, load, now);
-        find_by_time(timeline, windows, &moved, then);
-        gain += (then[0] != NULL) - (now[0] != NULL);
-        differs |= now[0] != NULL && then[0] != NULL && now[0] != then[0];
+        const Run *now = run_if_moved(timeline, windows, load, 0);
+        const Run *then = run_if_moved(timeline, windows, load, hours);
+        gain += (then != NULL) - (now != NULL);
+        differs |= now != NULL && then != NULL && now != then;
     }
     return differs ? gain : 0;
 }
 
 int belonging_better_shift(const Timeline *timeline)
 {
-    enum { FARTHEST_ZONE = 14 };
     bool has_stray = false;
     FOR_EACH (const Load, load, timeline->loads)
         has_stray |= load->by_time && load->run == NULL;
     g_autofree Window *windows = has_stray ? windows_of(timeline->runs) : NULL;
-    const int step = timeline->by_day ? 24 : 1;
     int best = 0;
     int most = 0;
-    for (int hours = step; has_stray && hours <= MAX(step, FARTHEST_ZONE);
-         hours = hours > 0 ? -hours : step - hours) {
+    for (int hours = next_shift(timeline, 0); has_stray && hours != 0;
+         hours = next_shift(timeline, hours)) {
         const int gain = gain_of_shift(timeline, windows, hours);
         best = gain > most ? hours : best;
         most = MAX(gain, most);
@@ -234,4 +254,62 @@ bool belonging_may_be_counter(const Timeline *timeline)
         later = load;
     }
     return later != NULL;
+}
+
+/* No other clock would put one of these loads within another run. */
+static bool times_are_settled(const Timeline *timeline)
+{
+    g_autofree Window *windows = windows_of(timeline->runs);
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load_is_live(load) && !load->by_time)
+            return false;
+        const Run *now = run_if_moved(timeline, windows, load, 0);
+        for (int hours = next_shift(timeline, 0); load_is_live(load) && hours != 0;
+             hours = next_shift(timeline, hours)) {
+            const Run *then = run_if_moved(timeline, windows, load, hours);
+            if (then != NULL && then != now)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The log has every number that an older load may hold, from its first run on. */
+static bool log_has_no_gap(const Timeline *timeline)
+{
+    g_autoptr(GHashTable) by_id = runs_by_id(timeline);
+    gint64 missing = timeline->recent->at.seconds;
+    for (char id[G_ASCII_DTOSTR_BUF_SIZE];; missing--) {
+        g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT, missing);
+        if (run_named(by_id, id) == NULL)
+            break;
+    }
+    FOR_EACH (const Run, run, timeline->runs) {
+        Moment number;
+        if (moment_parse_number(run->id, &number) && number.seconds <= missing)
+            return false;
+    }
+    return true;
+}
+
+/* Old batch numbers may have later times, and only an old gap may show that they are no counter. */
+static bool numbers_are_settled(const Timeline *timeline)
+{
+    FOR_EACH (const Load, load, timeline->loads) {
+        if (load_is_live(load) && load->run == NULL)
+            return false;
+    }
+    const Load *newest = timeline_newest(timeline);
+    bool is_behind = false;
+    FOR_EACH (const Run, run, timeline->runs)
+        is_behind |= newest == NULL || (run->status == STATUS_SUCCEEDED && !run->undone &&
+                                        moment_compare(run->started, newest->run->started) > 0);
+    return !timeline->timed && timeline->table->layout->load->type == TYPE_INTEGER &&
+           log_has_no_gap(timeline) && !(is_behind && belonging_may_be_counter(timeline));
+}
+
+bool belonging_is_settled(const Timeline *timeline)
+{
+    return timeline->numbered ? timeline->own_log && numbers_are_settled(timeline)
+                              : !timeline->own_log || times_are_settled(timeline);
 }

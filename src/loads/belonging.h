@@ -21,3 +21,7 @@ int belonging_better_shift(const Timeline *timeline);
 
 /* Whether only numbers without a gap tie the loads to runs, as a table's own counter would. */
 bool belonging_may_be_counter(const Timeline *timeline);
+
+/* Of a timeline that has only the newest loads: whether the older ones could raise neither doubt.
+ */
+bool belonging_is_settled(const Timeline *timeline);

@@ -63,7 +63,7 @@ END_TEST
 /* This is here as no limit on memory can be set under ASan. */
 START_TEST(nearly_a_million_loads)
 {
-    const char *arguments[] = {"backout", "fact.sale", "--load", "990000", NULL};
+    const char *arguments[] = {"backout", "fact.sale", "--load", "989999", NULL};
     g_autoptr(Fixture) fixture = fixture_new();
     table_create_numbers(fixture, 990000);
     fixture_sql(

@@ -72,6 +72,8 @@ START_TEST(round_trips_for_large_tables)
                       "%s was read whole", target->table->label);
     measure(fixture, "rollback of 28 large tables",
             (const char *[]){"rollback", mart_tables(MART_STAR), "--last", "1", NULL}, 0);
+    measure(fixture, "rollback --run of those",
+            (const char *[]){"rollback", "--run", mart_last_run(MART_STAR), NULL}, 0);
 }
 END_TEST
 

@@ -100,8 +100,8 @@ static char *gist_of(const Plan *plan)
 static void expect_same_from_newest_loads(Fixture *fixture, const Plan *plan)
 {
     Warehouse *warehouse = fixture->warehouse;
-    if (plan->request->kind != ACTION_ROLLBACK || warehouse->options.always_recent ||
-        checks_find(plan->checks, "broken-result") != NULL)
+    if ((plan->request->kind != ACTION_ROLLBACK && plan->request->kind != ACTION_BACKOUT) ||
+        warehouse->options.always_recent || checks_find(plan->checks, "broken-result") != NULL)
         return;
     warehouse->options.always_recent = true;
     g_autoptr(GError) error = NULL;

@@ -6,6 +6,7 @@ int main(void)
     Suite *suite = suite_create("runs");
     doubts_add(suite);
     init_add(suite);
+    large_add(suite);
     lineage_add(suite);
     log_add(suite);
     settings_add(suite);

@@ -27,7 +27,7 @@ void star_run(Fixture *fixture, int run)
                      "UPDATE {dim.customer} SET valid_to = '@02:01:00' WHERE customer_id = 100"
                      " AND valid_to IS NULL;"
                      "INSERT INTO {dim.customer} VALUES (#0, 100, 'city #', '@02:01:00', NULL),"
-                     " (#1, 10#, 'new', '@02:01:00', NULL);"
+                     " (#1, 10#, 'town #', '@02:01:00', NULL);"
                      "INSERT INTO {fact.sale} VALUES (#0, 5, #), (#1, 7, #);"
                      "INSERT INTO {fact.stock} VALUES (1, 3, '@02:05:00'), (1, 4, '@02:08:00')");
     if (run % 2 == 1)

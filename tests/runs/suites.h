@@ -5,6 +5,7 @@
 
 void doubts_add(Suite *suite);
 void init_add(Suite *suite);
+void large_add(Suite *suite);
 void lineage_add(Suite *suite);
 void log_add(Suite *suite);
 void settings_add(Suite *suite);

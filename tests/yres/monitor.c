@@ -1,5 +1,6 @@
 /* Loads as the logs describe them, whichever of the logs exist. */
 #include "actions/loads.h"
+#include "base/text.h"
 #include "catalog/layout.h"
 #include "faults/reading.h"
 #include "yres/sample.h"
@@ -224,6 +225,34 @@ START_TEST(a_load_far_off_the_usual_is_marked)
 }
 END_TEST
 
+START_TEST(a_workflow_goes_from_a_large_table_by_its_newest_loads)
+{
+    g_autoptr(Fixture) fixture = sample_new();
+    fixture->options.always_recent = true;
+    g_autofree char *good = NULL;
+    for (int day = 4; day <= 24; day++) {
+        text_take(&good, fixture_dump(fixture, CUSTOMER));
+        sample_log(fixture, day, "DELTA", "SUCCEEDED");
+        fixture_sqlf(
+            fixture,
+            "UPDATE {ODS.Customer} SET IsCurrent = 0, ETL_EndDate = '2026-03-%1$02d 02:00:05'"
+            " WHERE Id = 3 AND IsCurrent = 1;"
+            "INSERT INTO {ODS.Customer} (Id, Modified, ETL_Date, ETL_EndDate, IsCurrent, KeyHash)"
+            " VALUES (3, '2026-03-%1$02d 01:00:00', '2026-03-%1$02d 02:00:05',"
+            " '2999-01-01 00:00:00', 1, {x:03})",
+            day);
+    }
+    g_autoptr(Plan) plan =
+        fixture_plan(fixture, _i == 0 ? REQUEST(ACTION_ROLLBACK, .run = TEXT("night-24"))
+                                      : REQUEST(ACTION_ROLLBACK, .to_run = TEXT("night-23")));
+    ck_assert_ptr_nonnull(((const Target *)plan->targets->pdata[0])->timeline->recent);
+    fixture_apply(fixture, plan);
+    fixture_expect_table(fixture, CUSTOMER, good);
+    fixture_expect_rows(fixture, "SELECT LatestRecord FROM {LoadManagement.UsedTables}",
+                        "2026-03-23T01:00:00");
+}
+END_TEST
+
 START_TEST(a_workflow_is_a_run)
 {
     g_autoptr(Fixture) fixture = sample_new();
@@ -253,5 +282,6 @@ void monitor_add(Suite *suite)
     fixture_add(suite, a_lake_only_table_is_listed_with_nothing_to_roll_back, 1, ON_ALL);
     fixture_add(suite, a_copy_in_another_schema_has_no_share_in_the_bookkeeping, 1, ON_ALL);
     fixture_add(suite, a_load_far_off_the_usual_is_marked, 1, ON_ALL);
+    fixture_add(suite, a_workflow_goes_from_a_large_table_by_its_newest_loads, 2, ON_ALL);
     fixture_add(suite, a_workflow_is_a_run, 1, ON_ALL);
 }

@@ -218,8 +218,9 @@ static bool count_and_prove(Warehouse *warehouse, Plan *plan, const Table *table
 static bool script_suffices(const Plan *plan, const Target *target)
 {
     return plan->request->runs_at_once && plan->request->accept == NULL &&
-           table_is_slow_to_scan(target->timeline->rows) && target->returns->len == 0 &&
-           target->work->stage == 0 && !cut_follows_keys(target->table->layout);
+           table_is_slow_to_scan(target->timeline->rows) && target->removes->len > 0 &&
+           target->returns->len == 0 && target->work->stage == 0 &&
+           !cut_follows_keys(target->table->layout);
 }
 
 /* Where the rows that will be current are sought. */
