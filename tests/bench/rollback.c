@@ -1,6 +1,7 @@
 /* A rollback against the script that a DBA would write by hand, in turn on the same table. */
 #include <unistd.h>
 
+#include "actions/actions.h"
 #include "base/text.h"
 #include "bench/bench.h"
 
@@ -9,6 +10,7 @@ enum { ROUNDS = 3, VERSIONS = 4, SHARE = 100 };
 typedef struct {
     double plain;
     double whole;
+    double reviewed;
     double locked;
     double megabytes;
 } Times;
@@ -23,15 +25,23 @@ static double run_plain(Fixture *fixture, const char *kept)
     return bench_sql(fixture, sql);
 }
 
-/* All of apply, which begins before the lock is taken and ends after it is let go. */
-static double run_apply(Fixture *fixture, const char *kept, bool no_undo)
+/*
+ * As in the console: on an open connection, and with a plan that is fit to be read. *locked is all
+ * of apply, which begins before the lock is taken and ends after it is let go.
+ */
+static double run_reviewed(Fixture *fixture, const char *kept, bool no_undo, double *locked)
 {
-    g_autoptr(Plan) plan =
-        fixture_plan(fixture, REQUEST(ACTION_ROLLBACK, .tables = LIST(BENCH_TABLE),
-                                      .to = TEXT(kept), .no_undo = no_undo));
+    Warehouse *warehouse = fixture_warehouse(fixture);
     sync();
     const gint64 start = g_get_monotonic_time();
+    g_autoptr(Plan) plan = actions_plan(
+        warehouse,
+        REQUEST(ACTION_ROLLBACK, .tables = LIST(BENCH_TABLE), .to = TEXT(kept), .no_undo = no_undo),
+        NULL);
+    ck_assert_ptr_nonnull(plan);
+    const gint64 planned = g_get_monotonic_time();
     fixture_apply(fixture, plan);
+    *locked = bench_seconds_since(planned);
     return bench_seconds_since(start);
 }
 
@@ -54,6 +64,7 @@ static Times measure(Fixture *fixture, Size size, int kept, bool no_undo)
     g_autofree char *stamp = table_stamp(size, kept - 1);
     double plain[ROUNDS];
     double whole[ROUNDS];
+    double reviewed[ROUNDS];
     double locked[ROUNDS];
     double megabytes = 0;
     table_create(fixture, size);
@@ -68,10 +79,10 @@ static Times measure(Fixture *fixture, Size size, int kept, bool no_undo)
         whole[round] = usage.seconds;
         megabytes = MAX(megabytes, usage.megabytes);
         expect_result_and_reload(fixture, expected, no_undo);
-        locked[round] = run_apply(fixture, stamp, no_undo);
+        reviewed[round] = run_reviewed(fixture, stamp, no_undo, &locked[round]);
         expect_result_and_reload(fixture, expected, no_undo);
     }
-    return (Times){median(plain), median(whole), median(locked), megabytes};
+    return (Times){median(plain), median(whole), median(reviewed), median(locked), megabytes};
 }
 
 static Times compare(const char *what, Size size, int kept, bool no_undo)
@@ -79,12 +90,13 @@ static Times compare(const char *what, Size size, int kept, bool no_undo)
     g_autoptr(Fixture) fixture = fixture_new();
     const Times times = measure(fixture, size, kept, no_undo);
     g_autofree char *count = text_count(size.rows);
-    bench_report(fixture,
-                 "%s of %s rows, %s: plain %.2f s; whole %.2f s (%.2fx); locked %.2f s (%.2fx); "
-                 "%.0f MB",
-                 what, count, size.indexed ? "indexed" : "no index", times.plain, times.whole,
-                 times.whole / times.plain, times.locked, times.locked / times.plain,
-                 times.megabytes);
+    bench_report(
+        fixture,
+        "%s of %s rows, %s: plain %.2f s; whole %.2f s (%.2fx); reviewed %.2fx; locked %.2fx; "
+        "%.0f MB",
+        what, count, size.indexed ? "indexed" : "no index", times.plain, times.whole,
+        times.whole / times.plain, times.reviewed / times.plain, times.locked / times.plain,
+        times.megabytes);
     return times;
 }
 
