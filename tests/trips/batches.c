@@ -64,17 +64,26 @@ static char *do_work(Fixture *fixture, MartKind kind, Work work)
     return describe_plan(plan);
 }
 
+/* A table without an estimate takes one more question, and PostgreSQL's estimates come late. */
+static void settle_estimates(Fixture *fixture)
+{
+    if (fixture->engine == ENGINE_POSTGRESQL)
+        fixture_sql(fixture, "ANALYZE");
+}
+
 START_TEST(more_tables_take_no_more_requests_and_get_the_same_answers)
 {
     const MartKind kind = (MartKind)_i;
     g_autoptr(Fixture) fixture = mart_new(kind, 2 * FEW);
     int few[WORKS];
+    settle_estimates(fixture);
     for (Work work = 0; work < WORKS; work++) {
         spy_on(fixture, true);
         g_free(do_work(fixture, kind, work));
         few[work] = spy_take("");
     }
     mart_grow(fixture, kind, 2 * FEW, 2 * MANY);
+    settle_estimates(fixture);
     for (Work work = 0; work < WORKS; work++) {
         spy_on(fixture, true);
         g_autofree char *batched = do_work(fixture, kind, work);
